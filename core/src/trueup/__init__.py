@@ -1,0 +1,39 @@
+"""Make a running UI match its design. These names are the whole of what a plugin may import."""
+
+from trueup._config import Config, Device, Serve, Step, Target
+from trueup._environment import setting, switch
+from trueup._errors import TrueupError
+from trueup._hookspecs import hookimpl
+from trueup._process import Child, closing, supervised
+from trueup._text import TextFile
+from trueup._tools import Call, Tool
+from trueup._values import Brief, Capture, Change, Check, Critic, Critique, Finding, Run, Stack, Verdict, Worker
+
+__all__ = [
+    "Brief",
+    "Call",
+    "Capture",
+    "Change",
+    "Check",
+    "Child",
+    "Config",
+    "Critic",
+    "Critique",
+    "Device",
+    "Finding",
+    "Run",
+    "Serve",
+    "Stack",
+    "Step",
+    "Target",
+    "TextFile",
+    "Tool",
+    "TrueupError",
+    "Verdict",
+    "Worker",
+    "closing",
+    "hookimpl",
+    "setting",
+    "supervised",
+    "switch",
+]

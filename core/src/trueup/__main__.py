@@ -1,0 +1,3 @@
+from trueup._cli import main
+
+main()

@@ -1,0 +1,156 @@
+"""The `trueup` command."""
+
+import argparse
+import json
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+from attrs import asdict
+
+from trueup import _doctor, _project, _terminal
+from trueup._environment import switch
+from trueup._errors import TrueupError, explain
+from trueup._plugins import Plugins
+from trueup._tools import Call
+
+_OK, _FELL_SHORT, _FAILED = 0, 1, 2
+_EXIT_CODES = "exit codes: 0 done; 1 ran, but fell short; 2 could not run; 128+N stopped by signal N"
+
+Command = Callable[[Plugins, argparse.Namespace], Awaitable[int]]
+
+
+def main() -> None:
+    options = _parser().parse_args()
+    try:
+        plugins = Plugins()
+        if options.command is _mcp:
+            sys.exit(anyio.run(_mcp, plugins, options))
+        sys.exit(anyio.run(_until_signalled, plugins, options))
+    except Exception as error:
+        message = explain(error)
+        if getattr(options, "json", False):
+            _print_json({"status": "error", "error": message})
+        _terminal.complain(message)
+        sys.exit(_FAILED)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("trueup", description="Make a running UI match its design.", epilog=_EXIT_CODES)
+    parser.add_argument("--version", action="version", version=f"trueup {version('trueup')}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(name: str, command: Command, *, for_people: bool = True) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=command.__doc__, description=command.__doc__, epilog=_EXIT_CODES)
+        sub.set_defaults(command=command)
+        if for_people:
+            sub.add_argument("--json", action="store_true", help="print the result as JSON")
+        return sub
+
+    sub = add("implement", _implement)
+    sub.add_argument("project", nargs="?", default=".", help="the app's folder (default: this one)")
+    sub.add_argument("--design", action="append", metavar="FILE", help="for targets with no design_ref; repeatable")
+    sub.add_argument("--route", help="work on this route only")
+    sub.add_argument("--task", default="Match the design.", help="what to achieve, for workers that read")
+    sub.add_argument("--worker", help="who edits (default: TRUEUP_WORKER, or builtin)")
+    sub.add_argument("--max-iters", type=int, default=4, metavar="N", help="the most rounds; 0 only measures")
+    sub.add_argument("--threshold", type=float, default=90, metavar="SCORE", help="exit 1 below this (default: 90)")
+    sub.add_argument("--no-apply", action="store_true", help="show the diff and change nothing")
+    sub = add("call", _call, for_people=False)
+    sub.add_argument("tool")
+    sub.add_argument("--args", default="{}", metavar="JSON", help="the tool's arguments, as a JSON object")
+    add("mcp", _mcp, for_people=False)
+    add("plugins", _plugins)
+    add("doctor", _examine).add_argument("project", nargs="?", default=".", help="the app's folder")
+    return parser
+
+
+async def _until_signalled(plugins: Plugins, options: argparse.Namespace) -> int:
+    """Run the command. A signal cancels it, so that it cleans up as it does after any failure."""
+    code = _FAILED
+
+    async def listen() -> None:
+        nonlocal code
+        async for number in signals:
+            code = 128 + number
+            _terminal.complain("stopping")
+            group.cancel_scope.cancel()
+
+    with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
+        async with anyio.create_task_group() as group:
+            group.start_soon(listen)
+            code = await options.command(plugins, options)
+            group.cancel_scope.cancel()
+    return code
+
+
+async def _implement(plugins: Plugins, options: argparse.Namespace) -> int:
+    """make the app match its design"""
+    arguments = {
+        "project_dir": options.project,
+        "task": options.task,
+        "design_refs": [await _as_typed(path) for path in options.design or []],
+        "target_route": options.route,
+        "max_iters": options.max_iters,
+        "apply": not options.no_apply,
+        "match_threshold": options.threshold,
+        "worker": options.worker,
+    }
+    result = await plugins.tool("ui_implement")(Call(plugins, _terminal.progress_printer()), arguments)
+    (_print_json if options.json else _terminal.show_run)(result)
+    reached = result["match_score"] is not None and result["match_score"] >= options.threshold
+    return _OK if switch("DRY_RUN") or (reached and result["status"] == "ok") else _FELL_SHORT
+
+
+async def _as_typed(path: str) -> str:
+    """A path on the command line is relative to where it was typed, or failing that to the project."""
+    file = anyio.Path(path)
+    return str(await file.resolve()) if await file.exists() else path
+
+
+async def _call(plugins: Plugins, options: argparse.Namespace) -> int:
+    """call any tool and print its result as JSON"""
+    tool = plugins.tool(options.tool)
+    try:
+        arguments = json.loads(options.args)
+    except ValueError as error:
+        raise TrueupError(f"""--args is not valid JSON ({error}). Write it like '{{"name": "value"}}'.""") from None
+    if not isinstance(arguments, dict):
+        raise TrueupError("""--args must be a JSON object. Write it like '{"name": "value"}'.""")
+    _print_json(await tool(Call(plugins, _terminal.progress_printer()), arguments))
+    return _OK
+
+
+async def _mcp(plugins: Plugins, _: argparse.Namespace) -> int:
+    """serve every tool to a coding agent, over MCP on stdio"""
+    from trueup._mcp import serve  # the SDK is slow to import, and no other command needs it
+
+    await serve(plugins)
+    return _OK
+
+
+async def _plugins(plugins: Plugins, options: argparse.Namespace) -> int:
+    """list the installed plugins"""
+    if options.json:
+        _print_json({"plugins": [asdict(plugin) for plugin in plugins.found], "advice": plugins.advice()})
+    else:
+        _terminal.show_plugins(plugins.found, plugins.advice())
+    return _FELL_SHORT if any(plugin.error for plugin in plugins.found) else _OK
+
+
+async def _examine(plugins: Plugins, options: argparse.Namespace) -> int:
+    """check the plugins, git, the browser and the config"""
+    checks = await _doctor.examine(plugins, _project.folder_of(options.project))
+    ok = all(check.ok for check in checks)
+    if options.json:
+        _print_json({"ok": ok, "checks": [asdict(check) for check in checks]})
+    else:
+        _terminal.show_checks(checks)
+    return _OK if ok else _FELL_SHORT
+
+
+def _print_json(value: dict[str, Any]) -> None:
+    print(json.dumps(value, indent=2))

@@ -1,0 +1,120 @@
+"""What a project's config holds. docs/config.md describes each key."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from attrs import Attribute, field, frozen
+from pathspec import GitIgnoreSpec
+
+VERSION = 1
+_LONGEST_SIDE = 10_000
+
+
+class BadValueError(ValueError):
+    """A value that is out of range. `key` lets the reader find its line."""
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+def _positive(_: object, attribute: "Attribute[Any]", value: float) -> None:
+    if not value > 0:
+        raise BadValueError(attribute.name, f"'{attribute.name}' must be above 0, not {value:g}.")
+
+
+def _pixels(_: object, attribute: "Attribute[Any]", value: int | tuple[int, ...] | None) -> None:
+    for side in value if isinstance(value, tuple) else [value]:
+        if side is not None and not 0 < side <= _LONGEST_SIDE:
+            raise BadValueError(attribute.name, f"'{attribute.name}' takes 1 to {_LONGEST_SIDE} pixels, not {side}.")
+
+
+def _globs(_: object, attribute: "Attribute[Any]", value: tuple[str, ...]) -> None:
+    try:
+        GitIgnoreSpec.from_lines(value)
+    except ValueError as error:
+        raise BadValueError(attribute.name, f"{error}. Write globs as in a .gitignore file.") from None
+
+
+def _address(value: str) -> str:
+    return value if not value or "://" in value else f"http://{value}"
+
+
+@frozen(kw_only=True)
+class Serve:
+    cmd: str = ""
+    url: str = field(default="", converter=_address)
+    ready_timeout: float = field(default=30, validator=_positive)
+    reload_cmd: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        try:
+            parts = urlsplit(self.url)
+            sound = parts.scheme in {"http", "https"} and parts.hostname and parts.port != 0
+        except ValueError:
+            sound = False
+        if self.url and not sound:
+            raise BadValueError("url", f"'{self.url}' is not an address. Write one like http://localhost:5173.")
+
+
+@frozen(kw_only=True)
+class Device:
+    name: str | None = None
+    udid: str | None = None
+    width: int | None = field(default=None, validator=_pixels)
+    height: int | None = field(default=None, validator=_pixels)
+    device_scale_factor: float = field(default=1, validator=_positive)
+    is_mobile: bool = False
+    has_touch: bool = False
+    user_agent: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if not (self.name or self.udid or (self.width and self.height)):
+            raise ValueError("A device needs 'name', 'udid', or both 'width' and 'height'.")
+
+
+@frozen(kw_only=True)
+class Step:
+    action: Literal["click", "hover", "focus", "fill", "press", "wait_for", "set_attribute"]
+    selector: str | None = None
+    value: str = ""
+    attr: str | None = None
+    state: str = "visible"
+    timeout_ms: int = field(default=5000, validator=_positive)
+
+
+@frozen(kw_only=True)
+class Target:
+    """One screen, on one device, in one state."""
+
+    name: str = ""
+    route: str = ""
+    device: str | None = None
+    viewport_width: int | None = field(default=None, validator=_pixels)
+    design_ref: str | None = None
+    theme: str | None = None
+    theme_attr: str = "data-theme"
+    theme_selector: str = "html"
+    rtl: bool = False
+    color_scheme: Literal["light", "dark", "no-preference"] | None = None
+    forced_colors: Literal["active", "none"] | None = None
+    media: Literal["screen", "print"] | None = None
+    reduce_motion: bool = True
+    full_page: bool = False
+    local_storage: Mapping[str, str] = field(factory=dict, hash=False)
+    pre_steps: tuple[Step, ...] = ()
+
+
+@frozen(kw_only=True)
+class Config:
+    version: int = VERSION
+    model: str | None = None
+    platform: str = field(default="web", converter=str.lower)
+    allow: tuple[str, ...] = field(default=(), validator=_globs)
+    deny: tuple[str, ...] = field(default=(), validator=_globs)
+    ambiguous: tuple[str, ...] = field(default=(), validator=_globs)
+    serve: Serve = Serve()
+    viewports: tuple[int, ...] = field(default=(1440, 768, 390), validator=_pixels)
+    devices: Mapping[str, Device] = field(factory=dict, hash=False)
+    targets: tuple[Target, ...] = ()

@@ -1,0 +1,197 @@
+"""Reads a config file, and reports each fault with its line."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+import attrs
+import cattrs
+import yaml
+from cattrs.gen import make_dict_structure_fn
+
+from trueup._config import VERSION, BadValueError, Config
+from trueup._errors import TrueupError, leaves, nearest, suggest
+from trueup._text import TextFile
+from trueup._yaml import FaultError, Items, Pairs, Scalar, parse
+
+NAMES = ("trueup.yaml", "trueup.yml", ".agy-ui-scope")
+_MOST_BYTES = 1 << 20
+_TRUTH = dict.fromkeys(("true", "yes", "on", "y", "1"), True) | dict.fromkeys(("false", "no", "off", "n", "0"), False)
+
+
+def find(project: Path) -> Path | None:
+    return next((project / name for name in NAMES if (project / name).is_file()), None)
+
+
+def read(path: Path, warn: Callable[[str], None]) -> Config:
+    if path.stat().st_size > _MOST_BYTES:
+        raise TrueupError(f"{path.name} is over 1 MiB, which no config needs. Check that it is the right file.")
+
+    def excuse(fault: FaultError) -> None:
+        # agy-ui-mcp passes over these, and its files must keep working.
+        if path.name != ".agy-ui-scope":
+            raise fault
+        warn(f"{path.name}:{fault.line}: {fault}")
+
+    try:
+        tree = parse(TextFile.read(path).text, excuse)
+        _check_version(tree)
+        config = _converter(excuse).structure(tree, Config)
+        _check_targets(config, tree, excuse)
+    except (FaultError, yaml.YAMLError, cattrs.BaseValidationError) as error:
+        faults = sorted((_as_fault(leaf) for leaf in leaves(error)), key=lambda fault: fault.line)
+        raise TrueupError("\n".join(f"{path.name}:{fault.line}: {fault}" for fault in faults[:20])) from None
+    return config
+
+
+def _as_fault(error: BaseException) -> FaultError:
+    if isinstance(error, FaultError):
+        return error
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        words = f"{error.context or ''} {error.problem}"
+        if "alias" in words:
+            return FaultError(error.problem_mark.line + 1, 'A value that starts with * needs quotes: "**/*.css".')
+        if "'\\t'" in words:
+            return FaultError(error.problem_mark.line + 1, "YAML does not allow a tab here. Indent with spaces.")
+        begun = error.context_mark and error.context_mark.line + 1
+        where = f" ({error.context}, from line {begun})" if begun else ""
+        return FaultError(error.problem_mark.line + 1, f"Not valid YAML: {error.problem}{where}.")
+    return FaultError(1, f"Not a config file: {str(error).splitlines()[0]}. Save it as plain text.")
+
+
+def _check_version(tree: Any) -> None:
+    version = tree.get("version") if isinstance(tree, Pairs) else None
+    if version is not None and _whole(version, int) > VERSION:
+        raise FaultError(version.line, f"This is version {version} of the format, past {VERSION}. Upgrade trueup.")
+
+
+def _check_targets(config: Config, tree: Any, excuse: Callable[[FaultError], None]) -> None:
+    nodes = next((_listed(value) for key, value in tree.items() if _plain(key) == "targets"), [])
+    names = set()
+    for target, node in zip(config.targets, nodes, strict=True):
+        if target.device and target.device not in config.devices:
+            advice = suggest(target.device, config.devices) if config.devices else "Add it there."
+            excuse(FaultError(_line(node, "device"), f"Device '{target.device}' is not under 'devices'. {advice}"))
+        if target.name and target.name in names:
+            excuse(FaultError(_line(node, "name"), f"Two targets are named '{target.name}'. Rename one."))
+        names.add(target.name)
+
+
+def _converter(excuse: Callable[[FaultError], None]) -> cattrs.Converter:
+    converter = cattrs.Converter()
+    converter.register_structure_hook(str, lambda node, _: str(_scalar(node, "text")))
+    converter.register_structure_hook(float, _number)
+    converter.register_structure_hook(int, _whole)
+    converter.register_structure_hook(bool, _truth)
+    converter.register_structure_hook_func(lambda kind: get_origin(kind) is Literal, _choice)
+
+    def each(nodes: list[Any], kind: Any) -> list[Any]:
+        return converter.structure(nodes, list[kind])
+
+    def mapping(node: Any, kind: Any) -> dict[str, Any]:
+        given = {str(key): value for key, value in _pairs(node).items() if value is not None}
+        return dict(zip(given, each(list(given.values()), get_args(kind)[1]), strict=True))
+
+    converter.register_structure_hook_func(lambda kind: get_origin(kind) is Mapping, mapping)
+    converter.register_structure_hook_func(
+        lambda kind: get_origin(kind) is tuple, lambda node, kind: tuple(each(_listed(node), get_args(kind)[0]))
+    )
+    converter.register_structure_hook_factory(attrs.has, lambda kind: _record(kind, converter, excuse))
+    return converter
+
+
+def _record(kind: type, converter: cattrs.Converter, excuse: Callable[[FaultError], None]) -> Callable[[Any, Any], Any]:
+    fields = attrs.fields_dict(kind)
+    structure: Callable[[Any, Any], Any] = make_dict_structure_fn(kind, converter)
+
+    def hook(node: Any, _: Any) -> Any:
+        given = {_plain(key): value for key, value in _pairs(node).items() if value is not None}
+        faults: list[Exception] = []
+        for key in node:
+            if _plain(key) not in fields:
+                fault = FaultError(key.line, f"Unknown key '{key}'. {suggest(_plain(key), fields)}")
+                try:
+                    if nearest(_plain(key), fields):
+                        raise fault
+                    excuse(fault)
+                except FaultError:
+                    faults.append(fault)
+        try:
+            value = structure(given, kind)
+        except cattrs.BaseValidationError as error:
+            faults += [_located(leaf, node) for leaf in leaves(error)]
+        if faults:
+            raise cattrs.BaseValidationError("faults", faults, kind)
+        return value
+
+    return hook
+
+
+def _located(error: BaseException, node: Pairs) -> FaultError:
+    if isinstance(error, FaultError):
+        return error
+    if isinstance(error, KeyError):
+        return FaultError(node.line, f"The key {error} is missing here. Add it.")
+    return FaultError(_line(node, error.key) if isinstance(error, BadValueError) else node.line, str(error))
+
+
+def _line(node: Pairs, name: str) -> int:
+    return next((key.line for key in node if _plain(key) == name), node.line)
+
+
+def _plain(word: str) -> str:
+    return word.strip().lower().replace("-", "_")
+
+
+def _pairs(node: Any) -> Pairs:
+    if not isinstance(node, Pairs):
+        raise FaultError(node.line, f"Expected 'key: value' lines, not {_named(node)}.")
+    return node
+
+
+def _listed(node: Any) -> list[Any]:
+    return [item for item in (node if isinstance(node, Items) else [node]) if item is not None]
+
+
+def _named(node: Any) -> str:
+    return "a list" if isinstance(node, Items) else "'key: value' lines" if isinstance(node, Pairs) else f"'{node}'"
+
+
+def _scalar(node: Any, wanted: str) -> Scalar:
+    if not isinstance(node, Scalar):
+        raise FaultError(node.line, f"Expected {wanted}, not {_named(node)}.")
+    return node
+
+
+def _number(node: Any, _: object) -> float:
+    try:
+        value = float(re.sub(r"\s*px$", "", _scalar(node, "a number").strip()))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise FaultError(node.line, f"Expected a number such as 30 or 1.5, not '{node}'.")
+    return value
+
+
+def _whole(node: Any, kind: object) -> int:
+    value = _number(node, kind)
+    if not value.is_integer():
+        raise FaultError(node.line, f"Expected a whole number, not '{node}'.")
+    return int(value)
+
+
+def _truth(node: Any, _: object) -> bool:
+    word = _plain(_scalar(node, "true or false"))
+    if word not in _TRUTH:
+        raise FaultError(node.line, f"Expected true or false, not '{node}'.")
+    return _TRUTH[word]
+
+
+def _choice(node: Any, kind: object) -> str:
+    choices: dict[str, str] = {_plain(choice): choice for choice in get_args(kind)}
+    word = _plain(_scalar(node, "one word"))
+    if word not in choices:
+        raise FaultError(node.line, f"'{node}' is not allowed here. {suggest(word, choices.values())}")
+    return choices[word]

@@ -1,0 +1,42 @@
+"""Checks that this machine, and a project on it, are ready."""
+
+from pathlib import Path
+
+from trueup import _config_file, _project
+from trueup._errors import TrueupError, explain
+from trueup._git import git
+from trueup._plugins import Plugins
+from trueup._values import Check
+
+
+async def examine(plugins: Plugins, project: Path) -> list[Check]:
+    advice = plugins.advice()
+    names = ", ".join(plugin.name for plugin in plugins.found)
+    checks = [Check(name="plugins", ok=not advice, detail=advice or names), _git(project)]
+    for doctor in plugins.hooks.trueup_doctor():
+        try:
+            checks += await doctor()
+        except Exception as error:
+            checks.append(Check(name="plugin check", ok=False, detail=explain(error)))
+    return [*checks, _config(plugins, project)]
+
+
+def _git(project: Path) -> Check:
+    try:
+        return Check(name="git", ok=True, detail=git(project, "--version").stdout.decode().strip())
+    except TrueupError as error:
+        return Check(name="git", ok=False, detail=str(error))
+
+
+def _config(plugins: Plugins, project: Path) -> Check:
+    if (file := _config_file.find(project)) is None:
+        return Check(name="config", ok=True, detail=f"none in {project}")
+    notes: list[str] = []
+    try:
+        config = _project.config_of(project, plugins, notes.append)
+        targets = _project.targets_of(config, None)
+        designs = _project.designs_of(project, targets, [])
+    except TrueupError as error:
+        return Check(name="config", ok=False, detail=str(error))
+    summary = f"{file.name}: {len(targets)} targets, {sum(map(bool, designs.values()))} with a design"
+    return Check(name="config", ok=True, detail="\n".join([summary, *notes]))

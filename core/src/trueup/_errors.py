@@ -1,0 +1,46 @@
+"""The one expected error, and how failures are worded."""
+
+import difflib
+import logging
+from collections.abc import Iterable, Iterator
+
+log = logging.getLogger("trueup")
+
+
+class TrueupError(Exception):
+    """A failure that the user can mend. The message names the cause and the next step."""
+
+
+def leaves(error: BaseException) -> Iterator[BaseException]:
+    """The errors inside nested exception groups, or the error itself."""
+    if isinstance(error, BaseExceptionGroup):
+        for inner in error.exceptions:
+            yield from leaves(inner)
+    else:
+        yield error
+
+
+def explain(error: Exception) -> str:
+    """Word a failure for the user. An unexpected one is a bug, and its traceback is logged."""
+    causes = list(leaves(error))
+    for cause in causes:
+        if isinstance(cause, TrueupError):
+            return str(cause)
+    first = causes[0]
+    if isinstance(first, OSError) and first.strerror and first.filename:
+        return f"{first.strerror}: {first.filename}. Check that path's permissions and free space, then try again."
+    log.error("Unexpected failure", exc_info=error)
+    return f"Unexpected {type(first).__name__}: {first}. This is a bug; its traceback is on standard error."
+
+
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that `word` is probably a misspelling of."""
+    return next(iter(difflib.get_close_matches(word, list(choices), n=1, cutoff=0.7)), None)
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that leads from a wrong name to a right one."""
+    known = sorted(choices)
+    if guess := nearest(word, known):
+        return f"Did you mean '{guess}'?"
+    return f"Use one of: {', '.join(known)}." if known else "There are none."

@@ -1,0 +1,39 @@
+"""Runs git, free of the user's settings and of the repository that we may have been called from."""
+
+import os
+import subprocess
+from collections.abc import Container
+from pathlib import Path
+
+from trueup._errors import TrueupError
+
+# A git hook exports these. Left in place, they would aim every command at the user's repository.
+_AIMING = {
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_PREFIX",
+}
+
+
+def environment() -> dict[str, str]:
+    """Our environment, fit for a command that runs in the private copy."""
+    return {name: value for name, value in os.environ.items() if name not in _AIMING}
+
+
+def git(folder: Path, *arguments: str, ok: Container[int] = (0,)) -> "subprocess.CompletedProcess[bytes]":
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CEILING_DIRECTORIES": str(folder.parent)}
+    settings = ["-c", "user.name=trueup", "-c", "user.email=trueup@localhost", "-c", "core.quotepath=off"]
+    try:
+        done = subprocess.run(
+            ["git", *settings, *arguments], cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True
+        )
+    except FileNotFoundError:
+        raise TrueupError("git is not on PATH. Install it with your system's package manager.") from None
+    if done.returncode not in ok:
+        raise TrueupError(f"git {arguments[0]} failed in {folder}: {done.stderr.decode(errors='replace').strip()}")
+    return done

@@ -1,0 +1,82 @@
+"""The hooks. They choose, and the core awaits: none may be `async def`.
+
+A coroutine is never `None`, so an `async def` hook would claim every call meant for other plugins.
+"""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+from typing import Protocol
+
+import pluggy
+
+from trueup._config import Config, Target
+from trueup._tools import Tool
+from trueup._values import Capture, Change, Check, Critic, Run, Stack, Verdict, Worker
+
+hookspec = pluggy.HookspecMarker("trueup")
+hookimpl = pluggy.HookimplMarker("trueup")
+
+
+@hookspec(firstresult=True)
+def trueup_stack(project: Path) -> Stack | None:
+    """Recognise a project whose config is absent or has no serve command. `None`: not a stack of yours."""
+
+
+@hookspec(firstresult=True)
+def trueup_serve(run: Run) -> AbstractAsyncContextManager[object] | None:
+    """Start the app in `run.folder`, yield a handle once it is ready, and stop it on exit.
+
+    Other hooks get the handle as `app`. `None`: not a platform of yours.
+    """
+
+
+@hookspec(firstresult=True)
+def trueup_capture(app: object, target: Target, shot: Path) -> AbstractAsyncContextManager[Capture] | None:
+    """Write a PNG of the target to `shot`, and keep the screen open until exit. `None`: not your app."""
+
+
+@hookspec(firstresult=True)
+def trueup_reload(app: object, paths: Sequence[str]) -> Awaitable[None] | None:
+    """Make the running app show the edits to `paths`. `None`: not your app."""
+
+
+@hookspec
+def trueup_gate(change: Change, config: Config) -> Verdict | None:
+    """Judge one changed file. The strictest verdict wins, and a gate that raises denies. `None`: no opinion."""
+
+
+@hookspec
+def trueup_critique(run: Run, capture: Capture) -> Critic | None:
+    """Return an async function that says what is wrong with the capture. `None`: nothing to say."""
+
+
+@hookspec
+def trueup_workers() -> Sequence[Worker] | None:
+    """Offer workers, which users choose by name."""
+
+
+@hookspec
+def trueup_tools() -> Sequence[Tool] | None:
+    """Offer tools to `trueup mcp` and `trueup call`."""
+
+
+@hookspec
+def trueup_doctor() -> Callable[[], Awaitable[Sequence[Check]]] | None:
+    """Return an async function that checks what your plugin needs on this machine."""
+
+
+class Hooks(Protocol):
+    """The same hooks as the caller sees them."""
+
+    def trueup_stack(self, *, project: Path) -> Stack | None: ...
+    def trueup_serve(self, *, run: Run) -> AbstractAsyncContextManager[object] | None: ...
+    def trueup_capture(
+        self, *, app: object, target: Target, shot: Path
+    ) -> AbstractAsyncContextManager[Capture] | None: ...
+    def trueup_reload(self, *, app: object, paths: Sequence[str]) -> Awaitable[None] | None: ...
+    def trueup_gate(self, *, change: Change, config: Config) -> list[Verdict]: ...
+    def trueup_critique(self, *, run: Run, capture: Capture) -> list[Critic]: ...
+    def trueup_workers(self) -> list[Sequence[Worker]]: ...
+    def trueup_tools(self) -> list[Sequence[Tool]]: ...
+    def trueup_doctor(self) -> list[Callable[[], Awaitable[Sequence[Check]]]]: ...

@@ -1,0 +1,102 @@
+"""The `ui_implement` tool."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from anyio.to_thread import run_sync
+
+from trueup import _apply, _paths, _project
+from trueup._environment import setting, switch
+from trueup._errors import TrueupError
+from trueup._hookspecs import hookimpl
+from trueup._loop import Loop
+from trueup._patch import patch_of
+from trueup._report import write_report
+from trueup._result import Result
+from trueup._tools import Call, Tool
+from trueup._values import Change, Run
+from trueup._workspace import private_copy
+
+_RECORD_VERSION = 1
+
+
+@hookimpl
+def trueup_tools() -> list[Tool]:
+    return [Tool(ui_implement)]
+
+
+async def ui_implement(
+    call: Call,
+    project_dir: Annotated[str, "The app's folder, where its trueup.yaml or .agy-ui-scope is."],
+    task: Annotated[str, "What to achieve, in words. The built-in worker follows the design alone."],
+    design_refs: Annotated[list[str] | None, "Design files, for the targets that have no design_ref."] = None,
+    target_route: Annotated[str | None, "Work on this route only."] = None,
+    max_iters: Annotated[int, "The most rounds of editing. 0 only measures.", {"minimum": 0, "maximum": 100}] = 4,
+    apply: Annotated[bool, "Write the edits to the project. If false, only return the diff."] = True,
+    match_threshold: Annotated[float, "The score that is good enough.", {"minimum": 0, "maximum": 100}] = 90,
+    worker: Annotated[str | None, "Who edits. Default: TRUEUP_WORKER, or builtin, which needs no model."] = None,
+) -> dict[str, Any]:
+    """Make a running UI match its design, editing only the files that the project's config allows.
+
+    Serves a private copy of the app, measures it against the design, and has a worker close the gap.
+    Returns the diff, the measured match_score (100: no difference left), the findings that remain
+    with their file:line, screenshots, and the path of an HTML report.
+    """
+    plugins, result = call._plugins, Result()
+    project = _project.folder_of(project_dir)
+    config = _project.config_of(project, plugins, result.warn)
+    targets = _project.targets_of(config, target_route)
+    if switch("DRY_RUN"):
+        result.warn("Dry run: TRUEUP_DRY_RUN or AGY_UI_DRY_RUN is set, so nothing was started, measured or changed.")
+        return result.reply()
+    designs = _project.designs_of(project, targets, design_refs or [])
+    chosen = plugins.worker(worker or setting("WORKER") or "builtin")
+    if advice := plugins.advice():
+        result.warn(advice)
+
+    call.progress("Copying the project")
+    async with private_copy(project, lambda path: _paths.judge(path, config).action == "allow", result.warn) as copy:
+        run = Run(
+            project=project,
+            folder=copy.folder,
+            root=copy.root,
+            evidence=_project.new_evidence_folder(project),
+            config=config,
+            targets=targets,
+            designs=designs,
+            progress=call.progress,
+            warn=result.warn,
+        )
+        if (serving := plugins.hooks.trueup_serve(run=run)) is None:
+            raise TrueupError(f"No plugin serves the platform '{config.platform}'. {advice or 'See `trueup plugins`.'}")
+        async with serving as app:
+            loop = Loop(hooks=plugins.hooks, run=run, app=app, workspace=copy, worker=chosen, task=task)
+            before, after = await loop.realign(max_iters, match_threshold)
+        changes = copy.changes()
+
+    result.take_measures(before, after)
+    result.worker, result.iterations, result.escalations = chosen.name, loop.rounds, loop.escalations
+    await run_sync(_hand_over, run, changes, project.relative_to(copy.source), apply, result)
+    result.report = str(await run_sync(write_report, run, before, after, result))
+    (run.evidence / "result.json").write_text(json.dumps({"version": _RECORD_VERSION, **result.whole()}, indent=2))
+    return result.reply()
+
+
+def _hand_over(run: Run, changes: list[Change], inside: Path, apply: bool, result: Result) -> None:
+    """Save the patch, and apply it if that is wanted and safe."""
+    patch = patch_of(changes, inside)
+    result.files_changed = [change.path for change in changes]
+    result.diff = patch.decode(errors="replace")
+    if patch:
+        (file := run.evidence / "changes.patch").write_bytes(patch)
+        result.patch = str(file)
+    if not apply:
+        return
+    try:
+        result.applied_files = _apply.apply(changes, run.project, run.evidence / "journal")
+        result.applied = True
+    except (_apply.ConflictError, OSError) as error:
+        cause = error if isinstance(error, OSError) else f"the same part of {error} was edited during the run"
+        result.status = "not_applied"
+        result.warn(f"Nothing was applied: {cause}. Run again, or merge {result.patch} by hand.")

@@ -1,0 +1,81 @@
+"""Serves the tools over MCP on standard input and output."""
+
+import itertools
+import json
+import math
+import os
+import signal
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+from anyio.streams.memory import MemoryObjectReceiveStream
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from trueup._errors import explain
+from trueup._plugins import Plugins
+from trueup._tools import Call
+
+
+async def serve(plugins: Plugins) -> None:
+    running: set[anyio.CancelScope] = set()
+
+    async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
+        tools = plugins.tools().values()
+        return types.ListToolsResult(
+            tools=[types.Tool(name=each.name, description=each.description, input_schema=each.schema) for each in tools]
+        )
+
+    async def call_tool(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
+        with anyio.CancelScope() as scope:
+            running.add(scope)
+            try:
+                return await _answer(plugins, context, params)
+            finally:
+                running.discard(scope)
+        return _refusal("trueup was told to stop, and the call was cancelled.")
+
+    server = Server("trueup", version=version("trueup"), on_list_tools=list_tools, on_call_tool=call_tool)
+    async with anyio.create_task_group() as group:
+        group.start_soon(_stop_on_signal, running)
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
+        group.cancel_scope.cancel()
+
+
+async def _answer(
+    plugins: Plugins, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+) -> types.CallToolResult:
+    send, receive = anyio.create_memory_object_stream[str](math.inf)
+    try:
+        async with anyio.create_task_group() as group:
+            group.start_soon(_relay, receive, context)
+            with send:
+                result = await plugins.tool(params.name)(Call(plugins, send.send_nowait), params.arguments or {})
+    except Exception as error:  # left to the SDK, it would reach the client as "Internal server error"
+        return _refusal(explain(error))
+    text = types.TextContent(type="text", text=json.dumps(result, ensure_ascii=False))
+    return types.CallToolResult(content=[text], structured_content=result)
+
+
+async def _relay(messages: MemoryObjectReceiveStream[str], context: ServerRequestContext[Any]) -> None:
+    steps = itertools.count(1)
+    with messages:
+        async for message in messages:
+            await context.session.report_progress(next(steps), message=message)
+
+
+def _refusal(message: str) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(type="text", text=message)], is_error=True)
+
+
+async def _stop_on_signal(running: set[anyio.CancelScope]) -> None:
+    with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
+        number = await anext(signals)
+        for scope in list(running):
+            scope.cancel()
+        while running:  # noqa: ASYNC110
+            await anyio.sleep(0.05)
+    os._exit(128 + number)  # a plain exit would wait for the thread that is blocked on standard input

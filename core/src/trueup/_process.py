@@ -1,0 +1,118 @@
+"""Child processes that never outlive their run."""
+
+import os
+import re
+import signal
+import subprocess
+import threading
+import uuid
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from io import BufferedReader
+from pathlib import Path
+from typing import cast
+
+import anyio
+import psutil
+
+from trueup._git import environment
+
+_GRACE = 3  # seconds between asking a process to stop and killing it
+_MARK = "TRUEUP_CHILD"
+_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07]*\x07|\r")
+# Waits on a pipe from us. It closes unannounced only if we are killed, and then the group must go too.
+_WATCHDOG = f'read -r _ || {{ kill -s TERM -- "-$1" && sleep {_GRACE} && kill -s KILL -- "-$1"; }}'
+
+
+@asynccontextmanager
+async def closing(close: Callable[[], Awaitable[object]], seconds: float = 15) -> AsyncIterator[None]:
+    """Await `close` on exit, even in a cancelled call, for at most `seconds`."""
+    try:
+        yield
+    finally:
+        with anyio.move_on_after(seconds, shield=True):
+            await close()
+
+
+class Child:
+    """A shell command and all that it started. Get one from `supervised`."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]", mark: str) -> None:
+        self._process = process
+        self._mark = mark
+        self._chunks: deque[bytes] = deque(maxlen=64)
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self) -> None:
+        with cast(BufferedReader, self._process.stdout) as stream:
+            while chunk := stream.read1(8192):
+                self._chunks.append(chunk)
+
+    def output(self, lines: int = 20) -> str:
+        """The last lines that it printed, without terminal codes."""
+        text = _ESCAPES.sub("", b"".join(self._chunks.copy()).decode(errors="replace"))
+        return "\n".join(line[:500] for line in text.strip().splitlines()[-lines:])
+
+    def pids(self) -> list[int]:
+        """Its living processes: those in its session, and those that left it but carry its mark."""
+        return [process.pid for process in self._members()]
+
+    def _members(self) -> list[psutil.Process]:
+        self._process.poll()
+        members = []
+        for pid in psutil.pids():
+            with suppress(psutil.Error, OSError):
+                process = psutil.Process(pid)
+                ours = os.getsid(pid) == self._process.pid or process.environ().get(_MARK) == self._mark
+                if ours and process.status() != psutil.STATUS_ZOMBIE:
+                    members.append(process)
+        return members
+
+    async def wait(self) -> int:
+        """The command's exit code. What it left in the background may still run."""
+        while (code := self._process.poll()) is None:  # noqa: ASYNC110
+            await anyio.sleep(0.05)
+        await anyio.to_thread.run_sync(self._reader.join, 0.2)
+        return code
+
+    async def _stop(self) -> None:
+        # Ask first: a Vite that is killed leaves a lock behind.
+        for how in (signal.SIGTERM, signal.SIGKILL):
+            for process in self._members():
+                with suppress(psutil.Error):
+                    process.send_signal(how)
+            with anyio.move_on_after(_GRACE):
+                while self._members():  # noqa: ASYNC110
+                    await anyio.sleep(0.02)
+                return
+
+
+@asynccontextmanager
+async def supervised(command: str, folder: Path, env: Mapping[str, str] | None = None) -> AsyncIterator[Child]:
+    """Run a shell command. Its whole tree is stopped on exit, and also if trueup is killed."""
+    mark = uuid.uuid4().hex
+    # Standard input stays open, because Vite quits when it reads the end of it.
+    process = _spawn(["/bin/sh", "-c", command], folder, {**(env or {}), "PWD": str(folder), _MARK: mark})
+    watchdog = _spawn(["/bin/sh", "-c", _WATCHDOG, "watchdog", str(process.pid)], Path("/"), {})
+    child = Child(process, mark)
+    try:
+        async with closing(child._stop):
+            yield child
+    finally:
+        watchdog.communicate(b"\n")
+        if process.stdin:
+            process.stdin.close()
+
+
+def _spawn(argv: list[str], folder: Path, env: Mapping[str, str]) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        argv,
+        cwd=folder,
+        env={**environment(), **env},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    )

@@ -1,0 +1,69 @@
+"""Results and progress, worded for a person at a terminal."""
+
+import os
+import re
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, TextIO
+
+from trueup._plugins import Plugin
+from trueup._values import Check
+
+_BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = 1, 2, 31, 32, 33, 36
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str = "", colour: int = 0, stream: TextIO | None = None) -> None:
+    """Print a line. Text from a page or a file cannot steer the terminal."""
+    stream = stream or sys.stdout
+    text = _CONTROLS.sub("", text)
+    if colour and stream.isatty() and not os.environ.get("NO_COLOR"):
+        text = f"\x1b[{colour}m{text}\x1b[0m"
+    print(text, file=stream, flush=True)
+
+
+def complain(message: str) -> None:
+    say(f"trueup: {message}", _RED, sys.stderr)
+
+
+def progress_printer() -> Callable[[str], None]:
+    start = time.monotonic()
+    return lambda message: say(f"{time.monotonic() - start:5.1f}s  {message}", _DIM, sys.stderr)
+
+
+def show_run(result: dict[str, Any]) -> None:
+    say()
+    for line in result["diff"].split("\n") if result["diff"] else []:
+        if not line.startswith(("diff --git", "index ")):
+            say(line, _BOLD if line[:3] in ("---", "+++") else {"+": _GREEN, "-": _RED, "@": _CYAN}.get(line[:1], 0))
+    if result["match_gaps"]:
+        say("Still different:", _BOLD)
+        say("".join(f"  {line}\n" for line in result["match_gaps"].splitlines()))
+    for warning in result["warnings"]:
+        say(f"Warning: {warning}", _YELLOW)
+    before, after = result["score_before"], result["match_score"]
+    say("Score    not measured" if after is None else f"Score    {before} before, {after} after", _BOLD)
+    if result["applied_files"]:
+        say(f"Changed  {', '.join(result['applied_files'])}")
+    else:
+        say(f"Patch    {result['patch']} (not applied)" if result["patch"] else "Changed  nothing")
+    if result["escalations"]:
+        say(f"Reverted, for you to decide: {', '.join(result['escalations'])}")
+    if result["report"]:
+        say(f"Report   {result['report']}")
+
+
+def show_plugins(plugins: Sequence[Plugin], advice: str) -> None:
+    width = max((len(plugin.name) for plugin in plugins), default=0)
+    for plugin in plugins:
+        does = "BROKEN" if plugin.error else ", ".join(hook.removeprefix("trueup_") for hook in plugin.hooks)
+        say(f"{plugin.name:{width}}  {plugin.distribution} {plugin.version}  {does}", _RED if plugin.error else 0)
+    if advice:
+        say(advice, _YELLOW)
+
+
+def show_checks(checks: Sequence[Check]) -> None:
+    for check in checks:
+        detail = check.detail.replace("\n", "\n" + " " * 15)
+        say(f"{'ok  ' if check.ok else 'FAIL'}  {check.name:8} {detail}", 0 if check.ok else _RED)
