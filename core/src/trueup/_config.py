@@ -41,6 +41,10 @@ def _address(value: str) -> str:
     return value if not value or "://" in value else f"http://{value}"
 
 
+def _lower(value: str) -> str:
+    return value.lower()
+
+
 @frozen(kw_only=True)
 class Serve:
     cmd: str = ""
@@ -110,7 +114,7 @@ class Target:
 class Config:
     version: int = VERSION
     model: str | None = None
-    platform: str = field(default="web", converter=str.lower)
+    platform: str = field(default="web", converter=_lower)
     allow: tuple[str, ...] = field(default=(), validator=_globs)
     deny: tuple[str, ...] = field(default=(), validator=_globs)
     ambiguous: tuple[str, ...] = field(default=(), validator=_globs)

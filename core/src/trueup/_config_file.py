@@ -62,7 +62,7 @@ def _as_fault(error: BaseException) -> FaultError:
 
 
 def _check_version(tree: Any) -> None:
-    version = tree.get("version") if isinstance(tree, Pairs) else None
+    version = tree.get(Scalar("version")) if isinstance(tree, Pairs) else None
     if version is not None and _whole(version, int) > VERSION:
         raise FaultError(version.line, f"This is version {version} of the format, past {VERSION}. Upgrade trueup.")
 
@@ -85,7 +85,7 @@ def _converter(excuse: Callable[[FaultError], None]) -> cattrs.Converter:
     converter.register_structure_hook(float, _number)
     converter.register_structure_hook(int, _whole)
     converter.register_structure_hook(bool, _truth)
-    converter.register_structure_hook_func(lambda kind: get_origin(kind) is Literal, _choice)
+    converter.register_structure_hook_func(_made_of(Literal), _choice)
 
     def each(nodes: list[Any], kind: Any) -> list[Any]:
         return converter.structure(nodes, list[kind])
@@ -94,12 +94,16 @@ def _converter(excuse: Callable[[FaultError], None]) -> cattrs.Converter:
         given = {str(key): value for key, value in _pairs(node).items() if value is not None}
         return dict(zip(given, each(list(given.values()), get_args(kind)[1]), strict=True))
 
-    converter.register_structure_hook_func(lambda kind: get_origin(kind) is Mapping, mapping)
+    converter.register_structure_hook_func(_made_of(Mapping), mapping)
     converter.register_structure_hook_func(
-        lambda kind: get_origin(kind) is tuple, lambda node, kind: tuple(each(_listed(node), get_args(kind)[0]))
+        _made_of(tuple), lambda node, kind: tuple(each(_listed(node), get_args(kind)[0]))
     )
     converter.register_structure_hook_factory(attrs.has, lambda kind: _record(kind, converter, excuse))
     return converter
+
+
+def _made_of(origin: object) -> Callable[[object], bool]:
+    return lambda kind: get_origin(kind) is origin
 
 
 def _record(kind: type, converter: cattrs.Converter, excuse: Callable[[FaultError], None]) -> Callable[[Any, Any], Any]:

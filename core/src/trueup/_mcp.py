@@ -28,7 +28,9 @@ async def serve(plugins: Plugins) -> None:
             tools=[types.Tool(name=each.name, description=each.description, input_schema=each.schema) for each in tools]
         )
 
-    async def call_tool(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
         with anyio.CancelScope() as scope:
             running.add(scope)
             try:

@@ -9,6 +9,7 @@ import pluggy
 from attrs import frozen
 
 from trueup import _hookspecs
+from trueup._environment import setting
 from trueup._errors import TrueupError, suggest
 from trueup._tools import Tool
 from trueup._values import Worker
@@ -40,7 +41,8 @@ class Plugins:
         points = entry_points(group="trueup") if points is None else points
         # The all-in-one wheel and a member that is installed beside it list the same entry point.
         unique = {(point.name, point.value): point for point in points}
-        self.found = [self._load(unique[key]) for key in sorted(unique)]
+        self._disabled = set((setting("DISABLE_PLUGINS") or "").replace(",", " ").split())
+        self.found = [self._load(point) for (name, _), point in sorted(unique.items()) if name not in self._disabled]
 
     def _load(self, point: EntryPoint) -> Plugin:
         hooks: tuple[str, ...] = ()
@@ -94,7 +96,8 @@ class Plugins:
     def advice(self) -> str:
         """Which plugins are broken or missing, and how to get them. Empty if none is."""
         notes = [f"The plugin '{plugin.name}' did not load ({plugin.error})." for plugin in self.found if plugin.error]
-        if missing := [_USUAL[name] for name in _USUAL if name not in {plugin.name for plugin in self.found}]:
+        present = {plugin.name for plugin in self.found} | self._disabled
+        if missing := [_USUAL[name] for name in _USUAL if name not in present]:
             names = ", ".join(name for name, _ in missing)
             folders = " ".join(f"./{folder}" for _, folder in missing)
             notes.append(f"Not installed: {names}. In a checkout of trueup, run: pip install {folders}")
