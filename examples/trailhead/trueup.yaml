@@ -1,0 +1,24 @@
+# The only file that may be edited.
+allow:
+  - style.css
+
+serve:
+  cmd: python3 -m http.server 8137 --bind 127.0.0.1
+  url: http://127.0.0.1:8137
+
+devices:
+  desktop: { width: 1440, height: 900 }
+  mobile: { width: 390, height: 844 }
+
+# One responsive design, checked at both sizes.
+targets:
+  - name: desktop
+    route: /
+    device: desktop
+    full_page: true
+    design_ref: design/home.html
+  - name: mobile
+    route: /
+    device: mobile
+    full_page: true
+    design_ref: design/home.html
