@@ -72,7 +72,7 @@ async def look(hooks: Hooks, run: Run, app: object, label: str) -> Look:
             if capturing is None:
                 raise TrueupError(f"No plugin captures the platform '{run.config.platform}'. See `trueup plugins`.")
             async with capturing as capture:
-                critiques = [await critic() for critic in hooks.trueup_critique(run=run, capture=capture)]
+                critiques = [await critic() for critic in hooks.trueup_critique(run=run, app=app, capture=capture)]
         sights[number] = Sight(capture, tuple(critiques))
 
     async with anyio.create_task_group() as group:
