@@ -1,31 +1,67 @@
-"""The evidence of a run, as one HTML file that needs no other."""
+"""The evidence of a run, as one HTML file that needs no other and runs no script."""
 
 import base64
 import math
+import re
 import struct
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from attrs import frozen
 
 from trueup._look import Look, Sight
+from trueup._patch import lines_of
 from trueup._result import Result
 from trueup._values import Finding, Run
 
-_MOST_PINS = 40
+_MOST_PINS = 30
+_MOST_DIFF_LINES = 3000
+_CROWDED = 0.04  # corners nearer than this share of the picture's width would hide each other's number
+# A match goes into a style attribute, so it can hold no semicolon, quote or nested function.
+_COLOUR = re.compile(
+    r"(#(?:[0-9a-f]{8}|[0-9a-f]{6}|[0-9a-f]{3,4})\b|\b(?:rgba?|hsla?|(?:ok)?l(?:ab|ch))\([-\w.,%/ ]+\))", re.I
+)
+
+
+@frozen
+class Picture:
+    url: str
+    width: int
+    height: int
+
+
+@frozen
+class Pin:
+    """A finding's box, in shares of its picture."""
+
+    number: int
+    left: float
+    top: float
+    width: float
+    height: float
+    shift: int
+    """How many places its number moves aside for those of its neighbours."""
 
 
 def write_report(run: Run, before: Look, after: Look, result: Result) -> Path:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["split_at_colours"] = _COLOUR.split
+    diff = list(lines_of(result.diff))
     page = environment.from_string(files("trueup").joinpath("report.html").read_text("utf-8")).render(
         style=files("trueup").joinpath("report.css").read_text("utf-8"),
         project=run.project.name,
         result=result,
         found=len(before.findings),
         left=len(after.findings),
+        most_pins=_MOST_PINS,
         targets=[_target(old, new) for old, new in zip(before.sights, after.sights, strict=True)],
-        diff=[_diff_line(line) for line in result.diff.split("\n") if not line.startswith(("diff --git", "index "))],
+        diff=diff,
+        most_diff_lines=_MOST_DIFF_LINES,
     )
     file = run.evidence / "report.html"
     file.write_text(page, "utf-8", errors="replace")
@@ -38,39 +74,40 @@ def _target(before: Sight, after: Sight) -> dict[str, Any]:
         "name": before.capture.target.name,
         "route": before.capture.target.route or "/",
         "design": design and _picture(design),
-        "before": _view(before),
-        "after": _view(after),
+        "views": [_view("App", before)] if after is before else [_view("Before", before), _view("After", after)],
     }
 
 
-def _view(sight: Sight) -> dict[str, Any]:
+def _view(label: str, sight: Sight) -> dict[str, Any]:
     picture = _picture(sight.capture.shot)
-    size = (picture["width"] / sight.capture.scale, picture["height"] / sight.capture.scale)
-    return picture | {
+    width, height = picture.width / sight.capture.scale, picture.height / sight.capture.scale
+    return {
+        "label": label,
+        "picture": picture,
+        "width": round(width),
         "score": None if sight.score is None else math.floor(sight.score),
         "findings": sight.findings,
-        "pins": [(n, pin) for n, each in enumerate(sight.findings[:_MOST_PINS], 1) if (pin := _pin(each, *size))],
+        "pins": _pins(sight.findings[:_MOST_PINS], width, height),
     }
 
 
-def _picture(file: Path) -> dict[str, Any]:
+def _picture(file: Path) -> Picture:
     png = file.read_bytes()
-    width, height = struct.unpack(">II", png[16:24])
-    return {"url": f"data:image/png;base64,{base64.b64encode(png).decode()}", "width": width, "height": height}
+    return Picture(f"data:image/png;base64,{base64.b64encode(png).decode()}", *struct.unpack(">II", png[16:24]))
 
 
-def _pin(finding: Finding, width: float, height: float) -> str | None:
-    """CSS that lays a finding's box over the picture. `None` if it is not in the picture."""
-    if finding.box is None:
-        return None
-    x, y, across, down = finding.box
-    left, top, right, bottom = max(x, 0), max(y, 0), min(x + across, width), min(y + down, height)
-    if left > right or top > bottom:
-        return None
-    shares = (left / width, top / height, (right - left) / width, (bottom - top) / height)
-    return "left:{:.2%};top:{:.2%};width:{:.2%};height:{:.2%}".format(*shares)
-
-
-def _diff_line(line: str) -> tuple[str, str]:
-    kind = "file" if line[:3] in ("---", "+++") else {"+": "added", "-": "removed", "@": "place"}.get(line[:1], "same")
-    return kind, line.rstrip("\r")
+def _pins(findings: Sequence[Finding], width: float, height: float) -> list[Pin]:
+    """The boxes that lie on the picture, cut to its edges."""
+    pins = []
+    corners: list[tuple[float, float]] = []
+    for number, finding in enumerate(findings, 1):
+        if finding.box is None:
+            continue
+        x, y, across, down = finding.box
+        left, top, right, bottom = max(x, 0), max(y, 0), min(x + across, width), min(y + down, height)
+        if left <= right and top <= bottom:
+            shift = sum(math.dist(corner, (left, top)) < _CROWDED * width for corner in corners)
+            shares = (left / width, top / height, (right - left) / width, (bottom - top) / height)
+            pins.append(Pin(number, *shares, shift=-shift if left > width / 2 else shift))
+            corners.append((left, top))
+    return pins

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, TextIO
 
+from trueup._patch import lines_of
 from trueup._plugins import Plugin
 from trueup._values import Check
 
@@ -34,9 +35,10 @@ def progress_printer() -> Callable[[str], None]:
 
 def show_run(result: dict[str, Any]) -> None:
     say()
-    for line in result["diff"].split("\n") if result["diff"] else []:
-        if not line.startswith(("diff --git", "index ")):
-            say(line, _BOLD if line[:3] in ("---", "+++") else {"+": _GREEN, "-": _RED, "@": _CYAN}.get(line[:1], 0))
+    for line in lines_of(result["diff"]):
+        say(line.text, {"file": _BOLD, "added": _GREEN, "removed": _RED, "place": _CYAN}.get(line.kind, 0))
+    if result["diff"]:
+        say()
     if result["match_gaps"]:
         say("Still different:", _BOLD)
         say("".join(f"  {line}\n" for line in result["match_gaps"].splitlines()))
