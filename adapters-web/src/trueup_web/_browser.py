@@ -1,0 +1,125 @@
+"""Finds a Chromium and launches it."""
+
+import shlex
+import shutil
+import sys
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import anyio
+from attrs import frozen
+from playwright.async_api import Browser, BrowserType, Error, async_playwright
+
+from trueup import TrueupError, closing, setting, supervised, switch
+from trueup_web._tasks import heartbeat
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
+_MAC_APPS = ("Google Chrome", "Chromium", "Microsoft Edge")
+_FLAGS = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-domain-reliability",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-pings",
+)
+_DOWNLOAD = f"{shlex.quote(sys.executable)} -m playwright install --only-shell chromium"
+_DOWNLOAD_SECONDS = 600
+
+
+@frozen
+class Chromium:
+    browser: Browser
+    origin: str
+    """Where it was found."""
+    devices: Mapping[str, Mapping[str, Any]]
+
+
+@asynccontextmanager
+async def launched(progress: Callable[[str], None]) -> AsyncIterator[Chromium]:
+    """A running browser. Playwright's driver also closes it if trueup is killed."""
+    with anyio.CancelScope(shield=True):  # a driver that is half started cannot be stopped
+        playwright = await async_playwright().start()
+    async with closing(playwright.stop):  # the driver closes its browsers, even one that is still starting
+        browser, origin = await _configured(playwright.chromium) or await _found(playwright.chromium, progress)
+        yield Chromium(browser, origin, playwright.devices)
+
+
+def cause(error: Error) -> str:
+    """Playwright's message, without its logs and banners."""
+    text = error.message
+    for start in ("Call log:", "Browser logs:", "╔", "====="):
+        text = text.partition(start)[0]
+    return text.strip().rstrip(".:")[:1000]
+
+
+async def _launch(kind: BrowserType, path: str | None = None, channel: str | None = None) -> Browser:
+    # Ctrl-C reaches the driver too. Left to handle it, the driver would quit under our clean-up.
+    return await kind.launch(executable_path=path, channel=channel, args=_FLAGS, handle_sigint=False, timeout=60_000)
+
+
+async def _configured(kind: BrowserType) -> tuple[Browser, str] | None:
+    path, channel = setting("CHROME_EXECUTABLE"), setting("CHROME_CHANNEL")
+    try:
+        if path:
+            return await _launch(kind, path=shutil.which(path) or str(Path(path).expanduser())), path
+        return (await _launch(kind, channel=channel), f"channel {channel}") if channel else None
+    except Error as error:
+        name = "CHROME_EXECUTABLE" if path else "CHROME_CHANNEL"
+        raise TrueupError(
+            f"The browser '{path or channel}' did not start: {cause(error)}. "
+            f"Correct or unset TRUEUP_{name} (or AGY_UI_{name})."
+        ) from None
+
+
+async def _found(kind: BrowserType, progress: Callable[[str], None]) -> tuple[Browser, str]:
+    notes = []
+    for path in _installed():
+        try:
+            return await _launch(kind, path=path), path
+        except Error as error:
+            notes.append(f"{path} did not start: {cause(error)}.")
+    with suppress(Error):
+        return await _launch(kind), "Playwright's download"
+    if switch("NO_BROWSER_AUTOINSTALL"):
+        notes.append("None was downloaded, because TRUEUP_NO_BROWSER_AUTOINSTALL (or its AGY_UI_ twin) is set.")
+    elif failure := await _download(progress):
+        notes.append(f"Playwright's download failed:\n{failure}")
+    else:
+        try:
+            return await _launch(kind), "Playwright's download"
+        except Error as error:
+            notes.append(f"Playwright's download did not start: {cause(error)}.")
+    raise TrueupError("\n".join([_advice(), *notes]))
+
+
+def _installed() -> list[str]:
+    folders = (Path("/Applications"), Path.home() / "Applications")
+    apps = [str(folder / f"{app}.app/Contents/MacOS/{app}") for folder in folders for app in _MAC_APPS]
+    return [path for name in (*_NAMES, *apps) if (path := shutil.which(name))]
+
+
+async def _download(progress: Callable[[str], None]) -> str | None:
+    """Returns what went wrong, if anything did."""
+    progress("Downloading Chromium, once")
+    async with heartbeat(progress, "Downloading Chromium"), supervised(_DOWNLOAD, Path("/")) as child:
+        with anyio.move_on_after(_DOWNLOAD_SECONDS):
+            return (child.output(6) or "It printed nothing.") if await child.wait() else None
+    return f"It took over {_DOWNLOAD_SECONDS} s."
+
+
+def _advice() -> str:
+    commands = {
+        "apt-get": "sudo apt-get install chromium",
+        "dnf": "sudo dnf install chromium",
+        "pacman": "sudo pacman -S chromium",
+        "apk": "sudo apk add chromium",
+        "brew": "brew install --cask google-chrome",
+    }
+    here = [f"`{command}`" for manager, command in commands.items() if shutil.which(manager)][:1]
+    return (
+        f"No browser could be started. Install Chromium with {' or '.join([*here, f'`{_DOWNLOAD} --with-deps`'])}, "
+        "or set TRUEUP_CHROME_EXECUTABLE to a Chrome, Chromium or Edge."
+    )

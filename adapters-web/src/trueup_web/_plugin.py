@@ -1,0 +1,54 @@
+"""The web adapter's hooks."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from pathlib import Path
+
+from trueup import Capture, Check, Run, Stack, Target, TrueupError, hookimpl
+from trueup_web._app import WebApp, serving
+from trueup_web._browser import launched
+from trueup_web._stack import recognise
+
+_PLATFORMS = {"web", "expo-web", "ionic", "flutter-web"}
+
+
+@hookimpl(trylast=True)  # nearly any project has an index.html, so a plugin that knows better goes first
+def trueup_stack(project: Path) -> Stack | None:
+    return recognise(project)
+
+
+@hookimpl
+def trueup_serve(run: Run) -> AbstractAsyncContextManager[WebApp] | None:
+    return serving(run) if run.config.platform in _PLATFORMS else None
+
+
+@hookimpl
+def trueup_capture(app: object, target: Target, shot: Path) -> AbstractAsyncContextManager[Capture] | None:
+    return _capturing(app, target, shot) if isinstance(app, WebApp) else None
+
+
+@hookimpl
+def trueup_reload(app: object, paths: Sequence[str]) -> Awaitable[None] | None:
+    return app._reload(paths) if isinstance(app, WebApp) else None
+
+
+@hookimpl
+def trueup_doctor() -> Callable[[], Awaitable[Sequence[Check]]]:
+    return _check_browser
+
+
+@asynccontextmanager
+async def _capturing(app: WebApp, target: Target, shot: Path) -> AsyncIterator[Capture]:
+    async with app.open(target) as page:
+        await page.screenshot(path=shot, full_page=target.full_page, animations="disabled", caret="hide")
+        # A phone shrinks a page that is wider than its screen. A full-page shot is never shrunk.
+        ratio, zoom = await page.evaluate("[devicePixelRatio, visualViewport.scale]")
+        yield Capture(target=target, shot=shot, scale=ratio * (1 if target.full_page else zoom), live=page)
+
+
+async def _check_browser() -> list[Check]:
+    try:
+        async with launched(lambda _: None) as chromium:
+            return [Check(name="browser", ok=True, detail=f"Chromium {chromium.browser.version} ({chromium.origin})")]
+    except TrueupError as error:
+        return [Check(name="browser", ok=False, detail=str(error))]

@@ -1,0 +1,103 @@
+"""Traces the rules of an open page to the files that they come from."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Self
+from urllib.parse import unquote, urlsplit
+
+from attrs import frozen
+from playwright.async_api import JSHandle, Page
+
+from trueup import Run
+from trueup_web._css import Block, Stylesheet, read_stylesheet
+from trueup_web._scripts import load_script
+
+_LARGEST_SHEET = 8 << 20
+
+
+@frozen(kw_only=True)
+class Sheets:
+    """The plain CSS files behind a page."""
+
+    handle: JSHandle
+    """The page's `Sheets` object, of sheets.js."""
+    files: dict[Path, Stylesheet]
+    blocks: dict[str, Block]
+
+    @classmethod
+    async def of(cls, page: Page, run: Run) -> Self:
+        script = await load_script(page, Path(__file__).with_name("sheets.js"))
+        files: dict[Path, Stylesheet] = {}
+        sources = []
+        for origin in await script.evaluate("script => script.origins()"):
+            choices = [list(_with_imports(file, run, set())) for file in _files_for(origin, page.url, run)]
+            files |= {sheet.file: sheet for choice in choices for sheet in choice}
+            sources.append([[{"file": str(each.file), "text": _marked(each)} for each in choice] for choice in choices])
+        handle = await script.evaluate_handle("(script, json) => new script.Sheets(JSON.parse(json))", json.dumps(sources))
+        return cls(handle=handle, files=files, blocks={b.id: b for sheet in files.values() for b in sheet.blocks})
+
+    async def lines(self, decided: Sequence[tuple[str | None, str]]) -> list[tuple[Path, int] | None]:
+        """For each block and longhand property: the line that sets it, or else the line of the rule."""
+        blocks = [self.blocks.get(name or "") for name, _ in decided]
+        names = sorted({each.name for block in blocks if block for each in block.declarations})
+        sets = await self.handle.evaluate("(sheets, names) => sheets.longhands(names)", names)
+
+        def line(block: Block, longhand: str) -> int:
+            setting = [each for each in block.declarations if longhand in sets[each.name]]
+            return max(setting, key=lambda each: (each.important, each.start)).line if setting else block.line
+
+        return [block and (block.file, line(block, name)) for block, (_, name) in zip(blocks, decided, strict=True)]
+
+
+def _files_for(origin: dict[str, str], page_url: str, run: Run) -> list[Path]:
+    """The files that a sheet of the page may come from, likeliest first."""
+    if origin["path"]:
+        return [file for file in [Path(origin["path"].partition("?")[0]).resolve()] if _is_sheet(file, run)]
+    address = urlsplit(origin["url"])
+    if address.netloc != urlsplit(page_url).netloc:
+        return []
+    parts = Path(unquote(address.path)).parts[1:]
+    if _is_sheet(plain := run.folder.joinpath(*parts).resolve(), run):
+        return [plain]
+
+    # The server's root is some other folder, or it mounts the files under a prefix.
+    def shared_tail(file: Path) -> int:
+        return len(os.path.commonprefix([file.parts[::-1], parts[::-1]]))
+
+    namesakes = [file for file in _named(parts[-1], run.folder) if _is_sheet(file, run)] if parts else []
+    return sorted(namesakes, key=lambda file: (-shared_tail(file), len(file.parts), file))[:4]
+
+
+def _named(name: str, top: Path) -> Iterator[Path]:
+    for folder, folders, files in os.walk(top):
+        folders[:] = [each for each in folders if each != "node_modules" and not each.startswith(".")]
+        if name in files:
+            yield Path(folder, name).resolve()
+
+
+def _is_sheet(file: Path, run: Run) -> bool:
+    inside = file.is_relative_to(run.root.resolve())
+    return inside and file.suffix.lower() == ".css" and file.is_file() and file.stat().st_size <= _LARGEST_SHEET
+
+
+def _with_imports(file: Path, run: Run, seen: set[Path]) -> Iterator[Stylesheet]:
+    """A bundler puts the rules of imported files in the importer's sheet, ahead of its own."""
+    seen.add(file)
+    sheet = read_stylesheet(file)
+    for address in sheet.imports:
+        path = unquote(address.partition("?")[0])
+        imported = (run.folder / path[1:] if path.startswith("/") else file.parent / path).resolve()
+        if imported not in seen and _is_sheet(imported, run):
+            yield from _with_imports(imported, run, seen)
+    yield sheet
+
+
+def _marked(sheet: Stylesheet) -> str:
+    """The text with each block's number in it, so that the browser's own parser says which rule is which."""
+    text, pieces, done = sheet.source.text, [], 0
+    for number, block in enumerate(sheet.blocks):
+        pieces += [text[done : block.start], f"--trueup-block:{number};"]
+        done = block.start
+    return "".join([*pieces, text[done:]])

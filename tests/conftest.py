@@ -1,0 +1,99 @@
+"""Fixtures for all tests. Async tests are marked `pytest.mark.anyio`."""
+
+import itertools
+import os
+import uuid
+from contextlib import asynccontextmanager
+
+import pytest
+import yaml
+
+from support import MARK, STATIC_SERVER, commit_all, write_files
+from trueup import Call, Run, _project
+from trueup._plugins import Plugins
+
+_BROWSER_SETTINGS = ("CHROME_EXECUTABLE", "CHROME_CHANNEL")
+
+
+@pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(autouse=True)
+def _own_settings(monkeypatch, tmp_path_factory):
+    """Of the developer's settings, only the choice of browser reaches a test."""
+    for name in list(os.environ):
+        if name.startswith(("TRUEUP_", "AGY_UI_")) and not name.endswith(_BROWSER_SETTINGS):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("TRUEUP_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("TRUEUP_NO_BROWSER_AUTOINSTALL", "1")
+
+
+@pytest.fixture
+def mark(monkeypatch):
+    """What `support.marked` finds this test's processes by."""
+    monkeypatch.setenv(MARK, value := uuid.uuid4().hex)
+    return value
+
+
+@pytest.fixture
+def make_site(tmp_path):
+    """`make_site(files, **config)`: a committed repository with a trueup.yaml.
+
+    Unless `config` says otherwise it is served as files, its CSS is editable, and it has one target, 800 px wide.
+    """
+    numbers = itertools.count(1)
+
+    def make(files, **config):
+        folder = tmp_path.resolve() / f"site-{next(numbers)}"
+        config = {"allow": ["**/*.css"], "serve": {"cmd": STATIC_SERVER}, "viewports": [800]} | config
+        write_files(folder, {"trueup.yaml": yaml.safe_dump(config)} | files)
+        commit_all(folder)
+        return folder
+
+    return make
+
+
+@pytest.fixture
+def ui_implement():
+    """`await ui_implement(project, **arguments)`: the tool's result, with the installed plugins, in this process."""
+
+    async def call(project, progress=lambda _: None, **arguments):
+        plugins = Plugins()
+        arguments = {"project_dir": str(project), "task": "Match the design."} | arguments
+        return await plugins.tool("ui_implement")(Call(plugins, progress), arguments)
+
+    return call
+
+
+@pytest.fixture
+def notes():
+    """The warnings of the runs that `served` starts."""
+    return []
+
+
+@pytest.fixture
+def served(notes, tmp_path_factory):
+    """`async with served(project) as (app, run)`: the project served where it is, with no copy and no loop."""
+
+    @asynccontextmanager
+    async def serve(project, designs=(), progress=lambda _: None):
+        plugins = Plugins()
+        config = _project.config_of(project, plugins, notes.append)
+        targets = _project.targets_of(config, None)
+        run = Run(
+            project=project,
+            folder=project,
+            root=project,
+            evidence=tmp_path_factory.mktemp("evidence"),
+            config=config,
+            targets=targets,
+            designs=_project.designs_of(project, targets, designs),
+            progress=progress,
+            warn=notes.append,
+        )
+        async with plugins.hooks.trueup_serve(run=run) as app:
+            yield app, run
+
+    return serve
