@@ -101,7 +101,9 @@ function isBlank() {
       return true;
     }
     const style = getComputedStyle(element);
-    return style.backgroundColor !== "rgba(0, 0, 0, 0)" || style.backgroundImage !== "none" || style.borderStyle !== "none";
+    return (
+      style.backgroundColor !== "rgba(0, 0, 0, 0)" || style.backgroundImage !== "none" || style.borderStyle !== "none"
+    );
   });
 }
 
