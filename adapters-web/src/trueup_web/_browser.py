@@ -17,10 +17,34 @@ from trueup_web._tasks import heartbeat
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
 _MAC_APPS = ("Google Chrome", "Chromium", "Microsoft Edge")
+_UNWANTED = (
+    # A full Chromium renders these for each context, which nearly doubles the cost of a capture.
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+    # Only the last --disable-features counts, so what matters in Playwright's is repeated.
+    "AimEnabled",
+    "AvoidCorsURLLoaderRestartOnRedirect",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "msForceBrowserSignIn",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+    "ThirdPartyStoragePartitioning",
+    "Translate",
+)
 _FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-domain-reliability",
+    f"--disable-features={','.join(_UNWANTED)}",
     "--disable-quic",
     "--disable-sync",
     "--no-pings",
@@ -38,12 +62,13 @@ class Chromium:
 
 
 @asynccontextmanager
-async def launched(progress: Callable[[str], None]) -> AsyncIterator[Chromium]:
+async def launched(progress: Callable[[str], None], *, may_download: bool = True) -> AsyncIterator[Chromium]:
     """A running browser. Playwright's driver also closes it if trueup is killed."""
     with anyio.CancelScope(shield=True):  # a driver that is half started cannot be stopped
         playwright = await async_playwright().start()
     async with closing(playwright.stop):  # the driver closes its browsers, even one that is still starting
-        browser, origin = await _configured(playwright.chromium) or await _found(playwright.chromium, progress)
+        kind = playwright.chromium
+        browser, origin = await _configured(kind) or await _found(kind, progress, may_download)
         yield Chromium(browser, origin, playwright.devices)
 
 
@@ -74,7 +99,7 @@ async def _configured(kind: BrowserType) -> tuple[Browser, str] | None:
         ) from None
 
 
-async def _found(kind: BrowserType, progress: Callable[[str], None]) -> tuple[Browser, str]:
+async def _found(kind: BrowserType, progress: Callable[[str], None], may_download: bool) -> tuple[Browser, str]:
     notes = []
     for path in _installed():
         try:
@@ -85,6 +110,8 @@ async def _found(kind: BrowserType, progress: Callable[[str], None]) -> tuple[Br
         return await _launch(kind), "Playwright's download"
     if switch("NO_BROWSER_AUTOINSTALL"):
         notes.append("None was downloaded, because TRUEUP_NO_BROWSER_AUTOINSTALL (or its AGY_UI_ twin) is set.")
+    elif not may_download:
+        notes.append("Otherwise the first run will try to download one.")
     elif failure := await _download(progress):
         notes.append(f"Playwright's download failed:\n{failure}")
     else:

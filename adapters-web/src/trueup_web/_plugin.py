@@ -48,7 +48,7 @@ async def _capturing(app: WebApp, target: Target, shot: Path) -> AsyncIterator[C
 
 async def _check_browser() -> list[Check]:
     try:
-        async with launched(lambda _: None) as chromium:
+        async with launched(lambda _: None, may_download=False) as chromium:
             return [Check(name="browser", ok=True, detail=f"Chromium {chromium.browser.version} ({chromium.origin})")]
     except TrueupError as error:
         return [Check(name="browser", ok=False, detail=str(error))]
