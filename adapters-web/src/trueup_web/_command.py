@@ -21,18 +21,21 @@ class Plan:
     """Where the server should come up, if that is known."""
     told: bool
     """Whether the command names that port."""
+    busy: int | None
+    """The configured port, if another program has it."""
 
 
 def plan(run: Run) -> Plan:
     serve = run.config.serve
     command, env, port = serve.cmd, {"BROWSER": "none", "PYTHONUNBUFFERED": "1"}, urlsplit(serve.url).port
     told = port is not None and bool(_number(port).search(command))
-    if port and is_busy(port):
+    busy = port if port and is_busy(port) else None
+    if busy:
         spare = free_port()
-        run.warn(f"Port {port} is in use by another program, which was left alone. The app was served on another.")
-        command, env["PORT"] = _number(port).sub(str(spare), command), str(spare)
+        run.warn(f"Port {busy} is in use by another program, which was left alone. The app was served on another.")
+        command, env["PORT"] = _number(busy).sub(str(spare), command), str(spare)
         port = spare if told else None  # many servers ignore PORT, and an API beside them may take it
-    return Plan(in_copy(command, run), env, port, told)
+    return Plan(in_copy(command, run), env, port, told, busy)
 
 
 def _number(port: int) -> re.Pattern[str]:

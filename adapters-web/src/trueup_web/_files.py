@@ -15,6 +15,11 @@ _DECLARED = re.compile(rb"<meta[^>]+charset\s*=", re.IGNORECASE)
 _TYPES = mimetypes.MimeTypes()  # without the system's table, which may call .js plain text
 
 
+def plain(url: str) -> str:
+    """An address as the design's author knows it."""
+    return url.replace(ORIGIN + _PREFIX, f"{ORIGIN}/", 1)
+
+
 class DesignFiles:
     def __init__(self, design: Path, project: Path) -> None:
         self._design = design.resolve()

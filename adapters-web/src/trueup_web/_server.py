@@ -25,7 +25,6 @@ class Server:
         self._child = child
         self._configured = urlsplit(run.config.serve.url)
         self._listener: Listener | None = None
-        self._code: int | None = None
         self._finding = anyio.Lock()
         self.origin = ""
 
@@ -69,13 +68,13 @@ class Server:
 
     async def watch(self) -> None:
         """Raise as soon as the server is gone. A command may end and leave its server running."""
-        self._code = await self._child.wait()
-        while self._holds_port() or (self._code == 0 and self._child.pids()):  # noqa: ASYNC110
+        code = await self._child.wait()
+        while self._holds_port() or (code == 0 and self._child.pids()):  # noqa: ASYNC110
             await anyio.sleep(0.1)
-        raise TrueupError(
-            f"The dev server exited with code {self._code}. Mend `{self._run.config.serve.cmd}` so that it keeps "
-            f"running. {_last_words(self._child)}"
-        )
+        advice = f"Mend `{self._run.config.serve.cmd}` so that it keeps running."
+        if self._plan.busy and not self._plan.told and not self._listener:
+            advice += f" Port {self._plan.busy} is in use: stop what holds it, or name the port in serve.cmd."
+        raise TrueupError(f"The dev server exited with code {code}. {advice} {_last_words(self._child)}")
 
     async def rebuild(self) -> None:
         """Run the config's `reload_cmd`, if it has one."""

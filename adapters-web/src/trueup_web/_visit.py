@@ -12,6 +12,7 @@ from playwright.async_api import Error, Page, Route
 
 from trueup import Step, Target, TrueupError
 from trueup_web._browser import cause
+from trueup_web._files import plain
 from trueup_web._scripts import _bundle
 from trueup_web._steps import perform
 from trueup_web._traffic import ASSETS, Traffic, origin_of
@@ -55,7 +56,7 @@ class Visit:
         self._check_place(url)
         await self._call("freeze")
         for address, why in self._traffic.failures.items():
-            self._warn(f"{address.removeprefix(origin_of(url)).partition('?')[0][:200]} did not load ({why}).")
+            self._warn(f"{plain(address).removeprefix(origin_of(url)).partition('?')[0][:200]} did not load ({why}).")
 
     async def _load(self, url: str) -> None:
         while True:
