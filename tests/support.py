@@ -14,10 +14,32 @@ import psutil
 ROOT = Path(__file__).parent.parent
 PYTHON = shlex.quote(sys.executable)
 STATIC_SERVER = f"{PYTHON} -m http.server 0 --bind 127.0.0.1"
-VITE_SERVER = f"node {shlex.quote(str(ROOT / 'node_modules/vite/bin/vite.js'))} --port 0"
+VITE = f"node {shlex.quote(str(ROOT / 'node_modules/vite/bin/vite.js'))}"
+VITE_SERVER = f"{VITE} --port 0"
+QUIRKY_SERVER = f"{PYTHON} {shlex.quote(str(ROOT / 'tests/web/dev_server.py'))}"
 TRUEUP = str(Path(sys.executable).with_name("trueup"))
 MARK = "TRUEUP_TEST"
 """A variable that every process started by a test inherits, with a value of that test's own."""
+
+REALIGNED = """\
+body { margin: 0; font: 16px/24px sans-serif; }
+
+/* The only card. */
+.card { padding: 32px; background: #eef2ff; }
+.card h1 { margin: 0; font-size: 32px; line-height: 40px; color: #312e81; }
+.card p { margin: 0; }
+"""
+DRIFTED = {
+    "index.html": """<!doctype html><link rel="stylesheet" href="/style.css">
+<main class="card"><h1>Night train</h1><p>Leaves at nine.</p></main>
+""",
+    "style.css": REALIGNED.replace("padding: 32px", "padding: 12px").replace("#312e81", "#b91c1c"),
+    "design.html": """<!doctype html><body style="margin: 0; font: 16px/24px sans-serif">
+<div style="padding: 32px; background: #eef2ff">
+<div style="font: bold 32px/40px sans-serif; color: #312e81">Night train</div><div>Leaves at nine.</div></div>
+""",
+}
+"""A small site with two faults, and its design in other markup. `REALIGNED` is what its style.css should become."""
 
 
 def git(folder: Path, *arguments: str) -> str:

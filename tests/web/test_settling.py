@@ -1,0 +1,93 @@
+"""A page is looked at once it has stopped changing, and what never stops is not waited for."""
+
+import socket
+
+import pytest
+
+from support import QUIRKY_SERVER
+from trueup import Target
+
+pytestmark = pytest.mark.anyio
+
+PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="30" height="20"/>'
+
+
+@pytest.fixture
+def settled(make_site, served):
+    """`await settled(html, expression)`: the expression's value on that page."""
+
+    async def look(html, expression="document.body.innerText", files=None, **fields):
+        site = make_site({"index.html": f"<!doctype html>{html}"} | (files or {}), serve={"cmd": QUIRKY_SERVER})
+        async with served(site) as (app, _), app.open(Target(name="home", **fields)) as page:
+            return await page.evaluate(expression)
+
+    return look
+
+
+async def test_data_and_the_timer_after_it_are_waited_for(settled, notes):
+    html = """<p>Loading</p><script type="module">
+      const text = await (await fetch("data.txt?delay=0.5")).text();
+      setTimeout(() => document.body.textContent = text, 300);
+    </script>"""
+    assert await settled(html, files={"data.txt": "Loaded"}) == "Loaded"
+    assert notes == []
+
+
+async def test_slow_styles_and_lazy_pictures_are_waited_for(settled):
+    html = '<link rel="stylesheet" href="a.css?delay=1.5"><p>Top</p><img loading="lazy" src="a.svg?delay=0.5">'
+    files = {"a.css": "p { height: 20000px }", "a.svg": PICTURE}
+    sizes = "[document.querySelector('p').offsetHeight, document.images[0].naturalWidth]"
+    assert await settled(html, sizes, files) == [20000, 30]
+
+
+async def test_streams_polling_and_clocks_are_not_waited_for(settled, notes):
+    html = """<p>Live</p><script>
+      new EventSource("/events");
+      setInterval(() => fetch(`data.txt?at=${Date.now()}`), 20);
+      (function tick() { setTimeout(tick, 50) })();
+    </script>"""
+    assert await settled(html, files={"data.txt": ""}) == "Live"
+    assert notes == []
+
+
+async def test_animations_are_ended(settled):
+    html = """<style>
+      @keyframes appear { from { opacity: 0 } to { opacity: 0.5 } }
+      #once { animation: appear 600s both } #endless { animation: appear 600s infinite }
+    </style><p id="once">Once</p><p id="endless">Endless</p>"""
+    assert await settled(html, "[once, endless].map((each) => getComputedStyle(each).opacity)") == ["0.5", "1"]
+
+
+async def test_a_full_page_shows_what_appears_when_scrolled_to(settled):
+    html = """<p style="height: 4000px">Top</p><p id="last">Hidden</p><script>
+      new IntersectionObserver(([seen]) => { if (seen.isIntersecting) last.textContent = "Shown" }).observe(last);
+    </script>"""
+    assert await settled(html, "[last.textContent, scrollY]", full_page=True) == ["Shown", 0]
+
+
+async def test_a_page_that_never_rests_is_captured_with_a_warning(settled, notes):
+    html = "<p>Busy</p><script>setInterval(() => document.body.dataset.at = performance.now(), 5)</script>"
+    assert await settled(html) == "Busy"
+    assert "keeps changing" in notes[0]
+
+
+async def test_a_blank_page_is_reported_with_its_error(settled, notes):
+    assert await settled('<div id="root"></div><script>throw new Error("No API key")</script>') == ""
+    assert notes == ["Target 'home': the page is blank. Its first error: No API key"]
+
+
+async def test_a_stylesheet_that_is_missing_is_named(settled, notes):
+    assert await settled('<link rel="stylesheet" href="gone.css"><p>Plain</p>') == "Plain"
+    assert notes == ["Target 'home': /gone.css did not load (HTTP 404)."]
+
+
+async def test_a_host_that_never_answers_is_given_up(settled, notes):
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        address = f"http://127.0.0.1:{mute.getsockname()[1]}/fonts.css"
+        assert await settled(f'<link rel="stylesheet" href="{address}"><p>Plain</p>') == "Plain"
+    assert f"{address} did not load" in notes[0]
+
+
+async def test_a_strict_content_policy_is_no_obstacle(settled):
+    html = """<meta http-equiv="Content-Security-Policy" content="default-src 'none'"><p>Strict</p>"""
+    assert await settled(html, "[document.dir, document.body.innerText]", rtl=True) == ["rtl", "Strict"]
