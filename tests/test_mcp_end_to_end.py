@@ -1,0 +1,132 @@
+"""The installed `trueup mcp`, with a real client, a real dev server and a real browser."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+import anyio
+import pytest
+from mcp import Client, StdioServerParameters
+
+from support import DRIFTED, REALIGNED, STATIC_SERVER, TRUEUP, VITE_SERVER, eventually, git, is_alive, marked
+
+pytestmark = pytest.mark.anyio
+
+SECONDS = 120  # only a test that fails waits this long
+
+
+def client(**options):
+    return Client(StdioServerParameters(command=TRUEUP, args=["mcp"], env=dict(os.environ)), **options)
+
+
+def arguments(project):
+    return {"project_dir": str(project), "task": "Match the design.", "design_refs": ["design.html"]}
+
+
+def children(mark):
+    """What the MCP server has started."""
+    return [process for process in marked(mark) if process.ppid() != os.getpid()]
+
+
+@pytest.mark.parametrize(("mode", "server"), [("auto", STATIC_SERVER), ("legacy", VITE_SERVER)], ids=["files", "vite"])
+async def test_a_drifted_page_is_realigned(make_site, mark, mode, server):
+    site = make_site(DRIFTED, serve={"cmd": server}, viewports=[800, 400])
+    steps = []
+
+    async def note(progress, _total, message):
+        steps.append((progress, message))
+
+    async with client(mode=mode) as host:
+        assert "ui_implement" in [tool.name for tool in (await host.list_tools()).tools]
+        reply = await host.call_tool("ui_implement", arguments(site), progress_callback=note)
+        assert not reply.is_error, reply.content
+        assert eventually(lambda: not children(mark))
+        again = (await host.call_tool("ui_implement", arguments(site))).structured_content
+
+    result = reply.structured_content
+    assert result["score_before"] < 90
+    assert (result["match_score"], result["findings"], result["applied_files"]) == (100, [], ["style.css"])
+    assert (site / "style.css").read_text() == REALIGNED
+    assert git(site, "status", "--porcelain") == " M style.css\n"
+    assert len(result["shots_before"]) == len(result["shots_after"]) == 2
+    assert all(Path(file).is_file() for file in [*result["shots_before"], *result["shots_after"], result["report"]])
+    assert (again["match_score"], again["diff"]) == (100, "")
+    counts = [count for count, _ in steps]
+    assert counts == sorted(set(counts))
+    assert any("Round 1" in message for _, message in steps)
+
+
+async def test_a_dev_server_that_exits_is_an_error_with_its_output(make_site, mark):
+    site = make_site(DRIFTED, serve={"cmd": "echo Cannot find module; exit 3"})
+    async with client() as host:
+        reply = await host.call_tool("ui_implement", arguments(site))
+        assert eventually(lambda: not children(mark))
+    assert reply.is_error
+    assert "exited with code 3" in reply.content[0].text
+    assert "output:\nCannot find module" in reply.content[0].text
+
+
+@pytest.fixture
+def stuck(make_site):
+    """A site that is never captured, and a function that returns once its page is open in the browser."""
+    with socket.create_server(("127.0.0.1", 0)) as bell:
+        bell.settimeout(SECONDS)
+        ring = f"navigator.sendBeacon('http://127.0.0.1:{bell.getsockname()[1]}')"
+        page = {"index.html": f'<button onclick="{ring}">Ring</button>'}
+        steps = [
+            {"action": "click", "selector": "button"},
+            {"action": "wait_for", "selector": "#never", "timeout_ms": 10 * SECONDS * 1000},
+        ]
+        yield make_site(DRIFTED | page, targets=[{"pre_steps": steps}]), lambda: bell.accept()[0].close()
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_a_cancelled_call_stops_everything_and_the_server_goes_on(stuck, mark, mode):
+    site, opened = stuck
+    async with client(mode=mode) as host:
+        async with anyio.create_task_group() as group:
+            group.start_soon(host.call_tool, "ui_implement", arguments(site))
+            await anyio.to_thread.run_sync(opened)
+            started = children(mark)
+            group.cancel_scope.cancel()
+        assert len(started) > 2
+        assert await anyio.to_thread.run_sync(eventually, lambda: not any(map(is_alive, started)))
+        assert (await host.call_tool("ui_implement", {})).is_error
+    assert git(site, "status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    ("end", "code"),
+    [
+        (lambda server: server.stdin.close(), 0),
+        (lambda server: server.terminate(), 128 + signal.SIGTERM),
+        (lambda server: server.kill(), -signal.SIGKILL),
+        (lambda server: os.killpg(server.pid, signal.SIGINT), 128 + signal.SIGINT),
+        (lambda server: os.killpg(server.pid, signal.SIGKILL), -signal.SIGKILL),
+    ],
+    ids=["end of input", "SIGTERM", "SIGKILL", "Ctrl-C", "SIGKILL to its group"],
+)
+def test_no_process_outlives_the_server(stuck, mark, end, code):
+    """Spoken by hand, because the SDK's client tidies up after a server, which would hide a leak."""
+    site, opened = stuck
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([TRUEUP, "mcp"], text=True, start_new_session=True, **pipes) as server:
+
+        def send(**message):
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+
+        send(id=1, method="initialize", params=hello)
+        assert "result" in json.loads(server.stdout.readline())
+        send(method="notifications/initialized")
+        send(id=2, method="tools/call", params={"name": "ui_implement", "arguments": arguments(site)})
+        opened()
+        started = children(mark)
+        end(server)
+        assert server.wait(SECONDS) == code
+    assert len(started) > 2
+    assert eventually(lambda: not any(map(is_alive, started)) and not marked(mark))
+    assert git(site, "status", "--porcelain") == ""
