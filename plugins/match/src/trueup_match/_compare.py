@@ -1,0 +1,46 @@
+"""Sets an open page against the design that is meant for it."""
+
+from pathlib import Path
+
+from attrs import frozen
+from playwright.async_api import JSHandle, Page
+
+from trueup import Run, Target
+from trueup_match._designs import SCRIPT, Design, designs_for
+from trueup_web import WebApp, load_script
+
+# A design that is given for all targets, and drawn at one width, serves those for which its content spans this much.
+_NARROWEST, _WIDEST = 0.6, 1.1
+
+
+@frozen(kw_only=True)
+class Comparer:
+    script: JSHandle
+    """The exports of match.js."""
+    compare: JSHandle
+    """A function of the page. Each call pairs the page, as it is then, with the design, into a `Comparison`."""
+    design_shot: Path
+
+
+async def comparer(run: Run, app: WebApp, target: Target, page: Page) -> Comparer | None:
+    """`None` if the target has no design that can be measured."""
+    designs = await designs_for(run, app, target)
+    if designs and not target.design_ref:
+        width = await page.evaluate("innerWidth")
+        designs = [each for each in designs if each.width is None or _NARROWEST <= each.width / width <= _WIDEST]
+        if not designs:
+            run.warn(f"Target '{target.name}' was not measured: no design is drawn for its width of {width} px.")
+    if not designs:
+        return None
+    script = await load_script(page, SCRIPT)
+    choices = [await _bind(script, design, target) for design in designs]
+    if len(choices) == 1:
+        return choices[0]
+    fits = [await choice.script.evaluate("(script, compare) => script.fit(compare())", choice.compare) for choice in choices]
+    return choices[fits.index(max(fits))]
+
+
+async def _bind(script: JSHandle, design: Design, target: Target) -> Comparer:
+    bind = "(script, [design, fullPage]) => () => script.compare(design, fullPage)"
+    compare = await script.evaluate_handle(bind, [design.json, target.full_page])
+    return Comparer(script=script, compare=compare, design_shot=design.shot)

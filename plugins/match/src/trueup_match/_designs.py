@@ -1,0 +1,44 @@
+"""Reads each design once for a run."""
+
+import json
+from pathlib import Path
+
+from attrs import frozen
+
+from trueup import Run, Target
+from trueup_web import WebApp, load_script
+
+SCRIPT = Path(__file__).with_name("match.js")
+_HTML = {".html", ".htm", ".xhtml"}
+
+
+@frozen(kw_only=True)
+class Design:
+    file: Path
+    json: str
+    """What design.js read."""
+    width: float | None
+    """The width that it was drawn for, if it does not adapt to the window."""
+    shot: Path
+
+
+async def designs_for(run: Run, app: WebApp, target: Target) -> list[Design]:
+    read: dict[str, list[Design]] = run.memo.setdefault("match", {})
+    if target.name not in read:
+        files = run.designs[target.name]
+        for file in files:
+            if file.suffix.lower() not in _HTML:
+                run.warn(f"The design '{file.name}' was not measured: only HTML designs are. Export it as HTML.")
+        readings = [_read(run, app, target, file) for file in files if file.suffix.lower() in _HTML]
+        read[target.name] = [await reading for reading in readings]
+    return read[target.name]
+
+
+async def _read(run: Run, app: WebApp, target: Target, file: Path) -> Design:
+    number = f"{run.targets.index(target) + 1}-{run.designs[target.name].index(file) + 1}"
+    shot = run.evidence / "design" / f"{number}.png"
+    async with app.open_file(target, file) as page:
+        script = await load_script(page, SCRIPT)
+        text: str = await script.evaluate("script => script.read()")
+        await page.screenshot(path=shot, full_page=target.full_page, animations="disabled", caret="hide")
+    return Design(file=file, json=text, width=json.loads(text)["width"], shot=shot)

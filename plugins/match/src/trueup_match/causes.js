@@ -1,0 +1,193 @@
+// Turns measures into causes. A cause is tried on the page, and whatever it puts right is counted under it.
+
+import { fixesFor } from "./fixes.js";
+import { lengthsOf } from "./gaps.js";
+import { BOTTOM, PITCH, RIGHT, TOP } from "./things.js";
+import { px, TOLERANCE } from "./traits.js";
+
+/**
+ * @import { Comparison } from "./comparison.js"
+ * @import { Fix } from "./fixes.js"
+ * @import { Gap } from "./gaps.js"
+ * @import { Seen, Thing } from "./things.js"
+ *
+ * @typedef {object} Cause
+ * @property {Thing} thing
+ * @property {string} property
+ * @property {string} longhand The property whose rule decides it.
+ * @property {string} is
+ * @property {string} want
+ * @property {{thing: Thing, strength: number}[]} effects A strength of 1 is just enough to be noticed.
+ */
+
+const NOTICED_GAP = 3 / TOLERANCE;
+const MOST_CREEP = 2;
+/** Trials times the size of the page. Past it, a difference is reported as it stands. */
+const BUDGET = 60_000;
+const FIRST = ["font-size", "color"];
+
+/** @param {number} residual */
+const isOff = (residual) => Math.abs(residual) > 1;
+
+/** Inline styles that are taken back in the end. */
+class Sketch {
+  /** @type {[Element, string | null][]} */
+  undos = [];
+
+  /** @param {Element} element @param {string[]} names @param {string} value */
+  set(element, names, value) {
+    const { style } = /** @type {HTMLElement} */ (element);
+    this.undos.push([element, element.hasAttribute("style") ? style.cssText : null]);
+    for (const name of names) style.setProperty(name, value, "important");
+  }
+
+  undo(count = this.undos.length) {
+    for (const [element, css] of this.undos.splice(this.undos.length - count).reverse()) {
+      /** @type {HTMLElement} */ (element).style.cssText = css ?? "";
+      if (css === null && element.getAttribute("style") === "") element.removeAttribute("style");
+    }
+  }
+}
+
+class Inquiry {
+  /** @type {Cause[]} */
+  causes = [];
+  sketch = new Sketch();
+
+  /** @param {Comparison} comparison */
+  constructor(comparison) {
+    this.comparison = comparison;
+    this.now = comparison.measure();
+    this.trials = Math.max(BUDGET / (comparison.pairs.length + 50), 20);
+    /** @type {Map<number, Cause["effects"][number]>} The measures that no cause accounts for yet. */
+    this.open = new Map();
+    /** @type {(n: number, thing: Thing, noticed: number) => unknown} */
+    const note = (n, thing, noticed) => isOff(this.now[n]) && this.open.set(n, { thing, strength: Math.abs(this.now[n]) / noticed });
+    for (const [n, gap] of comparison.gaps.entries()) if (!gap.soft) note(n, gap.to.thing, NOTICED_GAP);
+    for (const { thing, traits, first } of comparison.pairs) for (const [n, trait] of traits.entries()) note(first + n, thing, trait.noticed);
+  }
+
+  /** @param {number[]} measures */
+  close(measures) {
+    const effects = measures.flatMap((n) => this.open.get(n) ?? []);
+    for (const n of measures) this.open.delete(n);
+    return effects;
+  }
+
+  closeMended() {
+    return this.close([...this.open.keys()].filter((n) => !isOff(this.now[n])));
+  }
+
+  explainTraits() {
+    const off = this.comparison.pairs.flatMap(({ thing, partner, traits, first }) =>
+      traits.flatMap((trait, n) => (this.open.has(first + n) ? [{ n: first + n, thing, property: trait.property, values: trait.values(thing, partner) }] : [])));
+    off.sort((a, b) => FIRST.indexOf(b.property) - FIRST.indexOf(a.property));
+    for (const alike of Map.groupBy(off, ({ property, values }) => property + values).values()) {
+      const open = alike.filter(({ n }) => this.open.has(n));
+      for (const { n, thing, property, values } of open) {
+        const longhand = property.replace(/^border-\w+$/, "$&-width");
+        this.causes.push({ thing, property, longhand, is: values[0], want: values[1], effects: this.close([n]) });
+        if (!thing.pseudo) this.sketch.set(thing.element, [property], values[1]);
+      }
+      if (!open.length || this.trials-- <= 0) continue;
+      this.now = this.comparison.measure();
+      this.causes[this.causes.length - 1].effects.push(...this.closeMended());
+    }
+  }
+
+  /** The fix that closes gap `n` and leaves the fewest others open. @param {number} n */
+  bestFix(n) {
+    const gap = this.comparison.gaps[n];
+    this.comparison.measure([], this.now);
+    const [length, wanted] = lengthsOf(gap);
+    /** @type {(fix: Fix) => boolean} */
+    const hasWorked = (fix) => this.causes.some(({ property, is, want }) => fix.property === property && fix.is === is && fix.want === want);
+    const fixes = fixesFor(gap, length - wanted);
+    const count = (/** @type {Float64Array} */ residuals) => residuals.subarray(0, this.comparison.gaps.length).filter(isOff).length;
+    /** @type {{fix?: Fix, residuals: Float64Array, left: number}} */
+    let best = { residuals: this.now, left: count(this.now) };
+    for (const fix of [...fixes.filter(hasWorked), ...fixes.filter((each) => !hasWorked(each))]) {
+      if (this.trials-- <= 0 || (best.fix && hasWorked(best.fix))) break;
+      this.sketch.set(fix.box.element, fix.longhands, fix.want);
+      const residuals = this.comparison.measure([], this.now);
+      this.sketch.undo(1);
+      if (!isOff(residuals[n]) && count(residuals) < best.left) best = { fix, residuals, left: count(residuals) };
+    }
+    return best;
+  }
+
+  /** @param {Map<number, number[]>} lengths Of each open gap, before anything was tried. */
+  explainGaps(lengths) {
+    const { gaps } = this.comparison;
+    // Widths decide where lines break, and so heights.
+    const rank = (/** @type {Gap} */ { axis, to, from }) => (to.side === PITCH ? 2 : axis === "y" ? 3 : to.thing === from.thing ? 1 : 0);
+    for (const n of [...this.open.keys()].sort((a, b) => rank(gaps[a]) - rank(gaps[b]))) {
+      if (!this.open.has(n) || this.trials <= 0) continue;
+      const { fix, residuals } = this.bestFix(n);
+      if (!fix) continue;
+      this.sketch.set(fix.box.element, fix.longhands, fix.want);
+      this.now = residuals;
+      this.causes.push({ ...fix, thing: fix.box, longhand: fix.longhands[0], effects: this.closeMended() });
+    }
+    for (const [thing, own] of Map.groupBy([...this.open.keys()], (n) => gaps[n].to.thing)) {
+      const [n] = own.toSorted((a, b) => Math.abs(this.now[b]) - Math.abs(this.now[a]));
+      const [is, want] = (lengths.get(n) ?? []).map(px);
+      this.causes.push({ thing, ...named(gaps[n]), is, want, effects: this.close(own) });
+    }
+  }
+}
+
+/** What to call a gap whose cause is not known. @param {Gap} gap */
+function named({ to, from, axis }) {
+  if (to.side === PITCH) return { property: "line-height", longhand: "line-height" };
+  if (to.thing === from.thing) {
+    const size = axis === "x" ? "width" : "height";
+    return { property: to.side > BOTTOM ? "line breaks" : size, longhand: size };
+  }
+  if (to.side === BOTTOM) return { property: "space at the bottom", longhand: "padding-bottom" };
+  if (axis === "y") return { property: "space above", longhand: "margin-top" };
+  return { property: to.side === RIGHT ? "right edge" : "space to the left", longhand: "margin-left" };
+}
+
+/** Differences under the tolerance can add up down the page. @param {Comparison} comparison @returns {Cause[]} */
+function creep({ pairs, extra, missing, gaps }) {
+  if (extra.length || missing.length) return [];
+  const judged = new Set(gaps.filter(({ soft, to }) => !soft && to.side === TOP).map(({ to }) => to.thing));
+  const drift = (/** @type {{thing: Thing, partner: Seen}} */ { thing, partner }) => Math.abs(thing.edges[TOP] - partner.edges[TOP]);
+  const crept = pairs.filter((pair) => judged.has(pair.thing) && drift(pair) > MOST_CREEP);
+  return crept.slice(0, 1).map(({ thing, partner }) => ({
+    thing,
+    property: "top",
+    longhand: "margin-top",
+    is: px(thing.edges[TOP]),
+    want: px(partner.edges[TOP]),
+    effects: [{ thing, strength: Math.max(...crept.map(drift)) / 12 }],
+  }));
+}
+
+/** Stops transitions, so that an edit shows at once. Returns what starts them again. */
+export function stopTransitions() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync("@layer trueup { *, ::before, ::after { transition: none !important } }");
+  document.adoptedStyleSheets.push(sheet);
+  return () => {
+    document.documentElement.getBoundingClientRect();
+    document.adoptedStyleSheets = document.adoptedStyleSheets.filter((each) => each !== sheet);
+  };
+}
+
+/** The page is left as it was. @param {Comparison} comparison @returns {Cause[]} */
+export function causesOf(comparison) {
+  const inquiry = new Inquiry(comparison);
+  if (!inquiry.open.size) return creep(comparison);
+  const lengths = new Map(comparison.gaps.map((gap, n) => [n, lengthsOf(gap)]));
+  const resume = stopTransitions();
+  try {
+    inquiry.explainTraits();
+    inquiry.explainGaps(lengths);
+  } finally {
+    inquiry.sketch.undo();
+    resume();
+  }
+  return inquiry.causes;
+}

@@ -1,0 +1,137 @@
+// Finds the things of a page, be it the app or a design.
+
+import { colourOf } from "./colour.js";
+import { BOTTOM, canvasElement, hasBorder, hasEffect, LEFT, lookOf, onPage, place, RIGHT, sizeOf, TOP } from "./things.js";
+
+/** @import { Thing } from "./things.js" */
+
+const PICTURES = "img,svg,canvas,video,iframe,object,embed";
+const CONTROLS = "input,select,textarea,progress,meter";
+const WORDLESS = /^(checkbox|radio|range|color|file|image|password|date.*|time|week|month)$/;
+const EVERYWHERE = [0, 0, Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY];
+const MOST_THINGS = 60_000;
+
+/** @param {Element} element */
+function childrenOf(element) {
+  if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
+  if (element instanceof HTMLDetailsElement && !element.open) return [...element.children].filter((child) => child.matches("summary"));
+  return [...(element.shadowRoot ?? element).childNodes];
+}
+
+/** @param {number[]} a @param {number[]} b */
+const overlap = (a, b) => a.map((edge, side) => (side < RIGHT ? Math.max : Math.min)(edge, b[side]));
+
+/** @param {number[]} rect */
+const isSpeck = (rect) => rect[RIGHT] - rect[LEFT] <= 1 || rect[BOTTOM] - rect[TOP] <= 1;
+
+/** @param {Element} element */
+function identity(element) {
+  if (element instanceof HTMLImageElement) return `${element.naturalWidth}x${element.naturalHeight}`;
+  return element instanceof HTMLInputElement ? element.type : element.localName;
+}
+
+/** The words that a control shows, and the pseudo-element that styles them. @param {Element} element */
+function wordsOf(element) {
+  if (element instanceof HTMLSelectElement) return [element.selectedOptions[0]?.label ?? "", ""];
+  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return ["", ""];
+  if (element.value) return [WORDLESS.test(element.type) ? "" : element.value, ""];
+  return [element.placeholder, "::placeholder"];
+}
+
+/** Ranges over the words of adjacent text nodes, without the spaces that would widen them. @param {Text[]} nodes */
+function rangesOf(nodes, keepsSpaces = false) {
+  return nodes.flatMap((node) =>
+    [...node.data.matchAll(keepsSpaces ? /\S+/g : /\S(.*\S)?/gs)].map((words) => {
+      const range = new Range();
+      range.setStart(node, words.index);
+      range.setEnd(node, words.index + words[0].length);
+      return range;
+    }),
+  );
+}
+
+class Observer {
+  /** @type {Thing[]} */
+  things = [];
+  scroll = [scrollX, scrollY];
+  canvas = canvasElement();
+  passed = new Map();
+
+  /**
+   * @param {Pick<Thing, "kind" | "element" | "parent"> & Partial<Thing>} own
+   * @param {number[]} clip The area that its ancestors let it paint in.
+   */
+  add(own, clip) {
+    if (this.things.length >= MOST_THINGS) throw new Error(`the page has over ${MOST_THINGS} elements and texts`);
+    const blank = { pseudo: "", ranges: [], children: [], position: "static", text: "", order: this.things.length };
+    const thing = /** @type {Thing} */ ({ ...blank, ...own });
+    thing.edges = place(thing, this.scroll);
+    const isPlaced = !Number.isNaN(thing.edges[TOP]);
+    thing.rect = isPlaced ? thing.edges.slice(0, 4) : onPage(thing.element.getBoundingClientRect(), this.scroll);
+    thing.size = sizeOf(thing);
+    thing.look = lookOf(thing, this.passed);
+    const { look, kind } = thing;
+    const isInkless = kind === "text" && !isPlaced && (thing.ranges.length > 0 || !colourOf(look.css.color)[3]);
+    thing.hidden = !look.opacity || isSpeck(clip) || isInkless;
+    const seen = overlap(thing.rect, clip);
+    thing.optional = thing.hidden || seen[RIGHT] <= seen[LEFT] || seen[BOTTOM] <= seen[TOP];
+    const isFilled = () => thing.element !== this.canvas && (colourOf(look.css["background-color"])[3] > 0 || hasEffect(look));
+    const isDrawn = kind !== "box" || isFilled() || [LEFT, TOP, RIGHT, BOTTOM].some((side) => hasBorder(look, side));
+    thing.paints = kind === "text" || (isDrawn && !thing.size.some((length) => length <= 0));
+    thing.parent?.children.push(thing);
+    this.things.push(thing);
+    return thing;
+  }
+
+  /** @param {Element} element @param {Thing} parent @param {number[]} outer @param {number[]} positioned */
+  visit(element, parent, outer, positioned) {
+    const style = getComputedStyle(element);
+    if (style.display === "none" || element.matches("br,wbr")) return;
+    const { position } = style;
+    const clip = { fixed: EVERYWHERE, absolute: positioned }[position] ?? outer;
+    const kind = element.matches(PICTURES) ? "picture" : element.matches(CONTROLS) ? "control" : "box";
+    const box = this.add({ kind, element, parent, position, text: kind === "box" ? "" : identity(element) }, clip);
+    const [text, pseudo] = kind === "control" ? wordsOf(element) : ["", ""];
+    if (text.trim()) this.add({ kind: "text", element, parent: box, pseudo, text }, clip);
+    if (kind !== "box") return;
+
+    const clips = style.overflow !== "visible" && element !== document.body && !/^(inline|contents)$/.test(style.display);
+    const inner = clips ? overlap(box.rect, clip) : clip;
+    this.visitPseudo(box, "::before", inner);
+    /** @type {Text[]} */
+    let run = [];
+    const endRun = () => {
+      const ranges = rangesOf(run, /^pre(-wrap)?$|break-spaces/.test(style.whiteSpace));
+      if (ranges.length) this.add({ kind: "text", element, parent: box, ranges, text: run.map((node) => node.data).join("") }, inner);
+      run = [];
+    };
+    for (const node of childrenOf(element)) {
+      if (node instanceof Text) run.push(node);
+      if (!(node instanceof Element)) continue;
+      endRun();
+      this.visit(node, box, inner, position === "static" ? positioned : inner);
+    }
+    endRun();
+    this.visitPseudo(box, "::after", inner);
+  }
+
+  /** @param {Thing} parent @param {string} pseudo @param {number[]} clip */
+  visitPseudo(parent, pseudo, clip) {
+    const { element } = parent;
+    const { content, display } = getComputedStyle(element, pseudo);
+    if (content === "none" || display === "none") return;
+    this.add({ kind: "box", element, parent, pseudo }, clip);
+    const text = (content.match(/^"(.*?)"(?: \/ .*)?$/s)?.[1] ?? "").replace(/\\([\da-f]+ ?|.)/g, (_, code) =>
+      /^[\da-f]/.test(code) ? " " : code,
+    );
+    if (text.trim()) this.add({ kind: "text", element, parent, pseudo, text }, clip);
+  }
+}
+
+/** Every thing of the page in document order, the page itself first. Each element has a box, painted or not. */
+export function observe() {
+  const observer = new Observer();
+  const page = observer.add({ kind: "page", element: observer.canvas, parent: null }, EVERYWHERE);
+  observer.visit(document.body, page, EVERYWHERE, EVERYWHERE);
+  return observer.things;
+}
