@@ -5,7 +5,8 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from attrs import Attribute, field, frozen
-from pathspec import GitIgnoreSpec
+
+from trueup._globs import check
 
 VERSION = 1
 _LONGEST_SIDE = 10_000
@@ -32,9 +33,10 @@ def _pixels(_: object, attribute: "Attribute[Any]", value: int | tuple[int, ...]
 
 def _globs(_: object, attribute: "Attribute[Any]", value: tuple[str, ...]) -> None:
     try:
-        GitIgnoreSpec.from_lines(value)
+        for glob in value:
+            check(glob)
     except ValueError as error:
-        raise BadValueError(attribute.name, f"{error}. Write globs as in a .gitignore file.") from None
+        raise BadValueError(attribute.name, str(error)) from None
 
 
 def _address(value: str) -> str:

@@ -8,10 +8,9 @@ from typing import Any, Literal, get_args, get_origin
 
 import attrs
 import cattrs
-import yaml
 from cattrs.gen import make_dict_structure_fn
 
-from trueup._config import VERSION, BadValueError, Config
+from trueup._config import VERSION, BadValueError, Config, Device, Serve, Step, Target
 from trueup._errors import TrueupError, leaves, nearest, suggest
 from trueup._text import TextFile
 from trueup._yaml import FaultError, Items, Pairs, Scalar, parse
@@ -19,6 +18,13 @@ from trueup._yaml import FaultError, Items, Pairs, Scalar, parse
 NAMES = ("trueup.yaml", "trueup.yml", ".agy-ui-scope")
 _MOST_BYTES = 1 << 20
 _TRUTH = dict.fromkeys(("true", "yes", "on", "y", "1"), True) | dict.fromkeys(("false", "no", "off", "n", "0"), False)
+_PLACES = {
+    Config: "at the top level",
+    Serve: "under 'serve'",
+    Target: "in an item of 'targets'",
+    Device: "in an entry of 'devices'",
+    Step: "in an item of 'pre_steps'",
+}
 
 
 def find(project: Path) -> Path | None:
@@ -40,35 +46,20 @@ def read(path: Path, warn: Callable[[str], None]) -> Config:
         _check_version(tree)
         config = _converter(excuse).structure(tree, Config)
         _check_targets(config, tree, excuse)
-    except (FaultError, yaml.YAMLError, cattrs.BaseValidationError) as error:
-        faults = sorted((_as_fault(leaf) for leaf in leaves(error)), key=lambda fault: fault.line)
+    except (FaultError, cattrs.BaseValidationError) as error:
+        faults = sorted((_located(leaf, Pairs()) for leaf in leaves(error)), key=lambda fault: fault.line)
         raise TrueupError("\n".join(f"{path.name}:{fault.line}: {fault}" for fault in faults[:20])) from None
     return config
 
 
-def _as_fault(error: BaseException) -> FaultError:
-    if isinstance(error, FaultError):
-        return error
-    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
-        words = f"{error.context or ''} {error.problem}"
-        if "alias" in words:
-            return FaultError(error.problem_mark.line + 1, 'A value that starts with * needs quotes: "**/*.css".')
-        if "'\\t'" in words:
-            return FaultError(error.problem_mark.line + 1, "YAML does not allow a tab here. Indent with spaces.")
-        begun = error.context_mark and error.context_mark.line + 1
-        where = f" ({error.context}, from line {begun})" if begun else ""
-        return FaultError(error.problem_mark.line + 1, f"Not valid YAML: {error.problem}{where}.")
-    return FaultError(1, f"Not a config file: {str(error).splitlines()[0]}. Save it as plain text.")
-
-
 def _check_version(tree: Any) -> None:
-    version = tree.get(Scalar("version")) if isinstance(tree, Pairs) else None
+    version = _given(tree).get("version")
     if version is not None and _whole(version, int) > VERSION:
         raise FaultError(version.line, f"This is version {version} of the format, past {VERSION}. Upgrade trueup.")
 
 
 def _check_targets(config: Config, tree: Any, excuse: Callable[[FaultError], None]) -> None:
-    nodes = next((_listed(value) for key, value in tree.items() if _plain(key) == "targets"), [])
+    nodes = _listed(_given(tree).get("targets"))
     names = set()
     for target, node in zip(config.targets, nodes, strict=True):
         if target.device and target.device not in config.devices:
@@ -107,21 +98,16 @@ def _made_of(origin: object) -> Callable[[object], bool]:
 
 
 def _record(kind: type, converter: cattrs.Converter, excuse: Callable[[FaultError], None]) -> Callable[[Any, Any], Any]:
-    fields = attrs.fields_dict(kind)
     structure: Callable[[Any, Any], Any] = make_dict_structure_fn(kind, converter)
 
     def hook(node: Any, _: Any) -> Any:
-        given = {_plain(key): value for key, value in _pairs(node).items() if value is not None}
+        given = _given(node)
         faults: list[Exception] = []
         for key in node:
-            if _plain(key) not in fields:
-                fault = FaultError(key.line, f"Unknown key '{key}'. {suggest(_plain(key), fields)}")
-                try:
-                    if nearest(_plain(key), fields):
-                        raise fault
-                    excuse(fault)
-                except FaultError:
-                    faults.append(fault)
+            try:
+                _check_key(key, node, kind, excuse)
+            except FaultError as fault:
+                faults.append(fault)
         try:
             value = structure(given, kind)
         except cattrs.BaseValidationError as error:
@@ -131,6 +117,24 @@ def _record(kind: type, converter: cattrs.Converter, excuse: Callable[[FaultErro
         return value
 
     return hook
+
+
+def _check_key(key: Scalar, node: Pairs, kind: type, excuse: Callable[[FaultError], None]) -> None:
+    name, fields = _plain(key), attrs.fields_dict(kind)
+    if name in fields:
+        if key != next(other for other in node if _plain(other) == name):
+            excuse(FaultError(key.line, f"'{name}' is given twice. Keep one."))
+        return
+    homes = [place for other, place in _PLACES.items() if name in attrs.fields_dict(other)]
+    advice = f"It belongs {homes[0]}." if len(homes) == 1 else suggest(name, fields)
+    fault = FaultError(key.line, f"Unknown key '{key}'. {advice}")
+    if not homes and (meant := nearest(name, fields)) and meant not in _given(node):
+        raise fault  # a misspelling: to go on without a `deny` would do harm
+    excuse(fault)
+
+
+def _given(node: Any) -> dict[str, Any]:
+    return {_plain(key): value for key, value in _pairs(node).items() if value is not None}
 
 
 def _located(error: BaseException, node: Pairs) -> FaultError:
@@ -165,7 +169,7 @@ def _named(node: Any) -> str:
 
 def _scalar(node: Any, wanted: str) -> Scalar:
     if not isinstance(node, Scalar):
-        raise FaultError(node.line, f"Expected {wanted}, not {_named(node)}.")
+        raise FaultError(node.line, f"Expected {wanted}, not {_named(node)}. Text with [, {{ or ': ' needs quotes.")
     return node
 
 

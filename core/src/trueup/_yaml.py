@@ -3,12 +3,21 @@
 Scalars stay text, so that the field decides what `no` or `010` means.
 """
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 import yaml
+from yaml.reader import ReaderError
 
 _MOST_NODES = 200_000  # aliases can make a small file enormous
+_ODD_SPACE = re.compile(r"^[ -]*(?:[\w-]+: *)?[^\S \t\n]", re.MULTILINE)
+_HASH_VALUE = re.compile(r":[ \t]+(#[^\s#]+)")
+_HINTS = {
+    "alias": 'A value that starts with * needs quotes: "**/*.css".',
+    "character '\\t'": "YAML does not allow a tab here. Indent with spaces.",
+    "character '`'": "YAML does not allow a backtick here. Remove the ``` lines, and use quotes around values.",
+}
 
 
 class FaultError(Exception):
@@ -30,7 +39,8 @@ class Pairs(dict[Scalar, Any]):
 
 
 def parse(text: str, excuse: Callable[[FaultError], None]) -> Any:
-    """The file's one document. `excuse` hears of each repeated key, and may raise it."""
+    """The file's one document. `excuse` hears of what YAML allows but is hardly meant, and may raise it."""
+    text = re.sub(r"\r\n?", "\n", text)
     left = _MOST_NODES
 
     def convert(node: yaml.Node) -> Any:
@@ -38,6 +48,8 @@ def parse(text: str, excuse: Callable[[FaultError], None]) -> Any:
         line = node.start_mark.line + 1
         if (left := left - 1) < 0:
             raise FaultError(line, "The aliases here expand too far. Write the values out.")
+        if node.tag.startswith("!"):
+            raise FaultError(line, f'A value that starts with ! needs quotes: "{node.tag}".')
         if node.tag.endswith(":null"):
             return None
         value: Scalar | Items | Pairs
@@ -62,11 +74,32 @@ def parse(text: str, excuse: Callable[[FaultError], None]) -> Any:
                 continue
             if key in own:
                 excuse(FaultError(key.line, f"'{key}' is given twice. Keep one."))
+            if value is None and (lost := _HASH_VALUE.match(text, key_node.end_mark.index)):
+                excuse(FaultError(key.line, f"{lost[1]} is read as a comment. Put it in quotes, or a space after #."))
             own[key] = value
         return Pairs(inherited | own)
 
     try:
-        root = yaml.compose(text, yaml.SafeLoader)
+        root = _compose(text)
         return (root and convert(root)) or Pairs()
     except RecursionError:
         raise FaultError(1, "The file nests without end. Remove the alias that contains itself.") from None
+
+
+def _compose(text: str) -> yaml.Node | None:
+    def line_at(index: int) -> int:
+        return text.count("\n", 0, index) + 1
+
+    if odd := _ODD_SPACE.search(text):
+        raise FaultError(line_at(odd.end() - 1), "There is a no-break space, or the like, here. Type a plain space.")
+    try:
+        root: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
+    except ReaderError as error:
+        raise FaultError(line_at(error.position), "There is a control code here. Save it as plain text.") from None
+    except yaml.MarkedYAMLError as error:
+        words = f"{error.context} {error.problem}"
+        where = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
+        hint = next((hint for sign, hint in _HINTS.items() if sign in words), None)
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise FaultError(line, hint or f"Not valid YAML: {error.problem}{where}.") from None
+    return root
