@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -77,7 +78,7 @@ def _write(file: Path, content: bytes | None) -> None:
         file.unlink(missing_ok=True)
         return
     file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".trueup-{os.getpid()}.tmp")
+    draft = file.with_name(f".trueup-{secrets.token_hex(4)}.tmp")
     try:
         with draft.open("wb") as stream:
             stream.write(content)

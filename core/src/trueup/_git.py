@@ -17,6 +17,12 @@ _AIMING = {
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_PREFIX",
 }
+_SETTINGS = (
+    "user.name=trueup",
+    "user.email=trueup@localhost",
+    "core.quotepath=off",
+    f"core.attributesFile={os.devnull}",  # a user's `* text=auto` would take the CRs out of a patch
+)
 
 
 def environment() -> dict[str, str]:
@@ -27,7 +33,7 @@ def environment() -> dict[str, str]:
 def git(folder: Path, *arguments: str, ok: Container[int] = (0,)) -> "subprocess.CompletedProcess[bytes]":
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CEILING_DIRECTORIES": str(folder.parent)}
-    settings = ["-c", "user.name=trueup", "-c", "user.email=trueup@localhost", "-c", "core.quotepath=off"]
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     try:
         done = subprocess.run(
             ["git", *settings, *arguments], cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True

@@ -1,9 +1,11 @@
 """Lists and mirrors folders."""
 
+import json
 import os
 import shutil
 import stat
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -12,8 +14,9 @@ from trueup._errors import TrueupError
 Listing: TypeAlias = dict[str, os.stat_result]
 
 MOST_FILES = 1_000_000
+_LEDGER_VERSION = 1
 # Never copied and never watched: git's data, our output, and the caches and locks of dev servers.
-_SKIPPED = {
+SKIPPED = {
     *(".git", ".trueup", "__pycache__", ".cache", ".turbo", ".parcel-cache", ".dart_tool", ".angular"),
     *(".next", ".nuxt", ".svelte-kit", ".astro", ".expo"),
 }
@@ -32,7 +35,7 @@ def scan(root: Path, beside: Path | None = None) -> Listing:
             continue
         for entry in entries:
             name = entry.name
-            if name in _SKIPPED or entry.path == avoided or _is_vite_state(prefix, name):
+            if name in SKIPPED or entry.path == avoided or _is_vite_state(prefix, name):
                 continue
             try:
                 status = entry.stat(follow_symlinks=False)
@@ -51,47 +54,68 @@ def _is_vite_state(prefix: str, name: str) -> bool:
     return name == ".vite" or (name.startswith(".vite") and prefix.endswith("node_modules/"))
 
 
+def _stamp(status: os.stat_result | None) -> tuple[int, ...] | None:
+    """Differs after any write to a file or link. The change time cannot be set back by a writer."""
+    if status is None or stat.S_ISDIR(status.st_mode):
+        return None
+    return status.st_mode, status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+
+
 def differing(before: Listing, after: Listing) -> list[str]:
-    """The files and links that changed between two scans. The change time cannot be set back by a writer."""
-
-    def stamp(status: os.stat_result | None) -> tuple[int, ...] | None:
-        if status is None or stat.S_ISDIR(status.st_mode):
-            return None
-        return status.st_mode, status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
-
-    return sorted(path for path in before.keys() | after.keys() if stamp(before.get(path)) != stamp(after.get(path)))
+    """The files and links that changed between two scans."""
+    return sorted(path for path in before.keys() | after.keys() if _stamp(before.get(path)) != _stamp(after.get(path)))
 
 
 def mirror(source: Path, wanted: Listing, copy: Path, tick: Callable[[], None] = lambda: None) -> list[str]:
-    """Make `copy` hold exactly `wanted`, copying only what differs. Returns the files that could not be read."""
+    """Make `copy` hold exactly `wanted`, copying only what differs. Returns the files that could not be read.
+
+    A ledger beside `copy` lists the pairs of original and twin that are known to be equal.
+    """
     copy.mkdir(parents=True, exist_ok=True)
-    have = scan(copy)
-    fresh = {path for path, status in have.items() if path in wanted and _is_copy(status, wanted[path])}
-    remove(copy, have.keys() - fresh)
+    ledger = copy.with_name(f"{copy.name}.json")
+    have, known = scan(copy), _read_ledger(ledger)
+    fresh = {path: have[path] for path in have.keys() & wanted.keys() if _is_copy(have[path], wanted[path], known)}
+    remove(copy, have.keys() - fresh.keys())
     unread = []
-    for path in wanted:
-        if path not in fresh:
+    try:
+        for path in [path for path in wanted if path not in fresh]:
             tick()
             try:
                 place(source, path, copy)
+                fresh[path] = (copy / path).lstat()
             except FileNotFoundError:
                 continue
             except PermissionError:
                 unread.append(path)
+    finally:
+        pairs = [_pair(status, wanted[path]) for path, status in fresh.items() if stat.S_ISREG(status.st_mode)]
+        ledger.write_text(json.dumps({"version": _LEDGER_VERSION, "pairs": pairs}))
     return unread
 
 
-def _is_copy(copy: os.stat_result, source: os.stat_result) -> bool:
+def _read_ledger(ledger: Path) -> set[int]:
+    with suppress(OSError, ValueError, KeyError):
+        content = json.loads(ledger.read_text())
+        if content["version"] == _LEDGER_VERSION:
+            return set(content["pairs"])
+    return set()
+
+
+def _pair(copy: os.stat_result, source: os.stat_result) -> int:
+    return hash((_stamp(copy), _stamp(source)))
+
+
+def _is_copy(copy: os.stat_result, source: os.stat_result, known: set[int]) -> bool:
     if stat.S_ISDIR(copy.st_mode) or stat.S_ISDIR(source.st_mode):
         return stat.S_IFMT(copy.st_mode) == stat.S_IFMT(source.st_mode)
-    same = (copy.st_mode, copy.st_size, copy.st_mtime_ns) == (source.st_mode, source.st_size, source.st_mtime_ns)
-    return same and copy.st_ctime_ns > source.st_ctime_ns
+    # File times are coarse: an original written in the tick in which it was copied may have changed unseen.
+    return _pair(copy, source) in known and copy.st_ctime_ns > source.st_ctime_ns
 
 
 def remove(root: Path, paths: Iterable[str]) -> None:
     for path in sorted(paths):
         entry = root / path
-        if entry.parent.resolve() != entry.parent:
+        if os.path.realpath(entry.parent) != str(entry.parent):
             continue  # behind a link, so not ours
         if entry.is_dir() and not entry.is_symlink():
             shutil.rmtree(entry)

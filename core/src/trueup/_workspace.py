@@ -37,12 +37,15 @@ class Workspace:
         # A repository of its own, so that no git command in the copy finds the user's.
         _tree.remove(self.root, [".git"])
         git(self.root, "init", "-q", "--template=", "-b", "main")
-        git(self.root, "add", "--ignore-errors", "--", ".", ":(exclude,glob)**/node_modules/**", ok=(0, 1))
+        # Only a worker's own `git diff` uses this commit, so a file that git refuses must not stop the run.
+        git(self.root, "add", "--ignore-errors", "--", ".", ":(exclude,glob)**/node_modules/**", ok=(0, 1, 128))
         git(self.root, "-c", "gc.auto=0", "commit", "-q", "--allow-empty", "-m", "The project before the run")
         return unread
 
     def may_edit(self, file: Path) -> bool:
-        real = file.resolve()
+        real = Path(os.path.realpath(file))
+        if real.is_symlink():
+            return False  # a loop
         return real.is_relative_to(self.root) and self._allows(self._outer(real.relative_to(self.root).as_posix()))
 
     def begin_turn(self) -> None:
@@ -59,18 +62,21 @@ class Workspace:
         """The worker's changes to plain files, and the paths of those that no gate can judge, already undone."""
         assert self._seen is not None
         now = _tree.scan(self.root)
-        changes, odd = [], []
+        changes: list[Change] = []
+        odd: list[str] = []
         for path in _tree.differing(self._seen, now):
             sides = [side[path] for side in (self._seen, now) if path in side]
-            if any(not stat.S_ISREG(side.st_mode) or side.st_size > _MOST_BYTES for side in sides):
-                odd.append(self._outer(path))
+            is_plain = all(stat.S_ISREG(side.st_mode) and side.st_size <= _MOST_BYTES for side in sides)
+            if not is_plain or path.startswith(tuple(f"{folder}/" for folder in odd)):
+                odd.append(path)
                 continue
             before = self._previous(path)
             after = (self.root / path).read_bytes() if path in now else None
             if before != after:
                 changes.append(Change(path=self._outer(path), before=before, after=after))
-        self.undo(odd)
-        return changes, odd
+        undone = [self._outer(path) for path in odd]
+        self.undo(undone)
+        return changes, undone
 
     def keep(self, changes: Iterable[Change]) -> None:
         self._kept |= {self._inner(change.path): change.after for change in changes}
@@ -120,13 +126,15 @@ def _content(file: Path) -> bytes | None:
 def repository_of(project: Path) -> Path:
     """What to copy: the repository around the project, or the project alone if there is none.
 
-    A repository at the home folder holds dotfiles, not the app.
+    A repository at the home folder holds dotfiles, not the app. A copy leaves out folders such as `.cache`.
     """
     for folder in (project, *project.parents):
         if folder in (Path.home(), Path(folder.anchor)):
             break
         if (folder / ".git").exists():
             return folder
+        if folder.name in _tree.SKIPPED:
+            break
     return project
 
 

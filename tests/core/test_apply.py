@@ -1,0 +1,131 @@
+"""How the kept edits reach the user's files."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from support import git, write_files
+from trueup import Change, TextFile, _apply
+from trueup._patch import lines_of, patch_of
+
+pytestmark = pytest.mark.anyio
+
+
+def rewrite(file, old, new):
+    return f'sed "s/{old}/{new}/" "{file}" > "{file}.new"; mv "{file}.new" "{file}"'
+
+
+async def test_the_index_the_refs_and_uncommitted_work_stay_as_they_are(app, ui_implement, snapshot):
+    write_files(app, {"main.js": "stashed"})
+    git(app, "stash", "-q")
+    write_files(app, {"style.css": "a: 0\nb: 0\nstaged: 1\n"})
+    git(app, "add", "style.css")
+    write_files(app, {"style.css": "a: 0\nb: 0\nstaged: 1\nunstaged: 1\n", "new.css": "untracked"})
+    (app / "style.css").chmod(0o640)
+    before = snapshot(app)
+    result = await ui_implement(app)
+    assert snapshot(app) == before | {"style.css": (0o100640, b"a: 1\nb: 2\nstaged: 1\nunstaged: 1\n")}
+    assert "+unstaged" not in result["diff"]
+
+
+async def test_apply_false_gives_the_diff_alone(app, ui_implement, snapshot):
+    before = snapshot(app)
+    result = await ui_implement(app, apply=False)
+    assert (result["applied"], result["applied_files"], result["files_changed"]) == (False, [], ["style.css"])
+    assert snapshot(app) == before
+    assert (await ui_implement(app, apply=False))["diff"] == result["diff"] != ""
+
+
+@pytest.mark.parametrize("original", [b"a: 0\r\nb: 0\r\n", b"a: 0\r\nb: 0\nc: caf\xe9", b"\xef\xbb\xbf\na: 0\nb: 0"])
+async def test_line_ends_and_encodings_are_kept(make_app, ui_implement, monkeypatch, tmp_path, original):
+    app = make_app({"style.css": original})
+    settings = {"git/attributes": "* text=auto\n", "git/config": "[core]\nautocrlf = true\n[diff]\nnoprefix = true\n"}
+    write_files(tmp_path / "settings", settings)
+    with monkeypatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path / "settings"))
+        result = await ui_implement(app)
+    assert (app / "style.css").read_bytes() == original.replace(b"a: 0", b"a: 1").replace(b"b: 0", b"b: 2")
+    git(app, "apply", "--whitespace=nowarn", "--reverse", result["patch"])
+    assert (app / "style.css").read_bytes() == original
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+async def test_the_users_edit_during_the_run_is_merged(make_app, script, end):
+    app = make_app({"style.css": end.join(["a: 0", "", "", "note: mine", ""])})
+    mine = rewrite("$PROJECT/style.css", "mine", "newer") + '; echo typed > "$PROJECT/main.js"'
+    result = await script(app, f"{rewrite('style.css', 'a: 0', 'a: 1')}; {mine}")
+    assert (app / "style.css").read_bytes().decode() == end.join(["a: 1", "", "", "note: newer", ""])
+    assert (app / "main.js").read_text() == "typed\n"
+    assert "newer" not in result["diff"]
+
+
+@pytest.mark.parametrize(
+    "meanwhile",
+    [rewrite("style.css", "a: 0", "a: 5"), "rm style.css", "echo mine > new.css", "ln -sf main.js style.css"],
+)
+async def test_on_a_clash_the_users_edit_stays_and_nothing_is_applied(make_app, script, meanwhile):
+    app = make_app({"first.css": "old\n"})
+    ours = f"{rewrite('style.css', 'a: 0', 'a: 1')}; echo ours > first.css; echo ours > new.css"
+    result = await script(app, f'{ours}; cd "$PROJECT"; {meanwhile}; git add -A')
+    assert (result["status"], result["applied"], result["applied_files"]) == ("not_applied", False, [])
+    assert git(app, "diff") + git(app, "ls-files", "--others", "--exclude-standard") == ""
+    assert result["patch"] in result["warnings"][0]
+    assert "+a: 1" in Path(result["patch"]).read_text()
+
+
+async def test_files_are_added_and_deleted_and_the_journal_holds_what_was_there(make_app, script):
+    app = make_app({"old.css": "old"})
+    result = await script(app, r"rm old.css; mkdir -p assets/a; printf '\211\0\377' > 'assets/a/-é b.png'")
+    assert result["applied_files"] == ["assets/a/-é b.png", "old.css"]
+    assert (app / "assets/a/-é b.png").read_bytes() == b"\x89\0\xff"
+    assert not (app / "old.css").exists()
+    folder = Path(result["patch"]).with_name("journal")
+    journal = json.loads((folder / "journal.json").read_text())
+    assert (journal["version"], journal["files"][0]["before"]) == (1, None)
+    assert (folder / journal["files"][1]["before"]).read_text() == "old"
+
+
+def test_a_write_that_fails_takes_back_those_before_it(tmp_path, snapshot):
+    project = tmp_path.resolve() / "project"
+    write_files(project, {"a": "1", "b": "2", "file": "in the way"})
+    before = snapshot(project)
+    changes = [("a", b"1", b"x"), ("b", b"2", None), ("c", None, b"x"), ("file/d", None, b"x")]
+    with pytest.raises(FileExistsError):
+        _apply.apply([Change(path=p, before=old, after=new) for p, old, new in changes], project, tmp_path / "journal")
+    assert snapshot(project) == before
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_git_applies_any_patch_to_the_same_end_as_we_do(tmp_path, snapshot, seed):
+    chance = random.Random(seed)
+    scraps = [b"a\n", b"b\r\n", b"--c\n", b"++ d\n", b"@@ -1 +1 @@\n", b"\n", b"\xe9", b"e", b"diff --git a b\n"]
+
+    def content():
+        kinds = [None, b"", b"\0" + chance.randbytes(9), *[b"".join(chance.choices(scraps, k=12))] * 4]
+        return chance.choice(kinds)
+
+    names = ["a.css", "a b/c d.css", "-é.css", 'q"uote.css', "b/a/b.css", "tab\t.css"]
+    changes = [Change(path=name, before=content(), after=content()) for name in sorted(names)]
+    changes = [change for change in changes if change.before != change.after]
+    by_git, by_us = tmp_path / "git", tmp_path.resolve() / "us"
+    for folder in (by_git, by_us):
+        write_files(folder, {"other": ""} | {each.path: each.before for each in changes if each.before is not None})
+    (tmp_path / "patch").write_bytes(patch := patch_of(changes, Path()))
+    git(by_git, "apply", "--whitespace=nowarn", "../patch")
+    _apply.apply(changes, by_us, tmp_path / "journal")
+    assert snapshot(by_git) == snapshot(by_us)
+    shown = [line.text for line in lines_of(patch.decode(errors="replace")) if line.kind == "file"]
+    assert len(shown) == len(changes)
+    assert {change.path for change in changes if not {'"', "\t"} & set(change.path)} <= set(shown)
+
+
+def test_any_file_is_written_back_byte_for_byte(tmp_path):
+    chance = random.Random(1)
+    for _ in range(300):
+        mark = chance.choice([b"", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"])
+        data = mark + chance.choice([chance.randbytes(chance.randint(0, 9)), "é\r\n☃".encode()])
+        (tmp_path / "file").write_bytes(data)
+        file = TextFile.read(tmp_path / "file")
+        assert file.encode(file.text) == data
