@@ -1,10 +1,12 @@
 """The one expected error, and how failures are worded."""
 
 import difflib
+import errno
 import logging
 from collections.abc import Iterable, Iterator
 
 log = logging.getLogger("trueup")
+_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 class TrueupError(Exception):
@@ -27,8 +29,9 @@ def explain(error: Exception) -> str:
         if isinstance(cause, TrueupError):
             return str(cause)
     first = causes[0]
-    if isinstance(first, OSError) and first.strerror and first.filename:
-        return f"{first.strerror}: {first.filename}. Check that path's permissions and free space, then try again."
+    if isinstance(first, OSError) and first.strerror and (first.filename or first.errno in _FULL):
+        where = f": {first.filename}" if first.filename else ""
+        return f"{first.strerror}{where}. Check permissions and free space, then try again."
     log.error("Unexpected failure", exc_info=error)
     return f"Unexpected {type(first).__name__}: {first}. This is a bug; its traceback is on standard error."
 

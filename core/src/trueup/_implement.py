@@ -1,6 +1,7 @@
 """The `ui_implement` tool."""
 
 import json
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,8 +9,9 @@ from anyio.to_thread import run_sync
 
 from trueup import _apply, _paths, _project
 from trueup._environment import setting, switch
-from trueup._errors import TrueupError
+from trueup._errors import TrueupError, explain
 from trueup._hookspecs import hookimpl
+from trueup._look import Look
 from trueup._loop import Loop
 from trueup._patch import patch_of
 from trueup._report import write_report
@@ -54,14 +56,20 @@ async def ui_implement(
     chosen = plugins.worker(worker or setting("WORKER") or "builtin")
     if advice := plugins.advice():
         result.warn(advice)
+    if bare := [name for name, files in designs.items() if not files]:
+        result.warn(f"There is no design for {', '.join(bare)}. Set 'design_ref', or pass design_refs (--design).")
+
+    def allows(path: str) -> bool:
+        return _paths.judge(path, config).action == "allow"
 
     call.progress("Copying the project")
-    async with private_copy(project, lambda path: _paths.judge(path, config).action == "allow", result.warn) as copy:
+    async with AsyncExitStack() as stack:
+        copy = await stack.enter_async_context(private_copy(project, allows, result.warn))
         run = Run(
             project=project,
             folder=copy.folder,
             root=copy.root,
-            evidence=_project.new_evidence_folder(project),
+            evidence=stack.enter_context(_project.evidence_folder(project)),
             config=config,
             targets=targets,
             designs=designs,
@@ -73,14 +81,24 @@ async def ui_implement(
         async with serving as app:
             loop = Loop(hooks=plugins.hooks, run=run, app=app, workspace=copy, worker=chosen, task=task)
             before, after = await loop.realign(max_iters, match_threshold)
-        changes = copy.changes()
+        result.take_measures(before, after)
+        result.worker, result.iterations, result.escalations = chosen.name, loop.rounds, loop.escalations
 
-    result.take_measures(before, after)
-    result.worker, result.iterations, result.escalations = chosen.name, loop.rounds, loop.escalations
-    await run_sync(_hand_over, run, changes, project.relative_to(copy.source), apply, result)
-    result.report = str(await run_sync(write_report, run, before, after, result))
-    (run.evidence / "result.json").write_text(json.dumps({"version": _RECORD_VERSION, **result.whole()}, indent=2))
+        def finish() -> None:  # in one step, so that no cancellation comes between the edits and their record
+            _hand_over(run, copy.changes(), project.relative_to(copy.source), apply, result)
+            _record(run, before, after, result)
+
+        await run_sync(finish)
     return result.reply()
+
+
+def _record(run: Run, before: Look, after: Look, result: Result) -> None:
+    """The user's files may have changed by now, so a failure here must not take the place of the result."""
+    try:
+        result.report = str(write_report(run, before, after, result))
+        (run.evidence / "result.json").write_text(json.dumps({"version": _RECORD_VERSION, **result.whole()}, indent=2))
+    except Exception as error:
+        result.warn(f"The report could not be written in full. {explain(error)}")
 
 
 def _hand_over(run: Run, changes: list[Change], inside: Path, apply: bool, result: Result) -> None:

@@ -3,7 +3,7 @@
 from anyio.to_thread import run_sync
 from attrs import define, field
 
-from trueup._errors import TrueupError, leaves
+from trueup._errors import TrueupError, explain, leaves
 from trueup._gate import decide
 from trueup._hookspecs import Hooks
 from trueup._look import Look, look
@@ -26,28 +26,41 @@ class Loop:
         """Returns the first look and the best. The workspace is left with the edits of the best."""
         self.run.progress("Measuring the app")
         first = best = await look(self.hooks, self.run, self.app, "before")
-        while self.rounds < most_rounds and not self._satisfied(best, threshold):
-            self.rounds += 1
-            self.run.progress(f"Round {self.rounds}: {self.worker.name} has {len(best.findings)} findings to close")
-            changes = await self._work(best)
-            if not changes:
-                break
-            now = await self._measure(changes)
-            gain = now.gain_over(best) if now else -1
-            if now and gain >= 0:
-                self.workspace.keep(changes)
-                best = now
-            else:
-                await self._drop(changes)
-            if self.worker.tireless and gain <= 0:
-                break
+        if first.score is not None:
+            self.run.progress(f"The score is {first.score}")
+        try:
+            while self.rounds < most_rounds and not self._satisfied(best, threshold):
+                self.rounds += 1
+                if not (changes := await self._work(best)):
+                    break
+                now = await self._measure(changes)
+                if now and self._is_worth_keeping(now, best):
+                    self.workspace.keep(changes)
+                    best = now
+                    continue
+                await self._drop(changes, harmful=now is None or now.gain_over(best) < 0)
+                if self.worker.tireless:
+                    break
+        except Exception as error:
+            if best is first:
+                raise
+            self.run.warn(f"Round {self.rounds} failed, and the rounds before it were kept. {explain(error)}")
         return first, best
 
     def _satisfied(self, best: Look, threshold: float) -> bool:
-        return best.score is not None and best.score >= (100 if self.worker.tireless else threshold)
+        if best.score is None:
+            return self.worker.tireless and not best.findings
+        return best.score >= (100 if self.worker.tireless else threshold)
+
+    def _is_worth_keeping(self, now: Look, best: Look) -> bool:
+        """A task in words may call for an edit that no score shows. A tireless worker's edit has to show."""
+        gain = now.gain_over(best)
+        return gain > 0 or (gain == 0 and (not self.worker.tireless or len(now.findings) < len(best.findings)))
 
     async def _work(self, best: Look) -> list[Change]:
         """Give the worker a turn, and return the changes that the gate lets stay."""
+        many = len(best.findings)
+        self.run.progress(f"Round {self.rounds}: {self.worker.name} has {many} finding{'s' * (many != 1)} to close")
         await run_sync(self.workspace.begin_turn)
         may_edit = self.workspace.may_edit
         await self.worker.work(
@@ -55,7 +68,7 @@ class Loop:
         )
         changes, odd = await run_sync(self.workspace.end_turn)
         for path in odd:
-            self.run.warn(f"Reverted {path}: links, and files over 64 MiB, are never changed.")
+            self.run.warn(f"Reverted {path}: only a plain file of up to 64 MiB may change, and it must stay one.")
         allowed, refused = [], []
         for change in changes:
             verdict = decide(self.hooks, change, self.run.config)
@@ -81,8 +94,9 @@ class Loop:
             self.run.progress(f"Round {self.rounds}: the score is {now.score}")
         return now
 
-    async def _drop(self, changes: list[Change]) -> None:
-        self.run.warn(f"Round {self.rounds} made things worse, and was dropped.")
+    async def _drop(self, changes: list[Change], *, harmful: bool) -> None:
+        if harmful:
+            self.run.warn(f"Round {self.rounds} made things worse, and was dropped.")
         self.workspace.undo(change.path for change in changes)
         await self._reload(changes)
 

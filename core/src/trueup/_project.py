@@ -1,8 +1,11 @@
 """Works out what a call is about: the folder, its config, the targets and their designs."""
 
+import os
 import secrets
+import shutil
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,16 +18,22 @@ from trueup._plugins import Plugins
 
 
 def folder_of(project_dir: str) -> Path:
-    project = Path(project_dir).expanduser().resolve()
+    project = Path(_at_home(project_dir)).absolute()
     if not project.is_dir():
         raise TrueupError(f"{project} is not a folder. Give the folder that holds the app.")
-    return project
+    return project.resolve()
+
+
+def _at_home(path: str) -> str:
+    return os.path.expanduser(path)  # noqa: PTH111 (Path.expanduser raises on an unknown ~name)
 
 
 def config_of(project: Path, plugins: Plugins, warn: Callable[[str], None]) -> Config:
     """The project's config. What suits its stack stands in for a missing file or serve command."""
     file = _config_file.find(project)
     config = _config_file.read(file, warn) if file else None
+    if file and config and not config.allow:
+        warn(f"In {file.name}, 'allow' is empty, so no file may be edited. Add a glob such as \"**/*.css\".")
     if config and config.serve.cmd:
         return config
     stack = plugins.hooks.trueup_stack(project=project)
@@ -67,7 +76,7 @@ def _is_route(own: str, asked: str) -> bool:
 
 def designs_of(project: Path, targets: Sequence[Target], given: Sequence[str]) -> dict[str, tuple[Path, ...]]:
     def locate(reference: str) -> Path:
-        file = project / Path(reference).expanduser()
+        file = project / _at_home(reference)
         if not file.is_file() and (project / reference.replace("\\", "/")).is_file():
             file = project / reference.replace("\\", "/")
         if not file.is_file():
@@ -80,8 +89,15 @@ def designs_of(project: Path, targets: Sequence[Target], given: Sequence[str]) -
     return {target.name: (locate(target.design_ref),) if target.design_ref else shared for target in targets}
 
 
-def new_evidence_folder(project: Path) -> Path:
-    folder = project / ".trueup" / "runs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+@contextmanager
+def evidence_folder(project: Path) -> Iterator[Path]:
+    """A new folder for a run's output. It is removed if the run ends with nothing in it."""
+    (output := project / ".trueup").mkdir(exist_ok=True)
+    (output / ".gitignore").write_text("*\n")
+    folder = output / "runs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
     folder.mkdir(parents=True)
-    (project / ".trueup" / ".gitignore").write_text("*\n")
-    return folder
+    try:
+        yield folder
+    finally:
+        if not any(each.is_file() for each in folder.rglob("*")):
+            shutil.rmtree(folder, ignore_errors=True)
