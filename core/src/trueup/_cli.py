@@ -1,10 +1,13 @@
 """The `trueup` command."""
 
 import argparse
+import io
 import json
+import os
 import signal
 import sys
 from collections.abc import Awaitable, Callable
+from contextlib import redirect_stdout
 from importlib.metadata import version
 from typing import Any
 
@@ -13,7 +16,7 @@ from attrs import asdict
 
 from trueup import _doctor, _project, _terminal
 from trueup._environment import switch
-from trueup._errors import TrueupError, explain
+from trueup._errors import TrueupError, explain, leaves
 from trueup._plugins import Plugins
 from trueup._tools import Call
 
@@ -25,12 +28,16 @@ Command = Callable[[Plugins, argparse.Namespace], Awaitable[int]]
 
 def main() -> None:
     options = _parser().parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         plugins = Plugins()
         if options.command is _mcp:
             sys.exit(anyio.run(_mcp, plugins, options))
         sys.exit(anyio.run(_until_signalled, plugins, options))
     except Exception as error:
+        if isinstance(next(leaves(error)), BrokenPipeError) and _terminal.reader_has_left():
+            os._exit(128 + signal.SIGPIPE)  # a plain exit would try to flush again, and complain
         message = explain(error)
         if getattr(options, "json", False):
             _print_json({"status": "error", "error": message})
@@ -60,7 +67,8 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--threshold", type=float, default=90, metavar="SCORE", help="exit 1 below this (default: 90)")
     sub.add_argument("--no-apply", action="store_true", help="show the diff and change nothing")
     sub = add("call", _call, for_people=False)
-    sub.add_argument("tool")
+    sub.set_defaults(json=True)
+    sub.add_argument("tool", help="its name; `trueup plugins` lists them")
     sub.add_argument("--args", default="{}", metavar="JSON", help="the tool's arguments, as a JSON object")
     add("mcp", _mcp, for_people=False)
     add("plugins", _plugins)
@@ -99,7 +107,7 @@ async def _implement(plugins: Plugins, options: argparse.Namespace) -> int:
         "match_threshold": options.threshold,
         "worker": options.worker,
     }
-    result = await plugins.tool("ui_implement")(Call(plugins, _terminal.progress_printer()), arguments)
+    result = await _use(plugins, "ui_implement", arguments)
     (_print_json if options.json else _terminal.show_run)(result)
     reached = result["match_score"] is not None and result["match_score"] >= options.threshold
     return _OK if switch("DRY_RUN") or (reached and result["status"] == "ok") else _FELL_SHORT
@@ -113,15 +121,19 @@ async def _as_typed(path: str) -> str:
 
 async def _call(plugins: Plugins, options: argparse.Namespace) -> int:
     """call any tool and print its result as JSON"""
-    tool = plugins.tool(options.tool)
     try:
         arguments = json.loads(options.args)
     except ValueError as error:
         raise TrueupError(f"""--args is not valid JSON ({error}). Write it like '{{"name": "value"}}'.""") from None
     if not isinstance(arguments, dict):
         raise TrueupError("""--args must be a JSON object. Write it like '{"name": "value"}'.""")
-    _print_json(await tool(Call(plugins, _terminal.progress_printer()), arguments))
+    _print_json(await _use(plugins, options.tool, arguments))
     return _OK
+
+
+async def _use(plugins: Plugins, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    with redirect_stdout(sys.stderr):  # standard output is for the result alone
+        return await plugins.tool(tool)(Call(plugins, _terminal.progress_printer()), arguments)
 
 
 async def _mcp(plugins: Plugins, _: argparse.Namespace) -> int:
@@ -143,7 +155,8 @@ async def _plugins(plugins: Plugins, options: argparse.Namespace) -> int:
 
 async def _examine(plugins: Plugins, options: argparse.Namespace) -> int:
     """check the plugins, git, the browser and the config"""
-    checks = await _doctor.examine(plugins, _project.folder_of(options.project))
+    with redirect_stdout(sys.stderr):
+        checks = await _doctor.examine(plugins, _project.folder_of(options.project))
     ok = all(check.ok for check in checks)
     if options.json:
         _print_json({"ok": ok, "checks": [asdict(check) for check in checks]})
@@ -153,4 +166,4 @@ async def _examine(plugins: Plugins, options: argparse.Namespace) -> int:
 
 
 def _print_json(value: dict[str, Any]) -> None:
-    print(json.dumps(value, indent=2))
+    print(json.dumps(value, indent=2), flush=True)

@@ -38,5 +38,5 @@ def _config(plugins: Plugins, project: Path) -> Check:
         designs = _project.designs_of(project, targets, [])
     except TrueupError as error:
         return Check(name="config", ok=False, detail=str(error))
-    summary = f"{file.name}: {len(targets)} targets, {sum(map(bool, designs.values()))} with a design"
+    summary = f"{file.name}: {sum(map(bool, designs.values()))} of {len(targets)} targets with a design"
     return Check(name="config", ok=True, detail="\n".join([summary, *notes]))

@@ -1,15 +1,20 @@
 """Serves the tools over MCP on standard input and output."""
 
+import asyncio
 import itertools
 import json
 import math
 import os
 import signal
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import redirect_stdout
 from importlib.metadata import version
 from typing import Any
 
 import anyio
-from anyio.streams.memory import MemoryObjectReceiveStream
+from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
@@ -43,7 +48,8 @@ async def serve(plugins: Plugins) -> None:
     async with anyio.create_task_group() as group:
         group.start_soon(_stop_on_signal, running)
         async with stdio_server() as (reader, writer):
-            await server.run(reader, writer, server.create_initialization_options())
+            with redirect_stdout(sys.stderr):  # or what a plugin prints would be flushed to the wire at exit
+                await server.run(reader, writer, server.create_initialization_options())
         group.cancel_scope.cancel()
 
 
@@ -55,11 +61,25 @@ async def _answer(
         async with anyio.create_task_group() as group:
             group.start_soon(_relay, receive, context)
             with send:
-                result = await plugins.tool(params.name)(Call(plugins, send.send_nowait), params.arguments or {})
+                result = await plugins.tool(params.name)(Call(plugins, _sender(send)), params.arguments or {})
+        # A file name that is not UTF-8 holds surrogates, which the SDK cannot send.
+        text = json.dumps(result, ensure_ascii=False).encode(errors="replace").decode()
     except Exception as error:  # left to the SDK, it would reach the client as "Internal server error"
         return _refusal(explain(error))
-    text = types.TextContent(type="text", text=json.dumps(result, ensure_ascii=False))
-    return types.CallToolResult(content=[text], structured_content=result)
+    return types.CallToolResult(content=[_text(text)], structured_content=json.loads(text))
+
+
+def _sender(send: MemoryObjectSendStream[str]) -> Callable[[str], None]:
+    """A progress function that any thread may call."""
+    loop, thread = asyncio.get_running_loop(), threading.current_thread()
+
+    def progress(message: str) -> None:
+        if threading.current_thread() is thread:
+            send.send_nowait(message.encode(errors="replace").decode())
+        else:
+            loop.call_soon_threadsafe(progress, message)
+
+    return progress
 
 
 async def _relay(messages: MemoryObjectReceiveStream[str], context: ServerRequestContext[Any]) -> None:
@@ -69,8 +89,12 @@ async def _relay(messages: MemoryObjectReceiveStream[str], context: ServerReques
             await context.session.report_progress(next(steps), message=message)
 
 
+def _text(text: str) -> types.TextContent:
+    return types.TextContent(type="text", text=text.encode(errors="replace").decode())
+
+
 def _refusal(message: str) -> types.CallToolResult:
-    return types.CallToolResult(content=[types.TextContent(type="text", text=message)], is_error=True)
+    return types.CallToolResult(content=[_text(message)], is_error=True)
 
 
 async def _stop_on_signal(running: set[anyio.CancelScope]) -> None:

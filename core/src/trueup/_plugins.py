@@ -1,12 +1,15 @@
 """Finds the installed plugins and checks them."""
 
 import inspect
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import redirect_stdout
 from importlib.metadata import EntryPoint, entry_points
-from typing import cast
+from itertools import chain
+from typing import TypeVar, cast
 
 import pluggy
-from attrs import frozen
+from attrs import evolve, frozen
 
 from trueup import _hookspecs
 from trueup._environment import setting
@@ -20,6 +23,9 @@ _USUAL = {
     "match": ("trueup-match", "plugins/match"),
     "solver": ("trueup-solver", "plugins/solver"),
 }
+_OURS = {"trueup", *(distribution for distribution, _ in _USUAL.values())}
+
+_Named = TypeVar("_Named", Tool, Worker)
 
 
 @frozen(kw_only=True)
@@ -27,34 +33,43 @@ class Plugin:
     name: str
     distribution: str
     version: str
-    hooks: tuple[str, ...]
-    error: str | None
+    hooks: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    workers: tuple[str, ...] = ()
+    error: str | None = None
 
 
 class Plugins:
     """The plugins of the `trueup` entry-point group. One that is broken is named and skipped."""
 
     def __init__(self, points: Iterable[EntryPoint] | None = None) -> None:
-        self._manager = pluggy.PluginManager("trueup")
-        self._manager.add_hookspecs(_hookspecs)
+        self._manager = _new_manager()
         self.hooks = cast(_hookspecs.Hooks, self._manager.hook)
         points = entry_points(group="trueup") if points is None else points
         # The all-in-one wheel and a member that is installed beside it list the same entry point.
-        unique = {(point.name, point.value): point for point in points}
+        unique = {(point.name, point.value): point for point in points}.values()
         self._disabled = set((setting("DISABLE_PLUGINS") or "").replace(",", " ").split())
-        self.found = [self._load(point) for (name, _), point in sorted(unique.items()) if name not in self._disabled]
+        self._tools: dict[str, Tool] = {}
+        self._workers: dict[str, Worker] = {}
+        # Ours load first. So they keep their names in a clash, and pluggy asks a stranger's hooks before theirs.
+        ordered = sorted(unique, key=lambda point: (not (point.dist and point.dist.name in _OURS), point.name))
+        with redirect_stdout(sys.stderr):  # standard output may be carrying JSON
+            self.found = [self._load(point) for point in ordered if point.name not in self._disabled]
 
     def _load(self, point: EntryPoint) -> Plugin:
-        hooks: tuple[str, ...] = ()
-        error = None
+        distribution, version = (point.dist.name, point.dist.version) if point.dist else ("", "")
+        plugin = Plugin(name=point.name, distribution=distribution, version=version)
         try:
             module = point.load()
             hooks = self._checked_hooks(module)
-            self._register(module, point.name)
-        except Exception as failure:
-            error = f"{type(failure).__name__}: {failure}"
-        distribution, version = (point.dist.name, point.dist.version) if point.dist else ("", "")
-        return Plugin(name=point.name, distribution=distribution, version=version, hooks=hooks, error=error)
+            tools, workers = self._offers(module)
+            self._manager.register(module, point.name)
+        except (Exception, SystemExit) as failure:
+            kind = "" if isinstance(failure, TrueupError) else f"{type(failure).__name__}: "
+            return evolve(plugin, error=f"{kind}{failure}")
+        self._tools |= tools
+        self._workers |= workers
+        return evolve(plugin, hooks=hooks, tools=tuple(tools), workers=tuple(workers))
 
     def _checked_hooks(self, module: object) -> tuple[str, ...]:
         known = [name for name in vars(_hookspecs) if name.startswith("trueup_")]
@@ -70,28 +85,30 @@ class Plugins:
             hooks.append(hook)
         return tuple(hooks)
 
-    def _register(self, module: object, name: str) -> None:
-        try:
-            self._manager.register(module, name)
-        except pluggy.PluginValidationError:
-            self._manager.unregister(module)  # pluggy keeps the hooks that it took before the bad one
-            raise
+    def _offers(self, module: object) -> tuple[dict[str, Tool], dict[str, Worker]]:
+        """Try the plugin alone, so that a faulty one leaves no hook behind."""
+        trial = _new_manager()
+        trial.register(module)
+        hooks = cast(_hookspecs.Hooks, trial.hook)
+        return (
+            _by_name("tool", chain(*hooks.trueup_tools()), self._tools),
+            _by_name("worker", chain(*hooks.trueup_workers()), self._workers),
+        )
 
-    def tools(self) -> dict[str, Tool]:
-        return {tool.name: tool for tools in self.hooks.trueup_tools() for tool in tools}
+    def tools(self) -> Mapping[str, Tool]:
+        return self._tools
 
     def tool(self, name: str) -> Tool:
-        tools = self.tools()
-        if name not in tools:
-            raise TrueupError(f"There is no tool '{name}'. {suggest(name, tools)}")
-        return tools[name]
+        return self._pick("tool", name, self._tools)
 
     def worker(self, name: str) -> Worker:
-        workers = {worker.name: worker for workers in self.hooks.trueup_workers() for worker in workers}
-        if name not in workers:
-            choices = suggest(name, workers) if workers else ""
-            raise TrueupError(f"No plugin provides the worker '{name}'. {self.advice() or choices}".strip())
-        return workers[name]
+        return self._pick("worker", name, self._workers)
+
+    def _pick(self, kind: str, name: str, offered: Mapping[str, _Named]) -> _Named:
+        if name not in offered:
+            advice = f"{suggest(name, offered) if offered else ''} {self.advice()}".strip()
+            raise TrueupError(f"No plugin provides the {kind} '{name}'. {advice or 'See `trueup plugins`.'}")
+        return offered[name]
 
     def advice(self) -> str:
         """Which plugins are broken or missing, and how to get them. Empty if none is."""
@@ -102,3 +119,18 @@ class Plugins:
             folders = " ".join(f"./{folder}" for _, folder in missing)
             notes.append(f"Not installed: {names}. In a checkout of trueup, run: pip install {folders}")
         return " ".join(notes)
+
+
+def _new_manager() -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("trueup")
+    manager.add_hookspecs(_hookspecs)
+    return manager
+
+
+def _by_name(kind: str, offers: Iterable[_Named], taken: Mapping[str, _Named]) -> dict[str, _Named]:
+    named: dict[str, _Named] = {}
+    for offer in offers:
+        if offer.name in taken or offer.name in named:
+            raise TrueupError(f"It offers the {kind} '{offer.name}', and that name is taken. Rename or disable one.")
+        named[offer.name] = offer
+    return named

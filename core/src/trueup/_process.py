@@ -79,14 +79,20 @@ class Child:
 
     async def _stop(self) -> None:
         # Ask first: a Vite that is killed leaves a lock behind.
-        for how in (signal.SIGTERM, signal.SIGKILL):
-            for process in self._members():
-                with suppress(psutil.Error):
-                    process.send_signal(how)
-            with anyio.move_on_after(_GRACE):
-                while self._members():  # noqa: ASYNC110
-                    await anyio.sleep(0.02)
-                return
+        self._signal(signal.SIGTERM)
+        with anyio.move_on_after(_GRACE):
+            while self._members():  # noqa: ASYNC110
+                await anyio.sleep(0.02)
+        with anyio.move_on_after(_GRACE):
+            while self._signal(signal.SIGKILL):  # noqa: ASYNC110 (again and again: one may have forked meanwhile)
+                await anyio.sleep(0.02)
+
+    def _signal(self, number: int) -> bool:
+        """Whether any process was left to send it to."""
+        for process in (members := self._members()):
+            with suppress(psutil.Error):
+                process.send_signal(number)
+        return bool(members)
 
 
 @asynccontextmanager

@@ -2,6 +2,7 @@
 
 import os
 import re
+import select
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -26,6 +27,13 @@ def say(text: str = "", colour: int = 0, stream: TextIO | None = None) -> None:
 
 def complain(message: str) -> None:
     say(f"trueup: {message}", _RED, sys.stderr)
+
+
+def reader_has_left() -> bool:
+    """Whether standard output is a pipe that was closed at the other end, as by `head`."""
+    watch = select.poll()
+    watch.register(sys.stdout, 0)
+    return any(event & (select.POLLERR | select.POLLHUP) for _, event in watch.poll(0))
 
 
 def progress_printer() -> Callable[[str], None]:
@@ -61,6 +69,9 @@ def show_plugins(plugins: Sequence[Plugin], advice: str) -> None:
     for plugin in plugins:
         does = "BROKEN" if plugin.error else ", ".join(hook.removeprefix("trueup_") for hook in plugin.hooks)
         say(f"{plugin.name:{width}}  {plugin.distribution} {plugin.version}  {does}", _RED if plugin.error else 0)
+        for kind, names in (("tools", plugin.tools), ("workers", plugin.workers)):
+            if names:
+                say(f"{'':{width}}  {kind}: {', '.join(names)}", _DIM)
     if advice:
         say(advice, _YELLOW)
 

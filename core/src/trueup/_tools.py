@@ -1,13 +1,16 @@
 """A tool is one typed async function. Its schema and its checks derive from the signature."""
 
 import inspect
+import json
+import math
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
-import cattrs
 import jsonschema
-from attrs import frozen
+from attrs import field, frozen
+from cattrs.preconf.json import make_converter
 
 from trueup._errors import TrueupError, suggest
 
@@ -34,6 +37,10 @@ class Tool:
     """
 
     function: Callable[..., Awaitable[dict[str, Any]]]
+    schema: dict[str, Any] = field(init=False, eq=False)
+
+    def __attrs_post_init__(self) -> None:
+        object.__setattr__(self, "schema", _schema_of(self.function))
 
     @property
     def name(self) -> str:
@@ -43,26 +50,61 @@ class Tool:
     def description(self) -> str:
         return inspect.getdoc(self.function) or ""
 
-    @property
-    def schema(self) -> dict[str, Any]:
-        hints = get_type_hints(self.function, include_extras=True)
-        parameters = list(inspect.signature(self.function).parameters.values())[1:]
-        properties = {
-            each.name: _schema(hints[each.name]) | ({} if each.default is each.empty else {"default": each.default})
-            for each in parameters
-        }
-        required = [each.name for each in parameters if each.default is each.empty]
-        return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
-
     async def __call__(self, call: Call, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        schema = self.schema
-        for name in arguments.keys() - schema["properties"].keys():
-            raise TrueupError(f"{self.name} has no argument '{name}'. {suggest(name, schema['properties'])}")
-        if faults := list(jsonschema.Draft202012Validator(schema).iter_errors(dict(arguments))):
-            words = [": ".join([*map(str, list(fault.path)[:1]), fault.message]) for fault in faults]
-            raise TrueupError(f"Bad arguments for {self.name}. {'; '.join(words)}.")
-        hints = get_type_hints(self.function)
-        return await self.function(call, **{name: cattrs.structure(arguments[name], hints[name]) for name in arguments})
+        known, required = self.schema["properties"], self.schema["required"]
+        for name in sorted(arguments.keys() - known.keys()):
+            raise TrueupError(f"{self.name} has no argument '{name}'. {suggest(name, known)}")
+        given = {
+            name: _as_meant(value, known[name])
+            for name, value in arguments.items()
+            if value is not None or name in required or _fits(None, known[name])
+        }
+        if faults := [_worded(fault) for fault in jsonschema.Draft202012Validator(self.schema).iter_errors(given)]:
+            raise TrueupError(f"Bad arguments for {self.name}. {'; '.join(faults)}.")
+        hints, converter = get_type_hints(self.function), make_converter()
+        return await self.function(call, **{name: converter.structure(given[name], hints[name]) for name in given})
+
+
+def _fits(value: Any, schema: dict[str, Any]) -> bool:
+    return jsonschema.Draft202012Validator(schema).is_valid(value)
+
+
+def _as_meant(value: Any, schema: dict[str, Any]) -> Any:
+    """Hosts and models send numbers, truths and lists as text, and one path for a list of them."""
+    if isinstance(value, str) and not _fits(value, schema):
+        with suppress(ValueError):
+            value = json.loads(value.lower() if value.isalpha() else value)
+        if isinstance(value, str) and _fits([value], schema):
+            return [value]
+    # NaN would pass every bound.
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _worded(fault: jsonschema.ValidationError) -> str:
+    name = [*map(str, list(fault.path)[:1])]
+    while fault.context:  # of the choices of a union, the one that came furthest
+        fault = max(fault.context, key=lambda each: len(each.path))
+    return ": ".join([*name, fault.message])
+
+
+def _schema_of(function: Callable[..., object]) -> dict[str, Any]:
+    if not inspect.iscoroutinefunction(function):
+        raise TrueupError(f"The tool '{function.__name__}' must be an async function.")
+    hints = get_type_hints(function, include_extras=True)
+    parameters = list(inspect.signature(function).parameters.values())[1:]
+    properties = {}
+    for each in parameters:
+        try:
+            properties[each.name] = _schema(hints[each.name])
+        except KeyError:
+            raise TrueupError(
+                f"The argument '{each.name}' of '{function.__name__}' has the type {hints.get(each.name)}. "
+                "Use str, int, float, bool, Any, Literal, list[...], dict[str, ...] or a union of them."
+            ) from None
+        if each.default is not each.empty:
+            properties[each.name]["default"] = each.default
+    required = [each.name for each in parameters if each.default is each.empty]
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
 def _schema(kind: Any) -> dict[str, Any]:
