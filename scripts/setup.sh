@@ -72,8 +72,9 @@ have_browser() {
 }
 
 need_browser() {
+  playwright --version >/dev/null 2>&1 || system_install libatomic libatomic1 libatomic gcc-libs gcc
   have_browser && return
-  if [ -z "${TRUEUP_CHROME_EXECUTABLE:-}${TRUEUP_CHROME_CHANNEL:-}${AGY_UI_CHROME_EXECUTABLE:-}${AGY_UI_CHROME_CHANNEL:-}" ]; then
+  if [ -z "${!TRUEUP_CHROME_*}${!AGY_UI_CHROME_*}" ]; then # no other browser stands in for one that is configured
     say "Downloading Playwright's Chromium"
     if playwright install --only-shell chromium >"$VENV/download.log" 2>&1; then
       have_browser && return

@@ -86,6 +86,12 @@ async def test_with_no_browser_the_command_that_installs_one_is_given(install, s
     assert stranger.asked == []
 
 
+async def test_a_driver_that_cannot_run_is_explained(install, monkeypatch):
+    monkeypatch.setenv("PLAYWRIGHT_NODEJS_PATH", install("node", "#!/bin/sh\nexit 127\n"))
+    with pytest.raises(TrueupError, match=r"driver did not start.*playwright --version"):
+        await origin()
+
+
 async def test_playwrights_browser_is_downloaded_once(install, launcher, monkeypatch, stranger, tmp_path):
     async with async_playwright() as playwright:
         with pytest.raises(Error) as missing:

@@ -10,7 +10,7 @@ from typing import Any
 
 import anyio
 from attrs import frozen
-from playwright.async_api import Browser, BrowserType, Error, async_playwright
+from playwright.async_api import Browser, BrowserType, Error, Playwright, async_playwright
 
 from trueup import TrueupError, closing, setting, supervised, switch
 from trueup_web._tasks import heartbeat
@@ -49,7 +49,8 @@ _FLAGS = (
     "--disable-sync",
     "--no-pings",
 )
-_DOWNLOAD = f"{shlex.quote(sys.executable)} -m playwright install --only-shell chromium"
+_PLAYWRIGHT = f"{shlex.quote(sys.executable)} -m playwright"
+_DOWNLOAD = f"{_PLAYWRIGHT} install --only-shell chromium"
 _DOWNLOAD_SECONDS = 600
 
 
@@ -64,8 +65,7 @@ class Chromium:
 @asynccontextmanager
 async def launched(progress: Callable[[str], None], *, may_download: bool = True) -> AsyncIterator[Chromium]:
     """A running browser. Playwright's driver also closes it if trueup is killed."""
-    with anyio.CancelScope(shield=True):  # a driver that is half started cannot be stopped
-        playwright = await async_playwright().start()
+    playwright = await _driver()
     async with closing(playwright.stop):  # the driver closes its browsers, even one that is still starting
         kind = playwright.chromium
         browser, origin = await _configured(kind) or await _found(kind, progress, may_download)
@@ -78,6 +78,18 @@ def cause(error: Error) -> str:
     for start in ("Call log:", "Browser logs:", "╔", "====="):
         text = text.partition(start)[0]
     return text.strip().rstrip(".:")[:1000]
+
+
+async def _driver() -> Playwright:
+    try:
+        with anyio.CancelScope(shield=True):  # a driver that is half started cannot be stopped
+            playwright = await async_playwright().start()
+    except Exception as error:  # Playwright raises a bare Exception
+        raise TrueupError(
+            f"Playwright's driver did not start ({error}). `{_PLAYWRIGHT} --version` shows why. "
+            "A minimal Linux may lack libatomic: on Debian and Ubuntu, run `sudo apt-get install libatomic1`."
+        ) from None
+    return playwright
 
 
 async def _launch(kind: BrowserType, path: str | None = None, channel: str | None = None) -> Browser:
