@@ -114,6 +114,7 @@ async def test_a_dry_run_starts_and_writes_nothing(app, ui_implement, monkeypatc
     assert (result.keys(), result["applied"], result["match_score"]) == (keys, False, None)
     assert "Dry run" in result["warnings"][0]
     assert set(app.rglob("*")) == files
+    assert await ui_implement(app / "api") == result
 
 
 @pytest.mark.parametrize("harm", ["echo 'a: 7' >> style.css", "echo 'crash: 1' >> style.css", "rm style.css"])

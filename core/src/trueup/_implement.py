@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from anyio.to_thread import run_sync
 
-from trueup import _apply, _paths, _project
+from trueup import _apply, _config_file, _paths, _project
 from trueup._environment import setting, switch
 from trueup._errors import TrueupError, explain
 from trueup._hookspecs import hookimpl
@@ -47,11 +47,10 @@ async def ui_implement(
     """
     plugins, result = call._plugins, Result()
     project = _project.folder_of(project_dir)
+    if switch("DRY_RUN"):
+        return _dry_run(project)
     config = _project.config_of(project, plugins, result.warn)
     targets = _project.targets_of(config, target_route)
-    if switch("DRY_RUN"):
-        result.warn("Dry run: TRUEUP_DRY_RUN or AGY_UI_DRY_RUN is set, so nothing was started, measured or changed.")
-        return result.reply()
     designs = _project.designs_of(project, targets, design_refs or [])
     chosen = plugins.worker(worker or setting("WORKER") or "builtin")
     if advice := plugins.advice():
@@ -89,6 +88,14 @@ async def ui_implement(
             _record(run, before, after, result)
 
         await run_sync(finish)
+    return result.reply()
+
+
+def _dry_run(project: Path) -> dict[str, Any]:
+    result = Result()
+    result.warn("Dry run: TRUEUP_DRY_RUN or AGY_UI_DRY_RUN is set, so nothing was started, measured or changed.")
+    if file := _config_file.find(project):
+        _config_file.read(file, result.warn)
     return result.reply()
 
 

@@ -1,0 +1,114 @@
+"""The manual pages list what the code has: no more, and no less."""
+
+import inspect
+import json
+import re
+import tomllib
+from importlib.metadata import entry_points
+
+import attrs
+import pytest
+import yaml
+
+import trueup as package
+from support import ROOT
+from trueup import Call, Config, Device, Finding, Serve, Step, Target, _config_file, _environment, _hookspecs
+from trueup._plugins import Plugins
+from trueup._result import Result
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text()
+
+
+def table(name, heading):
+    """The first table under a heading, as rows of cells."""
+    text = page(name).partition(f"# {heading}\n")[2]
+    lines = re.search(r"(^\|.*\n)+", text, re.MULTILINE)[0].splitlines()[2:]
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
+
+
+def names(cell):
+    return re.findall(r"`([^`]+)`", cell)
+
+
+def listed(name, heading):
+    return sorted(word for row in table(name, heading) for word in names(row[0]))
+
+
+def example(name, language):
+    return re.search(rf"```{language}\n(.*?)```", page(name), re.DOTALL)[1]
+
+
+@pytest.mark.parametrize(
+    ("heading", "kind"),
+    [("Top level", Config), ("Serve", Serve), ("Devices", Device), ("Targets", Target), ("Steps", Step)],
+)
+def test_config_keys_and_defaults(heading, kind):
+    def shown(default):
+        if isinstance(default, tuple):
+            return list(default) or None
+        return default if isinstance(default, str | int) and default not in ("", attrs.NOTHING) else None
+
+    rows = table("config", heading)
+    documented = {key: yaml.safe_load(row[1].strip("`")) for row in rows for key in names(row[0])}
+    assert documented == {field.name: shown(field.default) for field in attrs.fields(kind)}
+
+
+def test_the_example_config_is_sound(tmp_path):
+    (tmp_path / "trueup.yaml").write_text(example("config", "yaml"))
+    config = _config_file.read(tmp_path / "trueup.yaml", pytest.fail)
+    assert [target.name for target in config.targets] == ["home", "menu"]
+
+
+def test_environment_variables():
+    sources = [file for pattern in ("*/src/**/*.py", "plugins/*/src/**/*.py") for file in ROOT.glob(pattern)]
+    read = {name for file in sources for name in re.findall(r'(?:setting|switch)\("(\w+)"\)', file.read_text())}
+    assert listed("config", "Environment variables") == sorted(f"TRUEUP_{name}" for name in read)
+    twins = {name for row in table("config", "Environment variables") for name in names(row[1])}
+    assert twins == {f"AGY_UI_{name}" for name in _environment._SHARED_WITH_AGY_UI}
+
+
+def test_commands_and_options(trueup):
+    commands = re.findall(r"^    (\w+)", trueup("--help").stdout, re.MULTILINE)
+    assert [usage.split()[1] for usage in listed("tools", "Commands")] == sorted(commands)
+    options = set(re.findall(r"^  (--[\w-]+)", trueup("implement", "--help").stdout, re.MULTILINE))
+    assert {row[1].strip("`") for row in table("tools", "Arguments")} - {"PROJECT"} == options - {"--json"}
+
+
+def test_the_arguments_of_ui_implement():
+    properties = Plugins().tool("ui_implement").schema["properties"]
+    assert [(row[0], *row[2:]) for row in table("tools", "Arguments")] == [
+        (f"`{name}`", f"`{json.dumps(each['default'])}`" if "default" in each else "required", each["description"])
+        for name, each in properties.items()
+    ]
+
+
+def test_result_keys():
+    assert listed("tools", "Result") == sorted(Result().reply())
+    assert listed("tools", "Findings") == sorted(name.rstrip("_") for name in attrs.fields_dict(Finding))
+
+
+def test_hooks_with_their_arguments():
+    specs = {name: each for name, each in vars(_hookspecs).items() if name.startswith("trueup_")}
+    hooks = Plugins().hooks
+    assert {row[0]: row[2] == "the first" for row in table("plugins", "Hooks")} == {
+        f"`{name}({', '.join(inspect.signature(spec).parameters)})`": getattr(hooks, name).spec.opts["firstresult"]
+        for name, spec in specs.items()
+    }
+
+
+def test_public_names_and_bundled_plugins():
+    assert listed("plugins", "What a plugin may import") == sorted(package.__all__)
+    bundled = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["entry-points"]["trueup"]
+    assert listed("plugins", "Plugins") == sorted(bundled)
+
+
+@pytest.mark.anyio
+async def test_the_example_plugin_works(install, app, script):
+    install("no_important", example("plugins", "python"))
+    result = await script(app, "echo 'a: 1 !important' >> style.css; echo fine > new.css")
+    assert (result["files_changed"], result["warnings"]) == (["new.css"], ["Reverted style.css: it adds !important."])
+    (app / "new.css").write_text("!important !important")
+    plugins = Plugins(entry_points(group="trueup", name="no_important"))
+    assert await plugins.tool("count_important")(Call(plugins, print), {"file": str(app / "new.css")}) == {"count": 2}
