@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import ssl
 import threading
 import time
 from contextlib import suppress
@@ -12,6 +13,7 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--port", type=int, default=int(os.environ.get("PORT", "0")))
 parser.add_argument("--api", action="store_true", help="first start an API on a port of its own")
 parser.add_argument("--compiling", type=int, default=0, help="answer this many requests with 503")
+parser.add_argument("--certificate", help="serve HTTPS with this key and certificate")
 options = parser.parse_args()
 
 
@@ -59,5 +61,9 @@ if options.api:
     threading.Thread(target=api.serve_forever, daemon=True).start()
     time.sleep(1)
 site = ThreadingHTTPServer(("127.0.0.1", options.port), Site)
-print(f"Local: http://localhost:{site.server_port}/", flush=True)
+if options.certificate:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(options.certificate)
+    site.socket = context.wrap_socket(site.socket, server_side=True)
+print(f"Local: {'https' if options.certificate else 'http'}://localhost:{site.server_port}/", flush=True)
 site.serve_forever()

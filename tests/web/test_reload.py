@@ -42,7 +42,7 @@ async def test_a_watcher_that_is_slow_to_notice_is_waited_for(make_site, served,
         "index.html": IMPORTED,
         "main.js": 'import "./style.css";',
         "style.css": RULE,
-        "vite.config.js": "export default { server: { watch: { awaitWriteFinish: { stabilityThreshold: 1000 } } } };",
+        "vite.config.js": "export default { server: { watch: { awaitWriteFinish: { stabilityThreshold: 700 } } } };",
     }
     site = make_site(files, serve={"cmd": VITE_SERVER})
     async with served(site) as (app, _):

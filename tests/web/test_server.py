@@ -7,6 +7,7 @@ import sys
 
 import anyio
 import pytest
+import trustme
 
 from support import PYTHON, QUIRKY_SERVER, STATIC_SERVER, VITE, eventually, free_port, marked, write_files
 from trueup import Target, TrueupError
@@ -112,6 +113,13 @@ async def test_the_app_is_told_from_an_api_that_comes_up_first(make_site, served
         assert await heading(app) == "Ours"
 
 
+async def test_a_server_may_sign_its_own_certificate(make_site, served):
+    files = FILES | {"key.pem": trustme.CA().issue_cert("localhost").private_key_and_cert_chain_pem.bytes()}
+    async with served(make_site(files, serve={"cmd": f"{QUIRKY_SERVER} --certificate key.pem"})) as (app, _):
+        assert app.url.startswith("https://localhost:")
+        assert await heading(app) == "Ours"
+
+
 async def test_a_wrong_url_is_corrected_with_a_warning(make_site, served, notes):
     port = free_port()
     async with served(make_site(FILES, serve={"cmd": QUIRKY_SERVER, "url": f"localhost:{port}"})) as (app, _):
@@ -204,6 +212,13 @@ async def test_a_node_app_needs_no_config(tmp_path, served):
     async with served(tmp_path) as (app, run):
         assert await heading(app) == "Ours"
     assert run.config.serve.cmd == "npm run dev"
+
+
+async def test_a_node_app_that_was_never_installed_is_told_so(tmp_path, served):
+    write_files(tmp_path, {"package.json": json.dumps({"scripts": {"dev": "no-such-bundler"}})})
+    with pytest.raises(TrueupError, match=r"has no node_modules.*npm install"):
+        async with served(tmp_path):
+            pass
 
 
 def test_a_broken_package_json_is_reported_with_its_line(tmp_path, hooks):

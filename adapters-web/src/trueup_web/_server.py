@@ -14,6 +14,7 @@ from trueup_web._tasks import background, heartbeat
 
 _PRINTED = re.compile(r"(https?)://(?:\[[\da-f:]*\]|[\w.-]+):(\d+)")
 _STARTING = {502, 503, 504}
+_NOT_FOUND = 127  # what the shell exits with
 _HEAD_START = 3  # seconds that the configured port gets over another that already serves a page
 _RELOAD_SECONDS = 300
 
@@ -71,10 +72,9 @@ class Server:
         code = await self._child.wait()
         while self._holds_port() or (code == 0 and self._child.pids()):  # noqa: ASYNC110
             await anyio.sleep(0.1)
-        advice = f"Mend `{self._run.config.serve.cmd}` so that it keeps running."
-        if self._plan.busy and not self._plan.told and not self._listener:
-            advice += f" Port {self._plan.busy} is in use: stop what holds it, or name the port in serve.cmd."
-        raise TrueupError(f"The dev server exited with code {code}. {advice} {_last_words(self._child)}")
+        raise TrueupError(
+            f"The dev server exited with code {code}. {self._exit_advice(code)} {_last_words(self._child)}"
+        )
 
     async def rebuild(self) -> None:
         """Run the config's `reload_cmd`, if it has one."""
@@ -138,6 +138,15 @@ class Server:
         path = quote(route.partition("#")[0], safe="/%?&=:@+,;")
         answer = await ask(listener, self._scheme(listener), path, accept="text/html", seconds=seconds)
         return answer if answer and answer.status not in _STARTING else None
+
+    def _exit_advice(self, code: int) -> str:
+        folder = self._run.folder
+        if code == _NOT_FOUND and (folder / "package.json").is_file() and not (folder / "node_modules").exists():
+            return f"{self._run.project} has no node_modules. Install its dependencies, as with `npm install`."
+        advice = f"Mend `{self._run.config.serve.cmd}` so that it keeps running."
+        if self._plan.busy and not self._plan.told and not self._listener:
+            return f"{advice} Port {self._plan.busy} is in use: stop what holds it, or name the port in serve.cmd."
+        return advice
 
     def _timeout_advice(self, own: dict[int, Listener]) -> str:
         serve, port = self._run.config.serve, self._plan.port
