@@ -1,9 +1,14 @@
 """The all-in-one distribution is its members, no more and no less."""
 
+import ast
 import json
+import sys
 import tomllib
+from importlib.metadata import packages_distributions
 
+import pytest
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from support import ROOT
 
@@ -35,6 +40,18 @@ def test_entry_points_and_scripts():
 def test_dependencies():
     needed = {line for project in PROJECTS for line in project["dependencies"] if " @ " not in line}
     assert set(WHOLE["project"]["dependencies"]) == needed
+
+
+@pytest.mark.parametrize("folder", MEMBERS, ids=lambda folder: folder.name)
+def test_a_member_declares_what_it_imports(folder):
+    nodes = [node for file in folder.glob("src/**/*.py") for node in ast.walk(ast.parse(file.read_text()))]
+    modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    tops = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names
+    homes = packages_distributions()
+    imported = {canonicalize_name(top if top.startswith("trueup") else homes[top][0]) for top in tops}
+    project = MEMBERS[folder]["project"]
+    assert {Requirement(line).name for line in project["dependencies"]} == imported - {project["name"]}
 
 
 def test_packages():
