@@ -70,6 +70,12 @@ async def test_what_is_left_comes_back_as_findings(app, ui_implement):
     assert result["findings"] == [fixed | {"property": "b", "is": "0", "want": "2"}]
 
 
+async def test_a_gap_that_several_targets_show_is_one_line(make_app, ui_implement):
+    app = make_app(targets=[{"name": name, "design_ref": "design.txt"} for name in ("wide", "narrow")])
+    result = await ui_implement(app, max_iters=1)
+    assert (result["match_gaps"], len(result["findings"])) == ("[wide, narrow] page: b is 0, want 2", 2)
+
+
 async def test_no_rounds_only_measures_and_a_long_reply_is_cut(make_app, ui_implement):
     app = make_app({"design.txt": "".join(f"k{n}: 1\n" for n in range(70))})
     result = await ui_implement(app, max_iters=0)

@@ -19,7 +19,7 @@ from trueup._values import Finding, Run
 
 _MOST_PINS = 30
 _MOST_DIFF_LINES = 3000
-_CROWDED = 0.04  # corners nearer than this share of the picture's width would hide each other's number
+_NUMBER_SIZE = 0.045  # about this share of the picture's width, when three pictures stand side by side
 # A match goes into a style attribute, so it can hold no semicolon, quote or nested function.
 _COLOUR = re.compile(
     r"(#(?:[0-9a-f]{8}|[0-9a-f]{6}|[0-9a-f]{3,4})\b|\b(?:rgba?|hsla?|(?:ok)?l(?:ab|ch))\([-\w.,%/ ]+\))", re.I
@@ -98,16 +98,18 @@ def _picture(file: Path) -> Picture:
 
 def _pins(findings: Sequence[Finding], width: float, height: float) -> list[Pin]:
     """The boxes that lie on the picture, cut to its edges."""
-    pins = []
-    corners: list[tuple[float, float]] = []
+    pins, size = [], _NUMBER_SIZE * width
+    taken: list[tuple[float, float]] = []
     for number, finding in enumerate(findings, 1):
         if finding.box is None:
             continue
         x, y, across, down = finding.box
         left, top, right, bottom = max(x, 0), max(y, 0), min(x + across, width), min(y + down, height)
         if left <= right and top <= bottom:
-            shift = sum(math.dist(corner, (left, top)) < _CROWDED * width for corner in corners)
-            shares = (left / width, top / height, (right - left) / width, (bottom - top) / height)
-            pins.append(Pin(number, *shares, shift=-shift if left > width / 2 else shift))
-            corners.append((left, top))
+            step = -1 if left > width / 2 else 1
+            shift = 0
+            while any(math.dist(spot, (left + shift * size, top)) < 0.9 * size for spot in taken):
+                shift += step
+            taken.append((left + shift * size, top))
+            pins.append(Pin(number, left / width, top / height, (right - left) / width, (bottom - top) / height, shift))
     return pins

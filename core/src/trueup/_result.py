@@ -44,7 +44,10 @@ class Result:
         self.shots_after = [str(sight.capture.shot) for sight in after.sights]
         left = after.findings
         self.findings = [_plain(finding) for finding in left]
-        self.match_gaps = "\n".join(_cut([f"[{finding.target}] {finding}" for finding in left], _MOST_GAPS))
+        gaps: dict[str, dict[str, None]] = {}
+        for finding in left:
+            gaps.setdefault(str(finding), {})[finding.target] = None
+        self.match_gaps = "\n".join(_cut([f"[{', '.join(where)}] {gap}" for gap, where in gaps.items()], _MOST_GAPS))
 
     def whole(self) -> dict[str, Any]:
         return asdict(self)

@@ -53,7 +53,8 @@ def show_run(result: dict[str, Any]) -> None:
     for warning in result["warnings"]:
         say(f"Warning: {warning}", _YELLOW)
     before, after = result["score_before"], result["match_score"]
-    say("Score    not measured" if after is None else f"Score    {before} before, {after} after", _BOLD)
+    score = f"{before} before, {after} after" if result["diff"] else after
+    say(f"Score    {'not measured' if after is None else score}", _BOLD)
     if result["applied_files"]:
         say(f"Changed  {', '.join(result['applied_files'])}")
     else:
