@@ -166,7 +166,7 @@ function creep({ pairs, extra, missing, gaps }) {
 }
 
 /** Stops transitions, so that an edit shows at once. Returns what starts them again. */
-export function stopTransitions() {
+export function holdStill() {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync("@layer trueup { *, ::before, ::after { transition: none !important } }");
   document.adoptedStyleSheets.push(sheet);
@@ -181,7 +181,7 @@ export function causesOf(comparison) {
   const inquiry = new Inquiry(comparison);
   if (!inquiry.open.size) return creep(comparison);
   const lengths = new Map(comparison.gaps.map((gap, n) => [n, lengthsOf(gap)]));
-  const resume = stopTransitions();
+  const resume = holdStill();
   try {
     inquiry.explainTraits();
     inquiry.explainGaps(lengths);

@@ -1,6 +1,6 @@
 // What Python calls: read a design, compare a page with it, and word what differs.
 
-import { causesOf } from "./causes.js";
+import { causesOf, holdStill } from "./causes.js";
 import { Comparison } from "./comparison.js";
 import { readDesign } from "./design.js";
 import { BOTTOM, LEFT, RIGHT, TOP } from "./things.js";
@@ -13,6 +13,7 @@ import { BOTTOM, LEFT, RIGHT, TOP } from "./things.js";
 const A_SIDE = /(?<=^border)(-(top|right|bottom|left))+/;
 
 export const read = readDesign;
+export const stopTransitions = holdStill;
 
 /** @param {string} design @param {boolean} fullPage */
 export const compare = (design, fullPage) => new Comparison(design, fullPage);

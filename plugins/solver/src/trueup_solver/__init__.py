@@ -1,0 +1,1 @@
+"""The built-in worker. It has no public names."""

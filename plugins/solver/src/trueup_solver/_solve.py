@@ -1,0 +1,78 @@
+"""One turn of the built-in worker: open the pages, search, and write what was found."""
+
+import asyncio
+import json
+import time
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from playwright.async_api import Page
+
+from trueup import Brief, Target, TrueupError
+from trueup_match import comparer
+from trueup_solver._habits import Habits
+from trueup_solver._lab import Bench, Lab
+from trueup_solver._search import Search
+from trueup_solver._tokens import names_in
+from trueup_solver._writing import patched
+from trueup_web import Sheets, Stylesheet, WebApp, load_script
+
+_MOST_PAGES = 12
+_SECONDS_A_PAGE = 30
+_LEAST_COVERAGE = 0.5
+
+
+async def solve(brief: Brief) -> None:
+    run, app = brief.run, brief.app
+    if not isinstance(app, WebApp):
+        raise TrueupError(f"The built-in worker edits web pages, not '{run.config.platform}'. Choose another worker.")
+    if not brief.findings:
+        run.warn("The built-in worker made no edit: it needs an HTML design. Give one as 'design_refs', or as a target's 'design_ref'.")
+        return
+    async with AsyncExitStack() as stack:
+        targets = _chosen(brief)
+        pages = [await stack.enter_async_context(app.open(target)) for target in targets]
+        sheets: dict[Path, Stylesheet] = {}
+        made = await asyncio.gather(*(_bench(brief, app, *each, sheets) for each in zip(targets, pages, strict=True)))
+        if not (benches := [bench for bench in made if bench]):
+            return
+        variables = sorted({name for sheet in sheets.values() for name in names_in(sheet.source.text)})
+        habits = await _habits(benches, sheets, variables)
+        if not habits.blocks:
+            run.warn("The built-in worker made no edit: no plain CSS file that 'allow' covers styles these pages.")
+            return
+        lab = Lab(benches, habits.blocks)
+        await lab.start()
+        await Search(lab, habits, variables, run.progress, time.monotonic() + _SECONDS_A_PAGE * max(len(benches), 2)).run()
+    for file, sheet in sheets.items():
+        if (text := patched(sheet, lab.patch)) != sheet.source.text:
+            file.write_bytes(sheet.source.encode(text))
+
+
+def _chosen(brief: Brief) -> list[Target]:
+    """The screens that differ, at all their sizes, and then as many others as fit: they must not suffer."""
+    targets = [target for target in brief.run.targets if brief.run.designs[target.name]]
+    names = {finding.target for finding in brief.findings}
+    routes = list(dict.fromkeys(target.route for target in sorted(targets, key=lambda each: each.name not in names)))
+    return sorted(targets, key=lambda target: routes.index(target.route))[:_MOST_PAGES]
+
+
+async def _bench(brief: Brief, app: WebApp, target: Target, page: Page, editable: dict[Path, Stylesheet]) -> Bench | None:
+    """`None` if the page has no design, or one of some other screen."""
+    match = await comparer(brief.run, app, target, page)
+    if not match or await match.compare.evaluate("compare => compare().coverage") < _LEAST_COVERAGE:
+        return None
+    await match.script.evaluate("script => { script.stopTransitions(); }")
+    sheets = await Sheets.of(page, brief.run)
+    files = {file: sheet for file, sheet in sheets.files.items() if brief.may_edit(file)}
+    editable |= files
+    script = await load_script(page, Path(__file__).with_name("leads.js"))
+    given = [sheets.handle, match.compare, list(map(str, files))]
+    return Bench(script, await script.evaluate_handle("(script, given) => script.bench(...given)", given))
+
+
+async def _habits(benches: list[Bench], sheets: dict[Path, Stylesheet], variables: list[str]) -> Habits:
+    call = "(script, given) => script.survey(...given)"
+    surveys = [json.loads(await bench.script.evaluate(call, [bench.handle, variables])) for bench in benches]
+    ems = {block: em for survey in reversed(surveys) for block, em in survey["ems"].items()}
+    return Habits(sheets.values(), ems, surveys[0]["rem"], surveys[0]["variables"])
