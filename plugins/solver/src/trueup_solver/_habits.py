@@ -20,6 +20,8 @@ from trueup_web import Block, Stylesheet
 CHANGE = 0.3
 """The cost of changing a value. Putting one measure right gains about 1."""
 ADDITION = 0.55
+_ROLES = {"background": {"bg", "background", "surface"}, "color": {"text", "link", "fg", "foreground"}, "border": {"border"}}
+_STATES = {"hover", "active", "focus", "disabled", "visited", "valid", "invalid"}
 _ROUGH_PIXELS = {"pt": 4 / 3, "ch": 8.0, "%": 4.0, "fr": 64.0}
 
 
@@ -89,11 +91,23 @@ class Habits:
         return None
 
     def colour_variables(self, name: str, colour: Colour, variables: Mapping[str, str]) -> list[str]:
-        """Those that have the colour, first the ones that the project reads most for this property."""
-        same = [each for each, value in variables.items() if each != name and is_same_colour(colour_of(value), colour)]
-        kin = [(sum(n for kind, n in self._readers[each].items() if family(kind) == family(name)), each) for each in same]
-        ranked = sorted(kin, key=lambda pair: (-pair[0], -self._readers[pair[1]].total()))
-        return [f"var({each})" for _, each in ranked if self._readers[each] and each in self.variables and colour[3]]
+        """Those that have the colour, and whose names do not give them some other role. The likeliest is first."""
+        role = next((each for each in _ROLES if name.startswith(each)), "")
+
+        def suits(variable: str) -> bool:
+            roles = {each for each, words in _ROLES.items() if words.intersection(variable.split("-"))}
+            if _STATES.intersection(variable.split("-")):
+                return False
+            is_shared = variable in self.variables
+            return (not roles or not role or role in roles) and (is_shared or not self._readers[variable] or bool(likeness(variable)))
+
+        def likeness(variable: str) -> int:
+            return sum(count for kind, count in self._readers[variable].items() if family(kind) == family(name))
+
+        same = [each for each, value in variables.items() if each != name and colour[3] and is_same_colour(colour_of(value), colour)]
+        # One that is defined near the element is meant for it.
+        ranked = sorted(filter(suits, same), key=lambda each: (each in self.variables, -likeness(each), -self._readers[each].total()))
+        return [f"var({each})" for each in ranked]
 
     def colour(self, colour: Colour, like: str = "#fff") -> str:
         text = write_colour(colour, like)

@@ -15,6 +15,7 @@ from trueup_web import Block
 _GUESSES = 2
 _REFINEMENTS = 3
 _MOST_VOTES = 40
+_KINKED = ("margin", "max", "min", "--", "border", "height")
 _SIGNED = ("margin", "letter", "word", "top", "left", "right", "bottom", "inset", "trans", "text-indent")
 
 
@@ -48,13 +49,14 @@ def knobs_in(block: Block, index: int, habits: Habits, variables: Mapping[str, s
         if not unit and (in_sum or number >= 100 or (number and not may_be_bare)):
             continue
         unit = unit if unit or number or name.startswith(("line-height", "flex")) else habits.unit(name)
+        is_share = unit not in {"px", "rem", "em", "pt", "ch", ""} and not name.startswith(("font", "line")) or "v" in unit
         yield Knob(
             spot=Spot.of(block, index, token),
             number=number,
             unit=unit,
             pixels=habits.pixels(unit, name, habits.em(block.id)),
-            # A zero is a reset, and a variable is a decision: neither is likely to be what drifted.
-            cost=CHANGE + (0.3 if variable else 0 if number else 0.15),
+            # A zero is a reset, a variable is a decision, and a share shapes the page at every width.
+            cost=CHANGE + (0.3 if variable else 0.15 if not number else 0.2 if is_share else 0),
             written=token.text,
             bare_zero=not in_sum and not name.startswith("--"),
         )
@@ -84,14 +86,14 @@ class Tuning:
             self._start = number if self._is_neutral else knob.number
         self._tried: dict[float, Move] = {}
 
-    def steps(self, *, far: bool) -> Iterator[list[Move]]:
-        """Each list must be learnt before the next is asked for. `far` also looks past where nothing moves."""
+    def steps(self) -> Iterator[list[Move]]:
+        """Each list must be learnt before the next is asked for."""
         name, start = self._knob.spot.name, self._start
         nudge = (0.25 if name == "letter-spacing" else 2 if name.startswith(("font", "line")) else 4) / self._knob.pixels
         nudge = -nudge if name.startswith("max") or (name.endswith("radius") and start > nudge) else nudge
         yield self._try([start + nudge, *([] if self._is_neutral else [start])])
         lines = [(start, round(start + nudge, 4))]
-        if far and not self._differ(*lines[0]):
+        if name.startswith(_KINKED) and not self._differ(*lines[0]):
             # Margins collapse, a bound may not bind, and a radius stops at half the box.
             ends = [round(each, 4) for each in (start / 2, start * 1.5 + 48 / self._knob.pixels) if each != start]
             yield self._try(ends)
@@ -103,9 +105,11 @@ class Tuning:
             best = max(guesses, key=lambda guess: self._lab.trial(self._tried[guess]).gain)
             others = sorted({start, *self._tried} - {best}, key=lambda other: abs(other - best))
             new = [guess for other in {others[0], start} - {best} for guess in self._vote(other, best)[:1] if guess not in self._tried]
-            if not new:
+            rounder = [each for each in self._roundings(best) if abs(each - best) * self._knob.pixels < 0.6]
+            new += [each for each in [min(rounder, key=self._oddness)] if each not in self._tried]
+            if not new or self._lab.trial(self._tried[best]).gain < -1 - self._lab.trial(self._tried[best]).closed:
                 return
-            guesses += new
+            guesses += filter(self._allows, new)
             yield self._try(new)
 
     def ladder(self) -> Iterator[list[Move]]:
@@ -140,9 +144,9 @@ class Tuning:
         if knob.written and number == knob.number:
             return Move(undone=(knob.spot,))
         if knob.unit in {"px", "rem"} and (variable := habits.step_of_scale(knob.spot.name, number * knob.pixels)):
-            return Move((Edit(knob.spot, variable, min(knob.cost, 0.5) if knob.spot.is_new else min(knob.cost, 0.3)),))
+            return Move((Edit(knob.spot, variable, knob.cost - 0.02 if knob.spot.is_new else CHANGE),))
         text = habits.number(number, "" if not number and knob.bare_zero else knob.unit)
-        return Move((Edit(knob.spot, text, knob.cost + self._oddness(number)),))
+        return Move((Edit(knob.spot, text, knob.cost + self._oddness(number) * (1.5 if knob.spot.is_new else 1)),))
 
     def _oddness(self, number: float) -> float:
         return self._habits.oddness(self._knob.spot.name, number, self._knob.unit, self._knob.pixels)

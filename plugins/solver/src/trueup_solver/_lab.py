@@ -15,7 +15,7 @@ from trueup_solver._leads import LayoutLead, TraitLead
 from trueup_solver._loss import Indices, Vector, penalty
 from trueup_web import Block
 
-_SOFT = 0.3
+_SOFT_GAP, _GAP, _TRAIT = 0.3, 1.0, 2.0
 _BATCH = 200
 _ONLY_MOVES = re.compile(r"margin|padding|(row-|column-)?gap|(m..-)?(width|height)|line-height|text-align|justify|align|flex|grid")
 
@@ -40,12 +40,18 @@ class Effect:
 class Trial:
     move: Move
     effect: Effect
+    cost: float
+    """The rise of the patch's cost."""
     gain: float
-    """The fall of the loss, less the rise of the patch's cost."""
+    """The fall of the loss, less that."""
+    merit: float
+    """How much it looks like the undoing of one fault: what it touches, it puts right."""
     harm: float
     """The loss that it adds to the measures that it worsens."""
     closed: int
     """How many measures it brings into tolerance."""
+    opens_trait: bool
+    """Whether it puts paint or type out of tolerance."""
 
 
 class Lab:
@@ -67,7 +73,7 @@ class Lab:
     @property
     def open(self) -> int:
         """How many measures would be findings."""
-        return int(np.sum((np.abs(self.residuals) > 1) & (self.weights == 1)))
+        return int(np.sum((np.abs(self.residuals) > 1) & (self.weights > _SOFT_GAP)))
 
     async def start(self) -> None:
         await self._ask("(bench, texts) => bench.remember(texts)", self._texts(self._blocks, {}))
@@ -81,9 +87,9 @@ class Lab:
         if pairing != self._pairing:
             self._pairing, self.residuals = pairing, residuals
             self._starts = [0, *np.cumsum([len(page["residuals"]) for page in pages]).tolist()]
-            self.weights = np.ones(len(residuals))
+            self.weights = np.full(len(residuals), _TRAIT)
             for start, page in zip(self._starts, pages, strict=False):
-                self.weights[start + np.flatnonzero(page["soft"])] = _SOFT
+                self.weights[start : start + len(page["soft"])] = np.where(page["soft"], _SOFT_GAP, _GAP)
             self.forget()
 
     async def leads(self, variables: Sequence[str]) -> tuple[list[TraitLead], list[LayoutLead]]:
@@ -119,13 +125,23 @@ class Lab:
     def trial(self, move: Move) -> Trial:
         effect = self._effects[move]
         before = self.residuals[effect.where]
-        fall = (penalty(before) - penalty(effect.after)) * self.weights[effect.where]
+        weights = self.weights[effect.where]
+        fall = (penalty(before) - penalty(effect.after)) * weights
+        was_off, is_off = np.abs(before) > 1, np.abs(effect.after) > 1
+        cost = cost_of(move.on(self.patch)) - cost_of(self.patch)
+        closed, is_trait = was_off & ~is_off, weights == _TRAIT
+        # The design states its type outright. If the layout suffers from having it, some other fault is to blame.
+        harm = -float(fall[(fall < 0) & (is_trait | ~(closed & is_trait).any())].sum())
+        stirred = was_off & is_off
         return Trial(
             move=move,
             effect=effect,
-            gain=float(fall.sum()) - cost_of(move.on(self.patch)) + cost_of(self.patch),
-            harm=-float(fall[fall < 0].sum()),
-            closed=int(np.sum((np.abs(before) > 1) & (np.abs(effect.after) <= 1))),
+            cost=cost,
+            gain=float(fall.sum()) - cost,
+            merit=float(fall[~stirred].sum() + 0.2 * fall[stirred].sum() - 0.05 * weights[stirred].sum()) - 2 * harm - cost,
+            harm=harm,
+            closed=int(closed.sum()),
+            opens_trait=bool((is_off & ~was_off & is_trait).any()),
         )
 
     async def adopt(self, patch: Patch) -> None:

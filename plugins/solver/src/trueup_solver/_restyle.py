@@ -65,15 +65,16 @@ class Restyler:
     def _spellings(self, name: str, colour: Colour, like: str = "#fff") -> Iterator[tuple[str, float]]:
         """A colour as the project's variable and as itself, each with what it adds to an edit's cost."""
         if not name.startswith("--") or like.startswith("var("):
-            yield from ((each, -0.03) for each in self._habits.colour_variables(name, colour, self._lead.variables)[:1])
-        yield self._habits.colour(colour, like), 0.2 if like.startswith("var(") else 0
+            variables = self._habits.colour_variables(name, colour, self._lead.variables)
+            yield from ((each, 0.005 * rank - 0.03) for rank, each in enumerate(variables[:2]))
+        yield self._habits.colour(colour, like), 0
 
     def _recoloured(self, block: Block, index: int, colour: Colour) -> Iterator[Edit]:
         declaration = block.declarations[index]
         reads = [each for each in variables_in(declaration.value) if not split_number(self._lead.variables.get(names_in(each.text)[0], ""))]
         for token in (*colours_in(declaration.value), *reads):
             for text, extra in self._spellings(declaration.name, colour, token.text):
-                yield Edit(Spot.of(block, index, token), text, CHANGE + extra + 0.2 * ("var(" in token.text[1:]))
+                yield Edit(Spot.of(block, index, token), text, CHANGE + extra + 0.25 * ("var(" in token.text))
 
     def _colours(self) -> Iterator[Edit]:
         if not (colour := colour_of(self._lead.want)):
@@ -85,16 +86,19 @@ class Restyler:
         for spot, cost in self._new_spots():
             yield from (Edit(spot, text, cost + extra) for text, extra in self._spellings(spot.name, colour))
 
-    def _lengths(self) -> Iterator[Knob]:
+    def _lengths(self) -> Iterator[Move | Knob]:
         lead, habits = self._lead, self._habits
-        for block, index in (*self._direct, *self._defining):
-            yield from knobs_in(block, index, habits, lead.variables)
         number, unit = split_number(lead.want) or (0, "px")
+        # Such a radius means "fully round", at any size.
+        is_round = lead.property.endswith("radius") and (unit == "%" or number >= 100)
+        whole = (habits.step_of_scale(lead.property, number) if unit == "px" else None) or lead.want
+        for block, index in (*self._direct, *self._defining):
+            for knob in knobs_in(block, index, habits, lead.variables):
+                yield knob
+                if is_round:
+                    yield Move((Edit(knob.spot, whole, knob.cost - 0.03),))
         for spot, cost in self._new_spots():
-            if unit == "%":
-                yield Knob(spot=spot, number=number, unit=unit, pixels=1, cost=cost, is_neutral=False)
-            else:
-                yield new_knob(spot, lead.property, number, lead.em, cost, habits)
+            yield Move((Edit(spot, whole, cost),)) if is_round else new_knob(spot, lead.property, number, lead.em, cost, habits)
 
     def _words(self) -> Iterator[Edit]:
         """Keywords, and values that are taken whole, such as shadows."""

@@ -1,4 +1,4 @@
-"""The search: try what might help, keep what does, and end by dropping what is not needed."""
+"""The search: take the moves that help, and when none does, shake the patch and settle again."""
 
 import os
 import time
@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from trueup_solver._edits import Move
+from trueup_solver._edits import Move, Spot
 from trueup_solver._habits import Habits
 from trueup_solver._knobs import Knob, Tuning
 from trueup_solver._lab import Lab, Trial
 from trueup_solver._relayout import Arranger
 from trueup_solver._restyle import Restyler
+from trueup_solver._shakes import Shake, shakes
 
-_KINKED = ("margin", "max", "min", "--", "border", "height")
+_SHAKING_TRIALS = 12_000
 DEBUG = os.environ.get("DBG")
 
 
@@ -24,6 +25,8 @@ class Search:
         self._variables = variables
         self._progress = progress
         self._deadline = deadline
+        self._held: frozenset[Spot] = frozenset()
+        self._last: list[Trial] = []
         self._t0 = time.monotonic()
 
     @property
@@ -31,72 +34,118 @@ class Search:
         return time.monotonic() < self._deadline
 
     async def run(self) -> None:
-        await self._descend()
-
-    async def _descend(self) -> None:
         lab = self._lab
-        while self._has_time:
-            traits, layout = await lab.leads(self._variables)
-            arranger = Arranger(layout, self._habits)
-            undoings = [Move(undone=(spot,)) for spot in lab.patch]
-            restyles = [option for lead in traits for option in Restyler(lead, self._habits).options()]
-            found = await self._explore([*restyles, *undoings])
-            if not await self._take(found, clean_only=True, label="style"):
-                options = [*arranger.changes(), *arranger.additions()]
-                found += await self._explore(options)
-                if not await self._take(found, clean_only=True, label="layout"):
-                    lab.forget()
-                    found = await self._explore([*restyles, *undoings, *options, *arranger.long_shots()])
-                    if not await self._take(found, clean_only=True, label="fresh"):
-                        found += await self._explore([each for each in arranger.changes() if isinstance(each, Knob)], ladder=True)
-                        if not await self._take(found, clean_only=False, label="ladder"):
-                            return
-            await lab.pair()
-            self._progress(f"{len(lab.patch)} edits so far, and {lab.open} measures left")
+        await self._settle()
+        limit = lab.trials + _SHAKING_TRIALS
+        tried: set[Shake] = set()
+        while self._has_time and lab.trials < limit:
+            for shake in await shakes(lab, self._last):
+                if shake in tried or lab.trials > limit:
+                    continue
+                tried.add(shake)
+                if await self._shake(shake):
+                    await self._settle()
+                    break
+            else:
+                return
+
+    async def _settle(self) -> None:
+        while await self._step() or await self._long_step():
+            await self._lab.pair()
+            self._progress(f"The solver has {len(self._lab.patch)} edits so far")
+
+    async def _step(self) -> bool:
+        """Paint and type come first: their values are known, and type moves everything else."""
+        restyles, arranger = await self._options()
+        self._last = await self._explore(restyles)
+        if await self._take(self._last):
+            return True
+        self._last += await self._explore([*arranger.changes(), *arranger.additions()])
+        return await self._take(self._last)
+
+    async def _long_step(self) -> bool:
+        self._lab.forget()
+        restyles, arranger = await self._options()
+        changes = list(arranger.changes())
+        self._last = await self._explore([*restyles, *changes, *arranger.additions(), *arranger.long_shots()])
+        if await self._take(self._last):
+            return True
+        if self._lab.open:
+            self._last += await self._explore([each for each in changes if isinstance(each, Knob)], ladder=True)
+        return await self._take(self._last, may_harm=True)
+
+    async def _options(self) -> tuple[list[Move | Knob], Arranger]:
+        traits, layout = await self._lab.leads(self._variables)
+        restyles = [option for lead in traits for option in Restyler(lead, self._habits).options()]
+        return [*restyles, *(Move(undone=(spot,)) for spot in self._lab.patch)], Arranger(layout, self._habits)
+
+    async def _shake(self, shake: Shake) -> bool:
+        """Make its move, and settle. Unless that ends better, go back."""
+        lab, move, held = self._lab, shake.move, shake.held
+        patch, loss, last = lab.patch, lab.loss, self._last
+        if DEBUG:
+            print("SHAKE", self._show(move), len(held), loss)
+        await lab.adopt(move.on(patch))
+        for self._held in dict.fromkeys([held, frozenset()]):
+            while await self._step():
+                pass
+            if lab.loss > loss + 1:
+                break
+        self._held = frozenset()
+        if lab.loss < loss - 0.02:
+            return True
+        await lab.adopt(patch)
+        self._last = last
+        return False
 
     async def _explore(self, options: Iterable[Move | Knob], *, ladder: bool = False) -> list[Trial]:
         """Try every option, all knobs in step so that trials go to the pages in batches."""
-        lab = self._lab
         searches: list[Iterator[list[Move]]] = []
         for option in dict.fromkeys(options):
+            if self._held.intersection(option.spots if isinstance(option, Move) else [option.spot]):
+                continue
             if isinstance(option, Move):
                 searches.append(iter([[option]]))
             else:
-                tuning = Tuning(option, lab, self._habits)
-                searches.append(tuning.ladder() if ladder else tuning.steps(far=option.spot.name.startswith(_KINKED)))
+                tuning = Tuning(option, self._lab, self._habits)
+                searches.append(tuning.ladder() if ladder else tuning.steps())
         tried: dict[Move, None] = {}
         while searches and self._has_time:
             steps = [(search, next(search, None)) for search in searches]
             searches = [search for search, moves in steps if moves is not None]
             batch = [move for _, moves in steps for move in moves or ()]
-            await lab.learn(batch)
+            await self._lab.learn(batch)
             tried |= dict.fromkeys(batch)
-        return [trial for trial in map(lab.trial, tried) if self._is_worthwhile(trial)]
+        return [self._lab.trial(move) for move in tried if move.undone or len(self._lab.effect(move).where)]
 
     def _is_worthwhile(self, trial: Trial) -> bool:
         is_revision = all(spot in self._lab.patch for spot in trial.move.spots)
         return trial.gain > 0.005 and (is_revision or trial.closed > 0 or trial.gain > 2)
 
-    async def _take(self, found: list[Trial], *, clean_only: bool, label: str) -> bool:
+    def _show(self, move: Move) -> object:
+        return [(self._habits.blocks[e.spot.block].selector[:40], *self._habits.blocks[e.spot.block].conditions, e.spot.name, e.spot.index, e.text, round(e.cost, 2)) for e in move.edits], [(self._habits.blocks[s.block].selector[:40], s.name) for s in move.undone]
+
+    async def _take(self, found: list[Trial], *, may_harm: bool = False) -> bool:
         """Adopt each move that beats all the others that touch its measures."""
         lab = self._lab
-        ranked = sorted(found, key=lambda trial: trial.harm - trial.gain)
+        fit = [trial for trial in found if self._is_worthwhile(trial) and (may_harm or (trial.merit > 0 and trial.harm <= trial.gain / 4))]
         if DEBUG:
-            print(f"[{time.monotonic() - self._t0:.1f}s {lab.trials}] {label}: loss {lab.loss:.2f} open {lab.open}")
+            print(f"[{time.monotonic() - self._t0:.1f}s {lab.trials}] {may_harm}: loss {lab.loss:.2f} open {lab.open}")
+            if DEBUG != "1":
+                for t in sorted(found, key=lambda t: -t.merit):
+                    if DEBUG in str(self._show(t.move)): print(f"        ? {t.merit:.2f} +{t.gain:.2f} -{t.harm:.2f}", self._show(t.move))
         contested = np.zeros(len(lab.residuals), dtype=bool)
-        taken: list[Trial] = []
-        for trial in ranked:
-            if clean_only and trial.harm > trial.gain / 4:
-                continue
+        taken: list[Spot] = []
+        for trial in sorted(fit, key=lambda trial: -trial.merit):
             is_free = not contested[trial.effect.where].any()
-            contested[trial.effect.where] = True
-            if not is_free or any(spot.overlaps(other) for spot in trial.move.spots for each in taken for other in each.move.spots):
-                continue
-            await lab.learn([trial.move], afresh=True)
-            real = lab.trial(trial.move)
-            if self._is_worthwhile(real) and real.gain > trial.gain / 2:
+            if is_free and not any(spot.overlaps(other) for spot in trial.move.spots for other in taken):
+                await lab.learn([trial.move], afresh=True)
+                real = lab.trial(trial.move)
+                if not self._is_worthwhile(real) or real.gain < trial.gain / 2:
+                    continue
                 await lab.adopt(trial.move.on(lab.patch))
-                taken.append(trial)
+                taken += trial.move.spots
                 if DEBUG:
-                    print(f"    +{real.gain:.2f} -{real.harm:.2f}", [(self._habits.blocks[e.spot.block].selector[:40], self._habits.blocks[e.spot.block].conditions, e.spot.name, e.spot.index, e.text) for e in trial.move.edits], [(self._habits.blocks[s.block].selector[:40], s.name) for s in trial.move.undone])
+                    print(f"    {trial.merit:.2f} +{real.gain:.2f} -{real.harm:.2f}", self._show(trial.move))
+            contested[trial.effect.where] = True
         return bool(taken)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -13,7 +14,6 @@ from trueup_match import comparer
 from trueup_solver._habits import Habits
 from trueup_solver._lab import Bench, Lab
 from trueup_solver._search import Search
-from trueup_solver._tokens import names_in
 from trueup_solver._writing import patched
 from trueup_web import Sheets, Stylesheet, WebApp, load_script
 
@@ -36,7 +36,7 @@ async def solve(brief: Brief) -> None:
         made = await asyncio.gather(*(_bench(brief, app, *each, sheets) for each in zip(targets, pages, strict=True)))
         if not (benches := [bench for bench in made if bench]):
             return
-        variables = sorted({name for sheet in sheets.values() for name in names_in(sheet.source.text)})
+        variables = sorted({name for sheet in sheets.values() for name in re.findall(r"--[\w-]+", sheet.source.text)})
         habits = await _habits(benches, sheets, variables)
         if not habits.blocks:
             run.warn("The built-in worker made no edit: no plain CSS file that 'allow' covers styles these pages.")
