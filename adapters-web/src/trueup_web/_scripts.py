@@ -29,4 +29,6 @@ def _bundle(entry: Path) -> str:
         modules[name] = f'modules["{name}"] = (() => {{\n{body}\nreturn {{{",".join(_EXPORT.findall(source))}}};}})();'
 
     add(entry.name)
-    return "\n".join(['() => {"use strict"; const modules = {};', *modules.values(), f'return modules["{entry.name}"];}}'])
+    return "\n".join(
+        ['() => {"use strict"; const modules = {};', *modules.values(), f'return modules["{entry.name}"];}}']
+    )

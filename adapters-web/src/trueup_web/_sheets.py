@@ -11,7 +11,7 @@ from attrs import frozen
 from playwright.async_api import JSHandle, Page
 
 from trueup import Run
-from trueup_web._css import Block, Stylesheet, read_stylesheet
+from trueup_web._css import Block, Declaration, Stylesheet, read_stylesheet
 from trueup_web._scripts import load_script
 
 _LARGEST_SHEET = 8 << 20
@@ -35,20 +35,22 @@ class Sheets:
             choices = [list(_with_imports(file, run, set())) for file in _files_for(origin, page.url, run)]
             files |= {sheet.file: sheet for choice in choices for sheet in choice}
             sources.append([[{"file": str(each.file), "text": _marked(each)} for each in choice] for choice in choices])
-        handle = await script.evaluate_handle("(script, json) => new script.Sheets(JSON.parse(json))", json.dumps(sources))
+        handle = await script.evaluate_handle(
+            "(script, json) => new script.Sheets(JSON.parse(json))", json.dumps(sources)
+        )
         return cls(handle=handle, files=files, blocks={b.id: b for sheet in files.values() for b in sheet.blocks})
 
-    async def lines(self, decided: Sequence[tuple[str | None, str]]) -> list[tuple[Path, int] | None]:
-        """For each block and longhand property: the line that sets it, or else the line of the rule."""
-        blocks = [self.blocks.get(name or "") for name, _ in decided]
-        names = sorted({each.name for block in blocks if block for each in block.declarations})
+    async def declarations(self, decided: Sequence[tuple[str | None, str]]) -> list[Declaration | None]:
+        """For each block and longhand property: the declaration of that block that sets it."""
+        blocks = [self.blocks[name].declarations if name else () for name, _ in decided]
+        names = sorted({each.name for block in blocks for each in block})
         sets = await self.handle.evaluate("(sheets, names) => sheets.longhands(names)", names)
 
-        def line(block: Block, longhand: str) -> int:
-            setting = [each for each in block.declarations if longhand in sets[each.name]]
-            return max(setting, key=lambda each: (each.important, each.start)).line if setting else block.line
+        def setter(block: Sequence[Declaration], longhand: str) -> Declaration | None:
+            setters = [each for each in block if longhand in sets[each.name]]
+            return max(setters, key=lambda each: (each.important, each.start)) if setters else None
 
-        return [block and (block.file, line(block, name)) for block, (_, name) in zip(blocks, decided, strict=True)]
+        return [setter(block, longhand) for block, (_, longhand) in zip(blocks, decided, strict=True)]
 
 
 def _files_for(origin: dict[str, str], page_url: str, run: Run) -> list[Path]:
@@ -64,7 +66,7 @@ def _files_for(origin: dict[str, str], page_url: str, run: Run) -> list[Path]:
 
     # The server's root is some other folder, or it mounts the files under a prefix.
     def shared_tail(file: Path) -> int:
-        return len(os.path.commonprefix([file.parts[::-1], parts[::-1]]))
+        return max(n for n in range(1, len(parts) + 1) if file.parts[-n:] == parts[-n:] or n == 1)
 
     namesakes = [file for file in _named(parts[-1], run.folder) if _is_sheet(file, run)] if parts else []
     return sorted(namesakes, key=lambda file: (-shared_tail(file), len(file.parts), file))[:4]

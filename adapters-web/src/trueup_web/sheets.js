@@ -15,7 +15,7 @@
 
 const MARK = "--trueup-block";
 const PSEUDO_ELEMENT = /(?<!\\)(::[\w-]+(\([^)]*\))?|:(before|after|first-line|first-letter)\b)/g;
-const INHERITED = /^(color$|font-|letter-spacing|line-height|text-(align|transform|shadow|decoration))/;
+const INHERITED = /^(--|color$|font-|letter-spacing|line-height|text-(align|transform|shadow|decoration))/;
 /** @type {Record<string, string>} */
 const PHYSICAL = {
   "block-start": "top",
@@ -195,7 +195,9 @@ export class Sheets {
       if (!mark && !INHERITED.test(property)) break;
       [at, part] = [part ? at : at.parentElement, ""];
     }
-    const own = used.filter((rule) => rule.block && !/^\*|::/.test(rule.selector) && this.matches(rule).includes(element));
+    const own = used.filter(
+      (rule) => rule.block && !/^\*|::/.test(rule.selector) && this.matches(rule).includes(element),
+    );
     return own.reverse().sort((a, b) => this.matches(a).length - this.matches(b).length)[0];
   }
 }

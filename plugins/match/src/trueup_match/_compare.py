@@ -36,7 +36,9 @@ async def comparer(run: Run, app: WebApp, target: Target, page: Page) -> Compare
     choices = [await _bind(script, design, target) for design in designs]
     if len(choices) == 1:
         return choices[0]
-    fits = [await choice.script.evaluate("(script, compare) => script.fit(compare())", choice.compare) for choice in choices]
+    fits = [
+        await choice.script.evaluate("(script, compare) => script.fit(compare())", choice.compare) for choice in choices
+    ]
     return choices[fits.index(max(fits))]
 
 

@@ -1,18 +1,15 @@
 """Findings and a score for one capture."""
 
 import json
-import os
-from pathlib import Path
-from typing import Any
 
-from playwright.async_api import JSHandle, Page
+from playwright.async_api import Page
 
 from trueup import Critique, Finding, Run, Target
 from trueup_match._compare import comparer
 from trueup_match._score import score, weight
-from trueup_web import Sheets, WebApp
+from trueup_match._sources import Row, add_sources
+from trueup_web import WebApp
 
-_Row = dict[str, Any]
 _LEAST_COVERAGE = 0.5
 
 
@@ -22,14 +19,20 @@ async def critique(run: Run, app: WebApp, target: Target, page: Page) -> Critiqu
     comparison = await match.compare.evaluate_handle("compare => compare()")
     things, coverage = await comparison.evaluate("({ pairs, coverage }) => [pairs.length, coverage]")
     if coverage < _LEAST_COVERAGE:
-        run.warn(f"Target '{target.name}' has only {coverage:.0%} of its design's text. Check its route and its design.")
-    found = await match.script.evaluate_handle("(script, given) => script.differences(...given)", [comparison, target.full_page])
-    rows: list[_Row] = json.loads(await found.evaluate("({ json }) => json"))
-    await _add_sources(rows, found, run, page)
+        run.warn(
+            f"Target '{target.name}' has only {coverage:.0%} of its design's text. Check its route and its design."
+        )
+    found = await match.script.evaluate_handle(
+        "(script, given) => script.differences(...given)", [comparison, target.full_page]
+    )
+    rows: list[Row] = json.loads(await found.evaluate("({ json }) => json"))
+    await add_sources(rows, found, run, page)
 
-    groups: dict[tuple[str, ...], list[_Row]] = {}
+    groups: dict[tuple[str, ...], list[Row]] = {}
     for row in rows:
-        groups.setdefault((row["property"], row["is"], row["want"], row.get("source") or row["element"]), []).append(row)
+        groups.setdefault((row["property"], row["is"], row["want"], row.get("source") or row["element"]), []).append(
+            row
+        )
     ranked = sorted(groups.values(), key=lambda group: -weight(_strengths(group)))
     return Critique(
         findings=tuple(_finding(target, group) for group in ranked),
@@ -38,23 +41,11 @@ async def critique(run: Run, app: WebApp, target: Target, page: Page) -> Critiqu
     )
 
 
-async def _add_sources(rows: list[_Row], found: JSHandle, run: Run, page: Page) -> None:
-    styled = [row for row in rows if "longhand" in row]
-    if not styled:
-        return
-    sheets = await Sheets.of(page, run)
-    blocks = await sheets.handle.evaluate("(sheets, { questions }) => sheets.decide(questions)", found)
-    places = await sheets.lines([(block, row["longhand"]) for block, row in zip(blocks, styled, strict=True)])
-    for row, place in zip(styled, places, strict=True):
-        if place:
-            row["source"] = f"{Path(os.path.relpath(place[0], run.folder.resolve())).as_posix()}:{place[1]}"
-
-
-def _strengths(rows: list[_Row]) -> list[float]:
+def _strengths(rows: list[Row]) -> list[float]:
     return [strength for row in rows for strength in row["strengths"]]
 
 
-def _finding(target: Target, group: list[_Row]) -> Finding:
+def _finding(target: Target, group: list[Row]) -> Finding:
     first = group[0]
     left, top, width, height = (round(length, 1) for length in first["box"])
     return Finding(

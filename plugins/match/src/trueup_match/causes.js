@@ -1,6 +1,6 @@
 // Turns measures into causes. A cause is tried on the page, and whatever it puts right is counted under it.
 
-import { fixesFor } from "./fixes.js";
+import { fixesFor, twinsOf } from "./fixes.js";
 import { lengthsOf } from "./gaps.js";
 import { BOTTOM, PITCH, RIGHT, TOP } from "./things.js";
 import { px, TOLERANCE } from "./traits.js";
@@ -23,7 +23,7 @@ import { px, TOLERANCE } from "./traits.js";
 const NOTICED_GAP = 3 / TOLERANCE;
 const MOST_CREEP = 2;
 /** Trials times the size of the page. Past it, a difference is reported as it stands. */
-const BUDGET = 60_000;
+const BUDGET = 100_000;
 const FIRST = ["font-size", "color"];
 
 /** @param {number} residual */
@@ -62,9 +62,11 @@ class Inquiry {
     /** @type {Map<number, Cause["effects"][number]>} The measures that no cause accounts for yet. */
     this.open = new Map();
     /** @type {(n: number, thing: Thing, noticed: number) => unknown} */
-    const note = (n, thing, noticed) => isOff(this.now[n]) && this.open.set(n, { thing, strength: Math.abs(this.now[n]) / noticed });
+    const note = (n, thing, noticed) =>
+      isOff(this.now[n]) && this.open.set(n, { thing, strength: Math.abs(this.now[n]) / noticed });
     for (const [n, gap] of comparison.gaps.entries()) if (!gap.soft) note(n, gap.to.thing, NOTICED_GAP);
-    for (const { thing, traits, first } of comparison.pairs) for (const [n, trait] of traits.entries()) note(first + n, thing, trait.noticed);
+    for (const { thing, traits, first } of comparison.pairs)
+      for (const [n, trait] of traits.entries()) note(first + n, thing, trait.noticed);
   }
 
   /** @param {number[]} measures */
@@ -78,9 +80,19 @@ class Inquiry {
     return this.close([...this.open.keys()].filter((n) => !isOff(this.now[n])));
   }
 
-  explainTraits() {
-    const off = this.comparison.pairs.flatMap(({ thing, partner, traits, first }) =>
-      traits.flatMap((trait, n) => (this.open.has(first + n) ? [{ n: first + n, thing, property: trait.property, values: trait.values(thing, partner) }] : [])));
+  /** The traits that differ, as they are before anything is tried. */
+  offTraits() {
+    return this.comparison.pairs.flatMap(({ thing, partner, traits, first }) =>
+      traits.flatMap((trait, n) =>
+        this.open.has(first + n)
+          ? [{ n: first + n, thing, property: trait.property, values: trait.values(thing, partner) }]
+          : [],
+      ),
+    );
+  }
+
+  /** @param {ReturnType<Inquiry["offTraits"]>} off */
+  explainTraits(off) {
     off.sort((a, b) => FIRST.indexOf(b.property) - FIRST.indexOf(a.property));
     for (const alike of Map.groupBy(off, ({ property, values }) => property + values).values()) {
       const open = alike.filter(({ n }) => this.open.has(n));
@@ -97,21 +109,24 @@ class Inquiry {
 
   /** The fix that closes gap `n` and leaves the fewest others open. @param {number} n */
   bestFix(n) {
-    const gap = this.comparison.gaps[n];
+    const { gaps } = this.comparison;
     this.comparison.measure([], this.now);
-    const [length, wanted] = lengthsOf(gap);
-    /** @type {(fix: Fix) => boolean} */
-    const hasWorked = (fix) => this.causes.some(({ property, is, want }) => fix.property === property && fix.is === is && fix.want === want);
-    const fixes = fixesFor(gap, length - wanted);
-    const count = (/** @type {Float64Array} */ residuals) => residuals.subarray(0, this.comparison.gaps.length).filter(isOff).length;
-    /** @type {{fix?: Fix, residuals: Float64Array, left: number}} */
-    let best = { residuals: this.now, left: count(this.now) };
-    for (const fix of [...fixes.filter(hasWorked), ...fixes.filter((each) => !hasWorked(each))]) {
-      if (this.trials-- <= 0 || (best.fix && hasWorked(best.fix))) break;
-      this.sketch.set(fix.box.element, fix.longhands, fix.want);
-      const residuals = this.comparison.measure([], this.now);
-      this.sketch.undo(1);
-      if (!isOff(residuals[n]) && count(residuals) < best.left) best = { fix, residuals, left: count(residuals) };
+    const [length, wanted] = lengthsOf(gaps[n]);
+    const count = (/** @type {Float64Array} */ residuals) =>
+      gaps.filter(({ soft }, each) => !soft && isOff(residuals[each])).length;
+    /** @type {{fix?: Fix, elements: Element[], left: number}} */
+    let best = { elements: [], left: count(this.now) };
+    for (const fix of fixesFor(gaps[n], length - wanted)) {
+      const twins = twinsOf(fix);
+      for (const elements of twins.length > 1 ? [twins, twins.slice(0, 1)] : [twins]) {
+        if (this.trials-- <= 0) return best;
+        for (const element of elements) this.sketch.set(element, fix.longhands, fix.want);
+        const residuals = this.comparison.measure([], this.now);
+        this.sketch.undo(elements.length);
+        if (isOff(residuals[n]) || count(residuals) >= best.left) continue;
+        best = { fix, elements, left: count(residuals) };
+        break;
+      }
     }
     return best;
   }
@@ -120,16 +135,18 @@ class Inquiry {
   explainGaps(lengths) {
     const { gaps } = this.comparison;
     // Widths decide where lines break, and so heights.
-    const rank = (/** @type {Gap} */ { axis, to, from }) => (to.side === PITCH ? 2 : axis === "y" ? 3 : to.thing === from.thing ? 1 : 0);
-    for (const n of [...this.open.keys()].sort((a, b) => rank(gaps[a]) - rank(gaps[b]))) {
+    const rank = (/** @type {Gap} */ { axis, to, from }) =>
+      to.side === PITCH ? 2 : axis === "y" ? 3 : to.thing === from.thing ? 1 : 0;
+    const open = () => [...this.open.keys()].filter((n) => n < gaps.length);
+    for (const n of open().sort((a, b) => rank(gaps[a]) - rank(gaps[b]))) {
       if (!this.open.has(n) || this.trials <= 0) continue;
-      const { fix, residuals } = this.bestFix(n);
+      const { fix, elements } = this.bestFix(n);
       if (!fix) continue;
-      this.sketch.set(fix.box.element, fix.longhands, fix.want);
-      this.now = residuals;
+      for (const element of elements) this.sketch.set(element, fix.longhands, fix.want);
+      this.now = this.comparison.measure();
       this.causes.push({ ...fix, thing: fix.box, longhand: fix.longhands[0], effects: this.closeMended() });
     }
-    for (const [thing, own] of Map.groupBy([...this.open.keys()], (n) => gaps[n].to.thing)) {
+    for (const [thing, own] of Map.groupBy(open(), (n) => gaps[n].to.thing)) {
       const [n] = own.toSorted((a, b) => Math.abs(this.now[b]) - Math.abs(this.now[a]));
       const [is, want] = (lengths.get(n) ?? []).map(px);
       this.causes.push({ thing, ...named(gaps[n]), is, want, effects: this.close(own) });
@@ -153,7 +170,8 @@ function named({ to, from, axis }) {
 function creep({ pairs, extra, missing, gaps }) {
   if (extra.length || missing.length) return [];
   const judged = new Set(gaps.filter(({ soft, to }) => !soft && to.side === TOP).map(({ to }) => to.thing));
-  const drift = (/** @type {{thing: Thing, partner: Seen}} */ { thing, partner }) => Math.abs(thing.edges[TOP] - partner.edges[TOP]);
+  const drift = (/** @type {{thing: Thing, partner: Seen}} */ { thing, partner }) =>
+    Math.abs(thing.edges[TOP] - partner.edges[TOP]);
   const crept = pairs.filter((pair) => judged.has(pair.thing) && drift(pair) > MOST_CREEP);
   return crept.slice(0, 1).map(({ thing, partner }) => ({
     thing,
@@ -183,8 +201,13 @@ export function causesOf(comparison) {
   const lengths = new Map(comparison.gaps.map((gap, n) => [n, lengthsOf(gap)]));
   const resume = holdStill();
   try {
-    inquiry.explainTraits();
+    // The size of a pseudo-element may follow from the layout.
+    const traits = Object.groupBy(inquiry.offTraits(), ({ property }) =>
+      /^(width|height)$/.test(property) ? "late" : "early",
+    );
+    inquiry.explainTraits(traits.early ?? []);
     inquiry.explainGaps(lengths);
+    inquiry.explainTraits(traits.late ?? []);
   } finally {
     inquiry.sketch.undo();
     resume();

@@ -24,7 +24,13 @@ function unpainted(box) {
   const widths = Object.keys(box.look.css).filter((name) => name.endsWith("-width"));
   const css = { ...box.look.css, ...NO_PAINT, ...Object.fromEntries(widths.map((name) => [name, "0px"])) };
   const unknown = Number.NaN;
-  return { ...box, look: { ...box.look, css }, edges: box.edges.map(() => unknown), size: [unknown, unknown], shows: [] };
+  return {
+    ...box,
+    look: { ...box.look, css },
+    edges: box.edges.map(() => unknown),
+    size: [unknown, unknown],
+    shows: [],
+  };
 }
 
 /** @param {Thing} thing @returns {boolean} */
@@ -38,12 +44,16 @@ export class Comparison {
     this.things = observe();
     const [page] = this.things;
     findGrounds(this.things);
-    const text = pairText(this.things.filter(({ kind }) => kind === "text"), design.texts);
+    const text = pairText(
+      this.things.filter(({ kind }) => kind === "text"),
+      design.texts,
+    );
     /** The share of the design's text that the page has. */
     this.coverage = text.coverage;
     const boxes = pairBoxes(this.things, design, text.ordered);
 
-    const shows = (/** @type {Seen} */ { optional, paints, shows }) => paints && !optional && (shows?.includes(true) ?? true);
+    const shows = (/** @type {Seen} */ { optional, paints, shows }) =>
+      paints && !optional && (shows?.includes(true) ?? true);
     const isCovered = (/** @type {Seen} */ { rect }) => fullPage || rect[TOP] < design.page.rect[BOTTOM];
     const spare = this.things.filter((thing) => !thing.partner && shows(thing) && isCovered(thing));
     for (const box of spare) if (box.kind === "box" && !box.pseudo && holdsPair(box)) box.partner = unpainted(box);

@@ -61,7 +61,8 @@ export function readDesign() {
   findGrounds([page, ...rest]);
   const texts = rest.filter(({ kind }) => kind === "text");
   for (const { look } of texts) look.css.face = faceOf(look.css["font-family"]);
-  const isRigid = texts.filter(isPinned).length > texts.length * 0.9 || document.documentElement.scrollWidth > innerWidth;
+  const isRigid =
+    texts.filter(isPinned).length > texts.length * 0.9 || document.documentElement.scrollWidth > innerWidth;
   /** @type {Design} */
   const design = {
     page: plain(page),

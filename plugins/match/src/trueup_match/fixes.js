@@ -23,8 +23,22 @@ const ARRANGEMENTS = {
   "align-items": ["flex-start", "center", "flex-end", "stretch"],
 };
 
-/** @param {Thing} box @param {string} name */
+/** @param {{element: Element}} box @param {string} name */
 const computed = ({ element }, name) => String(element.computedStyleMap().get(name));
+
+/** The fix's element and those like it, which the same rule is likely to style. @param {Fix} fix */
+export function twinsOf({ box, longhands: [name] }) {
+  const kind = (/** @type {Element | null} */ element) => `${element?.localName}.${element?.getAttribute("class")}`;
+  const { element: own } = box;
+  const isLike = (/** @type {Element} */ element) =>
+    kind(element) === kind(own) &&
+    element.id === own.id &&
+    (own.classList.length || kind(element.parentElement) === kind(own.parentElement));
+  const like = [...document.getElementsByTagName(own.localName)].filter(
+    (element) => element !== own && isLike(element),
+  );
+  return [own, ...like.filter((element) => computed({ element }, name) === computed(box, name))];
+}
 
 /** @param {Thing} box @param {string[]} longhands @param {number} change @returns {Fix[]} */
 function shifted(box, longhands, change, property = longhands[0]) {
@@ -51,25 +65,46 @@ export function fixesFor(gap, excess) {
   const spacing = (box, kind, side) => [
     ...shifted(box, [`${kind}-${side}`], -excess),
     ...shifted(box, [`${kind}-${lead}`, `${kind}-${trail}`], -excess, `${kind}-${both}`),
+    ...shifted(
+      box,
+      SIDES.map((each) => `${kind}-${each}`),
+      -excess,
+      kind,
+    ),
   ];
   /** @type {(box: Thing, change: number) => Fix[]} */
-  const sizes = (box, change) => [size, `min-${size}`, `max-${size}`].flatMap((name) => shifted(box, [name], change)).filter(({ is }) => is !== "0px");
+  const sizes = (box, change) =>
+    [size, `min-${size}`, `max-${size}`]
+      .flatMap((name) => shifted(box, [name], change))
+      .filter(({ is }) => is !== "0px");
   /** @type {(boxes: Thing[], end: Thing, side: string) => Fix[]} */
   const along = (boxes, end, side) =>
     boxes.flatMap((box) => [...spacing(box, "margin", side), ...(box === end ? [] : spacing(box, "padding", side))]);
 
   const lengths = [];
   if (to.thing === from.thing && to.thing.kind !== "text") {
-    lengths.push(...sizes(common, -excess), ...shifted(common, [`padding-${lead}`, `padding-${trail}`], -excess / 2, `padding-${both}`));
-    lengths.push(...shifted(common, [`padding-${trail}`], -excess), ...above.slice(0, 3).flatMap((box) => sizes(box, -excess)));
+    lengths.push(
+      ...sizes(common, -excess),
+      ...shifted(common, [`padding-${lead}`, `padding-${trail}`], -excess / 2, `padding-${both}`),
+    );
+    lengths.push(
+      ...shifted(common, [`padding-${trail}`], -excess),
+      ...above.slice(0, 3).flatMap((box) => sizes(box, -excess)),
+    );
   } else if (to.thing !== from.thing) {
     const isInset = common === to.thing || common === from.thing;
     if (isInset) lengths.push(...spacing(common, "padding", common === to.thing ? trail : lead));
     lengths.push(...along(near, to.thing, lead), ...(from.side < RIGHT ? [] : along(far, from.thing, trail)));
     if (!isInset) lengths.push(...shifted(common, [axis === "x" ? "column-gap" : "row-gap"], -excess));
-    const texts = [to.thing, from.thing].filter(({ kind }) => kind === "text").map(({ parent }) => /** @type {Thing} */ (parent));
+    const texts = [to.thing, from.thing]
+      .filter(({ kind }) => kind === "text")
+      .map(({ parent }) => /** @type {Thing} */ (parent));
     if (axis === "x") lengths.push(...near.flatMap((box) => sizes(box, 2 * excess)));
-    else lengths.push(...texts.flatMap((box) => shifted(box, ["line-height"], -2 * excess)), ...[...far, common].flatMap((box) => sizes(box, -excess)));
+    else
+      lengths.push(
+        ...texts.flatMap((box) => shifted(box, ["line-height"], -2 * excess)),
+        ...[...far, common].flatMap((box) => sizes(box, -excess)),
+      );
   }
   const path = [...near, common];
   const words = path
@@ -78,5 +113,14 @@ export function fixesFor(gap, excess) {
   const block = path.find((box) => !computed(box, "display").startsWith("inline"));
   if (axis === "x" && block) words.unshift(...swapped(block, "text-align", ["left", "center", "right"]));
   const isSet = (/** @type {Fix} */ { is }) => is !== "0px";
-  return [...lengths.filter(isSet), ...words, ...lengths.filter((fix) => !isSet(fix)).slice(0, 4)];
+  const evens = (/** @type {Fix} */ { box, property, want }) =>
+    Number(
+      [lead, trail].some((side) => computed(box, property.replace(/^(margin|padding)-\w+$/, `$1-${side}`)) === want),
+    );
+  const isLone = (/** @type {Fix} */ fix) => !isSet(fix) && fix.longhands.length === 1;
+  return [
+    ...lengths.filter(isSet).sort((a, b) => evens(b) - evens(a)),
+    ...words,
+    ...lengths.filter(isLone).slice(0, 4),
+  ];
 }

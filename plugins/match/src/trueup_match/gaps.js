@@ -42,13 +42,16 @@ class Surveyor {
 
   /** @param {Thing} thing @param {number} side */
   edge(thing, side) {
-    const counts = this.soft || (thing.partner?.shows?.[side] !== false && !(thing.optional && thing.partner?.optional));
+    const counts =
+      this.soft || (thing.partner?.shows?.[side] !== false && !(thing.optional && thing.partner?.optional));
     return counts && isKnown({ thing, side }) ? { thing, side } : undefined;
   }
 
   /** @param {Thing} thing @returns {Span | undefined} */
   text(thing) {
-    const [left, top, right, bottom, start, end] = [LEFT, TOP, RIGHT, BOTTOM, START, END].map((side) => this.edge(thing, side));
+    const [left, top, right, bottom, start, end] = [LEFT, TOP, RIGHT, BOTTOM, START, END].map((side) =>
+      this.edge(thing, side),
+    );
     if (!(left && top && right && bottom && start && end)) {
       this.link(left, this.edge(/** @type {Thing} */ (thing.parent), LEFT));
       return undefined;
@@ -83,8 +86,10 @@ class Surveyor {
         this.link(span.top, last.top);
         all.loose.push(...span.loose);
       }
-      for (const side of /** @type {const} */ (["left", "top"])) if (wanted(span[side]) < wanted(all[side]) - 0.5) all[side] = span[side];
-      for (const side of /** @type {const} */ (["right", "bottom"])) if (wanted(span[side]) > wanted(all[side]) - 0.5) all[side] = span[side];
+      for (const side of /** @type {const} */ (["left", "top"]))
+        if (wanted(span[side]) < wanted(all[side]) - 0.5) all[side] = span[side];
+      for (const side of /** @type {const} */ (["right", "bottom"]))
+        if (wanted(span[side]) > wanted(all[side]) - 0.5) all[side] = span[side];
       all.end = span.end;
       last = span;
     }
@@ -99,7 +104,6 @@ class Surveyor {
    */
   span(thing, unanchored, fixed) {
     if (thing.kind === "text") return this.text(thing);
-    /** @type {Span[]} */
     const [flowing, floating] = /** @type {Span[][]} */ ([[], []]);
     for (const child of thing.children) {
       const span = this.span(child, floating, fixed);
@@ -123,7 +127,15 @@ class Surveyor {
       for (const edge of loose) this.link(edge, ownLeft);
       loose = [ownLeft];
     } else if (ownRight) loose.push(ownRight);
-    return { left, top, right, bottom, start: ownLeft ?? inner?.start ?? left, end: ownRight ?? inner?.end ?? right, loose };
+    return {
+      left,
+      top,
+      right,
+      bottom,
+      start: ownLeft ?? inner?.start ?? left,
+      end: ownRight ?? inner?.end ?? right,
+      loose,
+    };
   }
 }
 
@@ -174,5 +186,10 @@ export function pathOf({ to, from }) {
   };
   const [near, far] = [lineage(to.thing), lineage(from.thing)];
   const common = /** @type {Thing} */ (near.find((box) => far.includes(box)));
-  return { near: near.slice(0, near.indexOf(common)), far: far.slice(0, far.indexOf(common)), common, above: near.slice(near.indexOf(common) + 1) };
+  return {
+    near: near.slice(0, near.indexOf(common)),
+    far: far.slice(0, far.indexOf(common)),
+    common,
+    above: near.slice(near.indexOf(common) + 1),
+  };
 }

@@ -7,7 +7,9 @@ const faces = new Map();
 
 /** A character as it is matched: blanks, case and the slant of quotes do not count. @param {string} letter */
 export const folded = (letter) =>
-  BLANK.test(letter) ? "" : letter.normalize("NFKD").toUpperCase().toLowerCase().replace(/[‘’]/, "'").replace(/[“”]/, '"');
+  BLANK.test(letter)
+    ? ""
+    : letter.normalize("NFKD").toUpperCase().toLowerCase().replace(/[‘’]/, "'").replace(/[“”]/, '"');
 
 /** @param {string} text */
 export const keyOf = (text) => [...text].map(folded).join("");
@@ -16,12 +18,16 @@ export const keyOf = (text) => [...text].map(folded).join("");
 export function transformed(text, transform) {
   if (transform === "uppercase") return text.toUpperCase();
   if (transform === "lowercase") return text.toLowerCase();
-  return transform === "capitalize" ? text.replace(/(?<![\p{L}\p{N}'’])\p{Ll}/gu, (first) => first.toUpperCase()) : text;
+  return transform === "capitalize"
+    ? text.replace(/(?<![\p{L}\p{N}'’])\p{Ll}/gu, (first) => first.toUpperCase())
+    : text;
 }
 
 /** One character for each of `keyOf(text)`: 1 where a capital is painted. @param {string} text @param {string} transform */
 export const capitalsOf = (text, transform) =>
-  [...transformed(text, transform)].map((letter) => (/\p{Lu}/u.test(letter) ? "1" : "0").repeat(folded(letter).length)).join("");
+  [...transformed(text, transform)]
+    .map((letter) => (/\p{Lu}/u.test(letter) ? "1" : "0").repeat(folded(letter).length))
+    .join("");
 
 /** Two lists of font families have the same face if they come down to the same font here. @param {string} families */
 export function faceOf(families) {

@@ -33,9 +33,18 @@ function label({ element, pseudo, kind, text }) {
 
 /** One cause for a border or radius that is wrong in the same way all round. @param {Cause[]} causes */
 function joinSides(causes) {
-  const key = (/** @type {Cause} */ { thing, property, is, want }) => [thing.order, property.replace(A_SIDE, ""), is, want].join();
+  const key = (/** @type {Cause} */ { thing, property, is, want }) =>
+    [thing.order, property.replace(A_SIDE, ""), is, want].join();
   return [...Map.groupBy(causes, key).values()].flatMap((same) =>
-    same.length === 4 ? [{ ...same[0], property: same[0].property.replace(A_SIDE, ""), effects: same.flatMap(({ effects }) => effects) }] : same,
+    same.length === 4
+      ? [
+          {
+            ...same[0],
+            property: same[0].property.replace(A_SIDE, ""),
+            effects: same.flatMap(({ effects }) => effects),
+          },
+        ]
+      : same,
   );
 }
 
@@ -46,11 +55,25 @@ function joinSides(causes) {
  */
 export function differences(comparison, fullPage) {
   const [x, y] = fullPage ? [0, 0] : [scrollX, scrollY];
-  const boxOf = (/** @type {Seen} */ { rect }) => [rect[LEFT] - x, rect[TOP] - y, rect[RIGHT] - rect[LEFT], rect[BOTTOM] - rect[TOP]];
+  const boxOf = (/** @type {Seen} */ { rect }) => [
+    rect[LEFT] - x,
+    rect[TOP] - y,
+    rect[RIGHT] - rect[LEFT],
+    rect[BOTTOM] - rect[TOP],
+  ];
   const causes = joinSides(causesOf(comparison));
   /** @type {(seen: Seen, element: string, is: string, want: string) => object} */
-  const stray = (seen, element, is, want) => ({ element, property: "presence", is, want, box: boxOf(seen), things: [`${is}${seen.order}`], strengths: [4] });
-  const described = (/** @type {Seen} */ { kind, text, size }) => `${kind} ${kind === "text" ? quoted(text) : size.map(Math.round).join("×")}`;
+  const stray = (seen, element, is, want) => ({
+    element,
+    property: "presence",
+    is,
+    want,
+    box: boxOf(seen),
+    things: [`${is}${seen.order}`],
+    strengths: [4],
+  });
+  const described = (/** @type {Seen} */ { kind, text, size }) =>
+    `${kind} ${kind === "text" ? quoted(text) : size.map(Math.round).join("×")}`;
   const rows = [
     ...causes.map(({ thing, property, longhand, is, want, effects }) => ({
       element: label(thing),
@@ -67,7 +90,11 @@ export function differences(comparison, fullPage) {
   ];
   return {
     json: JSON.stringify(rows),
-    questions: causes.map(({ thing, longhand }) => ({ element: thing.element, pseudo: thing.pseudo, property: longhand })),
+    questions: causes.map(({ thing, longhand }) => ({
+      element: thing.element,
+      pseudo: thing.pseudo,
+      property: longhand,
+    })),
   };
 }
 

@@ -1,7 +1,19 @@
 // Finds the things of a page, be it the app or a design.
 
 import { colourOf } from "./colour.js";
-import { BOTTOM, canvasElement, hasBorder, hasEffect, LEFT, lookOf, onPage, place, RIGHT, sizeOf, TOP } from "./things.js";
+import {
+  BOTTOM,
+  canvasElement,
+  hasBorder,
+  hasEffect,
+  LEFT,
+  lookOf,
+  onPage,
+  place,
+  RIGHT,
+  sizeOf,
+  TOP,
+} from "./things.js";
 
 /** @import { Thing } from "./things.js" */
 
@@ -14,7 +26,8 @@ const MOST_THINGS = 60_000;
 /** @param {Element} element */
 function childrenOf(element) {
   if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
-  if (element instanceof HTMLDetailsElement && !element.open) return [...element.children].filter((child) => child.matches("summary"));
+  if (element instanceof HTMLDetailsElement && !element.open)
+    return [...element.children].filter((child) => child.matches("summary"));
   return [...(element.shadowRoot ?? element).childNodes];
 }
 
@@ -75,7 +88,8 @@ class Observer {
     thing.hidden = !look.opacity || isSpeck(clip) || isInkless;
     const seen = overlap(thing.rect, clip);
     thing.optional = thing.hidden || seen[RIGHT] <= seen[LEFT] || seen[BOTTOM] <= seen[TOP];
-    const isFilled = () => thing.element !== this.canvas && (colourOf(look.css["background-color"])[3] > 0 || hasEffect(look));
+    const isFilled = () =>
+      thing.element !== this.canvas && (colourOf(look.css["background-color"])[3] > 0 || hasEffect(look));
     const isDrawn = kind !== "box" || isFilled() || [LEFT, TOP, RIGHT, BOTTOM].some((side) => hasBorder(look, side));
     thing.paints = kind === "text" || (isDrawn && !thing.size.some((length) => length <= 0));
     thing.parent?.children.push(thing);
@@ -95,14 +109,16 @@ class Observer {
     if (text.trim()) this.add({ kind: "text", element, parent: box, pseudo, text }, clip);
     if (kind !== "box") return;
 
-    const clips = style.overflow !== "visible" && element !== document.body && !/^(inline|contents)$/.test(style.display);
+    const clips =
+      style.overflow !== "visible" && element !== document.body && !/^(inline|contents)$/.test(style.display);
     const inner = clips ? overlap(box.rect, clip) : clip;
     this.visitPseudo(box, "::before", inner);
     /** @type {Text[]} */
     let run = [];
     const endRun = () => {
       const ranges = rangesOf(run, /^pre(-wrap)?$|break-spaces/.test(style.whiteSpace));
-      if (ranges.length) this.add({ kind: "text", element, parent: box, ranges, text: run.map((node) => node.data).join("") }, inner);
+      if (ranges.length)
+        this.add({ kind: "text", element, parent: box, ranges, text: run.map((node) => node.data).join("") }, inner);
       run = [];
     };
     for (const node of childrenOf(element)) {

@@ -3,7 +3,20 @@
 import { assign } from "./assign.js";
 import { colourOf, levelsApart } from "./colour.js";
 import { holds } from "./ground.js";
-import { BOTTOM, CORNERS, edgesOf, hasBorder, hasEffect, LEFT, lookOfStrip, pixels, RIGHT, SIDES, stripOf, TOP } from "./things.js";
+import {
+  BOTTOM,
+  CORNERS,
+  edgesOf,
+  hasBorder,
+  hasEffect,
+  LEFT,
+  lookOfStrip,
+  pixels,
+  RIGHT,
+  SIDES,
+  stripOf,
+  TOP,
+} from "./things.js";
 
 /**
  * @import { Design } from "./design.js"
@@ -58,15 +71,26 @@ class Matcher {
   /** How far the texts around a box have moved, on each axis. @param {Setting} setting */
   shifts({ held, after }) {
     const inside = [...held];
-    const near = [after, after + 1, inside[0], inside.at(-1), (inside.at(-1) ?? after) + 1].flatMap((n) => this.texts[n ?? -1] ?? []);
+    const near = [after, after + 1, inside[0], inside.at(-1), (inside.at(-1) ?? after) + 1].flatMap(
+      (n) => this.texts[n ?? -1] ?? [],
+    );
     return [LEFT, TOP].map((side) => [0, ...near.map(({ rect, partner }) => partner.rect[side] - rect[side])]);
   }
 
   /** Sets `partner`, and returns the design's boxes that are left. @param {Thing[]} boxes @param {Seen[]} wanted @param {number} most */
   pair(boxes, wanted, most) {
     if (!wanted.length) return wanted;
-    const own = [...settingsOf(boxes, this.texts)].map(([box, setting]) => ({ box, ...setting, shifts: this.shifts(setting) }));
-    const other = [...settingsOf(wanted, this.texts.map(({ partner }) => partner))].map(([box, setting]) => ({ box, ...setting }));
+    const own = [...settingsOf(boxes, this.texts)].map(([box, setting]) => ({
+      box,
+      ...setting,
+      shifts: this.shifts(setting),
+    }));
+    const other = [
+      ...settingsOf(
+        wanted,
+        this.texts.map(({ partner }) => partner),
+      ),
+    ].map(([box, setting]) => ({ box, ...setting }));
     const pairs = assign(own, other, (a, b) => this.cost(a, b), most);
     for (const [a, b] of pairs) a.box.partner = b.box;
     const taken = new Set(pairs.map(([, { box }]) => box));
@@ -87,7 +111,15 @@ class Matcher {
       cost += Math.min(miss(TOP) / 400, 1.5);
     } else {
       const apart = (/** @type {number} */ side) =>
-        Math.min(...a.shifts[side].map((shift) => Math.max(a.box.rect[side] + shift - b.box.rect[side + 2], b.box.rect[side] - shift - a.box.rect[side + 2], 0)));
+        Math.min(
+          ...a.shifts[side].map((shift) =>
+            Math.max(
+              a.box.rect[side] + shift - b.box.rect[side + 2],
+              b.box.rect[side] - shift - a.box.rect[side + 2],
+              0,
+            ),
+          ),
+        );
       cost += 0.5 + Math.min((apart(LEFT) + apart(TOP)) / 40, 4) + Math.min((miss(LEFT) + miss(TOP)) / 4000, 0.2);
     }
     for (const axis of [0, 1]) {
@@ -107,11 +139,18 @@ const isThin = ({ size }) => Math.min(...size) <= THINNEST_BOX;
 /** A box that paints borders alone, as one thin box for each. @template {Seen} T @param {T} box @returns {T[]} */
 function asStrips(box) {
   const { look, rect, edges, kind } = box;
-  if (kind !== "box" || Number.isNaN(edges[TOP]) || hasEffect(look) || colourOf(look.css["background-color"])[3]) return [];
+  if (kind !== "box" || Number.isNaN(edges[TOP]) || hasEffect(look) || colourOf(look.css["background-color"])[3])
+    return [];
   return FOUR.filter((side) => hasBorder(look, side)).map((side) => {
     const strip = stripOf(rect, side, pixels(look.css[`border-${SIDES[side]}-width`]));
     const size = [strip[RIGHT] - strip[LEFT], strip[BOTTOM] - strip[TOP]];
-    const own = { rect: strip, edges: edgesOf(strip), size, look: lookOfStrip(look, side), shows: FOUR.map(() => true) };
+    const own = {
+      rect: strip,
+      edges: edgesOf(strip),
+      size,
+      look: lookOfStrip(look, side),
+      shows: FOUR.map(() => true),
+    };
     return { ...box, ...own, side, children: [], whole: box };
   });
 }
@@ -124,7 +163,11 @@ function becomesBorder(line, box) {
   const side = FOUR.find((each) => !hasBorder(box.look, each) && lies(each));
   if (side === undefined) return false;
   const name = `border-${SIDES[side]}`;
-  const border = { [`${name}-width`]: `${width}px`, [`${name}-style`]: "solid", [`${name}-color`]: line.look.css["background-color"] };
+  const border = {
+    [`${name}-width`]: `${width}px`,
+    [`${name}-style`]: "solid",
+    [`${name}-color`]: line.look.css["background-color"],
+  };
   box.look = { ...box.look, css: { ...box.look.css, ...border } };
   box.edges = edgesOf(box.rect.with(side, line.rect[side]));
   box.shows = box.shows?.map((shows, n) => shows || n !== (side + 2) % 4);
@@ -133,7 +176,8 @@ function becomesBorder(line, box) {
 
 /** Whether a box is no more than the page's background. @param {Seen} box @param {Seen} page */
 function coversPage({ rect, look, kind }, page) {
-  const reaches = rect[LEFT] <= 0 && rect[TOP] <= 0 && rect[RIGHT] >= page.rect[RIGHT] - 1 && rect[BOTTOM] >= page.rect[BOTTOM] - 1;
+  const reaches =
+    rect[LEFT] <= 0 && rect[TOP] <= 0 && rect[RIGHT] >= page.rect[RIGHT] - 1 && rect[BOTTOM] >= page.rect[BOTTOM] - 1;
   return kind === "box" && reaches && colourOf(look.css["background-color"], look.opacity)[3] === 1;
 }
 
@@ -148,9 +192,16 @@ export function pairBoxes(things, design, ordered) {
   const [page] = things;
   const boxes = things.filter(({ kind }) => kind !== "text" && kind !== "page");
   const spare = () => boxes.filter(({ paints, partner }) => paints && !partner);
-  const matcher = new Matcher(/** @type {Paired[]} */ (things.filter(({ kind, partner }) => kind === "text" && partner)), ordered);
+  const matcher = new Matcher(
+    /** @type {Paired[]} */ (things.filter(({ kind, partner }) => kind === "text" && partner)),
+    ordered,
+  );
   const isLine = (/** @type {Seen} */ box) => box.kind === "box" && isThin(box);
-  let left = matcher.pair(spare().filter((box) => !isLine(box)), design.boxes.filter((box) => !isLine(box)), 4.5);
+  let left = matcher.pair(
+    spare().filter((box) => !isLine(box)),
+    design.boxes.filter((box) => !isLine(box)),
+    4.5,
+  );
   left = [...left, ...matcher.pair(spare().filter(isLine), design.boxes.filter(isLine), 4)];
 
   const covers = left.filter((box) => coversPage(box, design.page));
@@ -180,8 +231,10 @@ export function pairBoxes(things, design, ordered) {
   left = left.filter((box) => !drawn.has(box));
 
   // An element may have lost all its paint.
-  const bare = boxes.filter(({ paints, partner, children, element }) =>
-    !paints && !partner && element !== page.element && !children.some(({ side }) => side !== undefined));
+  const bare = boxes.filter(
+    ({ paints, partner, children, element }) =>
+      !paints && !partner && element !== page.element && !children.some(({ side }) => side !== undefined),
+  );
   const shown = left.filter(({ kind, shows }) => kind === "box" && shows?.includes(true));
   return [...left.filter(({ kind }) => kind !== "box"), ...matcher.pair(bare, shown, 3.25)];
 }

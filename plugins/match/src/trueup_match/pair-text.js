@@ -2,7 +2,7 @@
 
 import { assign } from "./assign.js";
 import { keyOf } from "./letters.js";
-import { BOTTOM, edgesOfLines, LEFT, TOP } from "./things.js";
+import { BOTTOM, edgesOfLines, LEFT, RIGHT, TOP } from "./things.js";
 
 /**
  * @import { Design } from "./design.js"
@@ -34,7 +34,9 @@ class Script {
 
   /** Whether a run may start or end here: never within a word of a script that has spaces. @param {number} at */
   isBreak(at) {
-    return this.wordEnds.has(at) || !/^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d]{2}$/u.test(this.key.slice(at - 1, at + 1));
+    return (
+      this.wordEnds.has(at) || !/^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d]{2}$/u.test(this.key.slice(at - 1, at + 1))
+    );
   }
 
   /** The free places of `key`: only those that are whole texts, if there are `enough`. @param {string} key @returns {Find[]} */
@@ -47,7 +49,7 @@ class Script {
     return (whole.length >= enough ? whole : starts).map((at) => [[at, at + key.length]]);
   }
 
-  /** `key` as lines that lie one under another, but apart in the design's source. @param {string} key @returns {Find[]} */
+  /** `key` as pieces that follow each other on the page, but lie apart in the design's source. @param {string} key @returns {Find[]} */
   chain(key) {
     const starting = (/** @type {number} */ at) =>
       this.pieces.filter(({ text, start, end }) => text.key && key.startsWith(text.key, at) && this.isFree(start, end));
@@ -55,9 +57,15 @@ class Script {
       const lines = [first];
       for (let at = first.text.key.length; at < key.length; at += lines[lines.length - 1].text.key.length) {
         const { rect } = lines[lines.length - 1].text;
-        const away = (/** @type {Seen} */ { rect: next }) => Math.abs(next[TOP] - rect[BOTTOM]) + Math.abs(next[LEFT] - rect[LEFT]) / 8;
-        const [next] = starting(at).filter((each) => !lines.includes(each)).sort((a, b) => away(a.text) - away(b.text));
-        if (!next || Math.abs(next.text.rect[TOP] - rect[BOTTOM]) > 2 * (rect[BOTTOM] - rect[TOP])) return [];
+        const away = (/** @type {Seen} */ { rect: next }) =>
+          Math.min(
+            Math.abs(next[TOP] - rect[TOP]) + Math.abs(next[LEFT] - rect[RIGHT]),
+            Math.abs(next[TOP] - rect[BOTTOM]) + Math.abs(next[LEFT] - first.text.rect[LEFT]) / 50,
+          );
+        const [next] = starting(at)
+          .filter((each) => !lines.includes(each))
+          .sort((a, b) => away(a.text) - away(b.text));
+        if (!next || away(next.text) > 2 * (rect[BOTTOM] - rect[TOP])) return [];
         lines.push(next);
       }
       return [/** @type {Find} */ (lines.map(({ start, end }) => [start, end]))];
@@ -97,7 +105,9 @@ function keepsOrder(runs) {
  */
 export function pairText(runs, texts) {
   const script = new Script(texts);
-  const groups = [...Map.groupBy(runs, ({ text }) => keyOf(text))].filter(([key]) => key).sort(([a], [b]) => b.length - a.length);
+  const groups = [...Map.groupBy(runs, ({ text }) => keyOf(text))]
+    .filter(([key]) => key)
+    .sort(([a], [b]) => b.length - a.length);
   for (const [key, [run, twin]] of groups) {
     const finds = twin || run.hidden || key.length < 4 ? [] : script.find(key);
     if (finds.length === 1) script.claim(run, finds[0]);
@@ -117,7 +127,8 @@ export function pairText(runs, texts) {
     // Expect each run to have moved as far as the text before it.
     const expected = same.map((run) => {
       const anchor = anchors.findLast(({ order }) => order < run.order) ?? anchors[0];
-      const moved = (/** @type {number} */ side) => (anchor?.partner ? anchor.partner.rect[side] - anchor.rect[side] : 0);
+      const moved = (/** @type {number} */ side) =>
+        anchor?.partner ? anchor.partner.rect[side] - anchor.rect[side] : 0;
       return { run, x: run.rect[LEFT] + moved(LEFT) / 2, y: run.rect[TOP] + moved(TOP) };
     });
     const places = finds.map((find) => ({ find, rect: script.seen(find).rect }));
@@ -125,10 +136,16 @@ export function pairText(runs, texts) {
     for (const [{ run }, { find }] of pairs) script.claim(run, find);
   };
   for (const hidden of [false, true]) {
-    for (const [key, same] of groups) pairUp(same.filter((run) => !run.partner && run.hidden === hidden), key);
+    for (const [key, same] of groups)
+      pairUp(
+        same.filter((run) => !run.partner && run.hidden === hidden),
+        key,
+      );
   }
   return {
-    missing: script.pieces.filter(({ start, end }) => script.claimed.subarray(start, end).includes(0)).map(({ text }) => text),
+    missing: script.pieces
+      .filter(({ start, end }) => script.claimed.subarray(start, end).includes(0))
+      .map(({ text }) => text),
     ordered,
     coverage: script.key ? script.claimed.reduce((sum, one) => sum + one, 0) / script.key.length : 1,
   };

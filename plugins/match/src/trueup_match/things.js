@@ -102,7 +102,9 @@ export function place({ kind, element, pseudo, ranges, side }, scroll) {
     return isPlain ? unknown.with(LEFT, start) : unknown;
   }
   if (side === undefined) return edgesOf(rect);
-  return edgesOf(stripOf(rect, side, pixels(getComputedStyle(element).getPropertyValue(`border-${SIDES[side]}-width`))));
+  return edgesOf(
+    stripOf(rect, side, pixels(getComputedStyle(element).getPropertyValue(`border-${SIDES[side]}-width`))),
+  );
 }
 
 /** A box's width and height, which even a pseudo-element tells. @param {Thing} thing */
@@ -110,9 +112,11 @@ export function sizeOf({ element, pseudo, edges }) {
   if (!pseudo) return [edges[RIGHT] - edges[LEFT], edges[BOTTOM] - edges[TOP]];
   const style = getComputedStyle(element, pseudo);
   /** @type {(side: string) => number} */
-  const rim = (side) => pixels(style.getPropertyValue(`padding-${side}`)) + pixels(style.getPropertyValue(`border-${side}-width`));
+  const rim = (side) =>
+    pixels(style.getPropertyValue(`padding-${side}`)) + pixels(style.getPropertyValue(`border-${side}-width`));
   return [style.width, style.height].map(
-    (inner, axis) => Number.parseFloat(inner) + (style.boxSizing === "border-box" ? 0 : rim(SIDES[axis]) + rim(SIDES[axis + 2])),
+    (inner, axis) =>
+      Number.parseFloat(inner) + (style.boxSizing === "border-box" ? 0 : rim(SIDES[axis]) + rim(SIDES[axis + 2])),
   );
 }
 
@@ -120,7 +124,12 @@ export function sizeOf({ element, pseudo, edges }) {
 function visibleShadow(shadow) {
   const shows = (/** @type {string} */ layer) =>
     /[1-9][\d.]*px/.test(layer) && colourOf(layer.match(COLOUR_FUNCTION)?.[0] ?? "rgb(0 0 0)")[3] > 0;
-  return shadow.split(/, (?![^(]*\))/).filter(shows).join(", ") || "none";
+  return (
+    shadow
+      .split(/, (?![^(]*\))/)
+      .filter(shows)
+      .join(", ") || "none"
+  );
 }
 
 /** The element whose background fills the page. */
@@ -138,7 +147,9 @@ export function canvasElement() {
 export function lookOf(thing, passed) {
   const isCanvas = thing.kind === "page" && thing.element.matches("html,body");
   const style = getComputedStyle(isCanvas ? canvasElement() : thing.element, thing.pseudo);
-  const css = Object.fromEntries((thing.kind === "text" ? TYPE : PAINT).map((name) => [name, style.getPropertyValue(name)]));
+  const css = Object.fromEntries(
+    (thing.kind === "text" ? TYPE : PAINT).map((name) => [name, style.getPropertyValue(name)]),
+  );
   const { opacity, line } = passedTo(thing, passed);
   if (thing.kind === "text") css["text-decoration-line"] = line;
   else {
@@ -184,4 +195,5 @@ export const hasBorder = ({ css }, side) =>
   pixels(css[`border-${SIDES[side]}-width`]) > 0 && colourOf(css[`border-${SIDES[side]}-color`])[3] > 0;
 
 /** Whether it paints more than a colour and borders. @param {Look} look */
-export const hasEffect = ({ css }) => [css["background-image"], css["box-shadow"]].some((each) => each && each !== "none");
+export const hasEffect = ({ css }) =>
+  [css["background-image"], css["box-shadow"]].some((each) => each && each !== "none");

@@ -102,11 +102,16 @@ function typeTraits(thing, partner) {
 function borderTraits(name, side) {
   const [width, style, tint] = [number(`${name}-width`, 0.6, 1), word(`${name}-style`), colour(`${name}-color`)];
   /** @type {(trait: Trait, matters: (now: Seen, want: Seen) => boolean) => Trait} */
-  const when = (trait, matters) => ({ ...trait, residual: (now, want) => (matters(now, want) ? trait.residual(now, want) : 0) });
+  const when = (trait, matters) => ({
+    ...trait,
+    residual: (now, want) => (matters(now, want) ? trait.residual(now, want) : 0),
+  });
   const isWide = (/** @type {Seen} */ { look }) => pixels(look.css[width.property]) > 0;
   /** @type {Trait["values"]} */
-  const whole = (now, want) => [now, want].map((each, n) =>
-    isWide(each) ? [width, style, tint].map((trait) => trait.values(now, want)[n]).join(" ") : "none");
+  const whole = (now, want) =>
+    [now, want].map((each, n) =>
+      isWide(each) ? [width, style, tint].map((trait) => trait.values(now, want)[n]).join(" ") : "none",
+    );
   const either = (/** @type {Seen[]} */ ...both) => both.some(({ look }) => hasBorder(look, side));
   const both = (/** @type {Seen} */ now, /** @type {Seen} */ want) => isWide(now) && isWide(want) && either(now, want);
   return [

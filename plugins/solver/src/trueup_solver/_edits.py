@@ -98,7 +98,9 @@ def lines_of(block: Block, patch: Patch) -> list[Line]:
         value = _edited(declaration.value, (edit for edit in edits if edit.spot.index == index))
         if value is not None:
             lines.append(Line(declaration.name, value, declaration))
-    new = sorted((edit for edit in edits if edit.spot.is_new), key=lambda edit: (-len(longhands(edit.spot.name)), edit.spot))
+    new = sorted(
+        (edit for edit in edits if edit.spot.is_new), key=lambda edit: (-len(longhands(edit.spot.name)), edit.spot)
+    )
     added = {name: edit.text or "" for edit in new for name in longhands(edit.spot.name)}
     for kind in ("margin", "padding"):
         _gather_sides(kind, lines, added)
@@ -129,7 +131,9 @@ def _gather_sides(kind: str, lines: list[Line], added: dict[str, str]) -> None:
         # A lone variable may hold several lengths.
         if line.name == kind and 1 <= len(parts) <= 4 and not (len(parts) == 1 and parts[0][0].isalpha()):
             four = [parts[index] for index in [(0, 0, 0, 0), (0, 1, 0, 1), (0, 1, 2, 1), (0, 1, 2, 3)][len(parts) - 1]]
-            lines[number] = evolve(line, value=_shorthand([added.pop(n, part) for n, part in zip(names, four, strict=True)]))
+            lines[number] = evolve(
+                line, value=_shorthand([added.pop(n, part) for n, part in zip(names, four, strict=True)])
+            )
             return
 
 

@@ -20,7 +20,11 @@ from trueup_web import Block, Stylesheet
 CHANGE = 0.3
 """The cost of changing a value. Putting one measure right gains about 1."""
 ADDITION = 0.55
-_ROLES = {"background": {"bg", "background", "surface"}, "color": {"text", "link", "fg", "foreground"}, "border": {"border"}}
+_ROLES = {
+    "background": {"bg", "background", "surface"},
+    "color": {"text", "link", "fg", "foreground"},
+    "border": {"border"},
+}
 _STATES = {"hover", "active", "focus", "disabled", "visited", "valid", "invalid"}
 _ROUGH_PIXELS = {"pt": 4 / 3, "ch": 8.0, "%": 4.0, "fr": 64.0}
 
@@ -28,7 +32,9 @@ _ROUGH_PIXELS = {"pt": 4 / 3, "ch": 8.0, "%": 4.0, "fr": 64.0}
 def _kind(name: str) -> str:
     if name.endswith("radius"):
         return "radius"
-    return "space" if re.match(r"margin|padding|.*gap$", name) else "size" if re.match(r"(m..-)?(wid|hei)", name) else name
+    return (
+        "space" if re.match(r"margin|padding|.*gap$", name) else "size" if re.match(r"(m..-)?(wid|hei)", name) else name
+    )
 
 
 class Habits:
@@ -86,7 +92,11 @@ class Habits:
         """The root's variable for that many pixels, among those that such properties read."""
         for variable, value in self.variables.items():
             number, unit = split_number(value) or (0, "")
-            if self._readers[variable][_kind(name)] and unit in {"px", "rem"} and abs(number * self.pixels(unit, name, 0) - length) < 0.01:
+            if (
+                self._readers[variable][_kind(name)]
+                and unit in {"px", "rem"}
+                and abs(number * self.pixels(unit, name, 0) - length) < 0.01
+            ):
                 return f"var({variable})"
         return None
 
@@ -99,14 +109,23 @@ class Habits:
             if _STATES.intersection(variable.split("-")):
                 return False
             is_shared = variable in self.variables
-            return (not roles or not role or role in roles) and (is_shared or not self._readers[variable] or bool(likeness(variable)))
+            return (not roles or not role or role in roles) and (
+                is_shared or not self._readers[variable] or bool(likeness(variable))
+            )
 
         def likeness(variable: str) -> int:
             return sum(count for kind, count in self._readers[variable].items() if family(kind) == family(name))
 
-        same = [each for each, value in variables.items() if each != name and colour[3] and is_same_colour(colour_of(value), colour)]
+        same = [
+            each
+            for each, value in variables.items()
+            if each != name and colour[3] and is_same_colour(colour_of(value), colour)
+        ]
         # One that is defined near the element is meant for it.
-        ranked = sorted(filter(suits, same), key=lambda each: (each in self.variables, -likeness(each), -self._readers[each].total()))
+        ranked = sorted(
+            filter(suits, same),
+            key=lambda each: (each in self.variables, -likeness(each), -self._readers[each].total()),
+        )
         return [f"var({each})" for each in ranked]
 
     def colour(self, colour: Colour, like: str = "#fff") -> str:
@@ -127,7 +146,9 @@ class Habits:
     def reached(self, blocks: Sequence[str], names: Iterable[str]) -> set[str]:
         """Those variables, and the ones that their definitions in `blocks` read."""
         found, waiting = set(names), list(names)
-        definitions = [each for block in blocks for each in self.blocks[block].declarations if each.name.startswith("--")]
+        definitions = [
+            each for block in blocks for each in self.blocks[block].declarations if each.name.startswith("--")
+        ]
         while waiting:
             name = waiting.pop()
             new = {read for each in definitions if each.name == name for read in names_in(each.value)} - found
@@ -142,4 +163,7 @@ class Habits:
             names = [each.name for each in block.declarations if each.name.startswith("--")]
             has_kin = any(name.startswith(stem) for name in names)
             if variable not in names and (has_kin or (not is_defined and (names or block.selector == ":root"))):
-                yield block, (ADDITION - 0.08 if is_defined else CHANGE) + 0.02 * (not has_kin) + 0.01 * len(block.conditions)
+                yield (
+                    block,
+                    (ADDITION - 0.08 if is_defined else CHANGE) + 0.02 * (not has_kin) + 0.01 * len(block.conditions),
+                )

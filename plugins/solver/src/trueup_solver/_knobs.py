@@ -41,7 +41,7 @@ def knobs_in(block: Block, index: int, habits: Habits, variables: Mapping[str, s
     name, value = declaration.name, declaration.value
     may_be_bare = name.startswith(("--", "line-height", "flex")) or name == "font"
     for token in (*numbers_in(value), *variables_in(value)):
-        [variable] = names_in(token.text)[:1] or [None]
+        variable = next(iter(names_in(token.text)), None)
         if not (length := split_number(variables.get(variable, "") if variable else token.text)):
             continue
         number, unit = length
@@ -49,7 +49,9 @@ def knobs_in(block: Block, index: int, habits: Habits, variables: Mapping[str, s
         if not unit and (in_sum or number >= 100 or (number and not may_be_bare)):
             continue
         unit = unit if unit or number or name.startswith(("line-height", "flex")) else habits.unit(name)
-        is_share = unit not in {"px", "rem", "em", "pt", "ch", ""} and not name.startswith(("font", "line")) or "v" in unit
+        is_share = (
+            unit not in {"px", "rem", "em", "pt", "ch", ""} and not name.startswith(("font", "line"))
+        ) or "v" in unit
         yield Knob(
             spot=Spot.of(block, index, token),
             number=number,
@@ -62,7 +64,9 @@ def knobs_in(block: Block, index: int, habits: Habits, variables: Mapping[str, s
         )
 
 
-def new_knob(spot: Spot, like: str, length: float, em: float, cost: float, habits: Habits, *, is_neutral: bool = False) -> Knob:
+def new_knob(
+    spot: Spot, like: str, length: float, em: float, cost: float, habits: Habits, *, is_neutral: bool = False
+) -> Knob:
     """For a declaration to be added, in the units that the project gives the property `like`."""
     unit = habits.unit(like)
     pixels = habits.pixels(unit, like, em)
@@ -89,7 +93,9 @@ class Tuning:
     def steps(self) -> Iterator[list[Move]]:
         """Each list must be learnt before the next is asked for."""
         name, start = self._knob.spot.name, self._start
-        nudge = (0.25 if name == "letter-spacing" else 2 if name.startswith(("font", "line")) else 4) / self._knob.pixels
+        nudge = (
+            0.25 if name == "letter-spacing" else 2 if name.startswith(("font", "line")) else 4
+        ) / self._knob.pixels
         nudge = -nudge if name.startswith("max") or (name.endswith("radius") and start > nudge) else nudge
         yield self._try([start + nudge, *([] if self._is_neutral else [start])])
         lines = [(start, round(start + nudge, 4))]
@@ -104,7 +110,12 @@ class Tuning:
         for _ in range(_REFINEMENTS if guesses else 0):
             best = max(guesses, key=lambda guess: self._lab.trial(self._tried[guess]).gain)
             others = sorted({start, *self._tried} - {best}, key=lambda other: abs(other - best))
-            new = [guess for other in {others[0], start} - {best} for guess in self._vote(other, best)[:1] if guess not in self._tried]
+            new = [
+                guess
+                for other in {others[0], start} - {best}
+                for guess in self._vote(other, best)[:1]
+                if guess not in self._tried
+            ]
             rounder = [each for each in self._roundings(best) if abs(each - best) * self._knob.pixels < 0.6]
             new += [each for each in [min(rounder, key=self._oddness)] if each not in self._tried]
             if not new or self._lab.trial(self._tried[best]).gain < -1 - self._lab.trial(self._tried[best]).closed:
@@ -115,7 +126,11 @@ class Tuning:
     def ladder(self) -> Iterator[list[Move]]:
         """Try numbers far and near, for what does not move in step with it, such as where lines break."""
         start, pixels = self._start, self._knob.pixels
-        rungs = [start * 2 ** (step / 5) for step in range(-5, 6) if step] if start else [2**step / pixels for step in range(2, 7)]
+        rungs = (
+            [start * 2 ** (step / 5) for step in range(-5, 6) if step]
+            if start
+            else [2**step / pixels for step in range(2, 7)]
+        )
         yield self._try([float(f"{rung:.2g}") for rung in rungs])
         for _ in range(2 * _REFINEMENTS):
             ranked = sorted(self._tried)
@@ -124,7 +139,11 @@ class Tuning:
                 return
             near = [ranked[n] for n in (ranked.index(best) - 1, ranked.index(best) + 1) if 0 <= n < len(ranked)]
             new = [guess for other in near for guess in self._vote(other, best)[:1]]
-            new += [self._roundest((2 * best + other) / 3, (best + 2 * other) / 3) for other in near if abs(other - best) * pixels > 2]
+            new += [
+                self._roundest((2 * best + other) / 3, (best + 2 * other) / 3)
+                for other in near
+                if abs(other - best) * pixels > 2
+            ]
             yield self._try(new)
 
     def _roundest(self, one: float, other: float) -> float:
@@ -184,7 +203,9 @@ class Tuning:
         def losses(numbers: Vector) -> Vector:
             return penalty(second + np.outer(numbers - other, slope)) @ weights
 
-        votes, counts = np.unique(np.round((other - second[voters] / slope[voters]) * self._knob.pixels, 2), return_counts=True)
+        votes, counts = np.unique(
+            np.round((other - second[voters] / slope[voters]) * self._knob.pixels, 2), return_counts=True
+        )
         votes = votes[np.argsort(-counts)[:_MOST_VOTES]] / self._knob.pixels
         predicted = losses(votes)
         # Lines may break elsewhere once it is there, so a guess that breaks even is worth a trial.

@@ -17,7 +17,9 @@ from trueup_web import Block
 
 _SOFT_GAP, _GAP, _TRAIT = 0.3, 1.0, 2.0
 _BATCH = 200
-_ONLY_MOVES = re.compile(r"margin|padding|(row-|column-)?gap|(m..-)?(width|height)|line-height|text-align|justify|align|flex|grid")
+_ONLY_MOVES = re.compile(
+    r"margin|padding|(row-|column-)?gap|(m..-)?(width|height)|line-height|text-align|justify|align|flex|grid"
+)
 
 
 @frozen
@@ -94,7 +96,9 @@ class Lab:
 
     async def leads(self, variables: Sequence[str]) -> tuple[list[TraitLead], list[LayoutLead]]:
         call = "(script, [bench, names]) => script.leads(bench, names)"
-        texts = await asyncio.gather(*(each.script.evaluate(call, [each.handle, list(variables)]) for each in self._benches))
+        texts = await asyncio.gather(
+            *(each.script.evaluate(call, [each.handle, list(variables)]) for each in self._benches)
+        )
         pages = [json.loads(text) for text in texts]
         traits = [TraitLead(**lead) for page in pages for lead in page["traits"]]
         return traits, [LayoutLead(**lead) for page in pages for lead in page["layout"]]
@@ -115,7 +119,9 @@ class Lab:
             ]
             pages = await self._ask("(bench, json) => bench.trials(json)", json.dumps(edits))
             for move, outcomes in zip(batch, zip(*pages, strict=True), strict=True):
-                where = [first + n for first, (changed, _) in zip(self._starts, outcomes, strict=False) for n in changed]
+                where = [
+                    first + n for first, (changed, _) in zip(self._starts, outcomes, strict=False) for n in changed
+                ]
                 after = [value for _, values in outcomes for value in values]
                 self._effects[move] = Effect(np.array(where, dtype=np.intp), np.array(after, dtype=np.float64))
 
@@ -138,7 +144,9 @@ class Lab:
             effect=effect,
             cost=cost,
             gain=float(fall.sum()) - cost,
-            merit=float(fall[~stirred].sum() + 0.2 * fall[stirred].sum() - 0.05 * weights[stirred].sum()) - 2 * harm - cost,
+            merit=float(fall[~stirred].sum() + 0.2 * fall[stirred].sum() - 0.05 * weights[stirred].sum())
+            - 2 * harm
+            - cost,
             harm=harm,
             closed=int(closed.sum()),
             opens_trait=bool((is_off & ~was_off & is_trait).any()),

@@ -77,13 +77,19 @@ class Arranger:
             axes = {axis for lead in leads for axis, share in (("x", lead.x), ("y", lead.y)) if share >= _LEAST_SHARE}
             yield from self._new_lengths(block, leads, axes)
             yield from self._new_variables(block, leads[0])
-            words = [("text-align", word) for word in _WORDS["text-align"]] + [("margin-inline", "auto")] if "x" in axes else []
+            words = (
+                [("text-align", word) for word in _WORDS["text-align"]] + [("margin-inline", "auto")]
+                if "x" in axes
+                else []
+            )
             if axes and any(re.search("flex|grid", lead.display) for lead in leads):
                 words += [(property_, word) for property_, choices in _OF_CONTAINERS.items() for word in choices[:4]]
             yield from self._added(block, words, 0)
         for name in self._above:
             block = self._habits.blocks[name]
-            if re.fullmatch(r"body|html|:root|#\w+", block.selector) and (cost := self._habits.addition(block, "line-height")):
+            if re.fullmatch(r"body|html|:root|#\w+", block.selector) and (
+                cost := self._habits.addition(block, "line-height")
+            ):
                 em = self._habits.em(name)
                 yield new_knob(Spot(name, "line-height"), "line-height", 1.5 * em, em, cost, self._habits)
 
@@ -105,7 +111,7 @@ class Arranger:
     def _new_lengths(self, block: Block, leads: Sequence[LayoutLead], axes: set[str]) -> Iterator[Knob]:
         lead = max(leads, key=lambda each: each.lengths.get("width", 0))
         em = lead.lengths.get("font-size") or 16
-        names = {}
+        names: dict[str, float] = {}
         for kind in ("margin", "padding"):
             if "y" in axes:
                 names |= {f"{kind}-top": 0.0, f"{kind}-bottom": 0, f"{kind}-block": 0}
@@ -124,10 +130,14 @@ class Arranger:
             shown = {"gap": ["row-gap", "column-gap"], "min-height": ["height"]}.get(name) or longhands(name)
             if name == "max-width" and name not in lead.lengths:
                 shown = ["width"]
-            lengths = {each.lengths.get(side, 1.25 * em if name == "line-height" else 0) for each in leads for side in shown}
+            lengths = {
+                each.lengths.get(side, 1.25 * em if name == "line-height" else 0) for each in leads for side in shown
+            }
             is_same = len(lengths) == 1 and not any(side in each.varied for each in leads for side in shown)
             is_neutral = is_same and name.startswith(("margin", "padding", "gap")) and not any(lengths)
-            yield new_knob(Spot(block.id, name), name, max(lengths), em, cost + extra, self._habits, is_neutral=is_neutral)
+            yield new_knob(
+                Spot(block.id, name), name, max(lengths), em, cost + extra, self._habits, is_neutral=is_neutral
+            )
 
     def _new_variables(self, block: Block, lead: LayoutLead) -> Iterator[Knob]:
         """Variables that the block reads for its spacing, defined where their kin are."""
@@ -137,6 +147,8 @@ class Arranger:
                 homes = lead.peers if is_defined else [*lead.peers, *lead.above]
                 number, unit = split_number(lead.variables.get(name, "")) or (0, "")
                 em = self._habits.em(block.id)
-                length = number * self._habits.pixels(unit, each.name, em) or (1.5 * em if each.name == "line-height" else 0)
+                length = number * self._habits.pixels(unit, each.name, em) or (
+                    1.5 * em if each.name == "line-height" else 0
+                )
                 for home, cost in self._habits.homes(name, homes, is_defined=is_defined):
                     yield new_knob(Spot(home.id, name), each.name, length, em, cost, self._habits)

@@ -33,10 +33,19 @@ class Restyler:
         self._all = list(dict.fromkeys([*lead.own, *lead.above]))
         self._near = [habits.blocks[each] for each in (self._all if _INHERITED.match(lead.property) else lead.own)]
         setters = _setters(lead.property)
-        self._direct = [(block, n) for block in self._near for n, each in enumerate(block.declarations) if setters.fullmatch(each.name)]
-        self._variables = habits.reached(self._all, [name for block, n in self._direct for name in names_in(block.declarations[n].value)])
+        self._direct = [
+            (block, n)
+            for block in self._near
+            for n, each in enumerate(block.declarations)
+            if setters.fullmatch(each.name)
+        ]
+        self._variables = habits.reached(
+            self._all, [name for block, n in self._direct for name in names_in(block.declarations[n].value)]
+        )
         blocks = [habits.blocks[each] for each in self._all]
-        self._defining = [(block, n) for block in blocks for n, each in enumerate(block.declarations) if each.name in self._variables]
+        self._defining = [
+            (block, n) for block in blocks for n, each in enumerate(block.declarations) if each.name in self._variables
+        ]
 
     def options(self) -> Iterator[Move | Knob]:
         name = self._lead.property
@@ -71,7 +80,11 @@ class Restyler:
 
     def _recoloured(self, block: Block, index: int, colour: Colour) -> Iterator[Edit]:
         declaration = block.declarations[index]
-        reads = [each for each in variables_in(declaration.value) if not split_number(self._lead.variables.get(names_in(each.text)[0], ""))]
+        reads = [
+            each
+            for each in variables_in(declaration.value)
+            if not split_number(self._lead.variables.get(names_in(each.text)[0], ""))
+        ]
         for token in (*colours_in(declaration.value), *reads):
             for text, extra in self._spellings(declaration.name, colour, token.text):
                 yield Edit(Spot.of(block, index, token), text, CHANGE + extra + 0.25 * ("var(" in token.text))
@@ -98,7 +111,11 @@ class Restyler:
                 if is_round:
                     yield Move((Edit(knob.spot, whole, knob.cost - 0.03),))
         for spot, cost in self._new_spots():
-            yield Move((Edit(spot, whole, cost),)) if is_round else new_knob(spot, lead.property, number, lead.em, cost, habits)
+            yield (
+                Move((Edit(spot, whole, cost),))
+                if is_round
+                else new_knob(spot, lead.property, number, lead.em, cost, habits)
+            )
 
     def _words(self) -> Iterator[Edit]:
         """Keywords, and values that are taken whole, such as shadows."""
@@ -106,7 +123,11 @@ class Restyler:
         if "url(" in want:  # the design's picture is not a file of the app
             return
         colours = dict.fromkeys(filter(None, (colour_of(token.text) for token in colours_in(self._lead.want))))
-        named = [f"var({name})" for name, value in self._lead.variables.items() if self._tidy(value) == want and len(want) > 9]
+        named = [
+            f"var({name})"
+            for name, value in self._lead.variables.items()
+            if self._tidy(value) == want and len(want) > 9
+        ]
         wants = [*((each, -0.03) for each in named[:1]), (want, 0.1 if colours else 0)]
         for block, index in (*self._direct, *self._defining):
             declaration = block.declarations[index]

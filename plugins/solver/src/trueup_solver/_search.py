@@ -1,6 +1,5 @@
 """The search: take the moves that help, and when none does, shake the patch and settle again."""
 
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -15,11 +14,12 @@ from trueup_solver._restyle import Restyler
 from trueup_solver._shakes import Shake, shakes
 
 _SHAKING_TRIALS = 12_000
-DEBUG = os.environ.get("DBG")
 
 
 class Search:
-    def __init__(self, lab: Lab, habits: Habits, variables: Sequence[str], progress: Callable[[str], None], deadline: float) -> None:
+    def __init__(
+        self, lab: Lab, habits: Habits, variables: Sequence[str], progress: Callable[[str], None], deadline: float
+    ) -> None:
         self._lab = lab
         self._habits = habits
         self._variables = variables
@@ -27,7 +27,6 @@ class Search:
         self._deadline = deadline
         self._held: frozenset[Spot] = frozenset()
         self._last: list[Trial] = []
-        self._t0 = time.monotonic()
 
     @property
     def _has_time(self) -> bool:
@@ -83,8 +82,6 @@ class Search:
         """Make its move, and settle. Unless that ends better, go back."""
         lab, move, held = self._lab, shake.move, shake.held
         patch, loss, last = lab.patch, lab.loss, self._last
-        if DEBUG:
-            print("SHAKE", self._show(move), len(held), loss)
         await lab.adopt(move.on(patch))
         for self._held in dict.fromkeys([held, frozenset()]):
             while await self._step():
@@ -122,18 +119,14 @@ class Search:
         is_revision = all(spot in self._lab.patch for spot in trial.move.spots)
         return trial.gain > 0.005 and (is_revision or trial.closed > 0 or trial.gain > 2)
 
-    def _show(self, move: Move) -> object:
-        return [(self._habits.blocks[e.spot.block].selector[:40], *self._habits.blocks[e.spot.block].conditions, e.spot.name, e.spot.index, e.text, round(e.cost, 2)) for e in move.edits], [(self._habits.blocks[s.block].selector[:40], s.name) for s in move.undone]
-
     async def _take(self, found: list[Trial], *, may_harm: bool = False) -> bool:
         """Adopt each move that beats all the others that touch its measures."""
         lab = self._lab
-        fit = [trial for trial in found if self._is_worthwhile(trial) and (may_harm or (trial.merit > 0 and trial.harm <= trial.gain / 4))]
-        if DEBUG:
-            print(f"[{time.monotonic() - self._t0:.1f}s {lab.trials}] {may_harm}: loss {lab.loss:.2f} open {lab.open}")
-            if DEBUG != "1":
-                for t in sorted(found, key=lambda t: -t.merit):
-                    if DEBUG in str(self._show(t.move)): print(f"        ? {t.merit:.2f} +{t.gain:.2f} -{t.harm:.2f}", self._show(t.move))
+        fit = [
+            trial
+            for trial in found
+            if self._is_worthwhile(trial) and (may_harm or (trial.merit > 0 and trial.harm <= trial.gain / 4))
+        ]
         contested = np.zeros(len(lab.residuals), dtype=bool)
         taken: list[Spot] = []
         for trial in sorted(fit, key=lambda trial: -trial.merit):
@@ -145,7 +138,5 @@ class Search:
                     continue
                 await lab.adopt(trial.move.on(lab.patch))
                 taken += trial.move.spots
-                if DEBUG:
-                    print(f"    {trial.merit:.2f} +{real.gain:.2f} -{real.harm:.2f}", self._show(trial.move))
             contested[trial.effect.where] = True
         return bool(taken)

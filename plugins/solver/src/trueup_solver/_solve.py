@@ -27,7 +27,7 @@ async def solve(brief: Brief) -> None:
     if not isinstance(app, WebApp):
         raise TrueupError(f"The built-in worker edits web pages, not '{run.config.platform}'. Choose another worker.")
     if not brief.findings:
-        run.warn("The built-in worker made no edit: it needs an HTML design. Give one as 'design_refs', or as a target's 'design_ref'.")
+        run.warn("The built-in worker made no edit: it needs an HTML design, in 'design_refs' or a 'design_ref'.")
         return
     async with AsyncExitStack() as stack:
         targets = _chosen(brief)
@@ -43,7 +43,9 @@ async def solve(brief: Brief) -> None:
             return
         lab = Lab(benches, habits.blocks)
         await lab.start()
-        await Search(lab, habits, variables, run.progress, time.monotonic() + _SECONDS_A_PAGE * max(len(benches), 2)).run()
+        await Search(
+            lab, habits, variables, run.progress, time.monotonic() + _SECONDS_A_PAGE * max(len(benches), 2)
+        ).run()
     for file, sheet in sheets.items():
         if (text := patched(sheet, lab.patch)) != sheet.source.text:
             file.write_bytes(sheet.source.encode(text))
@@ -57,7 +59,9 @@ def _chosen(brief: Brief) -> list[Target]:
     return sorted(targets, key=lambda target: routes.index(target.route))[:_MOST_PAGES]
 
 
-async def _bench(brief: Brief, app: WebApp, target: Target, page: Page, editable: dict[Path, Stylesheet]) -> Bench | None:
+async def _bench(
+    brief: Brief, app: WebApp, target: Target, page: Page, editable: dict[Path, Stylesheet]
+) -> Bench | None:
     """`None` if the page has no design, or one of some other screen."""
     match = await comparer(brief.run, app, target, page)
     if not match or await match.compare.evaluate("compare => compare().coverage") < _LEAST_COVERAGE:

@@ -12,7 +12,9 @@ Colour = tuple[int, int, int, float]
 _OPAQUE = re.compile(r"""url\([^)]*\)|"[^"]*"|'[^']*'|/\*.*?\*/""", re.DOTALL | re.IGNORECASE)
 _ARGUMENTS = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 _VARIABLE = re.compile(rf"\bvar{_ARGUMENTS}", re.IGNORECASE)
-_COLOUR_CALL = re.compile(rf"\b(?:rgba?|hsla?|hwb|(?:ok)?l(?:ab|ch)|color(?:-mix)?|light-dark){_ARGUMENTS}", re.IGNORECASE)
+_COLOUR_CALL = re.compile(
+    rf"\b(?:rgba?|hsla?|hwb|(?:ok)?l(?:ab|ch)|color(?:-mix)?|light-dark){_ARGUMENTS}", re.IGNORECASE
+)
 _WORD = re.compile(r"(?<![\w-])#?\w+(?![\w(-])")
 _NUMBER = re.compile(r"(?<![\w#.-])(-?\d*\.?\d+)(px|r?em|%|[sdl]?v[wh]|ch|pt|fr)?(?![\w.%])", re.IGNORECASE)
 _TRIPLET = re.compile(r"\d+(?:\s*,\s*|\s+)\d+(\s*,\s*|\s+)\d+")
@@ -46,7 +48,7 @@ def colours_in(value: str) -> list[Token]:
     if _TRIPLET.fullmatch(value) or _HSL_TRIPLET.fullmatch(value):
         return [Token(0, len(value), value)]
     words = [word for word in _found(_WORD, value, _COLOUR_CALL, _VARIABLE) if parse_color(word.text) is not None]
-    calls = [call for call in _found(_COLOUR_CALL, value)]
+    calls = _found(_COLOUR_CALL, value)
     return sorted([*words, *calls], key=lambda token: token.start)
 
 
@@ -79,7 +81,9 @@ def colour_of(text: str) -> Colour | None:
 
 
 def is_same_colour(a: Colour | None, b: Colour | None) -> bool:
-    return bool(a and b and all(abs(x - y) <= 1 for x, y in zip(a[:3], b[:3], strict=True)) and abs(a[3] - b[3]) < 0.006)
+    return bool(
+        a and b and all(abs(x - y) <= 1 for x, y in zip(a[:3], b[:3], strict=True)) and abs(a[3] - b[3]) < 0.006
+    )
 
 
 def write_colour(colour: Colour, like: str = "#fff") -> str:
@@ -98,7 +102,9 @@ def write_colour(colour: Colour, like: str = "#fff") -> str:
         name, parts = ("hsl", hsl) if name == "hsl" else ("rgb", rgb)
         if alpha == 1:
             return f"{name}({gap.join(parts)})"
-        return f"{name}({' '.join(parts)} / {alpha:g})" if gap == " " else f"{name}a({gap.join([*parts, f'{alpha:g}'])})"
+        return (
+            f"{name}({' '.join(parts)} / {alpha:g})" if gap == " " else f"{name}a({gap.join([*parts, f'{alpha:g}'])})"
+        )
     digits = "".join(f"{int(level):02x}" for level in levels)
     digits = digits[::2] if digits[::2] == digits[1::2] and len(like) != 7 else digits
     return "#" + (digits.upper() if like.startswith("#") and like != like.lower() else digits)

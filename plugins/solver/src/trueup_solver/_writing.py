@@ -14,7 +14,9 @@ def patched(sheet: Stylesheet, patch: Patch) -> str:
     text = sheet.source.text
     edited = {spot.block for spot in patch}
     splices = [each for block in sheet.blocks if block.id in edited for each in _Writer(sheet, block).splices(patch)]
-    for _, (start, end, new) in sorted(enumerate(splices), key=lambda pair: (pair[1][0], pair[1][1], pair[0]), reverse=True):
+    for _, (start, end, new) in sorted(
+        enumerate(splices), key=lambda pair: (pair[1][0], pair[1][1], pair[0]), reverse=True
+    ):
         text = text[:start] + new + text[end:]
     return text
 
@@ -54,7 +56,9 @@ class _Writer:
 
     def _removal(self, declaration: Declaration) -> _Splice:
         lead = self._lead(declaration.start)
-        shares_line = lead.strip(" \t") and self._text[declaration.end : declaration.end + 200].lstrip(" \t")[:1] not in "\r\n"
+        shares_line = (
+            lead.strip(" \t") and self._text[declaration.end : declaration.end + 200].lstrip(" \t")[:1] not in "\r\n"
+        )
         return declaration.start - (0 if shares_line else len(lead)), declaration.end, ""
 
     def _addition(self, line: Line, after: Declaration | None) -> _Splice:

@@ -15,7 +15,9 @@ function prune(sheets) {
   const idle = new Set(sheets.rules.filter((rule) => !sheets.matches(rule).length).map(({ node }) => node));
   /** @type {(node: CSSRule) => boolean} */
   const isIdle = (node) =>
-    node instanceof CSSMediaRule ? [...node.cssRules].every(isIdle) : idle.has(node) && !(node instanceof CSSStyleRule && node.cssRules.length);
+    node instanceof CSSMediaRule
+      ? [...node.cssRules].every(isIdle)
+      : idle.has(node) && !(node instanceof CSSStyleRule && node.cssRules.length);
   /** @param {CSSStyleSheet | CSSGroupingRule} parent */
   const thin = (parent) => {
     for (const [n, node] of [...parent.cssRules].map((each, n) => /** @type {const} */ ([n, each])).reverse()) {
@@ -31,9 +33,13 @@ export class Bench {
   constructor(sheets, compare, files) {
     this.sheets = sheets;
     this.compare = compare;
-    const isEditable = (/** @type {Rule} */ { block }) => !!block && files.includes(block.slice(0, block.lastIndexOf("#")));
+    const isEditable = (/** @type {Rule} */ { block }) =>
+      !!block && files.includes(block.slice(0, block.lastIndexOf("#")));
     /** The rules that apply here and may be edited, by block. A file may be loaded twice. */
-    this.blocks = Map.groupBy(sheets.rules.filter((rule) => isEditable(rule) && sheets.matches(rule).length), ({ block }) => block ?? "");
+    this.blocks = Map.groupBy(
+      sheets.rules.filter((rule) => isEditable(rule) && sheets.matches(rule).length),
+      ({ block }) => block ?? "",
+    );
     prune(sheets);
     /** @type {Texts} */
     this.texts = {};
@@ -57,12 +63,18 @@ export class Bench {
       ...gaps.flatMap(({ to, from }) => [to.thing.order, to.side, from.thing.order, from.side]),
       ...pairs.flatMap(({ thing, partner, first }) => [thing.order, partner.order, first]),
     ];
-    return JSON.stringify({ name: names.join(), soft: gaps.map(({ soft }) => soft), coverage, residuals: JSON.parse(this.keep({})) });
+    return JSON.stringify({
+      name: names.join(),
+      soft: gaps.map(({ soft }) => soft),
+      coverage,
+      residuals: JSON.parse(this.keep({})),
+    });
   }
 
   /** @param {Texts} texts */
   write(texts) {
-    for (const [block, text] of Object.entries(texts)) for (const { style } of this.blocks.get(block) ?? []) style.cssText = text;
+    for (const [block, text] of Object.entries(texts))
+      for (const { style } of this.blocks.get(block) ?? []) style.cssText = text;
   }
 
   /** Makes an edit for good. @param {Texts} texts */
@@ -91,7 +103,10 @@ export class Bench {
       const blocks = Object.keys(texts).filter((block) => this.blocks.has(block));
       if (!blocks.length) return [[], []];
       this.write(texts);
-      const now = this.comparison.measure(restyles ? blocks.flatMap((block) => this.pairsOf(block)) : [], this.residuals);
+      const now = this.comparison.measure(
+        restyles ? blocks.flatMap((block) => this.pairsOf(block)) : [],
+        this.residuals,
+      );
       this.write(Object.fromEntries(blocks.map((block) => [block, this.texts[block]])));
       const changed = [];
       for (let n = 0; n < now.length; n++) if (Math.abs(now[n] - this.residuals[n]) > NOISE) changed.push(n);

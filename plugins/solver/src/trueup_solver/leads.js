@@ -7,7 +7,9 @@ import { Bench } from "./bench.js";
  * @import { Sheets } from "../../../../adapters-web/src/trueup_web/sheets.js"
  */
 
-const SPACING = ["margin", "padding"].flatMap((kind) => ["top", "right", "bottom", "left"].map((side) => `${kind}-${side}`));
+const SPACING = ["margin", "padding"].flatMap((kind) =>
+  ["top", "right", "bottom", "left"].map((side) => `${kind}-${side}`),
+);
 const LENGTHS = [...SPACING, "row-gap", "column-gap", "line-height", "font-size", "width", "height", "max-width"];
 /** Tolerances. Measures this far out are looked into when they are many, as they add up. */
 const SLIGHT = 0.1;
@@ -47,13 +49,26 @@ function traitLeads({ comparison, residuals, blocks, sheets }, styling, names) {
     for (const trait of traits.filter((_, n) => Math.abs(residuals[first + n]) > 1)) {
       const [is, want] = trait.values(thing, partner);
       const ofPseudo = () =>
-        [...blocks].filter(([, [rule]]) => rule.selector.includes(pseudo.slice(1)) && sheets.matches(rule).includes(element)).map(([block]) => block);
+        [...blocks]
+          .filter(([, [rule]]) => rule.selector.includes(pseudo.slice(1)) && sheets.matches(rule).includes(element))
+          .map(([block]) => block);
       const hosts = thing.kind === "page" ? [document.body, element] : [element];
       const own = pseudo ? ofPseudo() : hosts.flatMap((host) => styling.get(host) ?? []);
-      const above = [...new Set(lineage(pseudo ? element : element.parentElement).flatMap((each) => styling.get(each) ?? []))];
+      const above = [
+        ...new Set(lineage(pseudo ? element : element.parentElement).flatMap((each) => styling.get(each) ?? [])),
+      ];
       const key = [trait.property, is, want, own].join();
       const em = fontSize(trait.property === "font-size" && !pseudo ? element.parentElement : element);
-      if (!leads.has(key)) leads.set(key, { property: trait.property, is_: is, want, own, above, em, variables: variablesAt(element, names) });
+      if (!leads.has(key))
+        leads.set(key, {
+          property: trait.property,
+          is_: is,
+          want,
+          own,
+          above,
+          em,
+          variables: variablesAt(element, names),
+        });
     }
   }
   return [...leads.values()];
@@ -68,7 +83,9 @@ function layoutLeads({ comparison, residuals, blocks, sheets }, styling, names) 
     for (const element of comparison.elementsOf(gap)) suspects[gap.axis].add(element);
   }
   return [...blocks].flatMap(([block, [rule]]) => {
-    const all = sheets.matches(rule).filter((element) => styling.get(element)?.includes(block) && element.getClientRects().length);
+    const all = sheets
+      .matches(rule)
+      .filter((element) => styling.get(element)?.includes(block) && element.getClientRects().length);
     const [x, y] = [suspects.x, suspects.y].map((set) => all.filter((element) => set.has(element)));
     const [first] = [...y, ...x];
     if (!first) return [];
@@ -81,7 +98,9 @@ function layoutLeads({ comparison, residuals, blocks, sheets }, styling, names) 
       display: style.display,
       has_text: all.some((element) => element.textContent?.trim()),
       lengths: Object.fromEntries(lengths.map((name) => [name, Number.parseFloat(style.getPropertyValue(name))])),
-      varied: LENGTHS.filter((name) => others.some((other) => other.getPropertyValue(name) !== style.getPropertyValue(name))),
+      varied: LENGTHS.filter((name) =>
+        others.some((other) => other.getPropertyValue(name) !== style.getPropertyValue(name)),
+      ),
       peers: styling.get(first),
       above: [...new Set(lineage(first.parentElement).flatMap((each) => styling.get(each) ?? []))],
       variables: variablesAt(first, names),
@@ -99,5 +118,9 @@ export function leads(bench, names) {
 /** The blocks that apply here, each with the size of its `em`; the size of a `rem`; and the root's variables. @param {Bench} bench @param {string[]} names */
 export function survey({ blocks, sheets }, names) {
   const ems = [...blocks].map(([block, [rule]]) => [block, fontSize(sheets.matches(rule)[0])]);
-  return JSON.stringify({ ems: Object.fromEntries(ems), rem: fontSize(document.documentElement), variables: variablesAt(document.body, names) });
+  return JSON.stringify({
+    ems: Object.fromEntries(ems),
+    rem: fontSize(document.documentElement),
+    variables: variablesAt(document.body, names),
+  });
 }
