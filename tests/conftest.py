@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 import pytest
 import yaml
 
+import bakery
 from support import MARK, STATIC_SERVER, commit_all, write_files
 from trueup import Call, Run, _project
 from trueup._plugins import Plugins
@@ -97,3 +98,14 @@ def served(notes, tmp_path_factory):
             yield app, run
 
     return serve
+
+
+@pytest.fixture
+def make_bakery(make_site, served):
+    """`await make_bakery(css, files, **config)`: the site of bakery.py with that stylesheet, and its designs."""
+
+    async def make(css=bakery.CSS, files=(), **config):
+        site = {"index.html": bakery.HTML, "style.css": css} | await bakery.designs(make_site, served)
+        return make_site(site | dict(files), **bakery.CONFIG | config)
+
+    return make

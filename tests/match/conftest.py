@@ -1,0 +1,30 @@
+import pytest
+
+from trueup._look import look
+from trueup._plugins import Plugins
+
+
+@pytest.fixture
+def measure(served):
+    """`await measure(project)`: one look at it, with no worker."""
+
+    async def measured(project, designs=()):
+        async with served(project, designs) as (app, run):
+            return await look(Plugins().hooks, run, app, "look")
+
+    return measured
+
+
+@pytest.fixture
+def compare(make_site, measure):
+    """`await compare(body, css, design)`: a look at a page made of those."""
+
+    async def compared(body, css, design, **config):
+        files = {
+            "index.html": f'<!doctype html><meta charset="utf-8"><link rel="stylesheet" href="style.css">{body}',
+            "style.css": css,
+            "design.html": f"<!doctype html>{design}",
+        }
+        return await measure(make_site(files, **config), ["design.html"])
+
+    return compared

@@ -1,0 +1,88 @@
+"""One fault gives one finding, at its line, however much it pushes about."""
+
+import pytest
+
+from bakery import HTML, line_of, spoiled
+
+pytestmark = pytest.mark.anyio
+
+
+def said(sight):
+    return [(each.property, each.is_, each.want, each.source) for each in sight.findings]
+
+
+async def test_a_page_that_matches_its_flat_design_scores_100(make_bakery, measure):
+    look = await measure(await make_bakery())
+    assert (look.score, look.findings) == (100, ())
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "finding"),
+    [
+        ("font-size: 1.125rem", "font-size: 1.5rem", ("font-size", "24px", "18px")),
+        ("font-weight: 700", "font-weight: 400", ("font-weight", "400", "700")),
+        ("text-transform: uppercase", "text-transform: none", ("text-transform", "none", "uppercase")),
+        ("color: #57534e", "color: #2255cc", ("color", "#2255cc", "#57534e")),
+        ("--accent: #b45309", "--accent: #0f766e", ("--accent", "#0f766e", "#b45309")),
+        ("  padding: 1.25rem", "  padding: 0.5rem", ("padding", "8px", "20px")),
+        ("margin-top: 3rem", "margin-top: 1rem", ("margin-top", "16px", "48px")),
+        ("gap: 1.25rem", "gap: 2.5rem", ("column-gap", "40px", "20px")),
+        ("max-width: 52rem", "max-width: 60rem", ("max-width", "960px", "832px")),
+        ("text-align: center", "text-align: left", ("text-align", "left", "center")),
+        ("flex-direction: row", "flex-direction: column /**/", ("flex-direction", "column", "row")),
+        ("border-radius: 0.75rem", "border-radius: 2px", ("border-radius", "2px", "12px")),
+    ],
+)
+async def test_a_fault_is_found_once_at_its_line(make_bakery, measure, right, wrong, finding):
+    wide, _ = (await measure(await make_bakery(spoiled((right, wrong))))).sights
+    assert said(wide) == [(*finding, f"style.css:{line_of(right)}")]
+    assert wide.score < 90
+
+
+async def test_a_finding_names_and_places_its_element(make_bakery, measure):
+    wide, narrow = (await measure(await make_bakery(spoiled(("font-size: 3rem", "font-size: 4rem"))))).sights
+    [finding] = wide.findings
+    assert (finding.target, finding.element) == ("wide", 'h1 "Baked before dawn"')
+    left, _, width, height = finding.box
+    assert left + width / 2 == pytest.approx(550, abs=1)
+    assert 64 < height < 96
+    assert (narrow.score, narrow.findings) == (100, ())
+
+
+async def test_a_difference_that_nobody_would_notice_scores_in_the_nineties(make_bakery, measure):
+    assert 90 <= (await measure(await make_bakery(spoiled(("color: #57534e", "color: #5b5752"))))).score < 100
+
+
+async def test_each_further_fault_lowers_the_score(make_bakery, measure):
+    faults = [("gap: 1.5rem", "gap: 3rem"), ("#fde7c7", "#bbf7d0"), ("font-size: 1.25rem", "font-size: 1rem")]
+    scores = [(await measure(await make_bakery(spoiled(*faults[:count])))).score for count in (1, 2, 3)]
+    assert scores[0] > scores[1] > scores[2] > 0
+
+
+async def test_other_content_is_a_finding_and_the_gap_across_it_is_none(make_bakery, measure):
+    page = HTML.replace('<a class="button"', '<p>Closed for the holidays</p><a class="button"')
+    wide, _ = (await measure(await make_bakery(files={"index.html": page.replace("Visit", "Hours")}))).sights
+    assert {(each.element, each.is_) for each in wide.findings if each.property == "presence"} == {
+        ('p "Closed for the holidays"', "present"),
+        ('a "Hours"', "present"),
+        ('text "Visit"', "missing"),
+    }
+    assert not [each for each in wide.findings if each.property.endswith(("top", "bottom", "above"))]
+
+
+async def test_small_differences_that_add_up_are_found(compare):
+    rows = "".join(f"<div>Row number {number}</div>" for number in range(20))
+    look = await compare(rows, "div { height: 24.5px }", f"<style>div {{ height: 24px }}</style>{rows}")
+    assert [each.property for each in look.findings] == ["top"]
+
+
+async def test_measuring_leaves_the_page_as_it_was(make_bakery, served):
+    from trueup_match._critic import critique
+
+    project = await make_bakery(spoiled(("gap: 1.5rem", "gap: 3rem"), ("#fde7c7", "#bbf7d0")))
+    state = "[document.body.outerHTML, [...document.styleSheets[0].cssRules].map(rule => rule.cssText)]"
+    async with served(project) as (app, run), app.open(run.targets[0]) as page:
+        before, shot = await page.evaluate(state), await page.screenshot()
+        assert len((await critique(run, app, run.targets[0], page)).findings) == 2
+        assert await page.evaluate(state) == before
+        assert await page.screenshot() == shot

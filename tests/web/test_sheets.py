@@ -1,0 +1,98 @@
+"""From a live rule to its line of source."""
+
+import pytest
+
+from support import VITE_SERVER
+from trueup_web import Sheets
+from trueup_web._css import read_stylesheet
+
+CSS = """\
+@import url("base.css");
+/* a { color: red } */
+.note, .tip { color: teal; content: "};"; margin : 0 !IMPORTANT }
+@font-face { font-family: x }
+@media (min-width: 1px) {
+  .note {
+    padding: 1px;
+    &:hover { top: 0 }
+    --after: { a: b };
+  }
+}
+.unclosed { left: 0
+"""
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        str.encode,
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r").encode("utf-16"),
+        lambda text: text.replace("/* a", "/* é").encode("cp1252"),
+    ],
+)
+def test_blocks_know_their_lines_however_the_file_is_saved(tmp_path, saved):
+    (tmp_path / "style.css").write_bytes(saved(CSS))
+    sheet = read_stylesheet(tmp_path / "style.css")
+    found = [
+        (block.selector, each.name, each.value, each.important, each.line)
+        for block in sheet.blocks
+        for each in block.declarations
+    ]
+    assert found == [
+        (".note, .tip", "color", "teal", False, 3),
+        (".note, .tip", "content", '"};"', False, 3),
+        (".note, .tip", "margin", "0", True, 3),
+        (".note", "padding", "1px", False, 7),
+        ("&:hover", "top", "0", False, 8),
+        (".note", "--after", "{ a: b }", False, 9),
+        (".unclosed", "left", "0", False, 12),
+    ]
+    assert sheet.imports == ("base.css",)
+    assert sheet.blocks[1].conditions == ("@media (min-width: 1px)",)
+
+
+CASCADE = {
+    "base.css": "body {\n  color: navy;\n}\n@layer low { #one { margin-top: 1px; padding-top: 1px !important } }\n",
+    "style.css": """\
+@import "./base.css";
+p { margin: 2px; padding: 2px; color: inherit }
+#one { font-size: 20px }
+p { font-size: 10px }
+@media (max-width: 1px) { #one { font-size: 30px } }
+p {
+  border: 1px solid;
+  border-block-start-color: red;
+}
+""",
+}
+DECIDED = {
+    "color": ("base.css", 2),
+    "margin-top": ("style.css", 2),
+    "padding-top": ("base.css", 4),
+    "font-size": ("style.css", 3),
+    "border-top-color": ("style.css", 8),
+    "border-left-color": ("style.css", 7),
+    "opacity": None,
+}
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("through_vite", [False, True])
+async def test_the_deciding_declaration_is_the_one_that_wins_the_cascade(make_site, served, through_vite):
+    link = (
+        '<script type="module">import "./style.css"</script>'
+        if through_vite
+        else '<link rel="stylesheet" href="style.css?v=2">'
+    )
+    page = f'<!doctype html>{link}<p id="one" style="opacity: 0.5">Text</p>'
+    project = make_site(CASCADE | {"index.html": page}, **{"serve": {"cmd": VITE_SERVER}} if through_vite else {})
+    async with served(project) as (app, run), app.open(run.targets[0]) as page:
+        sheets = await Sheets.of(page, run)
+        ask = "(sheets, names) => sheets.decide(names.map(property => ({ element: one, pseudo: '', property })))"
+        blocks = await sheets.handle.evaluate(ask, list(DECIDED))
+        setters = await sheets.declarations(list(zip(blocks, DECIDED, strict=True)))
+    found = [
+        block and (sheets.blocks[block].file.name, setter.line) for block, setter in zip(blocks, setters, strict=True)
+    ]
+    assert found == list(DECIDED.values())
