@@ -3,6 +3,7 @@
 import pytest
 
 from bakery import HTML, line_of, spoiled
+from trueup_match._critic import critique
 
 pytestmark = pytest.mark.anyio
 
@@ -29,7 +30,7 @@ async def test_a_page_that_matches_its_flat_design_scores_100(make_bakery, measu
         ("gap: 1.25rem", "gap: 2.5rem", ("column-gap", "40px", "20px")),
         ("max-width: 52rem", "max-width: 60rem", ("max-width", "960px", "832px")),
         ("text-align: center", "text-align: left", ("text-align", "left", "center")),
-        ("flex-direction: row", "flex-direction: column /**/", ("flex-direction", "column", "row")),
+        ("flex-direction: row", "flex-direction: column", ("flex-direction", "column", "row")),
         ("border-radius: 0.75rem", "border-radius: 2px", ("border-radius", "2px", "12px")),
     ],
 )
@@ -77,8 +78,6 @@ async def test_small_differences_that_add_up_are_found(compare):
 
 
 async def test_measuring_leaves_the_page_as_it_was(make_bakery, served):
-    from trueup_match._critic import critique
-
     project = await make_bakery(spoiled(("gap: 1.5rem", "gap: 3rem"), ("#fde7c7", "#bbf7d0")))
     state = "[document.body.outerHTML, [...document.styleSheets[0].cssRules].map(rule => rule.cssText)]"
     async with served(project) as (app, run), app.open(run.targets[0]) as page:

@@ -10,7 +10,7 @@ SAME = {
     "margin for padding": (
         "<main><p>One</p><p>Two</p></main>",
         "main { padding: 20px } p { margin: 0 0 12px }",
-        "<div style='margin: 28px; padding-bottom: 12px'>One</div><div style='margin: -28px 28px'>Two</div>",
+        "<div style='margin: 28px 20px 0; padding-bottom: 12px'>One</div><div style='margin: 0 20px'>Two</div>",
     ),
     "text cut into other elements": (
         "<p>Read <a>the <b>whole</b> story</a>, it’s short</p>",  # noqa: RUF001
@@ -48,8 +48,10 @@ SAME = {
     ),
     "generated content": (
         "<p>Text</p>",
-        "p::before { content: 'New '; color: teal } p::after { content: ''; display: block; height: 9px; background: red }",
-        "<p><span style='color: teal'>New</span> Text<span style='display: block; height: 9px; background: red'></span>",
+        "p::before { content: 'New '; color: teal }"
+        "p::after { content: ''; display: block; height: 9px; background: red }",
+        "<p><span style='color: teal'>New</span> Text"
+        "<span style='display: block; height: 9px; background: red'></span>",
     ),
     "text for screen readers": (
         "<p>Text</p><span>Skip to the end</span>",

@@ -31,7 +31,7 @@ def patch_of(block, changes):
         ("a { top: 0; }", {"color": "red"}, "a { top: 0; color: red; }"),
         ("a {\r\n\ttop: 0; /* why */\r\n}", {"color": "red"}, "a {\r\n\ttop: 0; /* why */\r\n\tcolor: red;\r\n}"),
         ("a {\n  top: 0 /* why */\n}", {"color": "red"}, "a {\n  top: 0; /* why */\n  color: red;\n}"),
-        ("a {\n  font-size: 1em;\n  top: 0;\n}", {"font-weight": "700"}, "a {\n  font-size: 1em;\n  font-weight: 700;\n  top: 0;\n}"),
+        ("a { font-size: 1em; top: 0 }", {"font-weight": "700"}, "a { font-size: 1em; font-weight: 700; top: 0 }"),
         ("@media print {\n    a {\n    }\n}", {"top": "0"}, "@media print {\n    a {\n        top: 0;\n    }\n}"),
         ("a {\n  top: 0;\n  left: 0;\n}", {"top": None}, "a {\n  left: 0;\n}"),
         ("a {\n  top: 0; left: 0;\n}", {"top": None}, "a {\n  left: 0;\n}"),

@@ -91,6 +91,15 @@ class Script {
   }
 }
 
+/** How far the paired text that is closer to a thing in the tree has moved. @param {Thing} thing @param {(Thing | undefined)[]} texts */
+export function kinShift(thing, texts) {
+  for (let at = /** @type {Thing | null} */ (thing); at; at = at.parent) {
+    const { rect, partner } = texts.find((text) => text && at?.element.contains(text.element)) ?? {};
+    if (rect && partner) return [LEFT, TOP].map((side) => partner.rect[side] - rect[side]);
+  }
+  return [0, 0];
+}
+
 /** Whether the design's source has its texts in the app's order. @param {Thing[]} runs */
 function keepsOrder(runs) {
   const orders = runs.flatMap(({ partner }) => (partner ? [partner.order] : []));
@@ -124,12 +133,10 @@ export function pairText(runs, texts) {
       for (const [n, run] of same.entries()) script.claim(run, finds[n]);
       return;
     }
-    // Expect each run to have moved as far as the text before it.
     const expected = same.map((run) => {
-      const anchor = anchors.findLast(({ order }) => order < run.order) ?? anchors[0];
-      const moved = (/** @type {number} */ side) =>
-        anchor?.partner ? anchor.partner.rect[side] - anchor.rect[side] : 0;
-      return { run, x: run.rect[LEFT] + moved(LEFT) / 2, y: run.rect[TOP] + moved(TOP) };
+      const before = anchors.findLastIndex(({ order }) => order < run.order);
+      const [x, y] = kinShift(run, [anchors[before], anchors[before + 1]]);
+      return { run, x: run.rect[LEFT] + x, y: run.rect[TOP] + y };
     });
     const places = finds.map((find) => ({ find, rect: script.seen(find).rect }));
     const pairs = assign(expected, places, ({ x, y }, { rect }) => (rect[LEFT] - x) ** 2 + (rect[TOP] - y) ** 2);

@@ -47,6 +47,7 @@ export const END = 5;
 /** From one line to the next. */
 export const PITCH = 6;
 
+export const FOUR = [LEFT, TOP, RIGHT, BOTTOM];
 export const SIDES = ["left", "top", "right", "bottom"];
 export const CORNERS = ["top-left", "top-right", "bottom-right", "bottom-left"].map((at) => `border-${at}-radius`);
 const TYPE = ["color", "font-size", "font-weight", "font-style", "font-family", "letter-spacing", "text-transform"];
@@ -168,7 +169,7 @@ export function lookOf(thing, passed) {
 
 /** One border of a box, as a filled box of its own. @param {Look} look @param {number} side @returns {Look} */
 export const lookOfStrip = ({ css, opacity }, side) => ({
-  css: { "background-color": css[`border-${SIDES[side]}-color`] },
+  css: { "background-color": css[`border-${SIDES[side]}-color`], thickness: css[`border-${SIDES[side]}-width`] },
   opacity,
 });
 

@@ -120,6 +120,21 @@ function borderTraits(name, side) {
   ];
 }
 
+/** Of a border that the design draws as a line. @param {string} name @returns {Trait[]} */
+function stripTraits(name) {
+  const tint = colour(`${name}-color`, "background-color");
+  const isLost = (/** @type {Thing} */ { look }) => !pixels(look.css.thickness);
+  return [
+    { ...tint, residual: (now, want) => (isLost(now) ? 0 : tint.residual(now, want)) },
+    {
+      property: name,
+      noticed: 1,
+      residual: (now) => (isLost(now) ? 2 : 0),
+      values: (now, want) => ["none", `${px(Math.min(...want.size))} solid ${tint.values(now, want)[1]}`],
+    },
+  ];
+}
+
 /** @param {string} property @returns {Trait} */
 const radius = (property) => ({
   ...number(property, 1, 4),
@@ -148,7 +163,7 @@ const BORDERS = SIDES.flatMap((name, side) => borderTraits(`border-${name}`, sid
 export function traitsOf(thing, partner) {
   if (thing.kind === "text") return typeTraits(thing, partner);
   if (thing.kind === "page") return [BACKGROUND, pattern("background-image")];
-  if (thing.side !== undefined) return [colour(`border-${SIDES[thing.side]}-color`, "background-color")];
+  if (thing.side !== undefined) return stripTraits(`border-${SIDES[thing.side]}`);
   if (!partner.look.css["box-shadow"]) return [BACKGROUND]; // a border of the design
   const isPicture = [thing, partner].some(({ kind }) => kind === "picture");
   // The body's background is the page's.

@@ -33,6 +33,8 @@ class Knob:
     is_neutral: bool = True
     """Whether the page is now as it would be with the starting number."""
     bare_zero: bool = True
+    deletion: Move | None = None
+    """Of its declaration, which is neater than a zero if it does the same."""
 
 
 def knobs_in(block: Block, index: int, habits: Habits, variables: Mapping[str, str]) -> Iterator[Knob]:
@@ -60,6 +62,7 @@ def knobs_in(block: Block, index: int, habits: Habits, variables: Mapping[str, s
             # A zero is a reset, a variable is a decision, and a share shapes the page at every width.
             cost=CHANGE + (0.3 if variable else 0.15 if not number else 0.2 if is_share else 0),
             written=token.text,
+            deletion=Move((Edit(Spot.of(block, index), None, CHANGE),)) if token.text == value else None,
             bare_zero=not in_sum and not name.startswith("--"),
         )
 
@@ -106,7 +109,7 @@ class Tuning:
             lines = [(end, round(end + nudge, 4)) for end in ends if self._differ(start, end)]
             yield self._try([near for _, near in lines])
         guesses = [guess for line in lines for guess in self._vote(*line)[:_GUESSES]]
-        yield self._try(guesses)
+        yield [*self._try(guesses), *([self._knob.deletion] if self._knob.deletion and 0 in guesses else [])]
         for _ in range(_REFINEMENTS if guesses else 0):
             best = max(guesses, key=lambda guess: self._lab.trial(self._tried[guess]).gain)
             others = sorted({start, *self._tried} - {best}, key=lambda other: abs(other - best))
@@ -199,6 +202,8 @@ class Tuning:
         if one == other or not voters.any():
             return []
         slope = (second - first) / (other - one)
+        # Lines that break elsewhere at these two numbers may well break as they do now at the right one.
+        second = np.where((np.abs(second - first) <= 0.02) & (np.abs(now) < np.abs(second)), now, second)
 
         def losses(numbers: Vector) -> Vector:
             return penalty(second + np.outer(numbers - other, slope)) @ weights
@@ -206,12 +211,13 @@ class Tuning:
         votes, counts = np.unique(
             np.round((other - second[voters] / slope[voters]) * self._knob.pixels, 2), return_counts=True
         )
-        votes = votes[np.argsort(-counts)[:_MOST_VOTES]] / self._knob.pixels
+        popular = np.argsort(-counts, kind="stable")[:_MOST_VOTES]
+        votes, counts = votes[popular] / self._knob.pixels, counts[popular]
         predicted = losses(votes)
-        # Lines may break elsewhere once it is there, so a guess that breaks even is worth a trial.
-        limit = float(penalty(now) @ weights) + 1
+        is_hopeful = predicted < float(penalty(now) @ weights) + 1
+        is_hopeful[0] |= counts[0] >= max(2, voters.sum() / 3)
         guesses: list[float] = []
-        for vote in votes[np.argsort(predicted)][np.sort(predicted) < limit][: 2 * _GUESSES]:
+        for vote in votes[is_hopeful][np.argsort(predicted[is_hopeful], kind="stable")][: 2 * _GUESSES]:
             near = self._roundings(float(vote))
             guess = near[int(np.argmin(losses(np.array(near)) + [self._oddness(each) for each in near]))]
             is_new = all(abs(guess - each) * self._knob.pixels > 0.3 for each in guesses)

@@ -13,7 +13,6 @@ from trueup_web import Block
 _INHERITED = re.compile(r"color|font-|letter-spacing|text-")
 _LENGTH = re.compile(r"font-size|letter-spacing|.*(radius|width|height)")
 _A_SIDE = re.compile(r"(?<=^border)(-(top|right|bottom|left))+")
-_DELETION = CHANGE + 0.15
 
 
 def _setters(longhand: str) -> re.Pattern[str]:
@@ -49,8 +48,9 @@ class Restyler:
 
     def options(self) -> Iterator[Move | Knob]:
         name = self._lead.property
+        deletion = CHANGE + (-0.01 if self._lead.want in {"normal", "none", "transparent", "0px"} else 0.15)
         for block, index in self._direct:
-            yield Move((Edit(Spot.of(block, index), None, _DELETION),))
+            yield Move((Edit(Spot.of(block, index), None, deletion),))
         if name.endswith("color"):
             edits = self._colours()
         elif _LENGTH.fullmatch(name):
@@ -138,6 +138,8 @@ class Restyler:
                 yield from self._recoloured(block, index, colour)
         for spot, cost in self._new_spots():
             yield from (Edit(spot, text, cost + more) for text, more in wants)
+            if spot.name.startswith("--"):
+                yield from (Edit(spot, self._habits.colour(colour), cost) for colour in colours)
 
     def _tidy(self, value: str) -> str:
         """A computed value as a person would write it."""

@@ -7,6 +7,7 @@ from trueup_solver._edits import Line, Patch, lines_of
 from trueup_web import Block, Declaration, Stylesheet
 
 _Splice = tuple[int, int, str]
+_BLANKS = re.compile(r"[ \t]*")
 _REST_OF_LINE = re.compile(r"(?:[ \t]*/\*[^\r\n]*?\*/)*[ \t]*(?=[\r\n])")
 
 
@@ -56,10 +57,10 @@ class _Writer:
 
     def _removal(self, declaration: Declaration) -> _Splice:
         lead = self._lead(declaration.start)
-        shares_line = (
-            lead.strip(" \t") and self._text[declaration.end : declaration.end + 200].lstrip(" \t")[:1] not in "\r\n"
-        )
-        return declaration.start - (0 if shares_line else len(lead)), declaration.end, ""
+        after = _BLANKS.match(self._text, declaration.end)
+        if lead.strip(" \t") and after and not self._text.startswith(("\r", "\n"), after.end()):
+            return declaration.start, after.end(), ""  # what shares its line keeps the indent
+        return declaration.start - len(lead), declaration.end, ""
 
     def _addition(self, line: Line, after: Declaration | None) -> _Splice:
         model = after or self._model
