@@ -121,18 +121,20 @@ export function pairText(runs, texts) {
     const finds = twin || run.hidden || key.length < 4 ? [] : script.find(key);
     if (finds.length === 1) script.claim(run, finds[0]);
   }
-  const ordered = keepsOrder(runs);
-  const anchors = runs.filter(({ partner }) => partner);
+  let ordered = keepsOrder(runs);
 
   /** @param {Thing[]} same @param {string} key */
   const pairUp = (same, key) => {
     if (!same.length) return;
     let finds = script.find(key, same.length);
-    if (finds.length < same.length) finds = [...finds, ...script.chain(key).filter((find) => find.length > 1)];
+    const chains = finds.length < same.length ? script.chain(key).filter((find) => find.length > 1) : [];
+    finds = [...finds, ...chains];
+    if (chains.length) ordered = false;
     if (ordered && finds.length === same.length) {
       for (const [n, run] of same.entries()) script.claim(run, finds[n]);
       return;
     }
+    const anchors = finds.length * same.length > 1 ? runs.filter(({ partner }) => partner) : [];
     const expected = same.map((run) => {
       const before = anchors.findLastIndex(({ order }) => order < run.order);
       const [x, y] = kinShift(run, [anchors[before], anchors[before + 1]]);
