@@ -13,6 +13,7 @@ from trueup_solver._relayout import Arranger
 from trueup_solver._restyle import Restyler
 from trueup_solver._shakes import Shake, shakes
 
+_AT_ONCE = 150
 _SHAKING_TRIALS = 12_000
 
 
@@ -96,7 +97,7 @@ class Search:
         return False
 
     async def _explore(self, options: Iterable[Move | Knob], *, ladder: bool = False) -> list[Trial]:
-        """Try every option, all knobs in step so that trials go to the pages in batches."""
+        """Try the options in order, many in step so that trials go to the pages in batches."""
         searches: list[Iterator[list[Move]]] = []
         for option in dict.fromkeys(options):
             if self._held.intersection(option.spots if isinstance(option, Move) else [option.spot]):
@@ -107,7 +108,10 @@ class Search:
                 tuning = Tuning(option, self._lab, self._habits)
                 searches.append(tuning.ladder() if ladder else tuning.steps())
         tried: dict[Move, None] = {}
-        while searches and self._has_time:
+        waiting, searches = searches, []
+        while (searches or waiting) and self._has_time:
+            room = _AT_ONCE - len(searches)
+            searches, waiting = searches + waiting[:room], waiting[room:]
             steps = [(search, next(search, None)) for search in searches]
             searches = [search for search, moves in steps if moves is not None]
             batch = [move for _, moves in steps for move in moves or ()]
