@@ -62,6 +62,7 @@ async def test_declarations_that_crept_in_are_deleted(make_bakery, ui_implement)
     strays = [
         (".card h2 {\n", ".card h2 {\n  font-style: italic;\n"),
         (".lede {\n", ".lede {\n  padding-left: 3rem;\n"),
+        (".hero {\n", ".hero {\n  background: #bbf7d0;\n"),
     ]
     project = await make_bakery(spoiled(*strays))
     await ui_implement(project)

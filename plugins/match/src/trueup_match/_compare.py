@@ -43,6 +43,7 @@ async def comparer(run: Run, app: WebApp, target: Target, page: Page) -> Compare
 
 
 async def _bind(script: JSHandle, design: Design, target: Target) -> Comparer:
-    bind = "(script, [design, fullPage]) => () => script.compare(design, fullPage)"
-    compare = await script.evaluate_handle(bind, [design.json, target.full_page])
+    compare = await script.evaluate_handle(
+        "(script, given) => script.comparer(...given)", [design.json, target.full_page]
+    )
     return Comparer(script=script, compare=compare, design_shot=design.shot)

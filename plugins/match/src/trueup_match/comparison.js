@@ -38,8 +38,12 @@ const holdsPair = (thing) => thing.children.some((child) => child.partner || hol
 
 /** Measures are numbered: the gaps first, and then each pair's traits. */
 export class Comparison {
-  /** @param {string} json The design. @param {boolean} fullPage */
-  constructor(json, fullPage) {
+  /**
+   * @param {string} json The design.
+   * @param {boolean} fullPage
+   * @param {Set<Element>} plain Takes the elements that should paint nothing, so that a later pairing still asks it.
+   */
+  constructor(json, fullPage, plain) {
     const design = parseDesign(json);
     this.things = observe();
     const [page] = this.things;
@@ -56,7 +60,10 @@ export class Comparison {
       paints && !optional && (shows?.includes(true) ?? true);
     const isCovered = (/** @type {Seen} */ { rect }) => fullPage || rect[TOP] < design.page.rect[BOTTOM];
     const spare = this.things.filter((thing) => !thing.partner && shows(thing) && isCovered(thing));
-    for (const box of spare) if (box.kind === "box" && !box.pseudo && holdsPair(box)) box.partner = unpainted(box);
+    for (const box of spare) if (box.kind === "box" && !box.pseudo && holdsPair(box)) plain.add(box.element);
+    for (const box of this.things) {
+      if (box.kind === "box" && !box.pseudo && plain.has(box.element)) box.partner ??= unpainted(box);
+    }
     this.extra = spare.filter(({ partner }) => !partner);
     this.missing = [...text.missing, ...boxes].filter(shows);
 

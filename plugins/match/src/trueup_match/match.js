@@ -15,8 +15,11 @@ const A_SIDE = /(?<=^border)(-(top|right|bottom|left))+/;
 export const read = readDesign;
 export const stopTransitions = holdStill;
 
-/** @param {string} design @param {boolean} fullPage */
-export const compare = (design, fullPage) => new Comparison(design, fullPage);
+/** A function that pairs the page with the design each time it is called. @param {string} design @param {boolean} fullPage */
+export function comparer(design, fullPage) {
+  const plain = new Set();
+  return () => new Comparison(design, fullPage, plain);
+}
 
 /** @param {string} text */
 function quoted(text) {

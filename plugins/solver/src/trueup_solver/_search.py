@@ -50,8 +50,12 @@ class Search:
                 return
 
     async def _settle(self) -> None:
+        seen = set()
         while await self._step() or await self._long_step():
-            await self._lab.pair()
+            # Under one pairing the loss only falls. Two could each undo the other's edit for ever.
+            if (edits := frozenset(self._lab.patch.values())) not in seen:
+                await self._lab.pair()
+            seen.add(edits)
             self._progress(f"The solver has {len(self._lab.patch)} edits so far")
 
     async def _step(self) -> bool:
