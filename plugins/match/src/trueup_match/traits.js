@@ -113,10 +113,15 @@ function borderTraits(name, side) {
       isWide(each) ? [width, style, tint].map((trait) => trait.values(now, want)[n]).join(" ") : "none",
     );
   const either = (/** @type {Seen[]} */ ...both) => both.some(({ look }) => hasBorder(look, side));
-  const both = (/** @type {Seen} */ now, /** @type {Seen} */ want) => isWide(now) && isWide(want) && either(now, want);
+  const isAkin = (/** @type {Seen} */ now, /** @type {Seen} */ want) =>
+    isWide(now) &&
+    isWide(want) &&
+    [width, style].some(({ property }) => now.look.css[property] === want.look.css[property]);
+  /** @type {Trait} */
+  const other = { property: name, noticed: 1, values: whole, residual: () => DIFFERENT };
   return [
-    when({ ...width, property: name, values: whole }, (now, want) => either(now, want) && !both(now, want)),
-    ...[width, style, tint].map((trait) => when(trait, both)),
+    when(other, (now, want) => either(now, want) && !isAkin(now, want)),
+    ...[width, style, tint].map((trait) => when(trait, (now, want) => either(now, want) && isAkin(now, want))),
   ];
 }
 

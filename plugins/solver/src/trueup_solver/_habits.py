@@ -143,6 +143,10 @@ class Habits:
         breadth = 0.1 if "*" in block.selector else 0 if re.search(r"[.#&]|body|:root", block.selector) else 0.03
         return ADDITION + fit + breadth + 0.01 * len(block.conditions) + 0.03 * (len(longhands(name)) > 1)
 
+    def deletion(self, block: Block) -> float:
+        """The cost of deleting a declaration there. A rule's only one is what the rule is for."""
+        return CHANGE + 0.3 * (len(block.declarations) == 1)
+
     def reached(self, blocks: Sequence[str], names: Iterable[str]) -> set[str]:
         """Those variables, and the ones that their definitions in `blocks` read."""
         found, waiting = set(names), list(names)

@@ -62,7 +62,9 @@ def knobs_in(block: Block, index: int, habits: Habits, variables: Mapping[str, s
             # A zero is a reset, a variable is a decision, and a share shapes the page at every width.
             cost=CHANGE + (0.3 if variable else 0.15 if not number else 0.2 if is_share else 0),
             written=token.text,
-            deletion=Move((Edit(Spot.of(block, index), None, CHANGE),)) if token.text == value else None,
+            deletion=Move((Edit(Spot.of(block, index), None, habits.deletion(block)),))
+            if token.text == value
+            else None,
             bare_zero=not in_sum and not name.startswith("--"),
         )
 

@@ -98,7 +98,7 @@ class Arranger:
         for block, index in self._declarations():
             name = block.declarations[index].name
             if _SPACES.fullmatch(name) or name in _WORDS or name in {"position", "float", "order"}:
-                yield Move((Edit(Spot.of(block, index), None, CHANGE + 0.15),))
+                yield Move((Edit(Spot.of(block, index), None, self._habits.deletion(block) + 0.15),))
         for name, leads in self._leads.items():
             if any(max(lead.x, lead.y) >= _LEAST_SHARE for lead in leads):
                 yield from self._added(self._habits.blocks[name], _RARE_ADDITIONS, 0.15)

@@ -48,9 +48,9 @@ class Restyler:
 
     def options(self) -> Iterator[Move | Knob]:
         name = self._lead.property
-        deletion = CHANGE + (-0.01 if self._lead.want in {"normal", "none", "transparent", "0px"} else 0.15)
+        extra = -0.01 if self._lead.want in {"normal", "none", "transparent", "0px"} else 0.15
         for block, index in self._direct:
-            yield Move((Edit(Spot.of(block, index), None, deletion),))
+            yield Move((Edit(Spot.of(block, index), None, self._habits.deletion(block) + extra),))
         if name.endswith("color"):
             edits = self._colours()
         elif _LENGTH.fullmatch(name):
@@ -86,8 +86,9 @@ class Restyler:
             if not split_number(self._lead.variables.get(names_in(each.text)[0], ""))
         ]
         for token in (*colours_in(declaration.value), *reads):
+            is_decision = "var(" in token.text or token.text.lower() in {"transparent", "currentcolor"}
             for text, extra in self._spellings(declaration.name, colour, token.text):
-                yield Edit(Spot.of(block, index, token), text, CHANGE + extra + 0.25 * ("var(" in token.text))
+                yield Edit(Spot.of(block, index, token), text, CHANGE + extra + 0.25 * is_decision)
 
     def _colours(self) -> Iterator[Edit]:
         if not (colour := colour_of(self._lead.want)):

@@ -14,7 +14,10 @@ from trueup_solver._restyle import Restyler
 from trueup_solver._shakes import Shake, shakes
 
 _AT_ONCE = 150
+_DECISIVE = 40
+"""A change that closes this many measures, and most of those that are open, need not wait to be compared."""
 _SHAKING_TRIALS = 12_000
+_POLISHING_TRIALS = 3_000
 
 
 class Search:
@@ -36,7 +39,7 @@ class Search:
     async def run(self) -> None:
         lab = self._lab
         await self._settle()
-        limit = lab.trials + _SHAKING_TRIALS
+        limit = lab.trials + (_SHAKING_TRIALS if lab.open else _POLISHING_TRIALS)
         tried: set[Shake] = set()
         while self._has_time and lab.trials < limit:
             for shake in await shakes(lab, self._last):
@@ -64,7 +67,10 @@ class Search:
         self._last = await self._explore(restyles)
         if await self._take(self._last):
             return True
-        self._last += await self._explore([*arranger.changes(), *arranger.additions()])
+        self._last += await self._explore(arranger.changes())
+        if await self._take([each for each in self._last if each.closed >= max(_DECISIVE, self._lab.open / 2)]):
+            return True
+        self._last += await self._explore(arranger.additions())
         return await self._take(self._last)
 
     async def _long_step(self) -> bool:

@@ -32,15 +32,19 @@ async def shakes(lab: Lab, last: Sequence[Trial]) -> list[Shake]:
     involved = [spot for spot in loose if (np.abs(lab.residuals[undoings[spot].effect.where]) > 1).any()]
 
     def with_neighbours(spot: Spot) -> tuple[Spot, ...]:
+        """An edit that does far more than it is not likely to be part of the same mistake."""
         where = undoings[spot].effect.where
-        return tuple(sorted({spot, *(other for other in loose if np.isin(undoings[other].effect.where, where).any())}))
+        near = (other for other in loose if np.isin(undoings[other].effect.where, where).any())
+        return tuple(
+            sorted({spot, *(other for other in near if len(undoings[other].effect.where) <= 8 * len(where) + 16)})
+        )
 
     suspects = list(dict.fromkeys([*doubtful, *involved]))
     found = [Shake(Move(undone=tuple(sorted(suspects))))] if suspects else []
     for spot in suspects:
         group = with_neighbours(spot)
         is_implicated = lab.open and (spot in loose or (np.abs(lab.residuals[undoings[spot].effect.where]) > 1).any())
-        if is_implicated or len(group) > 1:
+        if is_implicated or (spot in loose and len(group) > 1):
             found.append(Shake(Move(undone=group), frozenset([spot])))
     pushes: dict[Spot, Move] = {}
     for trial in sorted(last if lab.open else (), key=lambda trial: trial.cost - trial.closed / 20):
