@@ -1,6 +1,6 @@
 """Make a running UI match its design. These names are the whole of what a plugin may import."""
 
-from trueup._config import Config, Device, Serve, Step, Target
+from trueup._config import Agent, Config, Device, Serve, Step, Target
 from trueup._environment import setting, switch
 from trueup._errors import TrueupError
 from trueup._hookspecs import hookimpl
@@ -10,6 +10,7 @@ from trueup._tools import Call, Tool
 from trueup._values import Brief, Capture, Change, Check, Critic, Critique, Finding, Run, Stack, Verdict, Worker
 
 __all__ = [
+    "Agent",
     "Brief",
     "Call",
     "Capture",

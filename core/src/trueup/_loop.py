@@ -63,8 +63,9 @@ class Loop:
         self.run.progress(f"Round {self.rounds}: {self.worker.name} has {many} finding{'s' * (many != 1)} to close")
         await run_sync(self.workspace.begin_turn)
         may_edit = self.workspace.may_edit
+        shots = {sight.capture.target.name: sight.capture.shot for sight in best.sights}
         await self.worker.work(
-            Brief(run=self.run, app=self.app, task=self.task, findings=best.findings, may_edit=may_edit)
+            Brief(run=self.run, app=self.app, task=self.task, findings=best.findings, may_edit=may_edit, shots=shots)
         )
         changes, odd = await run_sync(self.workspace.end_turn)
         for path in odd:

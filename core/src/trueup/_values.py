@@ -99,6 +99,8 @@ class Verdict:
 
     action: Literal["allow", "escalate", "deny"]
     reason: str = ""
+    keep: bytes | None = None
+    """With `escalate`: the file with only the part of the change that may stay. Every gate then judges that."""
 
 
 @frozen(kw_only=True)
@@ -112,6 +114,12 @@ class Brief:
     findings: tuple[Finding, ...]
     may_edit: Callable[[Path], bool]
     """Whether the scope lets an edit to this file of the private copy stay."""
+    shots: Mapping[str, Path] = field(factory=dict)
+    """By target name: the app as it is now."""
+    design_shots: Mapping[str, Path] = field(factory=dict)
+    """By target name, for those whose design was drawn."""
+    refusals: tuple[str, ...] = ()
+    """What was reverted or dropped in this worker's last turn, and why."""
 
 
 @frozen(kw_only=True)
