@@ -134,3 +134,7 @@ class Config:
     viewports: tuple[int, ...] = field(default=(1440, 768, 390), validator=_pixels)
     devices: Mapping[str, Device] = field(factory=dict, hash=False)
     targets: tuple[Target, ...] = ()
+
+    def is_unguarded(self, path: str) -> bool:
+        """Whether the user has waived, for this file, the gates that read inside files."""
+        return _globs.matches(self.unguarded, path)
