@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from attrs import Attribute, field, frozen
 
-from trueup._globs import check
+from trueup._globs import check, matches
 
 VERSION = 1
 _LONGEST_SIDE = 10_000
@@ -137,4 +137,4 @@ class Config:
 
     def is_unguarded(self, path: str) -> bool:
         """Whether the user has waived, for this file, the gates that read inside files."""
-        return _globs.matches(self.unguarded, path)
+        return matches(self.unguarded, path)
