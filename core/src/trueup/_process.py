@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import threading
 import uuid
 from collections import deque
@@ -21,8 +22,9 @@ from trueup._git import environment
 _GRACE = 3  # seconds between asking a process to stop and killing it
 _MARK = "TRUEUP_CHILD"
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07]*\x07|\r")
-# Waits on a pipe from us. It closes unannounced only if we are killed, and then the group must go too.
-_WATCHDOG = f'read -r _ || {{ kill -s TERM -- "-$1" && sleep {_GRACE} && kill -s KILL -- "-$1"; }}'
+# Waits on a pipe from us. It closes unannounced only if we are killed, and then the tree must go too.
+_WATCHDOG = 'read -r _ || { "$1" -P -c "$2" "$3" "$4" || kill -s KILL -- "-$3"; }'
+_SWEEP = "import sys, anyio, trueup._process as p; anyio.run(p._Tree(int(sys.argv[1]), sys.argv[2]).stop)"
 
 
 @asynccontextmanager
@@ -35,12 +37,49 @@ async def closing(close: Callable[[], Awaitable[object]], seconds: float = 15) -
             await close()
 
 
+class _Tree:
+    """The processes in a session, and those that left it but carry its mark."""
+
+    def __init__(self, session: int, mark: str) -> None:
+        self._session = session
+        self._mark = mark
+
+    def members(self) -> list[psutil.Process]:
+        members = []
+        for pid in psutil.pids():
+            with suppress(psutil.Error, OSError):
+                process = psutil.Process(pid)
+                ours = os.getsid(pid) == self._session or process.environ().get(_MARK) == self._mark
+                if ours and process.status() != psutil.STATUS_ZOMBIE:
+                    members.append(process)
+        return members
+
+    async def stop(self) -> None:
+        # Ask first: a Vite that is killed leaves a lock behind.
+        self._signal(signal.SIGTERM)
+        with anyio.move_on_after(_GRACE):
+            while self.members():  # noqa: ASYNC110
+                await anyio.sleep(0.02)
+        with anyio.move_on_after(_GRACE):
+            while self._signal(signal.SIGKILL):  # noqa: ASYNC110 (again and again: one may have forked meanwhile)
+                await anyio.sleep(0.02)
+
+    def _signal(self, number: int) -> bool:
+        """Whether any process was left to send it to."""
+        for process in (members := self.members()):
+            with suppress(psutil.Error):
+                process.send_signal(number)
+        return bool(members)
+
+
 class Child:
     """A shell command and all that it started. Get one from `supervised`."""
 
     def __init__(self, process: "subprocess.Popen[bytes]", mark: str) -> None:
         self._process = process
-        self._mark = mark
+        self._tree = _Tree(process.pid, mark)
+        self.printed = 0
+        """How many bytes it has printed."""
         self._chunks: deque[bytes] = deque(maxlen=64)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -49,6 +88,7 @@ class Child:
         with cast(BufferedReader, self._process.stdout) as stream:
             while chunk := stream.read1(8192):
                 self._chunks.append(chunk)
+                self.printed += len(chunk)
 
     def output(self, lines: int = 20) -> str:
         """The last lines that it printed, without terminal codes."""
@@ -57,18 +97,7 @@ class Child:
 
     def pids(self) -> list[int]:
         """Its living processes: those in its session, and those that left it but carry its mark."""
-        return [process.pid for process in self._members()]
-
-    def _members(self) -> list[psutil.Process]:
-        self._process.poll()
-        members = []
-        for pid in psutil.pids():
-            with suppress(psutil.Error, OSError):
-                process = psutil.Process(pid)
-                ours = os.getsid(pid) == self._process.pid or process.environ().get(_MARK) == self._mark
-                if ours and process.status() != psutil.STATUS_ZOMBIE:
-                    members.append(process)
-        return members
+        return [process.pid for process in self._tree.members()]
 
     async def wait(self) -> int:
         """The command's exit code. What it left in the background may still run."""
@@ -77,23 +106,6 @@ class Child:
         await anyio.to_thread.run_sync(self._reader.join, 0.2)
         return code
 
-    async def _stop(self) -> None:
-        # Ask first: a Vite that is killed leaves a lock behind.
-        self._signal(signal.SIGTERM)
-        with anyio.move_on_after(_GRACE):
-            while self._members():  # noqa: ASYNC110
-                await anyio.sleep(0.02)
-        with anyio.move_on_after(_GRACE):
-            while self._signal(signal.SIGKILL):  # noqa: ASYNC110 (again and again: one may have forked meanwhile)
-                await anyio.sleep(0.02)
-
-    def _signal(self, number: int) -> bool:
-        """Whether any process was left to send it to."""
-        for process in (members := self._members()):
-            with suppress(psutil.Error):
-                process.send_signal(number)
-        return bool(members)
-
 
 @asynccontextmanager
 async def supervised(command: str, folder: Path, env: Mapping[str, str] | None = None) -> AsyncIterator[Child]:
@@ -101,13 +113,15 @@ async def supervised(command: str, folder: Path, env: Mapping[str, str] | None =
     mark = uuid.uuid4().hex
     # Standard input stays open, because Vite quits when it reads the end of it.
     process = _spawn(["/bin/sh", "-c", command], folder, {**(env or {}), "PWD": str(folder), _MARK: mark})
-    watchdog = _spawn(["/bin/sh", "-c", _WATCHDOG, "watchdog", str(process.pid)], Path("/"), {})
+    sweep = [sys.executable, _SWEEP, str(process.pid), mark]
+    watchdog = _spawn(["/bin/sh", "-c", _WATCHDOG, "watchdog", *sweep], Path("/"), {})
     child = Child(process, mark)
     try:
-        async with closing(child._stop):
+        async with closing(child._tree.stop):
             yield child
     finally:
         watchdog.communicate(b"\n")
+        process.poll()
         if process.stdin:
             process.stdin.close()
 
