@@ -1,0 +1,1 @@
+"""Coding agents as workers. It has no public names."""

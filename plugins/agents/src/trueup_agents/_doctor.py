@@ -1,0 +1,31 @@
+"""Which agents are installed, and what confines them. Neither is needed by the built-in worker, so neither fails."""
+
+import shutil
+
+from anyio.to_thread import run_sync
+
+from trueup import Check, TrueupError
+from trueup_agents._confinement import ADVICE, choose
+from trueup_agents._programs import PROGRAMS
+
+
+async def examine() -> list[Check]:
+    return [_agents(), await run_sync(_confinement)]
+
+
+def _agents() -> Check:
+    known = [name for name, program in PROGRAMS.items() if program.install]
+    found = [name for name in known if shutil.which(name)]
+    groups = {"installed": found, "not on PATH": [name for name in known if name not in found]}
+    detail = "; ".join(f"{label}: {', '.join(names)}" for label, names in groups.items() if names)
+    return Check(name="agents", ok=True, detail=detail)
+
+
+def _confinement() -> Check:
+    try:
+        confinement = choose()
+    except TrueupError as error:
+        return Check(name="confinement", ok=False, detail=str(error))
+    if confinement.stops_writes:
+        return Check(name="confinement", ok=True, detail=f"{confinement.name} keeps agents out of your checkout")
+    return Check(name="confinement", ok=True, detail=f"none: writes to your checkout are only reported. {ADVICE}")

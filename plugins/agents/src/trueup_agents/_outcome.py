@@ -1,0 +1,83 @@
+"""Waits for an agent, and words the ways in which it can fail."""
+
+import re
+
+import anyio
+from anyio.to_thread import run_sync
+from attrs import frozen
+
+from trueup import Child, TrueupError
+from trueup_agents._watch import Watch
+
+_MOST_OUTPUT = 32 << 20
+_PATIENCE = 10  # seconds of silence after which a request to log in is taken to be waiting for an answer
+_NOT_FOUND = 127
+_ASKS_FOR_LOGIN = re.compile(
+    r"not (logged|signed) in|please (run /login|(log|sign) ?in|authenticate|set an auth method)"
+    r"|(authentication|authorization|login|sign-in) (is )?required|opening authentication page"
+    r"|waiting for (authentication|authorization|login)|(enter|paste) (the|your) authori[sz]ation code"
+    r"|(visit|open) .{0,80}to (log ?in|sign in|authenticate|authorize)",
+    re.IGNORECASE,
+)
+_LOGIN_REFUSED = re.compile(
+    r"\b401\b|unauthori[sz]ed|(invalid|missing|incorrect) (x-)?api.key|api.key (is )?(not valid|missing)", re.IGNORECASE
+)
+
+
+@frozen(kw_only=True)
+class Vigil:
+    name: str
+    login: str
+    """How to log in."""
+    prompt: str
+    timeout: float
+    edits: Watch
+    """On the private copy."""
+
+    async def keep(self, child: Child) -> None:
+        """Return when the agent has ended well."""
+        code = None
+        with anyio.move_on_after(self.timeout):
+            code = await self._wait(child)
+        if code and (self._said(child, _ASKS_FOR_LOGIN) or self._said(child, _LOGIN_REFUSED)):
+            raise self._not_logged_in(child)
+        if not code and await self._is_at_login(child):
+            raise self._not_logged_in(child)
+        if code is None:
+            advice = "Raise 'agent.timeout' in the config, or give it a smaller task."
+            raise self._error(child, f"did not finish in {self.timeout:g} seconds, and was stopped. {advice}")
+        if code == _NOT_FOUND:
+            raise self._error(child, "needs a program that was not found. Install it, or correct the command.")
+        if code:
+            how = f"exited with code {code}" if code > 0 else f"was killed by signal {-code}"
+            raise self._error(child, f"{how}. Check that it works when you run it yourself.")
+
+    async def _wait(self, child: Child) -> int:
+        printed, since, examined = 0, anyio.current_time(), False
+        while True:
+            with anyio.move_on_after(0.3):
+                return await child.wait()
+            if child.printed > _MOST_OUTPUT:
+                advice = "It may be stuck in a loop: run it yourself to see."
+                raise self._error(child, f"printed over {_MOST_OUTPUT >> 20} MiB, and was stopped. {advice}")
+            if child.printed != printed:
+                printed, since, examined = child.printed, anyio.current_time(), False
+            elif not examined and anyio.current_time() - since > _PATIENCE:
+                examined = True
+                if await self._is_at_login(child):
+                    raise self._not_logged_in(child)
+
+    async def _is_at_login(self, child: Child) -> bool:
+        """One that has edited files is logged in, and is only talking about a login page."""
+        return self._said(child, _ASKS_FOR_LOGIN) and not await run_sync(self.edits.changed)
+
+    def _said(self, child: Child, pattern: re.Pattern[str]) -> bool:
+        # Some agents echo the prompt, which may quote a login page.
+        return any(pattern.search(line) and line not in self.prompt for line in child.output(6).splitlines())
+
+    def _not_logged_in(self, child: Child) -> TrueupError:
+        return self._error(child, f"is not logged in. {self.login}, then try again.")
+
+    def _error(self, child: Child, what: str) -> TrueupError:
+        output = child.output(10)
+        return TrueupError(f"The worker '{self.name}' {what}" + (f"\nIts last output:\n{output}" if output else ""))

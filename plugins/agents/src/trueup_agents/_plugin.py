@@ -1,0 +1,26 @@
+"""The hooks. Every command loads this module, so the rest is imported on use."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from trueup import Brief, Check, Worker, hookimpl
+
+_NAMES = ("agy", "claude", "codex", "gemini", "opencode", "acp", "command")
+
+
+@hookimpl
+def trueup_workers() -> list[Worker]:
+    return [Worker(name=name, work=partial(_work, name)) for name in _NAMES]
+
+
+@hookimpl
+def trueup_doctor() -> Callable[[], Awaitable[list[Check]]]:
+    from trueup_agents._doctor import examine
+
+    return examine
+
+
+async def _work(name: str, brief: Brief) -> None:
+    from trueup_agents._turn import take_turn
+
+    await take_turn(name, brief)

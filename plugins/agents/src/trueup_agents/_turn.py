@@ -1,0 +1,86 @@
+"""One turn of an agent: brief it, confine it, run it."""
+
+import shlex
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from anyio.to_thread import run_sync
+
+from trueup import Brief, Run, closing, supervised
+from trueup_agents._checkout import protected_folders
+from trueup_agents._confinement import ADVICE, Confinement, choose
+from trueup_agents._outcome import Vigil
+from trueup_agents._programs import Program, Start, installed
+from trueup_agents._prompt import compose
+from trueup_agents._watch import Watch
+
+_MOST_NAMED = 10
+
+
+async def take_turn(name: str, brief: Brief) -> None:
+    run, program = brief.run, installed(name)
+    confinement = await run_sync(choose)
+    with tempfile.TemporaryDirectory(prefix="trueup-agent-", ignore_cleanup_errors=True) as temporary:
+        scratch = Path(temporary).resolve()
+        prompt = await run_sync(compose, brief, scratch)
+        start = Start(
+            settings=run.config.agent,
+            model=_model(name, program, run),
+            prompt=scratch / "prompt.md",
+            folders=(scratch,) if run.folder == run.root else (scratch, run.root),
+            may_sandbox=await run_sync(confinement.admits_sandbox),
+        )
+        start.prompt.write_text(prompt, encoding="utf-8")
+        protected, writable = protected_folders(run), [run.root.resolve(), scratch]
+        argv = [*confinement.prefix(protected, writable), *program.argv(start)]
+        env = {"TRUEUP_PROMPT_FILE": str(start.prompt), "TRUEUP_MODEL": start.model or ""}
+        if confinement.seals_parents:
+            env |= _make_room(program, scratch)
+        edits = await run_sync(Watch, [run.root], [run.root / ".git", run.folder / "node_modules"])
+        vigil = Vigil(name=name, login=program.login, prompt=prompt, timeout=run.config.agent.timeout, edits=edits)
+        command = f"exec {shlex.join(argv)} <{shlex.quote(str(start.prompt))}"
+        async with _watched(run, confinement, protected, writable), supervised(command, run.folder, env) as child:
+            await vigil.keep(child)
+
+
+def _model(name: str, program: Program, run: Run) -> str | None:
+    if (model := run.config.model) and not program.takes(model):
+        run.warn(f"The model '{model}' is not one for {name}, which used its own default.")
+        return None
+    return model
+
+
+def _make_room(program: Program, scratch: Path) -> dict[str, str]:
+    """Make the folders that the agent could not, and return the environment that leads it to them."""
+    for name in program.homes:
+        with suppress(OSError):
+            (Path.home() / name).mkdir(mode=0o700)
+    (folder := scratch / "tmp").mkdir()
+    return {"TMPDIR": str(folder), "CLAUDE_CODE_TMPDIR": str(folder)}
+
+
+@asynccontextmanager
+async def _watched(
+    run: Run, confinement: Confinement, protected: list[Path], writable: list[Path]
+) -> AsyncIterator[None]:
+    """Report the changes to the checkout that the confinement could not have stopped, however the turn ends."""
+    if confinement.stops_writes and confinement.stops_chmod:
+        yield
+        return
+    watch = await run_sync(Watch, protected, writable)
+
+    async def report() -> None:
+        if paths := await run_sync(watch.changed_modes if confinement.stops_writes else watch.changed):
+            paths.sort(key=lambda path: "/.git/" in path)  # one commit writes many files there
+            more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
+            what = "The permissions of files" if confinement.stops_writes else "Files"
+            advice = "Install bubblewrap to stop it." if confinement.stops_writes else f"To stop it, {ADVICE}"
+            run.warn(
+                f"{what} in your checkout changed while the agent worked: {', '.join(paths[:_MOST_NAMED])}{more}. "
+                f"Nothing was undone: if that was not you, it was the agent. {advice}"
+            )
+
+    async with closing(report):
+        yield
