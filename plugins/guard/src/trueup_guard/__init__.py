@@ -1,0 +1,1 @@
+"""The gate that reads inside files. It has no public names."""

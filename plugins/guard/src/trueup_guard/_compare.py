@@ -1,0 +1,82 @@
+"""Finds where two files' logic differs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Literal
+
+from attrs import frozen
+
+from trueup_guard._parts import Part
+
+
+@frozen
+class Difference:
+    verb: Literal["adds", "removes", "changes", "moves text to"]
+    what: str
+    line: int
+    """In the old file for what is removed, and otherwise in the new."""
+
+
+def difference(old: Part, new: Part) -> Difference | None:
+    return _first(old, new, "code") if old.key != new.key else _moved_text(old, new)
+
+
+def _first(old: Part, new: Part, what: str) -> Difference:
+    if old.word != new.word:
+        return Difference("changes", _name(what, old.what or new.what), new.line)
+    what = _name(what, new.what)
+    gone, come = _unmatched(old, new), _unmatched(new, old)
+    if not gone and not come:
+        line = next((b.line for a, b in zip(old.parts, new.parts, strict=False) if a.key != b.key), new.line)
+        return Difference("changes", f"the order of {what}", line)
+    if len(gone) == len(come):
+        return _first(gone[0], next((part for part in come if part.word == gone[0].word), come[0]), what)
+    more, fewer = (come, gone) if len(come) > len(gone) else (gone, come)
+    words = {part.word for part in fewer}
+    odd = next((part for part in more if part.word not in words and part.what), more[0])
+    return Difference("adds" if more is come else "removes", _name(what, _inner_name(odd)), odd.line)
+
+
+def _name(outer: str, inner: str) -> str:
+    """The inner name, unless the outer says more."""
+    vague = inner in {"a computation", "a call", "a value"} and outer in {"a handler", "a request", "a condition"}
+    return outer if vague or not inner else inner
+
+
+def _inner_name(part: Part) -> str:
+    return part.what or next(filter(None, map(_inner_name, part.parts)), "")
+
+
+def _unmatched(part: Part, other: Part) -> list[Part]:
+    left = Counter(each.key for each in other.parts)
+    found = []
+    for each in part.parts:
+        left[each.key] -= 1
+        if left[each.key] < 0:
+            found.append(each)
+    return found
+
+
+def _moved_text(old: Part, new: Part) -> Difference | None:
+    """Swapping two buttons' handlers reads as a new order with new labels, but for this: the labels are not new."""
+    before, after = _owners(old), _owners(new)
+    for text, owners in after.items():
+        gained = [part for place, part in owners.items() if place not in before[text]]
+        if gained and before[text].keys() - owners.keys():
+            return Difference("moves text to", "another control or branch", gained[0].line)
+    return None
+
+
+def _owners(root: Part) -> defaultdict[str, dict[int, Part]]:
+    owners: defaultdict[str, dict[int, Part]] = defaultdict(dict)
+    for place, part in _places(root, 0):
+        for text in part.texts:
+            if any(letter.isalnum() for letter in text):
+                owners[text][place] = part
+    return owners
+
+
+def _places(part: Part, place: int) -> Iterator[tuple[int, Part]]:
+    yield place, part
+    for index, each in enumerate(part.parts):
+        yield from _places(each, hash((place, index if part.ordered else each.key)))

@@ -1,0 +1,96 @@
+"""Takes the harmless part out of a change that also touches logic."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from difflib import SequenceMatcher
+
+from attrs import frozen
+
+from trueup_guard._parts import UnparsableError
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_CLASS_OR_STYLE = re.compile(r"""(\s(?:class|className|style)="[^"]*")""")
+_MOST_LINES = 3000
+_MOST_CHARACTERS = 1_500_000
+"""Each edit costs up to two readings of the file. This bounds the edits times the file's length."""
+
+
+@frozen
+class _Stretch:
+    old: str
+    new: str
+    edit: int | None
+    """The number of the edit that it stands or falls with."""
+
+
+def salvage(before: str, after: str, objection: Callable[[str], object]) -> str | None:
+    """`before` with the edits to which there is no objection, if there are any and they stand on their own."""
+    old = _LINE.findall(before)
+    ending = "\r\n" if "\r\n" in before else "\r" if "\r" in before else "\n"
+    new = _LINE.findall(re.sub(r"\r\n?|\n", ending, after))
+    if max(len(old), len(new)) > _MOST_LINES:
+        return None
+    stretches = list(_stretches(old, new))
+    edits = sorted({each.edit for each in stretches if each.edit is not None})
+    if len(edits) < 2 or len(edits) * len(after) > _MOST_CHARACTERS:
+        return None
+
+    def text(chosen: Collection[int]) -> str:
+        return "".join(each.new if each.edit in chosen else each.old for each in stretches)
+
+    def is_harmless(chosen: Collection[int]) -> bool | None:
+        try:
+            return not objection(text(chosen))
+        except UnparsableError:
+            return None
+
+    kept = text(_choose(edits, is_harmless))
+    return kept if kept.split() != before.split() and _is_whole(before, after, kept) else None
+
+
+def _choose(edits: list[int], is_harmless: Callable[[Collection[int]], bool | None]) -> set[int]:
+    alone = {edit: is_harmless({edit}) for edit in edits}
+    # The two ends of a wrapper each break the file alone, so they are tried together.
+    chosen = {edit for edit in edits if alone[edit] is not False}
+    if not is_harmless(chosen):
+        chosen = {edit for edit in edits if alone[edit]}
+    if not is_harmless(chosen):
+        return set()
+    # A class from a new stylesheet is harmless only once its import is there.
+    for edit in edits:
+        if edit not in chosen and is_harmless(chosen | {edit}):
+            chosen.add(edit)
+    return chosen
+
+
+def _is_whole(before: str, after: str, kept: str) -> bool:
+    """Half of a move would lose or double what both versions have once."""
+    old, new, ours = (Counter(re.findall(r"\w+", text)) for text in (before, after, kept))
+    return not ((old & new) - ours or ours - (old | new))
+
+
+def _stretches(old: list[str], new: list[str]) -> Iterator[_Stretch]:
+    matcher = SequenceMatcher(None, [line.strip() for line in old], [line.strip() for line in new])
+    edit = 0
+    for kind, start, end, new_start, new_end in matcher.get_opcodes():
+        pairs = list(zip(old[start:end], new[new_start:new_end], strict=False))
+        if kind == "equal":  # new indents go with the edit above them
+            yield from (_Stretch(a, b, edit if edit and a.rstrip() != b.rstrip() else None) for a, b in pairs)
+            continue
+        if end - start != new_end - new_start or not all(_are_alike(a, b) for a, b in pairs):
+            pairs = [("".join(old[start:end]), "".join(new[new_start:new_end]))]
+        else:
+            pairs = [piece for a, b in pairs for piece in _within_line(a, b)]
+        for a, b in pairs:
+            edit += a != b
+            yield _Stretch(a, b, edit if a != b else None)
+
+
+def _are_alike(old: str, new: str) -> bool:
+    return re.findall(r"</?\w*", old) == re.findall(r"</?\w*", new)
+
+
+def _within_line(old: str, new: str) -> list[tuple[str, str]]:
+    olds, news = _CLASS_OR_STYLE.split(old), _CLASS_OR_STYLE.split(new)
+    return list(zip(olds, news, strict=True)) if len(olds) == len(news) else [(old, new)]

@@ -1,0 +1,61 @@
+"""The web's names that are known to be about looks. A name that is not here counts as logic."""
+
+import re
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _any_of(text: str) -> re.Pattern[str]:
+    return re.compile("|".join(text.split()))
+
+
+STYLESHEET = re.compile(r"\.(css|scss|sass|less|styl|pcss|postcss)(\?\w+)?$|^@fontsource(-variable)?/")
+ASSET = re.compile(r"\.(a?png|jpe?g|gif|webp|avif|bmp|ico|tiff?|heic|svg|woff2?|ttf|ttc|otf|eot)(\?\w+)?$", re.I)
+
+PLAIN_TAGS = words("""
+    abbr address article aside b bdi bdo blockquote body br caption center cite code col colgroup dd del dfn div dl dt
+    em figcaption figure footer h1 h2 h3 h4 h5 h6 head header hgroup hr html i img ins kbd legend li main mark menu
+    nav ol p picture pre q rp rt ruby s samp section small source span strong style sub sup table tbody td tfoot th
+    thead time title tr u ul var wbr
+    svg g path circle ellipse line polygon polyline rect text tspan defs desc use symbol mask pattern stop clipPath
+    linearGradient radialGradient filter feBlend feColorMatrix feComposite feDropShadow feFlood feGaussianBlur feOffset
+    mat-card mat-card-content mat-card-header mat-card-title mat-divider mat-icon ion-col ion-grid ion-icon ion-row
+    v-card v-card-text v-card-title v-col v-container v-divider v-icon v-row v-sheet v-spacer el-col el-row
+""")
+VOID_TAGS = words("area base br col embed hr img input link meta param source track wbr")
+OPTIONAL_END_TAGS = words("body colgroup dd dt head html li optgroup option p rp rt tbody td tfoot th thead tr")
+
+# These four are matched against names in lower case, without hyphens.
+LOOK_ATTRIBUTE = _any_of(r"""
+    class class:.+ class\..+ \w*classname ngclass (active|exactactive)class style style[:.].+ ngstyle sx tw css
+    width height align valign bgcolor border cellpadding cellspacing colspan rowspan rows cols sizes dir lang role
+    loading decoding color size
+    xmlns(:?xlink)? viewbox preserveaspectratio d points c[xy] r[xy]? [xy][12]? d[xy] fill\w* stroke\w* clip(path|rule)
+    opacity transform offset stop(color|opacity) gradient(units|transform) focusable mask font\w+ textanchor
+""")
+TEXT_ATTRIBUTE = _any_of("alt title placeholder label aria(label|hidden|description|roledescription)")
+LOOK_PROP = _any_of("""
+    variant appearance colorscheme gap spacing justify(content)? align(items|self) radius rounded shadow elevation
+    dense outlined fullwidth gutterbottom weight bg background(color)? (margin|padding)(top|right|bottom|left|x|y)?
+    [mp][trblxy]? [wh] (min|max)(w|h|width|height) flex(direction|wrap)? xs sm md lg xl border(radius|color) textalign
+    subtitle heading caption description helpertext msg
+""")
+PICTURE_ATTRIBUTE = _any_of("src srcset poster")
+
+CLASS_HELPERS = words("clsx cn cx classNames classnames twMerge twJoin cva tv css classMap styleMap StyleSheet.create")
+STYLE_CONSTANT = re.compile(r"(^s|S)tyles?$|(^c|C)lass(es|Names?)$|Variants$|(^|_)(STYLES?|CLASSES)$")
+ICON_PACKAGE = _any_of(r"""
+    lucide-[\w-]+ @lucide/.+ react-icons/.+ @heroicons/.+ @mui/icons-material(/.+)? @tabler/icons-\w+
+    @phosphor-icons/.+ @radix-ui/react-icons @ant-design/icons react-feather
+""")
+KIT_PACKAGE = _any_of(r"""
+    @mui/(material|joy|system)(/.+)? @chakra-ui/react @mantine/core @radix-ui/themes antd react-bootstrap(/.+)?
+    react-native react [@~$](lib)?/components/ui/.+
+""")
+KIT_LAYOUT = words("""
+    Badge Box Card CardBody CardContent CardDescription CardFooter CardHeader CardTitle Center Col Container Divider
+    Flex Fragment Grid Group HStack Heading Paper Row Separator SimpleGrid Space Spacer Stack Text Title Typography
+    VStack View
+""")
