@@ -93,7 +93,9 @@ def test_a_write_that_fails_takes_back_those_before_it(tmp_path, snapshot):
     before = snapshot(project)
     changes = [("a", b"1", b"x"), ("b", b"2", None), ("c", None, b"x"), ("file/d", None, b"x")]
     with pytest.raises(FileExistsError):
-        _apply.apply([Change(path=p, before=old, after=new) for p, old, new in changes], project, tmp_path / "journal")
+        _apply.apply(
+            [Change(path=p, before=old, after=new) for p, old, new in changes], project, tmp_path / "journal", print
+        )
     assert snapshot(project) == before
 
 
@@ -114,7 +116,7 @@ def test_git_applies_any_patch_to_the_same_end_as_we_do(tmp_path, snapshot, seed
         write_files(folder, {"other": ""} | {each.path: each.before for each in changes if each.before is not None})
     (tmp_path / "patch").write_bytes(patch := patch_of(changes, Path()))
     git(by_git, "apply", "--whitespace=nowarn", "../patch")
-    _apply.apply(changes, by_us, tmp_path / "journal")
+    _apply.apply(changes, by_us, tmp_path / "journal", print)
     assert snapshot(by_git) == snapshot(by_us)
     shown = [line.text for line in lines_of(patch.decode(errors="replace")) if line.kind == "file"]
     assert len(shown) == len(changes)

@@ -152,7 +152,7 @@ def test_anchors_and_merges(read):
         ("devices:\n  a:\n    width: 300\n    height: 0\n", 4, "1 to 10000 pixels"),
         ("model: m\ncmd: npm start\n", 2, "It belongs under 'serve'."),
         ("serve:\n  cmd: x\n  allow: [a]\n", 3, "It belongs at the top level."),
-        ("model: m\nzzz: 1\n", 2, "Use one of: allow,"),
+        ("model: m\nzzz: 1\n", 2, "Use one of: agent, allow,"),
         ("serve:\n  cmd: x\n  ready_timeout: soon\n", 3, "Expected a number"),
         ("serve:\n  cmd: x\n  ready_timeout: 1,5\n", 3, "Expected a number"),
         ("serve:\n  cmd: x\n  ready_timeout: -1\n", 3, "must be above 0"),

@@ -12,7 +12,7 @@ import yaml
 
 import trueup as package
 from support import ROOT
-from trueup import Call, Config, Device, Finding, Serve, Step, Target, _config_file, _environment, _hookspecs
+from trueup import Agent, Call, Config, Device, Finding, Serve, Step, Target, _config_file, _environment, _hookspecs
 from trueup._plugins import Plugins
 from trueup._result import Result
 
@@ -42,7 +42,14 @@ def example(name, language):
 
 @pytest.mark.parametrize(
     ("heading", "kind"),
-    [("Top level", Config), ("Serve", Serve), ("Devices", Device), ("Targets", Target), ("Steps", Step)],
+    [
+        ("Top level", Config),
+        ("Serve", Serve),
+        ("Agent", Agent),
+        ("Devices", Device),
+        ("Targets", Target),
+        ("Steps", Step),
+    ],
 )
 def test_config_keys_and_defaults(heading, kind):
     def shown(default):
@@ -73,7 +80,7 @@ def test_commands_and_options(trueup):
     commands = re.findall(r"^    (\w+)", trueup("--help").stdout, re.MULTILINE)
     assert [usage.split()[1] for usage in listed("tools", "Commands")] == sorted(commands)
     options = set(re.findall(r"^  (--[\w-]+)", trueup("implement", "--help").stdout, re.MULTILINE))
-    assert {row[1].strip("`") for row in table("tools", "Arguments")} - {"PROJECT"} == options - {"--json"}
+    assert {row[1].strip("`") for row in table("tools", "Arguments")} - {"PROJECT", ""} == options - {"--json"}
 
 
 def test_the_arguments_of_ui_implement():

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.anyio
 FIXED = "a: 1\n\n\n\nb: 2\n\n\n\nnote: mine\n"
 
 
-def test_the_arguments_are_those_of_agy_ui_mcp_and_worker():
+def test_the_arguments_are_those_of_agy_ui_mcp_and_two_more():
     schema = Plugins().tool("ui_implement").schema
     assert schema["required"] == ["project_dir", "task"]
     assert {name: each["default"] for name, each in schema["properties"].items() if "default" in each} == {
@@ -24,6 +24,7 @@ def test_the_arguments_are_those_of_agy_ui_mcp_and_worker():
         "apply": True,
         "match_threshold": 90,
         "worker": None,
+        "wait": None,
     }
 
 
@@ -33,6 +34,7 @@ async def test_a_whole_run(app, ui_implement, mark):
     report, patch, diff = Path(result.pop("report")), Path(result.pop("patch")), result.pop("diff")
     assert result == {
         "status": "ok",
+        "run_id": report.parent.name,
         "score_before": 0,
         "match_score": 100,
         "match_gaps": "",
@@ -134,7 +136,7 @@ async def test_a_worse_round_is_dropped_and_the_next_starts_from_the_best(app, s
     result = await script(app, rounds, max_iters=4)
     assert (result["match_score"], result["iterations"], result["files_changed"]) == (100, 3, ["style.css"])
     assert (app / "style.css").read_text() == original + "a: 1\nb: 2\n"
-    assert "Round 2 made things worse, and was dropped." in result["warnings"]
+    assert result["warnings"][0].startswith("Round 2 made things worse, and was dropped: ")
 
 
 async def test_a_gain_on_one_target_does_not_pay_for_a_new_worst(make_app, script):

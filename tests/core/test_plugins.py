@@ -42,14 +42,14 @@ def test_a_broken_plugin_is_named_and_wholly_skipped(install, source, words):
     assert [plugin.name for plugin in plugins.found if plugin.error] == ["bad"]
     assert "The plugin 'bad' did not load" in plugins.advice()
     assert words in plugins.advice()
-    assert sorted(plugins.tools()) == ["echo", "fail", "ui_implement"]
+    assert sorted(name for name in plugins.tools() if not name.startswith("ui_")) == ["echo", "fail"]
     assert [each.plugin_name for each in plugins.hooks.trueup_gate.get_hookimpls()] == ["paths"]
 
 
 def test_a_plugin_can_be_disabled(monkeypatch):
     monkeypatch.setenv("TRUEUP_DISABLE_PLUGINS", "toy", prepend=", ")
     plugins = Plugins()
-    assert (list(plugins.tools()), plugins.advice()) == (["ui_implement"], "")
+    assert ("echo" in plugins.tools(), "ui_implement" in plugins.tools(), plugins.advice()) == (False, True, "")
 
 
 def test_an_entry_point_that_is_listed_twice_loads_once():

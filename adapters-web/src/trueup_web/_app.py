@@ -9,11 +9,12 @@ from typing import Any
 import anyio
 from playwright.async_api import BrowserContext, Error, Page
 
-from trueup import Run, Target, TrueupError, closing
+from trueup import Critique, Run, Target, TrueupError, closing
 from trueup_web._browser import Chromium, cause, launched
 from trueup_web._files import ORIGIN, DesignFiles
 from trueup_web._freshness import Freshness
 from trueup_web._screen import context_options
+from trueup_web._scripts import load_script
 from trueup_web._server import Server, started
 from trueup_web._tasks import background
 from trueup_web._traffic import origin_of
@@ -29,6 +30,7 @@ class WebApp:
         self._chromium = chromium
         self._freshness = Freshness(server, run.folder)
         self._silent: set[str] = set()
+        self._visits: dict[Page, Visit] = {}
 
     @property
     def url(self) -> str:
@@ -42,8 +44,13 @@ class WebApp:
         name = f"Target '{target.name}'"
         async with self._page(target, name) as page:
             page.on("response", self._freshness.note)
-            await self._visit(page, name, self._server.owns).show(self._server.address(target.route), target)
-            yield page
+            visit = self._visit(page, name, self._server.owns)
+            await visit.show(self._server.address(target.route), target)
+            self._visits[page] = visit
+            try:
+                yield page
+            finally:
+                del self._visits[page]
 
     @asynccontextmanager
     async def open_file(self, target: Target, file: Path) -> AsyncIterator[Page]:
@@ -57,6 +64,12 @@ class WebApp:
             await page.route(f"{ORIGIN}/**", files.answer)
             await self._visit(page, name, lambda url: origin_of(url) == ORIGIN).show(files.url, target, is_design=True)
             yield page
+
+    async def _behaviour(self, page: Page) -> Critique:
+        script = await load_script(page, Path(__file__).with_name("controls.js"))
+        return Critique(
+            faults=self._visits[page].faults, controls=tuple(await script.evaluate("script => script.controls()"))
+        )
 
     async def _reload(self, paths: Sequence[str]) -> None:
         await self._server.rebuild()

@@ -2,9 +2,12 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from functools import partial
 from pathlib import Path
 
-from trueup import Capture, Check, Run, Stack, Target, TrueupError, hookimpl
+from playwright.async_api import Page
+
+from trueup import Capture, Check, Critic, Run, Stack, Target, TrueupError, hookimpl
 from trueup_web._app import WebApp, serving
 from trueup_web._browser import launched
 from trueup_web._stack import recognise
@@ -30,6 +33,11 @@ def trueup_capture(app: object, target: Target, shot: Path) -> AbstractAsyncCont
 @hookimpl
 def trueup_reload(app: object, paths: Sequence[str]) -> Awaitable[None] | None:
     return app._reload(paths) if isinstance(app, WebApp) else None
+
+
+@hookimpl
+def trueup_critique(app: object, capture: Capture) -> Critic | None:
+    return partial(app._behaviour, capture.live) if isinstance(app, WebApp) and isinstance(capture.live, Page) else None
 
 
 @hookimpl

@@ -25,6 +25,8 @@ class Traffic:
         self.failures: dict[str, str] = {}
         """By URL: why a stylesheet, script or font did not load."""
         self.errors: list[str] = []
+        self.failed: set[str] = set()
+        """Every request that failed, less what changes from one load to the next."""
         page.on("request", self._on_request)
         page.on("response", self._on_response)
         page.on("requestfinished", self._on_end)
@@ -79,6 +81,9 @@ class Traffic:
             self._note_failure(request, request.failure)
 
     def _note_failure(self, request: Request, why: str) -> None:
+        parts = urlsplit(request.url)
+        if parts.scheme.startswith("http") and parts.path != "/favicon.ico":  # the browser asks for that by itself
+            self.failed.add(f"{parts.hostname}{parts.path}"[:200])
         if request.resource_type in ("stylesheet", "script", "font"):
             self.failures.setdefault(request.url, why)
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -41,6 +42,13 @@ class Visit:
         self._warn: Callable[[str], None] = lambda note: warn(f"{name}: {note}")
         self._blocked: set[str] = set()
         self._traffic = Traffic(page)
+
+    @property
+    def faults(self) -> tuple[str, ...]:
+        """Numbers are left out of errors: they hold times, ports and lines."""
+        errors = {re.sub(r"\d+", "N", error[:200]) for error in self._traffic.errors}
+        failed = [f"the request for {address} failed" for address in sorted(self._traffic.failed)]
+        return (*(f"the page threw {json.dumps(error)}" for error in sorted(errors)), *failed)
 
     async def show(self, url: str, target: Target, *, is_design: bool = False) -> None:
         stored = {} if is_design else dict(target.local_storage)

@@ -1,48 +1,153 @@
-"""Brings changes into the user's files: all or none, and never over their own edits."""
+"""Brings changes into the user's files, or takes them out: all or none, and never over their own edits.
 
-import json
+A journal with an `unfinished` mark beside its index is an apply that was cut short.
+"""
+
+import fcntl
 import os
-import secrets
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from trueup import _journal
+from trueup._errors import TrueupError, suggest
 from trueup._git import git
 from trueup._values import Change
+from trueup._workspace import repository_of
 
-_JOURNAL_VERSION = 1
+_UNFINISHED = "unfinished"
+Warn = Callable[[str], None]
 
 
 class ConflictError(Exception):
-    """The user changed the same part of a file during the run."""
+    """The user changed the same part of a file."""
 
 
-def apply(changes: Sequence[Change], project: Path, journal: Path) -> list[str]:
+def apply(changes: Sequence[Change], project: Path, journal: Path, warn: Warn) -> list[str]:
     """Merge into the files as they are now, and return those written. Their old content stays in `journal`."""
-    plan = [step for change in changes if (step := _planned(change, project)).before != step.after]
-    if not plan:
+    with _alone(project, warn):
+        return _apply(changes, project, journal)
+
+
+def recover(project: Path, warn: Warn) -> None:
+    """Finish or roll back any apply that was cut short."""
+    with _alone(project, warn):
+        pass
+
+
+def undo(project: Path, run_id: str | None, warn: Warn) -> tuple[str, list[str]]:
+    with _alone(project, warn):
+        indexes = sorted(
+            project.glob(f".trueup/runs/*/journal/{_journal.INDEX}"), key=lambda each: each.stat().st_mtime_ns
+        )
+        runs = {
+            run.name: run
+            for run in (each.parent.parent for each in indexes)
+            if not (run / "undo" / _journal.INDEX).exists()
+        }
+        if not runs:
+            raise TrueupError(f"There is nothing to undo: no run in {project / '.trueup/runs'} is still applied.")
+        if (name := run_id.strip() if run_id else list(runs)[-1]) not in runs:
+            raise TrueupError(f"The run '{name}' is not one that is still applied. {suggest(name, runs)}")
+        changes = [_reversed(step) for step in _journal.load(runs[name] / "journal")]
+        try:
+            return name, _apply(changes, project, runs[name] / "undo", always_record=True)
+        except ConflictError as error:
+            advice = f"Its content from before the run is in {runs[name] / 'journal'}."
+            raise TrueupError(f"Nothing was undone: the same part of {error} has been edited since. {advice}") from None
+
+
+@contextmanager
+def _alone(project: Path, warn: Warn) -> Iterator[None]:
+    """One apply at a time in a repository. So a mark that is seen here is that of a dead process."""
+    descriptor = os.open(repository_of(project), os.O_RDONLY)
+    try:
+        with suppress(OSError):  # some network file systems cannot lock a folder
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        for mark in sorted(project.glob(f".trueup/runs/*/*/{_UNFINISHED}")):
+            _resume(project, mark.parent, warn)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _apply(changes: Sequence[Change], project: Path, journal: Path, *, always_record: bool = False) -> list[str]:
+    plan = _plan(changes, project)
+    if not plan and not always_record:
         return []
-    _write_journal(plan, journal)
+    journal.mkdir(exist_ok=True)
+    (journal / _UNFINISHED).touch()
     done: list[Change] = []
     try:
+        _journal.save(plan, journal)
         for step in plan:
-            if _current(project, step.path) != step.before:
-                raise ConflictError(step.path)
-            _write(project / step.path, step.after)
+            _take(step, project)
             done.append(step)
-    except BaseException:
-        for step in reversed(done):
-            _write(project / step.path, step.before)
+    except Exception:
+        _roll_back(done, project, journal)
         raise
+    (journal / _UNFINISHED).unlink()
     return [step.path for step in plan]
 
 
-def _current(project: Path, path: str) -> bytes | None:
+def _resume(project: Path, journal: Path, warn: Warn) -> None:
+    if not (journal / _journal.INDEX).exists():  # none of the user's files was touched, or all were put back
+        shutil.rmtree(journal)
+        return
+    steps = _journal.load(journal)
+    what = f"The {'undo' if journal.name == 'undo' else 'apply'} of run {journal.parent.name} was cut short"
+    for step in steps:
+        with suppress(ConflictError, NotADirectoryError):
+            _file(project, step.path).with_name(_journal.DRAFT).unlink(missing_ok=True)
+    try:
+        for step in _plan(steps, project):
+            _take(step, project)
+    except (ConflictError, OSError) as error:
+        cause = error if isinstance(error, OSError) else f"{error} has been edited since"
+        _roll_back(steps, project, journal)
+        warn(f"{what}, and {cause}. It was rolled back, but for your own edits. The patch is in {journal.parent}.")
+    else:
+        (journal / _UNFINISHED).unlink()
+        warn(f"{what}, and has now been finished.")
+
+
+def _roll_back(steps: Sequence[Change], project: Path, journal: Path) -> None:
+    for step in reversed(steps):
+        with suppress(ConflictError):  # the user's edit stays
+            for back in _plan([_reversed(step)], project):
+                _take(back, project)
+    (journal / _journal.INDEX).unlink(missing_ok=True)
+    shutil.rmtree(journal)
+
+
+def _reversed(step: Change) -> Change:
+    return Change(path=step.path, before=step.after, after=step.before)
+
+
+def _take(step: Change, project: Path) -> None:
+    if _current(project, step.path) != step.before:
+        raise ConflictError(step.path)
+    _journal.write(_file(project, step.path), step.after)
+
+
+def _file(project: Path, path: str) -> Path:
     file = Path(os.path.normpath(project / path))
-    if file.resolve() != file or file.is_dir():
+    # A journal may have come with a cloned repository, so its paths are not trusted.
+    is_ours = file.is_relative_to(repository_of(project)) and ".git" not in path.lower().split("/")
+    if not is_ours or file.resolve() != file or file.is_dir():
         raise ConflictError(path)  # it has become a link or a folder
+    return file
+
+
+def _current(project: Path, path: str) -> bytes | None:
+    file = _file(project, path)
     return file.read_bytes() if file.exists() else None
+
+
+def _plan(changes: Sequence[Change], project: Path) -> list[Change]:
+    return [step for change in changes if (step := _planned(change, project)).before != step.after]
 
 
 def _planned(change: Change, project: Path) -> Change:
@@ -59,35 +164,3 @@ def _planned(change: Change, project: Path) -> Change:
     if merged.returncode:
         raise ConflictError(change.path)
     return Change(path=change.path, before=theirs, after=merged.stdout)
-
-
-def _write_journal(plan: Sequence[Change], journal: Path) -> None:
-    journal.mkdir()
-    entries = []
-    for number, step in enumerate(plan):
-        entry: dict[str, str | None] = {"path": step.path}
-        for side, content in (("before", step.before), ("after", step.after)):
-            entry[side] = None if content is None else f"{number}.{side}"
-            _write(journal / f"{number}.{side}", content)
-        entries.append(entry)
-    _write(journal / "journal.json", json.dumps({"version": _JOURNAL_VERSION, "files": entries}, indent=2).encode())
-
-
-def _write(file: Path, content: bytes | None) -> None:
-    if content is None:
-        file.unlink(missing_ok=True)
-        return
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".trueup-{secrets.token_hex(4)}.tmp")
-    try:
-        with draft.open("wb") as stream:
-            stream.write(content)
-            stream.flush()
-            os.fsync(stream.fileno())
-        if file.exists():
-            shutil.copymode(file, draft)
-            if os.geteuid() == 0:  # as in a container, where the file must stay its owner's
-                os.chown(draft, file.stat().st_uid, file.stat().st_gid)
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -62,10 +62,15 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--design", action="append", metavar="FILE", help="for targets with no design_ref; repeatable")
     sub.add_argument("--route", help="work on this route only")
     sub.add_argument("--task", default="Match the design.", help="what to achieve, for workers that read")
-    sub.add_argument("--worker", help="who edits (default: TRUEUP_WORKER, or builtin)")
-    sub.add_argument("--max-iters", type=int, default=4, metavar="N", help="the most rounds; 0 only measures")
+    sub.add_argument(
+        "--worker", help="who edits, or a chain such as builtin,claude (default: TRUEUP_WORKER, or builtin)"
+    )
+    sub.add_argument("--max-iters", type=int, default=4, metavar="N", help="the most rounds for each worker")
     sub.add_argument("--threshold", type=float, default=90, metavar="SCORE", help="exit 1 below this (default: 90)")
     sub.add_argument("--no-apply", action="store_true", help="show the diff and change nothing")
+    sub = add("undo", _undo)
+    sub.add_argument("project", nargs="?", default=".", help="the app's folder (default: this one)")
+    sub.add_argument("--run", metavar="ID", help="default: the last run that was applied and not undone")
     sub = add("call", _call, for_people=False)
     sub.set_defaults(json=True)
     sub.add_argument("tool", help="its name; `trueup plugins` lists them")
@@ -109,8 +114,16 @@ async def _implement(plugins: Plugins, options: argparse.Namespace) -> int:
     }
     result = await _use(plugins, "ui_implement", arguments)
     (_print_json if options.json else _terminal.show_run)(result)
-    reached = result["match_score"] is not None and result["match_score"] >= options.threshold
+    score = result["match_score"]
+    reached = bool(result["diff"]) if score is None else score >= options.threshold
     return _OK if switch("DRY_RUN") or (reached and result["status"] == "ok") else _FELL_SHORT
+
+
+async def _undo(plugins: Plugins, options: argparse.Namespace) -> int:
+    """take an applied run back"""
+    result = await _use(plugins, "ui_undo", {"project_dir": options.project, "run_id": options.run})
+    (_print_json if options.json else _terminal.show_undo)(result)
+    return _OK
 
 
 async def _as_typed(path: str) -> str:

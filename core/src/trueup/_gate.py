@@ -1,9 +1,12 @@
-"""Asks every gate about a change."""
+"""Asks every gate about a worker's changes, and reverts what may not stay."""
+
+from attrs import define, evolve, field
 
 from trueup._config import Config
 from trueup._errors import log
 from trueup._hookspecs import Hooks
 from trueup._values import Change, Verdict
+from trueup._workspace import Workspace
 
 _BY_STRICTNESS = ("allow", "escalate", "deny")
 
@@ -16,3 +19,44 @@ def decide(hooks: Hooks, change: Change, config: Config) -> Verdict:
     except Exception as error:
         log.exception("A gate failed on %s", change.path)
         return Verdict("deny", f"a gate failed with {type(error).__name__}: {error}")
+
+
+@define
+class Sifted:
+    allowed: list[Change] = field(factory=list)
+    reverted: list[str] = field(factory=list)
+    """Paths."""
+    escalated: list[str] = field(factory=list)
+    notes: list[str] = field(factory=list)
+
+
+def sift(hooks: Hooks, workspace: Workspace, config: Config) -> Sifted:
+    """End the worker's turn. Only what is allowed is left in the workspace."""
+    changes, odd = workspace.end_turn()
+    sifted = Sifted(reverted=list(odd))
+    sifted.notes += [
+        f"Reverted {path}: only a plain file of up to 64 MiB may change, and it must stay one." for path in odd
+    ]
+    parts = []
+    for change in changes:
+        verdict = decide(hooks, change, config)
+        if verdict.action == "allow":
+            sifted.allowed.append(change)
+            continue
+        part = _harmless_part(hooks, change, verdict, config)
+        parts += part
+        sifted.reverted.append(change.path)
+        sifted.notes.append(f"Reverted {'part of ' * len(part)}{change.path}: {verdict.reason.rstrip('.')}.")
+        if verdict.action == "escalate":
+            sifted.escalated.append(change.path)
+    workspace.undo(set(sifted.reverted) - set(odd))
+    workspace.write(parts)
+    sifted.allowed += parts
+    return sifted
+
+
+def _harmless_part(hooks: Hooks, change: Change, verdict: Verdict, config: Config) -> list[Change]:
+    if verdict.action != "escalate" or verdict.keep in (None, change.before):
+        return []
+    part = evolve(change, after=verdict.keep)
+    return [part] if decide(hooks, part, config).action == "allow" else []

@@ -1,43 +1,46 @@
-"""The `ui_implement` tool."""
+"""The tools that run a worker, collect its result, and take it back."""
 
-import json
-from contextlib import AsyncExitStack
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+import anyio
 from anyio.to_thread import run_sync
+from attrs import evolve
 
-from trueup import _apply, _config_file, _paths, _project
+from trueup import _apply, _arguments, _config_file, _project
 from trueup._environment import setting, switch
-from trueup._errors import TrueupError, explain
+from trueup._handwork import ui_begin, ui_check, ui_finish
 from trueup._hookspecs import hookimpl
-from trueup._look import Look
+from trueup._jobs import Job
 from trueup._loop import Loop
-from trueup._patch import patch_of
-from trueup._report import write_report
 from trueup._result import Result
+from trueup._session import session
 from trueup._tools import Call, Tool
-from trueup._values import Change, Run
-from trueup._workspace import private_copy
 
-_RECORD_VERSION = 1
+_SECONDS = {"minimum": 0, "maximum": 86_400}
 
 
 @hookimpl
 def trueup_tools() -> list[Tool]:
-    return [Tool(ui_implement)]
+    return [Tool(each) for each in (ui_implement, ui_collect, ui_undo, ui_begin, ui_check, ui_finish)]
 
 
 async def ui_implement(
     call: Call,
-    project_dir: Annotated[str, "The app's folder, where its trueup.yaml or .agy-ui-scope is."],
+    project_dir: _arguments.ProjectDir,
     task: Annotated[str, "What to achieve, in words. The built-in worker follows the design alone."],
-    design_refs: Annotated[list[str] | None, "Design files, for the targets that have no design_ref."] = None,
-    target_route: Annotated[str | None, "Work on this route only."] = None,
-    max_iters: Annotated[int, "The most rounds of editing. 0 only measures.", {"minimum": 0, "maximum": 100}] = 4,
-    apply: Annotated[bool, "Write the edits to the project. If false, only return the diff."] = True,
+    design_refs: _arguments.DesignRefs = None,
+    target_route: _arguments.TargetRoute = None,
+    max_iters: Annotated[int, "The most rounds for each worker. 0 only measures.", {"minimum": 0, "maximum": 100}] = 4,
+    apply: _arguments.Apply = True,
     match_threshold: Annotated[float, "The score that is good enough.", {"minimum": 0, "maximum": 100}] = 90,
-    worker: Annotated[str | None, "Who edits. Default: TRUEUP_WORKER, or builtin, which needs no model."] = None,
+    worker: Annotated[
+        str | None, "Who edits, or a chain such as builtin,claude. Default: TRUEUP_WORKER, or builtin (no model)."
+    ] = None,
+    wait: Annotated[
+        float | None, "Seconds after which to return and let the run go on, for ui_collect.", _SECONDS
+    ] = None,
 ) -> dict[str, Any]:
     """Make a running UI match its design, editing only the files that the project's config allows.
 
@@ -45,50 +48,60 @@ async def ui_implement(
     Returns the diff, the measured match_score (100: no difference left), the findings that remain
     with their file:line, screenshots, and the path of an HTML report.
     """
-    plugins, result = call._plugins, Result()
+    result = Result(run_id=_project.new_run_id())
     project = _project.folder_of(project_dir)
     if switch("DRY_RUN"):
         return _dry_run(project)
-    config = _project.config_of(project, plugins, result.warn)
-    targets = _project.targets_of(config, target_route)
-    designs = _project.designs_of(project, targets, design_refs or [])
-    chosen = plugins.worker(worker or setting("WORKER") or "builtin")
-    if advice := plugins.advice():
-        result.warn(advice)
-    if bare := [name for name, files in designs.items() if not files]:
-        result.warn(f"There is no design for {', '.join(bare)}. Set 'design_ref', or pass design_refs (--design).")
+    names = (worker or setting("WORKER") or "").replace(",", " ").split() or ["builtin"]
+    chain = [call._plugins.worker(name) for name in names]
+    result.worker = ",".join(names)
 
-    def allows(path: str) -> bool:
-        return _paths.judge(path, config).action == "allow"
+    async def work(call: Call) -> dict[str, Any]:
+        async with session(call, result, project, design_refs or [], target_route) as opened:
+            opened.apply = apply
+            await Loop(rounds=opened.rounds, task=task, most_rounds=max_iters, threshold=match_threshold).realign(chain)
+        return result.reply()
 
-    call.progress("Copying the project")
-    async with AsyncExitStack() as stack:
-        copy = await stack.enter_async_context(private_copy(project, allows, result.warn))
-        run = Run(
-            project=project,
-            folder=copy.folder,
-            root=copy.root,
-            evidence=stack.enter_context(_project.evidence_folder(project)),
-            config=config,
-            targets=targets,
-            designs=designs,
-            progress=call.progress,
-            warn=result.warn,
-        )
-        if (serving := plugins.hooks.trueup_serve(run=run)) is None:
-            raise TrueupError(f"No plugin serves the platform '{config.platform}'. {advice or 'See `trueup plugins`.'}")
-        async with serving as app:
-            loop = Loop(hooks=plugins.hooks, run=run, app=app, workspace=copy, worker=chosen, task=task)
-            before, after = await loop.realign(max_iters, match_threshold)
-        result.take_measures(before, after)
-        result.worker, result.iterations, result.escalations = chosen.name, loop.rounds, loop.escalations
+    if wait is None or call._jobs is None:  # a command has nobody to leave the run with
+        return await work(call)
+    job = call._jobs.start(result.run_id, lambda job: work(evolve(call, progress=job.progress)))
+    try:
+        return await _collected(call, result.run_id, job, wait)
+    except anyio.get_cancelled_exc_class():
+        job.scope.cancel()  # the caller never learnt its id
+        raise
 
-        def finish() -> None:  # in one step, so that no cancellation comes between the edits and their record
-            _hand_over(run, copy.changes(), project.relative_to(copy.source), apply, result)
-            _record(run, before, after, result)
 
-        await run_sync(finish)
-    return result.reply()
+async def ui_collect(
+    call: Call,
+    run_id: _arguments.RunId,
+    wait: Annotated[float, "Seconds to wait for it to end.", _SECONDS] = 45,
+    cancel: Annotated[bool, "Stop it, and apply nothing."] = False,
+) -> dict[str, Any]:
+    """Get the result of a run that outlived its call, or cancel it. Status 'running' means: call again."""
+    job = _arguments.jobs_of(call, "ui_collect").find(run_id)
+    if cancel:
+        job.scope.cancel()
+        await job.ended.wait()
+    return await _collected(call, run_id, job, wait)
+
+
+async def _collected(call: Call, run_id: str, job: Job, seconds: float) -> dict[str, Any]:
+    await job.follow(call.progress, partial(anyio.sleep, seconds))
+    if job.reply:
+        return job.reply
+    return {"status": "cancelled" if job.ended.is_set() else "running", "run_id": run_id, "step": job.step}
+
+
+async def ui_undo(
+    call: Call,
+    project_dir: _arguments.ProjectDir,
+    run_id: Annotated[str | None, "Default: the last run that was applied and not undone."] = None,
+) -> dict[str, Any]:
+    """Take an applied run back out of the project's files. Later edits stay; if they clash, nothing changes."""
+    warnings: list[str] = []
+    undone, files = await run_sync(_apply.undo, _project.folder_of(project_dir), run_id, warnings.append)
+    return {"run_id": undone, "files_changed": files, "warnings": warnings}
 
 
 def _dry_run(project: Path) -> dict[str, Any]:
@@ -97,31 +110,3 @@ def _dry_run(project: Path) -> dict[str, Any]:
     if file := _config_file.find(project):
         _config_file.read(file, result.warn)
     return result.reply()
-
-
-def _record(run: Run, before: Look, after: Look, result: Result) -> None:
-    """The user's files may have changed by now, so a failure here must not take the place of the result."""
-    try:
-        result.report = str(write_report(run, before, after, result))
-        (run.evidence / "result.json").write_text(json.dumps({"version": _RECORD_VERSION, **result.whole()}, indent=2))
-    except Exception as error:
-        result.warn(f"The report could not be written in full. {explain(error)}")
-
-
-def _hand_over(run: Run, changes: list[Change], inside: Path, apply: bool, result: Result) -> None:
-    """Save the patch, and apply it if that is wanted and safe."""
-    patch = patch_of(changes, inside)
-    result.files_changed = [change.path for change in changes]
-    result.diff = patch.decode(errors="replace")
-    if patch:
-        (file := run.evidence / "changes.patch").write_bytes(patch)
-        result.patch = str(file)
-    if not apply:
-        return
-    try:
-        result.applied_files = _apply.apply(changes, run.project, run.evidence / "journal")
-        result.applied = True
-    except (_apply.ConflictError, OSError) as error:
-        cause = error if isinstance(error, OSError) else f"the same part of {error} was edited during the run"
-        result.status = "not_applied"
-        result.warn(f"Nothing was applied: {cause}. Run again, or merge {result.patch} by hand.")

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import re
+from pathlib import Path
 from statistics import mean
 
 import anyio
@@ -31,6 +32,14 @@ class Sight:
     def findings(self) -> tuple[Finding, ...]:
         return tuple(finding for critique in self.critiques for finding in critique.findings)
 
+    @property
+    def faults(self) -> list[str]:
+        return [fault for critique in self.critiques for fault in critique.faults]
+
+    @property
+    def controls(self) -> list[str]:
+        return [control for critique in self.critiques for control in critique.controls]
+
 
 @frozen
 class Look:
@@ -46,6 +55,15 @@ class Look:
     def score(self) -> int | None:
         """That of the worst target, rounded down, so that 100 means that nothing is left."""
         return math.floor(min(self._scores)) if self._scores else None
+
+    @property
+    def shots(self) -> dict[str, Path]:
+        return {sight.capture.target.name: sight.capture.shot for sight in self.sights}
+
+    @property
+    def design_shots(self) -> dict[str, Path]:
+        drawn = ((sight, each.design_shot) for sight in self.sights for each in sight.critiques)
+        return {sight.capture.target.name: shot for sight, shot in drawn if shot}
 
     @property
     def _scores(self) -> list[float]:

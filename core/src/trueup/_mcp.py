@@ -20,6 +20,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from trueup._errors import explain
+from trueup._jobs import Jobs
 from trueup._plugins import Plugins
 from trueup._tools import Call
 
@@ -39,14 +40,15 @@ async def serve(plugins: Plugins) -> None:
         with anyio.CancelScope() as scope:
             running.add(scope)
             try:
-                return await _answer(plugins, context, params)
+                return await _answer(plugins, jobs, context, params)
             finally:
                 running.discard(scope)
         return _refusal("trueup was told to stop, and the call was cancelled.")
 
     server = Server("trueup", version=version("trueup"), on_list_tools=list_tools, on_call_tool=call_tool)
     async with anyio.create_task_group() as group:
-        group.start_soon(_stop_on_signal, running)
+        jobs = Jobs(group)
+        group.start_soon(_stop_on_signal, running, jobs)
         async with stdio_server() as (reader, writer):
             with redirect_stdout(sys.stderr):  # or what a plugin prints would be flushed to the wire at exit
                 await server.run(reader, writer, server.create_initialization_options())
@@ -54,14 +56,14 @@ async def serve(plugins: Plugins) -> None:
 
 
 async def _answer(
-    plugins: Plugins, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    plugins: Plugins, jobs: Jobs, context: ServerRequestContext[Any], params: types.CallToolRequestParams
 ) -> types.CallToolResult:
     send, receive = anyio.create_memory_object_stream[str](math.inf)
     try:
         async with anyio.create_task_group() as group:
             group.start_soon(_relay, receive, context)
             with send:
-                result = await plugins.tool(params.name)(Call(plugins, _sender(send)), params.arguments or {})
+                result = await plugins.tool(params.name)(Call(plugins, _sender(send), jobs), params.arguments or {})
         # A file name that is not UTF-8 holds surrogates, which the SDK cannot send.
         text = json.dumps(result, ensure_ascii=False).encode(errors="replace").decode()
     except Exception as error:  # left to the SDK, it would reach the client as "Internal server error"
@@ -97,11 +99,11 @@ def _refusal(message: str) -> types.CallToolResult:
     return types.CallToolResult(content=[_text(message)], is_error=True)
 
 
-async def _stop_on_signal(running: set[anyio.CancelScope]) -> None:
+async def _stop_on_signal(running: set[anyio.CancelScope], jobs: Jobs) -> None:
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         number = await anext(signals)
-        for scope in list(running):
+        for scope in [*running, *(job.scope for job in jobs.running.values())]:
             scope.cancel()
-        while running:  # noqa: ASYNC110
+        while running or jobs.running:  # noqa: ASYNC110
             await anyio.sleep(0.05)
     os._exit(128 + number)  # a plain exit would wait for the thread that is blocked on standard input

@@ -89,12 +89,16 @@ def designs_of(project: Path, targets: Sequence[Target], given: Sequence[str]) -
     return {target.name: (locate(target.design_ref),) if target.design_ref else shared for target in targets}
 
 
+def new_run_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+
+
 @contextmanager
-def evidence_folder(project: Path) -> Iterator[Path]:
+def evidence_folder(project: Path, run_id: str) -> Iterator[Path]:
     """A new folder for a run's output. It is removed if the run ends with nothing in it."""
     (output := project / ".trueup").mkdir(exist_ok=True)
     (output / ".gitignore").write_text("*\n")
-    folder = output / "runs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+    folder = output / "runs" / run_id
     folder.mkdir(parents=True)
     try:
         yield folder

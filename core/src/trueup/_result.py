@@ -15,6 +15,7 @@ _MOST_WARNINGS = 50
 @define
 class Result:
     status: Literal["ok", "not_applied"] = "ok"
+    run_id: str = ""
     match_score: int | None = None
     score_before: int | None = None
     match_gaps: str = ""

@@ -65,6 +65,13 @@ def show_run(result: dict[str, Any]) -> None:
         say(f"Report   {result['report']}")
 
 
+def show_undo(result: dict[str, Any]) -> None:
+    for warning in result["warnings"]:
+        say(f"Warning: {warning}", _YELLOW)
+    say(f"Undid    {result['run_id']}", _BOLD)
+    say(f"Changed  {', '.join(result['files_changed']) or 'nothing'}")
+
+
 def show_plugins(plugins: Sequence[Plugin], advice: str) -> None:
     width = max((len(plugin.name) for plugin in plugins), default=0)
     for plugin in plugins:

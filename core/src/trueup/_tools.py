@@ -15,6 +15,7 @@ from cattrs.preconf.json import make_converter
 from trueup._errors import TrueupError, suggest
 
 if TYPE_CHECKING:
+    from trueup._jobs import Jobs
     from trueup._plugins import Plugins
 
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
@@ -27,6 +28,7 @@ class Call:
     _plugins: "Plugins"
     progress: Callable[[str], None]
     """Tell the caller what is being done."""
+    _jobs: "Jobs | None" = None
 
 
 @frozen

@@ -78,6 +78,10 @@ class Critique:
     score: float | None = None
     """0 to 100, from a critic that measured the capture against a design."""
     design_shot: Path | None = None
+    faults: tuple[str, ...] = ()
+    """Such as page errors, worded alike on every capture. A round that adds one is dropped."""
+    controls: tuple[str, ...] = ()
+    """One name for each thing that a visitor can operate. A round that loses one is dropped."""
 
 
 Critic: TypeAlias = Callable[[], Awaitable[Critique]]

@@ -78,6 +78,12 @@ class Workspace:
         self.undo(undone)
         return changes, undone
 
+    def write(self, changes: Iterable[Change]) -> None:
+        for change in changes:
+            file = self.root / self._inner(change.path)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(change.after or b"")
+
     def keep(self, changes: Iterable[Change]) -> None:
         self._kept |= {self._inner(change.path): change.after for change in changes}
 

@@ -1,0 +1,103 @@
+"""One round: a turn of editing, which is gated, measured, and kept or dropped."""
+
+from typing import Literal, Self
+
+from anyio.to_thread import run_sync
+from attrs import define, field, frozen
+
+from trueup._behaviour import failure_of, harms
+from trueup._errors import TrueupError, leaves
+from trueup._gate import sift
+from trueup._hookspecs import Hooks
+from trueup._look import Look, look
+from trueup._values import Change, Run
+from trueup._workspace import Workspace
+
+_MOST_HARMS = 3
+
+
+@frozen
+class Outcome:
+    fate: Literal["kept", "dropped", "unchanged"]
+    refusals: tuple[str, ...]
+
+
+@define(kw_only=True)
+class Rounds:
+    """Between rounds, the workspace has the edits of the best look."""
+
+    hooks: Hooks
+    run: Run
+    app: object
+    workspace: Workspace
+    first: Look
+    best: Look
+    count: int = 0
+    escalations: list[str] = field(factory=list)
+    _checks: list[str] | None = None
+
+    @classmethod
+    async def start(cls, hooks: Hooks, run: Run, app: object, workspace: Workspace) -> Self:
+        run.progress("Measuring the app")
+        first = await look(hooks, run, app, "before")
+        if first.score is not None:
+            run.progress(f"The score is {first.score}")
+        return cls(hooks=hooks, run=run, app=app, workspace=workspace, first=first, best=first)
+
+    async def begin(self) -> None:
+        """From now on, what changes in the workspace is the worker's doing."""
+        if self._checks is None:
+            self._checks = []
+            for command in self.run.config.check:
+                if failure := await failure_of(command, self.run):
+                    self.run.warn(f"A check fails before any edit, so it cannot judge one: {failure}")
+                else:
+                    self._checks.append(command)
+        await run_sync(self.workspace.begin_turn)
+
+    async def end(self, *, must_gain: bool = False) -> Outcome:
+        """A task in words may call for an edit that no score shows. With `must_gain`, an edit has to show."""
+        sifted = await run_sync(sift, self.hooks, self.workspace, self.run.config)
+        self.escalations += [path for path in sifted.escalated if path not in self.escalations]
+        for note in sifted.notes:
+            self.run.warn(note)
+        if not (changes := sifted.allowed):
+            return Outcome("unchanged", tuple(sifted.notes))
+        now, harm = await self._measure(changes)
+        if now and not harm and (not must_gain or self._has_gained(now)):
+            self.workspace.keep(changes)
+            self.best = now
+            return Outcome("kept", tuple(sifted.notes))
+        if harm:
+            sifted.notes.append(f"Round {self.count} made things worse, and was dropped: {harm.rstrip('.')}.")
+            self.run.warn(sifted.notes[-1])
+        self.workspace.undo(change.path for change in changes)
+        await self._reload(changes)
+        return Outcome("dropped", tuple(sifted.notes))
+
+    def _has_gained(self, now: Look) -> bool:
+        gain = now.gain_over(self.best)
+        return gain > 0 or (gain == 0 and len(now.findings) < len(self.best.findings))
+
+    async def _measure(self, changes: list[Change]) -> tuple[Look | None, str | None]:
+        """Look at the edited app, and say what harm the edits did."""
+        now, broken = None, None
+        try:
+            await self._reload(changes)
+            now = await look(self.hooks, self.run, self.app, f"round-{self.count}")
+        except* TrueupError as errors:
+            broken = f"it broke the app. {next(leaves(errors))}"
+        if now is None:
+            return None, broken
+        if now.score is not None:
+            self.run.progress(f"Round {self.count}: the score is {now.score}")
+        if found := list(harms(now, self.best)):
+            return now, "; ".join(found[:_MOST_HARMS])
+        for command in self._checks or ():
+            if failure := await failure_of(command, self.run):
+                return now, failure
+        return now, None
+
+    async def _reload(self, changes: list[Change]) -> None:
+        if reloading := self.hooks.trueup_reload(app=self.app, paths=[change.path for change in changes]):
+            await reloading

@@ -1,0 +1,111 @@
+"""A run from end to end: copy, serve and measure; let the caller have its rounds; hand over and record."""
+
+import json
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+from anyio.to_thread import run_sync
+from attrs import define
+
+from trueup import _apply, _paths, _project
+from trueup._errors import TrueupError, explain
+from trueup._patch import patch_of
+from trueup._report import write_report
+from trueup._result import Result
+from trueup._rounds import Rounds
+from trueup._tools import Call
+from trueup._values import Change, Run
+from trueup._workspace import private_copy
+
+_RECORD_VERSION = 1
+
+
+@define
+class Session:
+    rounds: Rounds
+    apply: bool = False
+    """Whether what was kept goes into the user's files at the end."""
+
+
+@asynccontextmanager
+async def session(
+    call: Call, result: Result, project: Path, design_refs: Sequence[str], route: str | None
+) -> AsyncIterator[Session]:
+    """`result` is complete on exit. A failure after a round was kept becomes a warning, and that round counts."""
+    plugins = call._plugins
+    await run_sync(_apply.recover, project, result.warn)
+    config = _project.config_of(project, plugins, result.warn)
+    targets = _project.targets_of(config, route)
+    designs = _project.designs_of(project, targets, design_refs)
+    if advice := plugins.advice():
+        result.warn(advice)
+    if bare := [name for name, files in designs.items() if not files]:
+        result.warn(f"There is no design for {', '.join(bare)}. Set 'design_ref', or pass design_refs (--design).")
+
+    def allows(path: str) -> bool:
+        return _paths.judge(path, config).action == "allow"
+
+    call.progress("Copying the project")
+    async with AsyncExitStack() as stack:
+        copy = await stack.enter_async_context(private_copy(project, allows, result.warn))
+        run = Run(
+            project=project,
+            folder=copy.folder,
+            root=copy.root,
+            evidence=stack.enter_context(_project.evidence_folder(project, result.run_id)),
+            config=config,
+            targets=targets,
+            designs=designs,
+            progress=call.progress,
+            warn=result.warn,
+        )
+        if (serving := plugins.hooks.trueup_serve(run=run)) is None:
+            raise TrueupError(f"No plugin serves the platform '{config.platform}'. {advice or 'See `trueup plugins`.'}")
+        opened = None
+        try:
+            async with serving as app:
+                opened = Session(await Rounds.start(plugins.hooks, run, app, copy))
+                yield opened
+        except Exception as error:
+            if opened is None or opened.rounds.best is opened.rounds.first:
+                raise
+            result.warn(f"Round {opened.rounds.count} failed, and the rounds before it were kept. {explain(error)}")
+        rounds, apply = opened.rounds, opened.apply
+        result.take_measures(rounds.first, rounds.best)
+        result.iterations, result.escalations = rounds.count, rounds.escalations
+
+        def finish() -> None:  # in one step, so that no cancellation comes between the edits and their record
+            _hand_over(run, copy.changes(), project.relative_to(copy.source), apply, result)
+            _record(rounds, result)
+
+        await run_sync(finish)
+
+
+def _record(rounds: Rounds, result: Result) -> None:
+    """The user's files may have changed by now, so a failure here must not take the place of the result."""
+    try:
+        result.report = str(write_report(rounds.run, rounds.first, rounds.best, result))
+        record = json.dumps({"version": _RECORD_VERSION, **result.whole()}, indent=2)
+        (rounds.run.evidence / "result.json").write_text(record)
+    except Exception as error:
+        result.warn(f"The report could not be written in full. {explain(error)}")
+
+
+def _hand_over(run: Run, changes: list[Change], inside: Path, apply: bool, result: Result) -> None:
+    """Save the patch, and apply it if that is wanted and safe."""
+    patch = patch_of(changes, inside)
+    result.files_changed = [change.path for change in changes]
+    result.diff = patch.decode(errors="replace")
+    if patch:
+        (file := run.evidence / "changes.patch").write_bytes(patch)
+        result.patch = str(file)
+    if not apply:
+        return
+    try:
+        result.applied_files = _apply.apply(changes, run.project, run.evidence / "journal", result.warn)
+        result.applied = True
+    except (_apply.ConflictError, OSError) as error:
+        cause = error if isinstance(error, OSError) else f"the same part of {error} was edited during the run"
+        result.status = "not_applied"
+        result.warn(f"Nothing was applied: {cause}. Run again, or merge {result.patch} by hand.")

@@ -1,0 +1,78 @@
+"""Chains of workers, what they are told, and what makes a round fail."""
+
+import json
+
+import pytest
+
+pytestmark = pytest.mark.anyio
+
+LISTENER = """
+import json
+async def work(brief):
+    told = {"refusals": brief.refusals, "shots": {name: shot.is_file() for name, shot in brief.shots.items()}}
+    with (brief.run.project.parent / "told").open("a") as file:
+        print(json.dumps(told), file=file)
+    (brief.run.folder / ("new.css" if brief.refusals else "main.js")).write_text("edited")
+@hookimpl
+def trueup_workers(): return [Worker(name="listener", work=work)]
+"""
+SPLITTER = """
+@hookimpl
+def trueup_gate(change):
+    if b"logic" in (change.after or b""):
+        return Verdict("escalate", "line 2 is logic", keep=change.after.replace(b"logic\\n", b""))
+"""
+
+
+async def test_an_agent_takes_what_the_solver_leaves_and_the_solver_polishes_after_it(make_app, script):
+    # The toy solver changes lines that are there, and so cannot close `c` until the script has added it.
+    app = make_app({"design.txt": "a: 1\nc: 3\n"})
+    result = await script(app, "grep 'a: 1' style.css; echo 'c: 0' >> style.css", worker="builtin, script", max_iters=3)
+    assert (result["worker"], result["match_score"], result["iterations"]) == ("builtin,script", 100, 4)
+    assert (app / "style.css").read_text().endswith("c: 3\n")
+
+
+async def test_an_agent_is_not_called_when_the_solver_was_enough(app, script):
+    assert (await script(app, "exit 1", worker="builtin,script", max_iters=4))["warnings"] == []
+
+
+async def test_a_task_is_read_even_when_the_design_is_met(make_app, script):
+    result = await script(make_app({"design.txt": "a: 0\n"}), "echo x > new.css", max_iters=4)
+    assert (result["match_score"], result["iterations"], result["files_changed"]) == (100, 1, ["new.css"])
+
+
+async def test_without_a_design_a_task_is_done_again_only_for_what_was_refused(make_app, install, ui_implement):
+    install("listener", LISTENER)
+    app = make_app(targets=[{"name": "home"}])
+    result = await ui_implement(app, worker="listener")
+    assert (result["match_score"], result["files_changed"], result["escalations"]) == (None, ["new.css"], ["main.js"])
+    assert [json.loads(line) for line in (app.parent / "told").read_text().splitlines()] == [
+        {"refusals": [], "shots": {"home": True}},
+        {"refusals": ["Reverted main.js: it matches 'ambiguous'."], "shots": {"home": True}},
+    ]
+
+
+async def test_the_harmless_part_of_a_file_stays_if_every_gate_allows_it(app, install, script):
+    install("splitter", SPLITTER)
+    result = await script(app, r"printf 'looks\nlogic\n' | tee new.css main.js api/x.css")
+    assert (result["files_changed"], (app / "new.css").read_text()) == (["new.css"], "looks\n")
+    assert sorted(result["escalations"]) == ["main.js", "new.css"]
+    assert "Reverted part of new.css: line 2 is logic." in result["warnings"]
+
+
+async def test_a_round_that_makes_any_target_worse_is_dropped(make_app, script):
+    targets = [{"name": name, "design_ref": name} for name in ("one", "two")]
+    app = make_app({"one": "a: 1\n", "two": "a: 0\nb: 0\n"}, targets=targets)
+    result = await script(app, "echo 'a: 1' >> style.css")
+    assert result["diff"] == ""
+    assert "the score of target 'two' fell from 100 to 50" in result["warnings"][0]
+
+
+async def test_a_round_that_fails_a_check_is_dropped(make_app, script):
+    app = make_app(check=["cat; ! grep bad style.css", "echo broken; exit 4"])
+    result = await script(app, "echo 'a: 1' >> style.css; test $ROUND = 2 || echo bad >> style.css", max_iters=2)
+    assert (result["match_score"], "bad" in result["diff"]) == (50, False)
+    assert result["warnings"] == [
+        "A check fails before any edit, so it cannot judge one: `echo broken; exit 4` exited with code 4. broken",
+        "Round 1 made things worse, and was dropped: `cat; ! grep bad style.css` exited with code 1. bad.",
+    ]

@@ -1,0 +1,44 @@
+"""A round that changes what the page does is dropped, whatever it does for the looks."""
+
+import pytest
+
+from trueup import Worker
+from trueup._loop import Loop
+from trueup._plugins import Plugins
+from trueup._result import Result
+from trueup._session import session
+from trueup._tools import Call
+
+PAGE = """<!doctype html><link rel="stylesheet" href="style.css"><img src="was-missing.png" alt="">
+<h1>Shop</h1><a href="/basket">Basket</a><button>Pay</button><label><input type="checkbox">Gift</label>
+<script>
+addEventListener("load", () => { if (getComputedStyle(document.body).zIndex === "7") throw new Error("Layer 7") });
+throw new Error(`Was broken at ${Date.now()}`);
+</script>
+"""
+ROUNDS = {
+    "button { display: none }": "lost 1 of its controls: button",
+    "a { pointer-events: none }": "lost 1 of its controls: link to /basket",
+    "label { position: absolute; left: -999px }": "lost 1 of its controls: checkbox field",
+    "h1 { background: url(nowhere.png) }": "has a new fault: the request for localhost/nowhere.png failed",
+    "body { z-index: 7 }": 'has a new fault: the page threw "Layer N"',
+    "h1 { color: teal } input { opacity: 0 }": None,
+}
+
+
+@pytest.mark.anyio
+async def test_only_the_round_that_does_no_harm_is_kept(make_site):
+    project, edits, result = make_site({"index.html": PAGE, "style.css": ""}), iter(ROUNDS), Result(run_id="run")
+
+    async def work(brief):
+        (brief.run.folder / "style.css").write_text(next(edits))
+
+    async with session(Call(Plugins(), print), result, project, [], None) as opened:
+        opened.apply = True
+        await Loop(rounds=opened.rounds, task="", most_rounds=9, threshold=90).realign([Worker(name="w", work=work)])
+    assert (project / "style.css").read_text() == list(ROUNDS)[-1]
+    assert [each for each in result.warnings if each.startswith("Round")] == [
+        f"Round {number} made things worse, and was dropped: target 'w800' {harm}."
+        for number, harm in enumerate(ROUNDS.values(), 1)
+        if harm
+    ]
