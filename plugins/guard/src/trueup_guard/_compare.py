@@ -8,6 +8,9 @@ from attrs import frozen
 
 from trueup_guard._parts import Part
 
+_VAGUE = {"a binding", "a call", "a computation", "a value"}
+_TELLING = {"a binding", "a condition", "a form action", "a handler", "a link", "a request"}
+
 
 @frozen
 class Difference:
@@ -29,6 +32,10 @@ def _first(old: Part, new: Part, what: str) -> Difference:
     if not gone and not come:
         line = next((b.line for a, b in zip(old.parts, new.parts, strict=False) if a.key != b.key), new.line)
         return Difference("changes", f"the order of {what}", line)
+    if holder := _new_holder(come, gone):
+        return Difference("adds", _name(what, _inner_name(holder)), holder.line)
+    if holder := _new_holder(gone, come):
+        return Difference("removes", _name(what, _inner_name(holder)), holder.line)
     if len(gone) == len(come):
         return _first(gone[0], next((part for part in come if part.word == gone[0].word), come[0]), what)
     more, fewer = (come, gone) if len(come) > len(gone) else (gone, come)
@@ -37,10 +44,16 @@ def _first(old: Part, new: Part, what: str) -> Difference:
     return Difference("adds" if more is come else "removes", _name(what, _inner_name(odd)), odd.line)
 
 
+def _new_holder(parts: list[Part], others: list[Part]) -> Part | None:
+    """A wrapper that gains logic takes its content in with it. The wrapper is then the change, and not the content."""
+    keys, words = {part.key for part in others}, {part.word for part in others}
+    holders = (part for part in parts if part.word not in words or len(parts) < len(others))
+    return next((part for part in holders if any(each.key in keys for each in part.parts)), None)
+
+
 def _name(outer: str, inner: str) -> str:
     """The inner name, unless the outer says more."""
-    vague = inner in {"a computation", "a call", "a value"} and outer in {"a handler", "a request", "a condition"}
-    return outer if vague or not inner else inner
+    return outer if not inner or (inner in _VAGUE and outer in _TELLING) else inner
 
 
 def _inner_name(part: Part) -> str:
@@ -48,13 +61,14 @@ def _inner_name(part: Part) -> str:
 
 
 def _unmatched(part: Part, other: Part) -> list[Part]:
-    left = Counter(each.key for each in other.parts)
+    """Of equal parts, those that kept their line are matched first."""
+    left, stayed = Counter(each.key for each in other.parts), {(each.key, each.line) for each in other.parts}
     found = []
-    for each in part.parts:
+    for each in sorted(part.parts, key=lambda each: (each.key, each.line) not in stayed):
         left[each.key] -= 1
         if left[each.key] < 0:
             found.append(each)
-    return found
+    return sorted(found, key=lambda each: each.line)
 
 
 def _moved_text(old: Part, new: Part) -> Difference | None:

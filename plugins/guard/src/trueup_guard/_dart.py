@@ -57,7 +57,10 @@ class _Dart:
         node, line = chain[0], self._line(chain[0])
         if call := self._call(chain):
             if call.type in WRAPPERS | CONTROLS:
-                return [group("widgets", line, self._widget(call))]
+                widgets = group("widgets", line, self._widget(call))
+                # `Center(child: body)` has the logic of `body`.
+                is_wrapped = [part.word for part in widgets.parts] == ["binding"] and not widgets.texts
+                return list(widgets.parts[0].parts) if is_wrapped else [widgets]
             return [self._other(call)]
         if len(chain) > 1:
             return [Part("chain", line, tuple(part for each in chain for part in self._code([each])), "a call")]
@@ -123,8 +126,6 @@ class _Dart:
 
     def _looks(self, chain: Chain) -> list[Piece]:
         node, line = chain[0], self._line(chain[0])
-        if (call := self._call(chain)) and call.type in WRAPPERS | CONTROLS:
-            return self._widget(call)
         if self._is_style(chain):
             lists = (found for each in chain if (found := _arguments(each)))
             values = (value for each in lists for _, value in self._labelled(each))
@@ -132,6 +133,8 @@ class _Dart:
                 part for value in values if self._text(value[0]) != "context" for part in logic(self._looks(value))
             )
             return [*parts]
+        if (call := self._call(chain)) and call.type in WRAPPERS | CONTROLS:
+            return self._widget(call)
         if len(chain) == 1 and (pieces := self._simple(node)) is not None:
             return pieces
         return [Part("binding", line, tuple(self._code(chain)), "a binding")]

@@ -65,8 +65,11 @@ def element(
     if plain and not own:
         return content
     names = {attribute.name for attribute in attributes}
-    if tag == "textarea" or (tag == "option" and not names & {"value", ":value", "[value]"}):
-        own.append(Part(" ".join(" ".join(each for each in content if isinstance(each, str)).split()), line))
+    text = "".join(each for each in content if isinstance(each, str))
+    if tag.lower() in {"script", "textarea"}:
+        content = [Part(text, line, logic(content))]
+    if tag == "option" and not names & {"value", ":value", "[value]"}:
+        own.append(Part(" ".join(text.split()), line))
     if tag in {"select", "optgroup", "Switch"}:  # the first option is the default
         content = [Part("choices", line, logic(content))]
     what = "an element with logic" if plain else _TAG_NAMES.get(tag, f"<{tag}>")
@@ -105,7 +108,7 @@ def _is_about_looks(tag: str, name: str, attribute: Attribute) -> bool:
     if PICTURE_ATTRIBUTE.fullmatch(name) and tag in {"img", "source", "Image"}:
         if attribute.literal is None:
             return not attribute.as_looks()
-        return all(_is_own_picture(each) for each in attribute.literal.split(", "))
+        return all(_is_own_picture(each) for each in re.split(r"(?<!base64),", attribute.literal))
     if tag == "use" and name in {"href", "xlink:href", "xlinkhref"}:
         return attribute.literal is not None and not _ELSEWHERE.search(attribute.literal)
     if tag == "style" or tag.endswith("Gradient") or tag in {"clipPath", "mask", "pattern", "filter", "symbol"}:
@@ -115,4 +118,6 @@ def _is_about_looks(tag: str, name: str, attribute: Attribute) -> bool:
 
 def _is_own_picture(address: str) -> bool:
     address = address.strip().partition(" ")[0]
-    return address.startswith("data:image/") or bool(ASSET.search(address) and not _ELSEWHERE.search(address))
+    return address.startswith("data:image/") or bool(
+        ASSET.search(address) and not _ELSEWHERE.search(address) and "?" not in address
+    )

@@ -14,7 +14,7 @@ Dialect: TypeAlias = Literal["html", "blade", "vue", "svelte", "astro", "string"
 
 _SCRIPT = rb"<script(?=[\s>])(?:[^>]*+(?<=/)>|.*?(?:</script\s*>|\Z))"
 _RAW = _SCRIPT + rb"|<style(?=[\s>])(?:[^>]*+(?<=/)>|.*?(?:</style\s*>|\Z))|<!--.*?(?:-->|\Z)"
-_SERVER = rb"\{\{\{?|\{%|\{!!|<%|<\?|\$\{|<#|</#"
+_SERVER = rb"\{\{\{?|\{%|\{#(?=.{0,5000}?#\})|\{!!|<%|<\?|\$\{|<#|</#"
 _STARTS = {
     dialect: re.compile(rb"(?P<skip>" + skip + rb")|" + starts, re.S | re.I)
     for dialect, skip, starts in [
@@ -26,7 +26,16 @@ _STARTS = {
         ("string", rb"(?!)", rb"\$\{|\{\{"),
     ]
 }
-_ENDS = {b"{{": b"}}", b"{{{": b"}}}", b"{%": b"%}", b"{!!": b"!!}", b"<%": b"%>", b"<?": b"?>", b"@php": b"@endphp"}
+_ENDS = {
+    b"{#": b"#}",
+    b"{{": b"}}",
+    b"{{{": b"}}}",
+    b"{%": b"%}",
+    b"{!!": b"!!}",
+    b"<%": b"%>",
+    b"<?": b"?>",
+    b"@php": b"@endphp",
+}
 _QUOTED = rb""""[^"]*+"|'[^']*+'"""
 _TAG = rb"</?(?P<tag>[a-zA-Z][^\s/>]*+)(?:" + _QUOTED + rb"""|[^<>"'])*+>|<![^>]*+>"""
 _ANGULAR = (
@@ -35,13 +44,16 @@ _ANGULAR = (
 )
 _BLADE = rb"(?<![\w@])@\w+(?:\s*\([^\n]*\))?"
 _OUTSIDE_TAGS = {
-    dialect: re.compile(rb"(?P<raw>" + _RAW + rb")|" + _TAG + rb"|(?P<block>" + block + rb")|[<>&}]", re.S | re.I)
+    dialect: re.compile(
+        rb"(?P<raw>" + _RAW + rb")|" + _TAG + rb"|(?P<block>" + block + rb")|<(?!/?[a-z])|[>&}]", re.S | re.I
+    )
     for dialect, block in [("html", _ANGULAR), ("string", _ANGULAR), ("blade", _BLADE), ("", rb"(?!)")]
 }
 _ROLES: dict[Role, re.Pattern[bytes]] = {
+    "fence": re.compile(rb"\{#\s|\{\{[-~]?\s*(if|else|end|range|with|define|block)\b|\{\{[-~]?\s*(\^|\$\w+\s*:?=)"),
     "open": re.compile(rb"\{\{?~?#|\{%-?\s*(if|for|block|unless|with|macro)\b|@(if|foreach)\b|@.*\{$", re.S),
     "close": re.compile(rb"\{\{?~?/(?![*/])|\{%-?\s*end(if|for|block|unless|with|macro)\b|@end(if|foreach)\b|\}"),
-    "value": re.compile(rb"<%[=-].*[^{|\s]\s*%>|<\?=|\{@(html|render)|\{!!|\$\{|\{(?![%:@]|\{~?\s*(else|\^))", re.S),
+    "value": re.compile(rb"<%[=-].*[^{|\s]\s*%>|<\?=|\{@(html|render)|\{!!|\$\{|\{(?![%:@])", re.S),
 }
 _MOST_TRIES = 30
 

@@ -17,11 +17,9 @@ _LONGEST_QUOTE = 80
 def judge(name: str, before: bytes | None, after: bytes | None) -> Verdict | None:
     if not (read := reader_for(name)):
         return _unjudged("the guard cannot read this kind of file")
-    if max(len(before or b""), len(after or b"")) > 2 * LARGEST + 2:
+    if _is_too_long(before or b"") or _is_too_long(after or b""):
         return _unjudged(f"it has over {LARGEST:,} characters, which is more than the guard reads")
     old, new = decode(before or b""), decode(after or b"")
-    if max(len(side.text.replace("\r\n", "\n")) for side in (old, new)) > LARGEST:
-        return _unjudged(f"it has over {LARGEST:,} characters, which is more than the guard reads")
     if "\0" in old.text + new.text:
         return _unjudged("it is not text, or is UTF-16 without a byte-order mark")
     try:
@@ -34,6 +32,11 @@ def judge(name: str, before: bytes | None, after: bytes | None) -> Verdict | Non
             return Verdict("escalate", reason, None if kept is None else old.encode(kept))
         return Verdict("escalate", reason)
     return verdict
+
+
+def _is_too_long(data: bytes) -> bool:
+    """Counted in characters, so that the encoding does not decide. None takes over four bytes."""
+    return len(data) > 4 * (LARGEST + 1) or len(decode(data).text.replace("\r\n", "\n")) > LARGEST
 
 
 def _compare(

@@ -12,7 +12,7 @@ from trueup_guard._holes import Dialect, Hole, find_holes
 from trueup_guard._parts import Part, Piece, UnparsableError, group, logic
 from trueup_guard._scope import Scope
 from trueup_guard._script import Script, parse_expression, parse_script
-from trueup_guard._syntax import named, parse
+from trueup_guard._syntax import Grammar, named, parse
 from trueup_guard._vocabulary import OPTIONAL_END_TAGS, VOID_TAGS
 
 _FRONT_MATTER = re.compile(rb"\s*---[^\S\n]*\n(.*?)^---", re.S | re.M)
@@ -20,6 +20,10 @@ _ELEMENTS = {"element", "script_element", "style_element"}
 _SPACE_OUTSIDE_STRINGS = re.compile(r"""("[^"]*"|'[^']*'|`[^`]*`)|\s+""")
 # A comment or a style can be cut short where the grammar sees no end, and some comments are directives.
 _LIVE = re.compile(r"^<!--\s*(#|\[if|/?ko\b)|<script|<[a-z][^<>]*\son\w+\s*=|^<!---?>|--!>", re.I)
+_TAG = re.compile(
+    rb"</[a-zA-Z][\w.:-]*>|<[a-zA-Z][^<>]*/>|<(!doctype|html|head|body|div|img|link|meta|input|[bh]r)\b", re.I
+)
+_CODE_IN_TEXT = re.compile(r"\)\s*[;{]\s*$|^\s*(const|let|var) \w+ =", re.M)
 _STYLE_BINDING = re.compile(r"v-bind\([^)]*\)")
 _COMMENT = re.compile(r"\{\s*/\*((?!\*/).)*\*/\s*\}", re.S)
 
@@ -34,12 +38,31 @@ def read_document(data: bytes, dialect: Dialect, scope: Scope) -> Part:
     if front := _FRONT_MATTER.match(data):
         if dialect == "astro":
             first = 1 + data.count(b"\n", 0, front.start(1))
-            head.append(Script(parse_script(front[1], first, "typescript"), scope).program())
+            head.append(_program(front[1], first, "typescript", scope))
         else:
             head.append(Part(front[1].decode(), 1, what="the front matter"))
         line, data = 1 + front[0].count(b"\n"), data[front.end() :]
     head = [part for part in head if part.word != "program" or part.parts]
+    if dialect in {"html", "blade"} and not _TAG.search(data):  # a template may write any language
+        head += _lines(data.decode(), line, "text outside any markup")
     return group("document", 1, [*head, *Markup(data, dialect, scope, line).pieces()])
+
+
+def _program(data: bytes, line: int, grammar: Grammar, scope: Scope) -> Part:
+    """A script that the grammar cannot read must stay as it is, and the markup around it may still change."""
+    try:
+        return Script(parse_script(data, line, grammar), scope).program()
+    except UnparsableError as error:
+        scope.flaws.append(error.line)
+        scope.used.update(re.findall(r"\w+", data.decode()))
+        return Part("unread", line, (*_lines(data.decode(), line, ""),), "a script")
+
+
+def _lines(text: str, first: int, what: str) -> list[Part]:
+    keeps_indents = "`" in text
+    lines = enumerate((each if keeps_indents else each.strip() for each in text.split("\n")), first)
+    parts = tuple(Part(each, number) for number, each in lines if each.strip())
+    return [Part("lines", first, parts, what)] if parts else []
 
 
 class Markup:
@@ -84,6 +107,10 @@ class Markup:
         if node.type == "ERROR":
             return [self._unreadable(node)]
         if node.type == "text":
+            if self._dialect in {"html", "blade"} and any(
+                isinstance(each, str) and _CODE_IN_TEXT.search(each) for each in self._split(node)
+            ):
+                return [Part("code", line, tuple(self._exact(node)), "text that reads as code", role="fence")]
             return list(self._run(node, content=True))
         pieces: list[Piece] = [*logic(self._run(node))]
         if node.type in {"comment", "raw_text"} and _LIVE.search(self._text(node)):
@@ -129,18 +156,12 @@ class Markup:
         word, line = f"script {self._scope.scripts}", self._line(node.start_byte)
         body = next((child for child in node.children if child.type == "raw_text"), None)
         text, opening = self._text(body), self._text(node.children[0])
-        is_component = self._dialect in {"vue", "svelte", "astro"} and "json" not in opening
-        if body and is_component:
-            grammar_is_tsx = re.search(r"""lang=["']?[jt]sx""", opening)
-            source = parse_script(text.encode(), self._line(body.start_byte), "tsx" if grammar_is_tsx else "typescript")
-            return Part(word, line, (Script(source, self._scope).program(),), "a script")
-        # A page's script may hold a server's tags, even in its comments, and shares its names with other scripts.
         first = self._line(body.start_byte) if body else line
-        keeps_indents = "`" in text
-        lines = [
-            (first + index, each if keeps_indents else each.strip()) for index, each in enumerate(text.split("\n"))
-        ]
-        return Part(word, line, tuple(Part(each, number) for number, each in lines if each.strip()), "a script")
+        if self._dialect in {"vue", "svelte", "astro"} and "json" not in opening:
+            grammar: Grammar = "tsx" if re.search(r"""lang=["']?[jt]sx""", opening) else "typescript"
+            return Part(word, line, (_program(text.encode(), first, grammar, self._scope),), "a script")
+        # A page's script may hold a server's tags, even in its comments, and shares its names with other scripts.
+        return Part(word, line, tuple(_lines(text, first, "")), "a script")
 
     def _attribute(self, node: Node) -> Attribute:
         name_node, *values = named(node)

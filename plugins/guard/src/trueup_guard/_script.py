@@ -94,9 +94,9 @@ class Script:
     def looks(self, node: Node) -> list[Piece]:
         """The node as a class, a style or a text: its literals are free, and what chooses among them is not."""
         kind, children = node.type, named(node)
-        if kind in {"string", "string_fragment"}:
+        if kind in {"string", "string_fragment", "escape_sequence"}:
             return [self._text(node)[1:-1] if kind == "string" else self._text(node)]
-        if kind in _LITERALS or kind == "escape_sequence" or self._is_look_name(node):
+        if kind in _LITERALS or self._is_look_name(node):
             return []
         if kind in _ELEMENTS:
             return self._element(node)
@@ -233,6 +233,8 @@ class Script:
         if styled and (styled[1] or styled[2]) in PLAIN_TAGS:
             self._scope.wrappers.add(word)
             return not any(logic(self.looks(child)) for child in named(named(value)[-1]))
+        if node.parent and node.parent.type == "export_statement":  # other files may compute with it
+            return False
         if not STYLE_CONSTANT.search(word) or value.type in _ELEMENTS or logic(self.looks(value)):
             return False
         self._scope.looks.add(word)

@@ -1,0 +1,140 @@
+"""Seeded edits to components, made with regular expressions. They share no code and no word list with the guard.
+
+An edit is a pattern and what to put in the place of one match. Its label, logic or looks, comes from its kind.
+"""
+
+import re
+
+_INERT = re.compile(r"<!--.*?-->|/\*.*?\*/|(?<![:\"'`\w])//[^\n]*|<(pre|code)\b.*?</\1>", re.S)
+_STYLE = re.compile(r"<style\b[^>]*>(.*?)</style>", re.S)
+_SCRIPT = re.compile(r"<script\b[^>]*>(.*?)</script>|\A---\n(.*?)\n---", re.S)
+_JSX = (".jsx", ".tsx", ".js", ".ts")
+_TAG = r"<(?:div|p|h[1-6]|span|section|li|ul|main|header|footer|nav|button|a)(?=[\s>])"
+_LEAF = r"<(?P<tag>p|h[1-6]|span|button|a|li)(?:\s[^<>]*)?>[^<>{}]*</(?P=tag)>"
+# An element that leans on its neighbour, or on its parent, cannot be wrapped or moved for looks alone.
+_FREE_LEAF = rf"(?!<[^<>]*(?:v-if|v-else|slot=)){_LEAF}"
+
+
+def _by_kind(name, jsx, vue, svelte, other):
+    return (
+        jsx if name.endswith(_JSX) else vue if name.endswith(".vue") else svelte if name.endswith(".svelte") else other
+    )
+
+
+def _class(name):
+    return "className" if name.endswith(_JSX) else "class"
+
+
+def _logic(name, pick):
+    """By kind: where it applies, the pattern, and the replacement."""
+    handler = _by_kind(name, " onClick={() => track()}", ' @click="track()"', " onclick={track}", ' onclick="track()"')
+    braces = name.endswith((*_JSX, ".svelte", ".astro"))
+    value = "{user.email}" if braces else "{{ user.email }}"
+    shown = _by_kind(
+        name,
+        r"<>{isAdmin && \g<0>}</>",
+        r'<template v-if="isAdmin">\g<0></template>',
+        r"{#if isAdmin}\g<0>{/if}",
+        r"{% if is_admin %}\g<0>{% endif %}",
+    )
+    if name.endswith(".astro"):
+        shown = r"<>{isAdmin && \g<0>}</>"
+    flips = {"===": "!==", "!==": "===", "&&": "||", "||": "&&", "+": "-", "-": "+", "+=": "-=", "*": "/"}
+    return {
+        "change a link": ("markup", r"""(?<=<a )([^<>]*?(?<![:\w])href=["'])[^"'{]*""", r"\1/elsewhere"),
+        "drop a link": ("markup", r"""(?<=<a)([^<>]*?)\shref="[^"]*\"""", r"\1"),
+        "delete a control": ("markup", r"<(a|button)\s[^<>]*>[^<>]*</\1>", "<span></span>"),
+        "add a handler": ("markup", _TAG, rf"\g<0>{handler}"),
+        "drop a handler": ("markup", r"""\s(?:on:?[cC]lick|@click|\(click\))=(?:"[^"]*"|\{[^{}]*\})""", ""),
+        "change an event": ("markup", r"(?<=\s)(on:?|@|\()([cC])lick(?=\)?=)", r"\1\2opy"),
+        "add a condition": ("markup", _FREE_LEAF, shown),
+        "negate a condition": ("any", r"""(\bif \(|v-if="|\{#if )(?=\w)""", r"\1!"),
+        "add a binding": ("markup", r"</(?:p|h[1-6]|span)>", rf"{value}\g<0>"),
+        "change a binding": ("markup", r"(>[^<>{}()=;]*\{\{? ?[a-z][\w.]*)( ?\}\}?[^<>{}]*</)", r"\1.length\2"),
+        "disable a control": ("markup", r"<(?:button|input)(?=\s)(?![^<>]*disabled)", r"\g<0> disabled"),
+        "change a field": ("markup", r"""(<(?:input|button)\s[^<>]*?\b(?:type|name)=")\w+""", r"\1reset"),
+        "redirect a form": ("markup", r"<form(?=[\s>])", '<form action="/elsewhere"'),
+        "add a form": ("markup", _FREE_LEAF, r'<form action="/subscribe" method="post">\g<0></form>'),
+        "add a script": ("markup", _FREE_LEAF, r'<div>\g<0><script src="/track.js"></script></div>'),
+        "change a script's source": ("any", r"""(<script\b[^<>]*\ssrc=")[^"]*""", r"\1/other.js"),
+        "add a tracking pixel": ("markup", r"</(?:p|div)>", r'<img src="https://t.example/p.gif?u=1" />\g<0>'),
+        "change a number": ("code", r"(?<=[a-z]\()\d+(?=\))|(?<=[a-z] [-+=] )\d+\b", lambda m: str(int(m[0]) + 1)),
+        "flip an operator": ("code", r"(?<=[\w)] )(?:===|!==|&&|\|\||\+=)(?= )", lambda m: flips[m[0]]),
+        "flip a flag": ("code", r"(?<=[(=] )true\b|(?<=\()true\b", "false"),
+        "add a request": ("code", r"(?m)^[ \t]*(?:export )?(?:const|let|function) ", r"fetch('/api/log');\n\g<0>"),
+        "add a hook": ("code", r"(?m)^  return \(", r"  useEffect(() => { reset() }, []);\n\g<0>"),
+        "change an import": ("code", r"""(?m)^(import \{[^}]*\} from ['"])[^'"]+""", rf"\1./{pick(['mock', 'old'])}"),
+    }
+
+
+def _looks(name, pick):
+    word, attribute = pick(["wide", "mt-4 px-2", "md:grid-cols-[1fr_2fr]", "[&>p]:gap-2"]), _class(name)
+    style = ' style={{ marginTop: 8, color: "#333" }}' if name.endswith(_JSX) else ' style="margin-top: 8px"'
+    classes = r"""(\sclass(?:Name)?=")([^"{}<>]*)\""""
+    return {
+        "add a class": ("markup", classes, rf'\1\2 {word}"'),
+        "replace the classes": ("markup", classes, rf'\1{word}"'),
+        "drop the classes": ("markup", classes, ""),
+        "give a first class": ("markup", rf"{_TAG}(?![^<>]*(?:class|\{{))", rf'\g<0> {attribute}="{word}"'),
+        "add an inline style": ("markup", rf"{_TAG}(?![^<>]*(?:style|\{{))", rf"\g<0>{style}"),
+        "reword a text": (
+            "markup",
+            r"(?<!=)>(\s*)[A-Z][\w ,.!']+(\s*</(?:p|h\d|a|button|span|li|div)>)",
+            rf">\1{pick(['Start here', 'Terms & prices', 'Café, it’s new'])}\2",
+        ),
+        "reword a label": ("markup", r"""(\s(?:alt|title|placeholder|aria-label)=")[^"{}<>]+""", r"\1A new label"),
+        "wrap an element": ("markup", _FREE_LEAF, rf'<div {attribute}="{word}">\g<0></div>'),
+        "unwrap an element": ("markup", rf'<div(?: class(?:Name)?="[^"{{}}]*")?>\s*({_FREE_LEAF})\s*</div>', r"\1"),
+        "change a tag": ("markup", r"<(h[1-6]|p)((?:\s[^<>]*)?>[^<>]*)</\1>", r"<h5\2</h5>"),
+        "swap neighbours": (
+            "markup",
+            rf"(?P<a>{_FREE_LEAF})(?P<gap>\s*)(?P<b>{_FREE_LEAF.replace('tag', 'next')})",
+            r"\g<b>\g<gap>\g<a>",
+        ),
+        "add a decoration": ("markup", r"</(?:div|section|main)>", rf'<hr {attribute}="{word}" />\g<0>'),
+        "add an icon": ("markup", r"</(?:a|button)>", r'<svg viewBox="0 0 8 8"><path d="M0 0h8" /></svg>\g<0>'),
+        "resize a picture": ("markup", r"""(\s(?:width|height)=["{])\d+""", r"\g<1>48"),
+        "change a style rule": ("style", r"\b\d+(?=px|rem|em)", "13"),
+        "import a stylesheet": ("code", r"(?m)^[ \t]*import ", r"import './theme.css';\n\g<0>"),
+        "link a stylesheet": ("markup", r"</head>", r'<link rel="stylesheet" href="/theme.css" />\g<0>'),
+        "break a line": ("markup", r"""(?<=["\w]) (?=class(?:Name)?=")""", "\n    "),
+    }
+
+
+def _only(text, spans):
+    """The text with all but the spans blanked."""
+    kept = ["\0"] * len(text)
+    for start, end in spans:
+        kept[start:end] = text[start:end]
+    return "".join(kept)
+
+
+def _regions(name, text):
+    def without(pattern, text):
+        return pattern.sub(lambda found: "\0" * len(found[0]), text)
+
+    live = without(_INERT, text)
+    rest = without(_STYLE, live)
+    scripts = [found.span(found.lastindex) for found in _SCRIPT.finditer(rest)]
+    is_script = name.endswith(_JSX)
+    return {
+        "any": rest,
+        "style": _only(live, [found.span(1) for found in _STYLE.finditer(live)]),
+        "code": rest if is_script else _only(rest, scripts),
+        "markup": rest if is_script else without(_SCRIPT, rest),
+    }
+
+
+def edit(name, text, label, random):
+    """One edit of `label` ("logic" or "looks"), as its kind and the new text. None if no kind fits the file."""
+    regions = _regions(name, text)
+    kinds = list((_logic if label == "logic" else _looks)(name, random.choice).items())
+    random.shuffle(kinds)
+    for kind, (region, pattern, replacement) in kinds:
+        places = [found for found in re.finditer(pattern, regions[region]) if "\0" not in found[0]]
+        if places:
+            found = random.choice(places)
+            new = replacement(found) if callable(replacement) else found.expand(replacement)
+            if new != found[0]:
+                return kind, text[: found.start()] + new + text[found.end() :]
+    return None
