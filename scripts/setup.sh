@@ -90,7 +90,7 @@ need_browser() {
   fail "No browser starts. The doctor's line on the browser says what to do."
 }
 
-# The versions that Vite runs on.
+# The versions that Vite runs on. The agents in tests/agents ask for no more.
 have_node() {
   have npm && node -e '
     const [major, minor] = process.versions.node.split(".").map(Number);
@@ -111,4 +111,16 @@ need_node() {
   say "Installing Biome, TypeScript and Vite into node_modules"
   npm ci --no-audit --no-fund --include=dev
   cp package-lock.json node_modules/installed.json
+}
+
+# The real coding agents, and on Linux the bubblewrap that confines them.
+need_agents() {
+  [ "$(uname)" != Linux ] || have bwrap || system_install bubblewrap bubblewrap bubblewrap bubblewrap bubblewrap
+  local folder=tests/agents
+  cmp -s "$folder/package.json" "$folder/node_modules/installed.json" && return
+  say "Installing Claude Code, Codex, Gemini CLI and opencode into $folder/node_modules"
+  # Only two install scripts are needed, to put binaries in place. The others compile optional add-ons.
+  npm install --prefix "$folder" --no-audit --no-fund --include=dev --include=optional --ignore-scripts
+  npm rebuild --prefix "$folder" @anthropic-ai/claude-code opencode-ai
+  cp "$folder/package.json" "$folder/node_modules/installed.json"
 }

@@ -11,16 +11,19 @@ from trueup_agents._watch import Watch
 
 _MOST_OUTPUT = 32 << 20
 _PATIENCE = 10  # seconds of silence after which a request to log in is taken to be waiting for an answer
+_LONGEST_GREETING = 20  # lines
 _NOT_FOUND = 127
 _ASKS_FOR_LOGIN = re.compile(
-    r"not (logged|signed) in|please (run /login|(log|sign) ?in|authenticate|set an auth method)"
+    r"(?<![\"'>])"  # not in quoted source
+    r"(not (logged|signed) in|please (run /login|(log|sign) ?in|authenticate|set an auth method)"
     r"|(authentication|authorization|login|sign-in) (is )?required|opening authentication page"
     r"|waiting for (authentication|authorization|login)|(enter|paste) (the|your) authori[sz]ation code"
-    r"|(visit|open) .{0,80}to (log ?in|sign in|authenticate|authorize)",
+    r"|(visit|open) .{0,80}to (log ?in|sign in|authenticate|authorize))",
     re.IGNORECASE,
 )
 _LOGIN_REFUSED = re.compile(
-    r"\b401\b|unauthori[sz]ed|(invalid|missing|incorrect) (x-)?api.key|api.key (is )?(not valid|missing)", re.IGNORECASE
+    r"(?<!:)\b401\b|unauthori[sz]ed|(invalid|missing|incorrect) (x-)?api.key|api.key (is )?(not valid|missing)",
+    re.IGNORECASE,
 )
 
 
@@ -68,8 +71,11 @@ class Vigil:
                     raise self._not_logged_in(child)
 
     async def _is_at_login(self, child: Child) -> bool:
-        """One that has edited files is logged in, and is only talking about a login page."""
-        return self._said(child, _ASKS_FOR_LOGIN) and not await run_sync(self.edits.changed)
+        """One that has said much, has edited files or quotes its prompt is only talking about a login page."""
+        lines = child.output(_LONGEST_GREETING + 1).splitlines()
+        requests = [match[0].lower() for line in lines if (match := _ASKS_FOR_LOGIN.search(line))]
+        asks = len(lines) <= _LONGEST_GREETING and any(request not in self.prompt.lower() for request in requests)
+        return asks and not await run_sync(self.edits.changed)
 
     def _said(self, child: Child, pattern: re.Pattern[str]) -> bool:
         # Some agents echo the prompt, which may quote a login page.

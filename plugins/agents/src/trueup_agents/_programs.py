@@ -28,7 +28,7 @@ class Start:
     model: str | None
     prompt: Path
     folders: tuple[Path, ...]
-    """What the agent needs besides its working directory."""
+    """What the agent needs besides its working directory. The first holds the pictures."""
     may_sandbox: bool
     """Whether the agent can start a sandbox of its own inside our confinement."""
 
@@ -89,7 +89,8 @@ def _opencode(start: Start) -> list[str]:
 
 
 def _acp(start: Start) -> list[str]:
-    return [*helper("_acp"), _required(start.settings.acp_cmd, "acp_cmd", "starts your agent, such as `gemini --acp`")]
+    command = _required(start.settings.acp_cmd, "acp_cmd", "starts your agent, such as `gemini --acp`")
+    return [*helper("_acp"), command, *map(str, start.folders)]
 
 
 def _command(start: Start) -> list[str]:

@@ -89,7 +89,7 @@ def _pictures(brief: Brief, folder: Path) -> Iterator[Mapping[str, object]]:
 
     def copied(file: Path) -> str:
         if file not in copies:
-            copies[file] = folder / f"{len(copies) + 1}-{file.name}"
+            copies[file] = folder / f"{len(copies) + 1:02}-{file.name}"
             (shutil.copytree if file.is_dir() else shutil.copyfile)(file, copies[file])
         return str(copies[file])
 

@@ -76,7 +76,7 @@ async def _watched(
             paths.sort(key=lambda path: "/.git/" in path)  # one commit writes many files there
             more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
             what = "The permissions of files" if confinement.stops_writes else "Files"
-            advice = "Install bubblewrap to stop it." if confinement.stops_writes else f"To stop it, {ADVICE}"
+            advice = "Install bubblewrap to stop that." if confinement.stops_writes else f"To stop that, {ADVICE}"
             run.warn(
                 f"{what} in your checkout changed while the agent worked: {', '.join(paths[:_MOST_NAMED])}{more}. "
                 f"Nothing was undone: if that was not you, it was the agent. {advice}"

@@ -1,0 +1,116 @@
+"""The real programs, with a scratch home folder and dummy keys, against a mock model."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import platformdirs
+import pytest
+
+from agents.mock_model import mock_model
+from support import DRIFTED, REALIGNED, marked, write_files
+from trueup import TrueupError
+
+pytestmark = pytest.mark.anyio
+
+PROGRAMS = Path(__file__).parent / "node_modules/.bin"
+KEPT = ("PATH", "LANG", "TMPDIR", "TRUEUP_", "AGY_UI_", "PLAYWRIGHT_", "PYTEST_", "FONTCONFIG_", "LD_LIBRARY_PATH")
+QUIET = {
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "DISABLE_AUTOUPDATER": "1",
+    "DISABLE_TELEMETRY": "1",
+    "OPENCODE_DISABLE_AUTOUPDATE": "1",
+    "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+    "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
+    "OPENCODE_DISABLE_MODELS_FETCH": "1",
+    "npm_config_offline": "true",
+}
+GEMINI = {
+    "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+    "privacy": {"usageStatisticsEnabled": False},
+    "telemetry": {"enabled": False},
+}
+CODEX = """\
+model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+features.plugins = false
+model_providers.mock = {{ name = "mock", base_url = "{url}/v1", wire_api = "responses", env_key = "OPENAI_API_KEY" }}
+"""
+MODELS = {
+    "claude": "claude-sonnet-4-5",
+    "codex": "gpt-mock",
+    "gemini": "gemini-2.5-pro",
+    "opencode": "anthropic/claude-sonnet-4-5",
+}
+PNG = "iVBORw0KGgo"
+# Under Landlock, Claude Code cannot make its files in the home folder, nor Codex start its own sandbox.
+RUNS = [(worker, "") for worker in MODELS] + [("claude", "landlock"), ("codex", "landlock")] * (sys.platform == "linux")
+
+
+@pytest.fixture
+def model(monkeypatch, tmp_path):
+    """The mock's address and requests. The home folder holds the project, as it does for most users."""
+    assert PROGRAMS.is_dir(), "The agents are not installed. Run scripts/test, or `npm install` in tests/agents."
+    browsers = os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or platformdirs.user_cache_dir("ms-playwright")
+    for name in [name for name in os.environ if not name.startswith(KEPT)]:
+        monkeypatch.delenv(name)
+    with mock_model() as (url, requests):
+        places = {
+            "HOME": str(tmp_path),
+            "PATH": f"{PROGRAMS}:{os.environ['PATH']}",
+            "PLAYWRIGHT_BROWSERS_PATH": browsers,
+        }
+        # As a proxy the mock refuses everything, so what is still sent elsewhere ends there.
+        proxies = {"HTTPS_PROXY": url, "HTTP_PROXY": url, "NO_PROXY": "127.0.0.1,localhost"}
+        addresses = {"ANTHROPIC_BASE_URL": url, "GOOGLE_GEMINI_BASE_URL": url}
+        for name, value in (QUIET | places | proxies | addresses).items():
+            monkeypatch.setenv(name, value)
+        opencode = {"model": MODELS["opencode"], "provider": {"anthropic": {"options": {"baseURL": f"{url}/v1"}}}}
+        settings = {
+            ".codex/config.toml": CODEX.format(url=url),
+            ".config/opencode/opencode.json": json.dumps(opencode),
+            ".gemini/settings.json": json.dumps(GEMINI | {"security": {"auth": {"selectedType": "gemini-api-key"}}}),
+        }
+        write_files(tmp_path, settings)
+        yield requests
+
+
+@pytest.fixture
+def logged_in(model, monkeypatch):
+    for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY"):
+        monkeypatch.setenv(name, "dummy")
+    return model
+
+
+@pytest.mark.parametrize(("worker", "confinement"), RUNS)
+async def test_it_completes_a_run(worker, confinement, logged_in, make_site, ui_implement, monkeypatch, mark):
+    monkeypatch.setenv("TRUEUP_CONFINEMENT", confinement)
+    monkeypatch.setenv("CLAUDECODE", "1")
+    site = make_site(DRIFTED, model=MODELS[worker], agent={"timeout": 120})
+    result = await ui_implement(site, worker=worker, design_refs=["design.html"], max_iters=1)
+    assert (site / "style.css").read_text() == REALIGNED
+    assert (result["match_score"], result["warnings"]) == (100, [])
+    last = logged_in[-1]
+    assert MODELS[worker].removeprefix("anthropic/") in last
+    assert "style.css:4" in last
+    assert PNG in last
+    assert marked(mark) == []
+
+
+async def test_a_real_agent_completes_a_run_over_acp(logged_in, make_site, ui_implement):
+    site = make_site(DRIFTED, agent={"acp_cmd": "gemini --acp --skip-trust --model gemini-2.5-pro", "timeout": 120})
+    result = await ui_implement(site, worker="acp", design_refs=["design.html"], max_iters=1)
+    assert (result["match_score"], result["applied_files"]) == (100, ["style.css"])
+    assert PNG in logged_in[-1]
+
+
+@pytest.mark.parametrize("worker", ["claude", "gemini"])
+async def test_it_is_not_logged_in(worker, model, turn, tmp_path, monkeypatch):
+    write_files(tmp_path, {".gemini/settings.json": json.dumps(GEMINI)})
+    monkeypatch.delenv("GOOGLE_GEMINI_BASE_URL")
+    with pytest.raises(TrueupError, match=f"is not logged in. Run `{worker}`"):
+        await turn(worker)
+    assert model == []
