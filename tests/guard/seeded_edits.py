@@ -80,7 +80,7 @@ def _looks(name, pick):
         "reword a text": (
             "markup",
             r"(?<!=)>(\s*)[A-Z][\w ,.!']+(\s*</(?:p|h\d|a|button|span|li|div)>)",
-            rf">\1{pick(['Start here', 'Terms & prices', 'Café, it’s new'])}\2",
+            rf">\1{pick(['Start here', 'Terms & prices', 'Café, just opened'])}\2",
         ),
         "reword a label": ("markup", r"""(\s(?:alt|title|placeholder|aria-label)=")[^"{}<>]+""", r"\1A new label"),
         "wrap an element": ("markup", _FREE_LEAF, rf'<div {attribute}="{word}">\g<0></div>'),

@@ -42,6 +42,7 @@ def test_files_without_logic_pass(gate, path, before, after):
         ("a.js", "f(", "g(", "as it was before"),
         ("a.js", "a".encode("utf-16-le"), "b".encode("utf-16-le"), "byte-order mark"),
         ("a.js", "a", "[" * 5000 + "]" * 5000, "nested"),
+        ("a.html", "", "<div>" * 50_000, "nested"),
         ("a.js", "a", "a;" * 150_001, "300,000 characters"),
         ("a.css", "a {}", 'a {}\n@plugin "./run.js";', "line 2 makes the build run code"),
     ],

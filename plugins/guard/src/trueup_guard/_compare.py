@@ -32,12 +32,13 @@ def _first(old: Part, new: Part, what: str) -> Difference:
     if not gone and not come:
         line = next((b.line for a, b in zip(old.parts, new.parts, strict=False) if a.key != b.key), new.line)
         return Difference("changes", f"the order of {what}", line)
-    if holder := _new_holder(come, gone):
+    if not new.ordered and (holder := _new_holder(come, gone)):
         return Difference("adds", _name(what, _inner_name(holder)), holder.line)
-    if holder := _new_holder(gone, come):
+    if not new.ordered and (holder := _new_holder(gone, come)):
         return Difference("removes", _name(what, _inner_name(holder)), holder.line)
     if len(gone) == len(come):
-        return _first(gone[0], next((part for part in come if part.word == gone[0].word), come[0]), what)
+        twin = next((part for part in come if part.word == gone[0].word), come[0])
+        return _first(gone[0], twin, what if new.ordered else twin.what or what)
     more, fewer = (come, gone) if len(come) > len(gone) else (gone, come)
     words = {part.word for part in fewer}
     odd = next((part for part in more if part.word not in words and part.what), more[0])
@@ -47,7 +48,7 @@ def _first(old: Part, new: Part, what: str) -> Difference:
 def _new_holder(parts: list[Part], others: list[Part]) -> Part | None:
     """A wrapper that gains logic takes its content in with it. The wrapper is then the change, and not the content."""
     keys, words = {part.key for part in others}, {part.word for part in others}
-    holders = (part for part in parts if part.word not in words or len(parts) < len(others))
+    holders = (part for part in parts if part.word not in words or (part.word == "<>" and len(parts) < len(others)))
     return next((part for part in holders if any(each.key in keys for each in part.parts)), None)
 
 

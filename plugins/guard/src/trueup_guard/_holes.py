@@ -9,12 +9,13 @@ from attrs import frozen
 
 from trueup_guard._parts import Role, UnparsableError
 from trueup_guard._script import parse_expression
+from trueup_guard._vocabulary import OPTIONAL_END_TAGS, VOID_TAGS
 
 Dialect: TypeAlias = Literal["html", "blade", "vue", "svelte", "astro", "string"]
 
 _SCRIPT = rb"<script(?=[\s>])(?:[^>]*+(?<=/)>|.*?(?:</script\s*>|\Z))"
 _RAW = _SCRIPT + rb"|<style(?=[\s>])(?:[^>]*+(?<=/)>|.*?(?:</style\s*>|\Z))|<!--.*?(?:-->|\Z)"
-_SERVER = rb"\{\{\{?|\{%|\{#(?=.{0,5000}?#\})|\{!!|<%|<\?|\$\{|<#|</#"
+_SERVER = rb"\{\{\{?|\{%|\{#|\{!!|<%|<\?|\$\{|<#|</#"
 _STARTS = {
     dialect: re.compile(rb"(?P<skip>" + skip + rb")|" + starts, re.S | re.I)
     for dialect, skip, starts in [
@@ -37,10 +38,10 @@ _ENDS = {
     b"@php": b"@endphp",
 }
 _QUOTED = rb""""[^"]*+"|'[^']*+'"""
-_TAG = rb"</?(?P<tag>[a-zA-Z][^\s/>]*+)(?:" + _QUOTED + rb"""|[^<>"'])*+>|<![^>]*+>"""
+_TAG = rb"</?(?P<tag>[a-zA-Z][^\s/>]*+)(?:" + _QUOTED + rb"""|[^<>"'])*+>|<![^<>]*+>"""
 _ANGULAR = (
     rb"@(?:if|else(?:\s+if)?|for|empty|switch|case|default|defer|placeholder|loading|error)\b"
-    rb"(?:" + _QUOTED + rb"|[^{}]){0,2000}+\{|@let\s[^;]{0,2000}+;|\{[^{},<]{1,200}+,\s*(?:plural|select)\s*,[^<]*\}"
+    rb"(?:" + _QUOTED + rb"|[^{}@]){0,2000}+\{|@let\s[^;]{0,2000}+;|\{[^{},<]{1,200}+,\s*(?:plural|select)\s*,[^<]*\}"
 )
 _BLADE = rb"(?<![\w@])@\w+(?:\s*\([^\n]*\))?"
 _OUTSIDE_TAGS = {
@@ -55,7 +56,10 @@ _ROLES: dict[Role, re.Pattern[bytes]] = {
     "close": re.compile(rb"\{\{?~?/(?![*/])|\{%-?\s*end(if|for|block|unless|with|macro)\b|@end(if|foreach)\b|\}"),
     "value": re.compile(rb"<%[=-].*[^{|\s]\s*%>|<\?=|\{@(html|render)|\{!!|\$\{|\{(?![%:@])", re.S),
 }
-_MOST_TRIES = 30
+_MAY_HIDE_BRACE = re.compile(rb"""['"`/]""")
+_MOST_TRIES = 8
+_DEEPEST = 500
+_NEED_NO_END = VOID_TAGS | OPTIONAL_END_TAGS
 
 
 @frozen
@@ -71,22 +75,31 @@ def find_holes(data: bytes, dialect: Dialect, first_line: int) -> tuple[list[Hol
     spans = list(_delimited(data, dialect, first_line))
     for start, end in spans:
         _blank(masked, start, end)
-    depth = 0
-    for found in _OUTSIDE_TAGS.get(dialect, _OUTSIDE_TAGS[""]).finditer(bytes(masked)):
-        if found["tag"]:
-            _mask_name(masked, *found.span("tag"), cased=dialect not in {"html", "blade"})
-        elif found["block"] or (found[0] == b"}" and depth):
-            depth += found[0].endswith(b"{") - (found[0] == b"}")
-            spans.append(found.span())
-            _blank(masked, *found.span())
-        elif len(found[0]) == 1:
-            _blank(masked, *found.span())
+    spans += _mask_between_tags(masked, dialect)
     holes: list[Hole] = []
     for start, end in sorted(spans):
         if not holes or start >= holes[-1].end:
             roles = (role for role, pattern in _ROLES.items() if pattern.match(data[start:end]))
             holes.append(Hole(start, end, next(roles, "fence")))
     return holes, bytes(masked)
+
+
+def _mask_between_tags(masked: bytearray, dialect: Dialect) -> Iterator[tuple[int, int]]:
+    """Yields the blocks of Angular and Blade, which are such only outside a tag."""
+    depth = nesting = 0
+    for found in _OUTSIDE_TAGS.get(dialect, _OUTSIDE_TAGS[""]).finditer(bytes(masked)):
+        if found["tag"]:
+            if found["tag"].decode().lower() not in _NEED_NO_END and not found[0].endswith(b"/>"):
+                nesting = max(0, nesting + (-1 if found[0].startswith(b"</") else 1))
+            if nesting > _DEEPEST:  # the grammar's time grows with the square of the depth
+                raise RecursionError
+            _mask_name(masked, *found.span("tag"), cased=dialect not in {"html", "blade"})
+        elif found["block"] or (found[0] == b"}" and depth):
+            depth += found[0].endswith(b"{") - (found[0] == b"}")
+            yield found.span()
+            _blank(masked, *found.span())
+        elif len(found[0]) == 1:
+            _blank(masked, *found.span())
 
 
 def _blank(masked: bytearray, start: int, end: int) -> None:
@@ -102,10 +115,10 @@ def _mask_name(masked: bytearray, start: int, end: int, *, cased: bool) -> None:
 
 
 def _delimited(data: bytes, dialect: Dialect, first_line: int) -> Iterator[tuple[int, int]]:
-    position = 0
+    position, last_comment = 0, data.rfind(b"#}")
     while found := _STARTS[dialect].search(data, position):
         position = found.end()
-        if found["skip"]:
+        if found["skip"] or (found[0] == b"{#" and position > last_comment):  # as in `@media print{#menu{`
             continue
         if found[0] in {b"{", b"${"}:
             end = _closing_brace(data, position)
@@ -135,7 +148,7 @@ def _closing_brace(data: bytes, start: int) -> int | None:
         if not depth:
             counted = found.end()
             break
-    if counted and not re.search(rb"""['"`/]""", data[start:counted]):
+    if counted and not _MAY_HIDE_BRACE.search(data, start, counted):
         return counted
     keyword = re.compile(rb"(?:[#:@]\w+(?: if)?|\.\.\.)?").match(data, start)
     start = keyword.end() if keyword else start

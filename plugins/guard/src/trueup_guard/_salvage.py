@@ -12,7 +12,7 @@ from trueup_guard._parts import UnparsableError
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _CLASS_OR_STYLE = re.compile(r"""(\s(?:class|className|style)="[^"]*")""")
 _MOST_LINES = 3000
-_MOST_CHARACTERS = 1_500_000
+_MOST_CHARACTERS = 1_000_000
 """Each edit costs up to two readings of the file. This bounds the edits times the file's length."""
 
 
