@@ -231,6 +231,8 @@ def test_what_no_longer_parses_is_denied(gate, name, row):
         ("a.js", "f((a + b) * c)", "f(a + b * c)"),
         ("a.js", "const [, b] = f()", "const [b] = f()"),
         ("a.html", '<p class="a">A</p>', '<p class="a"onclick="pay()">A</p>'),
+        ("a.html", "<title></title>", '<title><b class="</title><script>pay()</script>"></b></title>'),
+        ("a.js", "", "import './pay.js?.css'"),
         ("a.js", "a(); b();", "b(); a();"),
         ("a.js", "f(`a b`)", "f(`a  b`)"),
         ("a.ts", "export const seatClass = 'first'", "export const seatClass = 'second'"),

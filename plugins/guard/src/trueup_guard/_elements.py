@@ -103,6 +103,8 @@ def _is_about_looks(tag: str, name: str, attribute: Attribute) -> bool:
     is_component = not tag.islower() or "-" in tag
     if name.startswith(("class:", "style:")) and attribute.literal == "":  # Svelte's shorthand for a binding
         return False
+    if "</" in (attribute.literal or "") and not is_component:  # inside <title>, a browser would end the element there
+        return False
     if LOOK_ATTRIBUTE.fullmatch(name) or TEXT_ATTRIBUTE.fullmatch(name):
         return not (is_component and name in {"loading", "role", "rows", "offset", "points", "lang", "transform"})
     if PICTURE_ATTRIBUTE.fullmatch(name) and tag in {"img", "source", "Image"}:

@@ -19,7 +19,7 @@ _FRONT_MATTER = re.compile(rb"\s*---[^\S\n]*\n(.*?)^---", re.S | re.M)
 _ELEMENTS = {"element", "script_element", "style_element"}
 _SPACE_OUTSIDE_STRINGS = re.compile(r"""("[^"]*"|'[^']*'|`[^`]*`)|\s+""")
 # A comment or a style can be cut short where the grammar sees no end, and some comments are directives.
-_LIVE = re.compile(r"^<!--\s*(#|\[if|/?ko\b)|<script|<[a-z][^<>]*\son\w+\s*=|^<!---?>|--!>", re.I)
+_LIVE = re.compile(r"^<!--\s*(#|\[if|/?ko\b)|<script|</style|<[a-z][^<>]*\son\w+\s*=|^<!---?>|--!>", re.I)
 _TAG = re.compile(
     rb"</[a-zA-Z][\w.:-]*>|<[a-zA-Z][^<>]*/>|<(!doctype|html|head|body|div|img|link|meta|input|[bh]r)\b", re.I
 )

@@ -23,6 +23,7 @@ from trueup_guard._vocabulary import (
 _LONE_AMPERSAND = re.compile(rb"(?<!&)&(?!&)")
 _STYLED = re.compile(r"styled(?:\.(\w+)|\(['\"]?(\w+)['\"]?\))(<.*>)?|css|keyframes|createGlobalStyle", re.S)
 _REQUEST = re.compile(r"\b(fetch|axios|\$?http|api)\b")
+_OWN_FILE = re.compile(r"(?!//)#?[^:?#!]+(\?\w+)?")
 _ELEMENTS = {"jsx_element", "jsx_self_closing_element"}
 _LITERALS = {"number", "true", "false", "null", "undefined"}
 _NAMES = {
@@ -245,7 +246,7 @@ class Script:
         if not (address := node.child_by_field_name("source")):
             return self.code(node)
         package, names = self._text(address)[1:-1], list(self._imported(node))
-        if "//" not in package and (STYLESHEET.search(package) or ASSET.search(package)):
+        if _OWN_FILE.fullmatch(package) and (STYLESHEET.search(package) or ASSET.search(package)):
             self._scope.looks.update(local for _, local in names)
             self._scope.wrappers.update(local for _, local in names if local[0].isupper())
             return []
