@@ -3,6 +3,7 @@
 import pytest
 
 from bakery import CONFIG, HTML, WIDTHS
+from trueup import TrueupError
 
 pytestmark = pytest.mark.anyio
 
@@ -109,3 +110,8 @@ async def test_a_design_that_is_not_html_gets_no_score(make_site, measure, notes
     look = await measure(make_site({"index.html": HTML, "style.css": "", "home.png": b"\x89PNG"}), ["home.png"])
     assert look.score is None
     assert notes == ["The design 'home.png' was not measured: only HTML designs are. Export it as HTML."]
+
+
+async def test_an_empty_design_is_an_error(compare):
+    with pytest.RaisesGroup(pytest.RaisesExc(TrueupError, match="shows nothing")):
+        await compare("<p>Text</p>", "", "")

@@ -157,3 +157,19 @@ async def test_with_no_design_it_says_what_it_needs(make_site, ui_implement):
     result = await ui_implement(make_site({"index.html": HTML, "style.css": CSS}))
     assert (result["diff"], result["match_score"]) == ("", None)
     assert any("design" in warning for warning in result["warnings"])
+
+
+async def test_a_font_that_the_app_does_not_load_is_a_finding_and_no_edit(make_site, ui_implement):
+    faces = ", ".join(f'local("{name}")' for name in ("DejaVu Sans Mono", "Liberation Mono", "Menlo", "Courier New"))
+    body = "<main><h1>Night train</h1><p>Leaves at nine.</p></main>"
+    css = "main {\n  padding: 8px;\n  font-family: Brand, sans-serif;\n  text-align: center;\n}\n"
+    files = {
+        "index.html": f'<!doctype html><link rel="stylesheet" href="style.css">{body}',
+        "style.css": css,
+        "design.html": f"<!doctype html><style>@font-face {{ font-family: Brand; src: {faces} }} {css}</style>{body}",
+    }
+    result = await ui_implement(make_site(files), design_refs=["design.html"])
+    assert result["diff"] == ""
+    assert [(each["is"], each["source"]) for each in result["findings"]] == [
+        ("Brand, sans-serif (only one side loads this font)", "style.css:3")
+    ]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from trueup import Run, Target
+from trueup import Run, Target, TrueupError
 from trueup_web import WebApp, load_script
 
 SCRIPT = Path(__file__).with_name("match.js")
@@ -41,4 +41,7 @@ async def _read(run: Run, app: WebApp, target: Target, file: Path) -> Design:
         script = await load_script(page, SCRIPT)
         text: str = await script.evaluate("script => script.read()")
         await page.screenshot(path=shot, full_page=target.full_page, animations="disabled", caret="hide")
-    return Design(file=file, json=text, width=json.loads(text)["width"], shot=shot)
+    design = json.loads(text)
+    if not (design["texts"] or design["boxes"]):
+        raise TrueupError(f"The design '{file.name}' shows nothing. Open it in a browser, or export it again.")
+    return Design(file=file, json=text, width=design["width"], shot=shot)

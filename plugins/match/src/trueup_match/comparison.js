@@ -7,7 +7,7 @@ import { observe } from "./observe.js";
 import { pairBoxes } from "./pair-boxes.js";
 import { pairText } from "./pair-text.js";
 import { BOTTOM, lookOf, PITCH, place, sizeOf, TOP } from "./things.js";
-import { TOLERANCE, traitsOf } from "./traits.js";
+import { hasSameFace, TOLERANCE, traitsOf } from "./traits.js";
 
 /**
  * @import { Seen, Thing } from "./things.js"
@@ -72,6 +72,10 @@ export class Comparison {
     const hasEnd = fullPage && Math.max(page.rect[BOTTOM], design.page.rect[BOTTOM]) > innerHeight;
     /** @type {Gap[]} */
     this.gaps = gapsOf(page, strays, hasEnd);
+    // Text in another font has another size, which no spacing should make up for.
+    const isOtherFont = (/** @type {Thing} */ thing) =>
+      thing.kind === "text" && !!thing.partner && !hasSameFace(thing, thing.partner);
+    for (const gap of this.gaps) gap.soft ||= isOtherFont(gap.to.thing) || isOtherFont(gap.from.thing);
     this.length = this.gaps.length;
     /** @type {Pair[]} */
     this.pairs = this.things.flatMap((thing) => {

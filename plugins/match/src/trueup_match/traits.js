@@ -49,10 +49,10 @@ const number = (property, tolerance, noticed) => ({
   values: ({ look }, want) => [look.css[property], want.look.css[property]],
 });
 
-/** @param {string} property @param {(now: Thing, want: Seen) => boolean} [isSame] @returns {Trait} */
-const word = (property, isSame = () => false) => ({
+/** @param {string} property @returns {Trait} */
+const word = (property) => ({
   ...number(property, 1, 1),
-  residual: (now, want) => (now.look.css[property] === want.look.css[property] || isSame(now, want) ? 0 : DIFFERENT),
+  residual: (now, want) => (now.look.css[property] === want.look.css[property] ? 0 : DIFFERENT),
 });
 
 /** A shadow or a gradient: colours and numbers in a pattern. @param {string} property @returns {Trait} */
@@ -70,6 +70,19 @@ const pattern = (property) => ({
     return Math.max(0, ...tints, ...a.numbers.map((each, n) => Math.abs(each - b.numbers[n]) / TOLERANCE));
   },
 });
+
+/** Names prove nothing: a font that a page does not load is drawn as another. @param {Seen} now @param {Seen} want */
+export const hasSameFace = (now, want) => faceOf(now.look.css["font-family"]) === want.look.css.face;
+
+/** @type {Trait} */
+const FACE = {
+  ...word("font-family"),
+  residual: (now, want) => (hasSameFace(now, want) ? 0 : DIFFERENT),
+  values(now, want) {
+    const [is, wanted] = [now, want].map(({ look }) => look.css["font-family"]);
+    return [is === wanted ? `${is} (only one side loads this font)` : is, wanted];
+  },
+};
 
 /** @param {Thing} now @param {Seen} want */
 const casesFor = (now, want) =>
@@ -89,7 +102,7 @@ function typeTraits(thing, partner) {
   return [
     number("font-size", 0.2, 4),
     number("font-weight", 25, 4),
-    word("font-family", ({ look }, want) => faceOf(look.css["font-family"]) === want.look.css.face),
+    FACE,
     word("font-style"),
     ...(cases.length ? [casing] : []),
     number("letter-spacing", 0.05, 6),

@@ -46,12 +46,14 @@ class Trial:
     """The rise of the patch's cost."""
     gain: float
     """The fall of the loss, less that."""
+    firm_gain: float
+    """The fall of the loss on what can be seen."""
     merit: float
     """How much it looks like the undoing of one fault: what it touches, it puts right."""
     harm: float
     """The loss that it adds to the measures that it worsens."""
     closed: int
-    """How many measures it brings into tolerance."""
+    """How many measures that would be findings it brings into tolerance."""
     opens_trait: bool
     """Whether it puts paint or type out of tolerance."""
 
@@ -135,7 +137,7 @@ class Lab:
         fall = (penalty(before) - penalty(effect.after)) * weights
         was_off, is_off = np.abs(before) > 1, np.abs(effect.after) > 1
         cost = cost_of(move.on(self.patch)) - cost_of(self.patch)
-        closed, is_trait = was_off & ~is_off, weights == _TRAIT
+        closed, is_trait = was_off & ~is_off & (weights > _SOFT_GAP), weights == _TRAIT
         # The design states its type outright. If the layout suffers from having it, some other fault is to blame.
         harm = -float(fall[(fall < 0) & (is_trait | ~(closed & is_trait).any())].sum())
         stirred = was_off & is_off
@@ -150,6 +152,7 @@ class Lab:
             harm=harm,
             closed=int(closed.sum()),
             opens_trait=bool((is_off & ~was_off & is_trait).any()),
+            firm_gain=float(fall[weights > _SOFT_GAP].sum()),
         )
 
     async def adopt(self, patch: Patch) -> None:

@@ -152,4 +152,5 @@ class Restyler:
         if self._lead.property == "box-shadow":
             value = re.sub(r"(#\w+|rgba\([^)]*\)) ((?:-?[\d.]+px ?)+)( inset)?", r"\3 \2 \1", value)
             value = re.sub(r"(?<![\d.])0px", "0", re.sub(r" 0px +(?=#|rgb)", " ", value))
-        return " ".join(value.split())
+        # A font's name may have letters that the file's encoding lacks.
+        return "".join(each if each.isascii() else f"\\{ord(each):06x}" for each in " ".join(value.split()))

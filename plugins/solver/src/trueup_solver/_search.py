@@ -131,7 +131,7 @@ class Search:
 
     def _is_worthwhile(self, trial: Trial) -> bool:
         is_revision = all(spot in self._lab.patch for spot in trial.move.spots)
-        return trial.gain > 0.005 and (is_revision or trial.closed > 0 or trial.gain > 2)
+        return trial.gain > 0.005 and (is_revision or trial.closed > 0 or trial.firm_gain > 2)
 
     async def _take(self, found: list[Trial], *, may_harm: bool = False) -> bool:
         """Adopt each move that beats all the others that touch its measures."""
