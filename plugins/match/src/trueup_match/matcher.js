@@ -65,12 +65,18 @@ export class Matcher {
   /** Sets `partner`, and returns the design's boxes that are left. @param {Thing[]} boxes @param {Seen[]} wanted @param {number} most */
   pair(boxes, wanted, most) {
     if (!wanted.length) return wanted;
-    const own = [...settingsOf(boxes, this.texts)].map(([box, setting]) => ({
-      box,
-      ...setting,
-      shifts: this.shifts(setting),
-      kinShift: kinShift(box, [this.texts[setting.after + 1], this.texts[setting.after]]),
-    }));
+    const own = [...settingsOf(boxes, this.texts)].map(([box, setting]) => {
+      const shifts = this.shifts(setting);
+      const kin = kinShift(box, [this.texts[setting.after + 1], this.texts[setting.after]]);
+      const near = shifts[TOP].length > 1 ? shifts[TOP].slice(1) : shifts[TOP];
+      return {
+        box,
+        ...setting,
+        shifts,
+        kinShift: kin,
+        reach: [Math.min(...near) - FARTHEST, Math.max(...near) + FARTHEST],
+      };
+    });
     const other = [
       ...settingsOf(
         wanted,
@@ -83,11 +89,12 @@ export class Matcher {
     return wanted.filter((box) => !taken.has(box));
   }
 
-  /** @param {Setting & {box: Thing, shifts: number[][], kinShift: number[]}} a @param {Setting & {box: Seen}} b */
+  /** @param {Setting & {box: Thing, shifts: number[][], kinShift: number[], reach: number[]}} a @param {Setting & {box: Seen}} b */
   cost(a, b) {
+    const drop = b.box.rect[TOP] - a.box.rect[TOP];
+    if (drop < a.reach[0] || drop > a.reach[1]) return Number.POSITIVE_INFINITY;
     const miss = (/** @type {number} */ side) =>
       Math.min(...a.shifts[side % 2].map((shift) => Math.abs(a.box.rect[side] + shift - b.box.rect[side])));
-    if (miss(TOP) > FARTHEST) return Number.POSITIVE_INFINITY;
     const isPlaced = !Number.isNaN(a.box.edges[TOP] + b.box.edges[TOP]);
     let cost = unlike(a.box, b.box) * 1.5 + (a.box.hidden ? 1 : 0);
     if (isPlaced) {

@@ -59,7 +59,7 @@ class Search:
             if (edits := frozenset(self._lab.patch.values())) not in seen:
                 await self._lab.pair()
             seen.add(edits)
-            self._progress(f"The solver has {len(self._lab.patch)} edits so far")
+            self._progress(f"Edits found so far: {len(self._lab.patch)}")
 
     async def _step(self) -> bool:
         """Paint and type come first: their values are known, and type moves everything else."""

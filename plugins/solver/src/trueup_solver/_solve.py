@@ -43,9 +43,8 @@ async def solve(brief: Brief) -> None:
             return
         lab = Lab(benches, habits.blocks)
         await lab.start()
-        await Search(
-            lab, habits, variables, run.progress, time.monotonic() + _SECONDS_A_PAGE * max(len(benches), 2)
-        ).run()
+        deadline = time.monotonic() + _SECONDS_A_PAGE * max(len(benches), 2)
+        await Search(lab, habits, variables, run.progress, deadline).run()
     for file, sheet in sheets.items():
         if (text := patched(sheet, lab.patch)) != sheet.source.text:
             file.write_bytes(sheet.source.encode(text))
@@ -64,15 +63,18 @@ async def _bench(
 ) -> Bench | None:
     """`None` if the page has no design, or one of some other screen."""
     match = await comparer(brief.run, app, target, page)
-    if not match or await match.compare.evaluate("compare => compare().coverage") < _LEAST_COVERAGE:
+    if not match:
         return None
     await match.script.evaluate("script => { script.stopTransitions(); }")
     sheets = await Sheets.of(page, brief.run)
     files = {file: sheet for file, sheet in sheets.files.items() if brief.may_edit(file)}
-    editable |= files
     script = await load_script(page, Path(__file__).with_name("leads.js"))
     given = [sheets.handle, match.compare, list(map(str, files))]
-    return Bench(script, await script.evaluate_handle("(script, given) => script.bench(...given)", given))
+    handle = await script.evaluate_handle("(script, given) => script.bench(...given)", given)
+    if await handle.evaluate("bench => bench.comparison.coverage") < _LEAST_COVERAGE:
+        return None
+    editable |= files
+    return Bench(script, handle)
 
 
 async def _habits(benches: list[Bench], sheets: dict[Path, Stylesheet], variables: list[str]) -> Habits:

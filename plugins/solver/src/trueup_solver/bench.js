@@ -54,11 +54,11 @@ export class Bench {
     this.texts = texts;
   }
 
-  /** Pair the page with its design afresh. */
+  /** Pair the page with its design afresh, if it has been edited. */
   pair() {
-    this.comparison = this.compare();
+    if (this.residuals.length) this.comparison = this.compare();
     this.reach.clear();
-    const { gaps, pairs, coverage } = this.comparison;
+    const { gaps, pairs } = this.comparison;
     const names = [
       ...gaps.flatMap(({ to, from }) => [to.thing.order, to.side, from.thing.order, from.side]),
       ...pairs.flatMap(({ thing, partner, first }) => [thing.order, partner.order, first]),
@@ -66,7 +66,6 @@ export class Bench {
     return JSON.stringify({
       name: names.join(),
       soft: gaps.map(({ soft }) => soft),
-      coverage,
       residuals: JSON.parse(this.keep({})),
     });
   }
