@@ -23,7 +23,7 @@ _USUAL = {
     "match": ("trueup-match", "plugins/match"),
     "solver": ("trueup-solver", "plugins/solver"),
 }
-_OURS = {"trueup", *(distribution for distribution, _ in _USUAL.values())}
+_OURS = {"trueup", "trueup-agents", "trueup-guard", *(distribution for distribution, _ in _USUAL.values())}
 
 _Named = TypeVar("_Named", Tool, Worker)
 
