@@ -25,7 +25,7 @@ def _confinement() -> Check:
     try:
         confinement = choose()
     except TrueupError as error:
-        return Check(name="confinement", ok=False, detail=str(error))
+        return Check(name="sandbox", ok=False, detail=str(error))
     if confinement.stops_writes:
-        return Check(name="confinement", ok=True, detail=f"{confinement.name} keeps agents out of your checkout")
-    return Check(name="confinement", ok=True, detail=f"none: writes to your checkout are only reported. {ADVICE}")
+        return Check(name="sandbox", ok=True, detail=f"{confinement.name} keeps agents out of your checkout")
+    return Check(name="sandbox", ok=True, detail=f"none: writes to your checkout are only reported. {ADVICE}")
