@@ -19,7 +19,10 @@ class TextFile:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        data = path.read_bytes()
+        return cls.decode(path.read_bytes())
+
+    @classmethod
+    def decode(cls, data: bytes) -> Self:
         mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
         body = data[len(mark) :]
         for encoding in (_MARKS.get(mark, "utf-8"), "cp1252"):

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from trueup import Verdict
+from trueup import TextFile, Verdict
 from trueup_guard._compare import Difference, difference
-from trueup_guard._encoding import decode
 from trueup_guard._parts import UnparsableError
 from trueup_guard._readers import Reading, reader_for
 from trueup_guard._salvage import salvage
@@ -19,7 +18,7 @@ def judge(name: str, before: bytes | None, after: bytes | None) -> Verdict | Non
         return _unjudged("the guard cannot read this kind of file")
     if _is_too_long(before or b"") or _is_too_long(after or b""):
         return _unjudged(f"it has over {LARGEST:,} characters, which is more than the guard reads")
-    old, new = decode(before or b""), decode(after or b"")
+    old, new = TextFile.decode(before or b""), TextFile.decode(after or b"")
     if "\0" in old.text + new.text:
         return _unjudged("it is not text, or is UTF-16 without a byte-order mark")
     try:
@@ -36,7 +35,7 @@ def judge(name: str, before: bytes | None, after: bytes | None) -> Verdict | Non
 
 def _is_too_long(data: bytes) -> bool:
     """Counted in characters, so that the encoding does not decide. None takes over four bytes."""
-    return len(data) > 4 * (LARGEST + 1) or len(decode(data).text.replace("\r\n", "\n")) > LARGEST
+    return len(data) > 4 * (LARGEST + 1) or len(TextFile.decode(data).text.replace("\r\n", "\n")) > LARGEST
 
 
 def _compare(

@@ -3,8 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from trueup import Change, Config, Verdict, hookimpl
-from trueup_guard._encoding import decode
+from trueup import Change, Config, TextFile, Verdict, hookimpl
 from trueup_guard._vocabulary import ASSET, STYLESHEET
 
 _LOADS_CODE = re.compile(r"@(?:plugin|config)\b[^;{\r\n]*")
@@ -26,7 +25,7 @@ def trueup_gate(change: Change, config: Config) -> Verdict | None:
 
 def _stylesheet(change: Change) -> Verdict | None:
     """Tailwind and Less run the JavaScript that a stylesheet names."""
-    before, after = (decode(side or b"").text for side in (change.before, change.after))
+    before, after = (TextFile.decode(side or b"").text for side in (change.before, change.after))
     known = set(_LOADS_CODE.findall(before))
     for found in _LOADS_CODE.finditer(after):
         if found[0] not in known:
