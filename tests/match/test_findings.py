@@ -85,3 +85,8 @@ async def test_measuring_leaves_the_page_as_it_was(make_bakery, served):
         assert len((await critique(run, app, run.targets[0], page)).findings) == 2
         assert await page.evaluate(state) == before
         assert await page.screenshot() == shot
+
+
+async def test_scrolling_sideways_is_found_though_nothing_has_moved(compare):
+    look = await compare("<p>Text</p>", "p { width: 900px }", "<p>Text</p>")
+    assert [(each.property, each.is_, each.want) for each in look.findings] == [("page width", "908px", "800px")]

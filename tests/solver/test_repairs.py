@@ -173,3 +173,16 @@ async def test_a_font_that_the_app_does_not_load_is_a_finding_and_no_edit(make_s
     assert [(each["is"], each["source"]) for each in result["findings"]] == [
         ("Brand, sans-serif (only one side loads this font)", "style.css:3")
     ]
+
+
+async def test_a_width_that_shows_only_in_where_lines_break_is_found(make_site, ui_implement):
+    words = " ".join(random.Random(1).choices(["a", "loaf", "of", "bread", "rests", "overnight", "slowly"], k=60))
+    css = "p {\n  max-width: 18rem;\n  margin: 0 auto;\n  text-align: center;\n}\n"
+    files = {
+        "index.html": f'<!doctype html><link rel="stylesheet" href="style.css"><p>{words}</p>',
+        "style.css": css.replace("18rem", "23.5rem"),
+        "design.html": f"<!doctype html><style>{css}</style><p>{words}</p>",
+    }
+    result = await ui_implement(make_site(files), design_refs=["design.html"])
+    assert (result["match_score"], len(re.findall(r"(?m)^\+ ", result["diff"]))) == (100, 1)
+    assert "+  max-width: " in result["diff"]

@@ -157,6 +157,7 @@ class Inquiry {
 /** What to call a gap whose cause is not known. @param {Gap} gap */
 function named({ to, from, axis }) {
   if (to.side === PITCH) return { property: "line-height", longhand: "line-height" };
+  if (to.thing.kind === "page" && axis === "x") return { property: "page width", longhand: "width" };
   if (to.thing === from.thing) {
     const size = axis === "x" ? "width" : "height";
     return { property: to.side > BOTTOM ? "line breaks" : size, longhand: size };

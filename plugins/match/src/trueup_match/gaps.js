@@ -121,7 +121,7 @@ class Surveyor {
     for (const span of floating) this.link(span.top, top);
     this.link(inner?.top, ownTop);
     this.link(ownBottom, inner?.bottom ?? ownTop);
-    if (thing.kind !== "page") this.link(ownRight, ownLeft);
+    this.link(thing.kind === "page" ? this.edge(thing, END) : ownRight, ownLeft);
     let loose = [inner, ...floating].flatMap((span) => span?.loose ?? []);
     if (ownLeft) {
       for (const edge of loose) this.link(edge, ownLeft);
@@ -165,7 +165,7 @@ export function gapsOf(page, { extra, missing }, hasEnd) {
   }
   return [...surveyor.gaps.values()].filter(
     (gap) =>
-      (hasEnd || gap.to.thing !== page) &&
+      (hasEnd || gap.to.thing !== page || gap.axis === "x") &&
       !isAcross(gap, extra, (thing) => thing) &&
       !isAcross(gap, missing, (thing) => /** @type {Seen} */ (thing.partner)),
   );

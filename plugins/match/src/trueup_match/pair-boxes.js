@@ -3,7 +3,7 @@
 import { colourOf } from "./colour.js";
 import { Matcher } from "./matcher.js";
 import { isLine, pairLines, pairLostBorders } from "./pair-lines.js";
-import { BOTTOM, LEFT, RIGHT, TOP } from "./things.js";
+import { BOTTOM, END, LEFT, RIGHT, TOP } from "./things.js";
 
 /**
  * @import { Design } from "./design.js"
@@ -41,7 +41,12 @@ export function pairBoxes(things, design, ordered) {
   left = [...left, ...matcher.pair(spare().filter(isLine), design.boxes.filter(isLine), 4)];
 
   const covers = left.filter((box) => coversPage(box, design.page));
-  page.partner = { ...design.page, look: (covers.at(-1) ?? design.page).look };
+  // A page should scroll sideways no further than its design does, but it need not do so at all.
+  const edges = design.page.edges.with(
+    END,
+    Math.max(Math.min(design.page.edges[END], page.edges[END]), page.edges[RIGHT]),
+  );
+  page.partner = { ...design.page, edges, look: (covers.at(-1) ?? design.page).look };
   for (const cover of spare().filter((box) => coversPage(box, page))) {
     Object.assign(page, { element: cover.element, look: cover.look });
     cover.paints = false;

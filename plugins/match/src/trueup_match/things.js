@@ -87,9 +87,18 @@ export function stripOf(rect, side, width) {
   return strip;
 }
 
+/** The page's `END` is as far as it scrolls sideways. */
+function placeOfPage() {
+  const { clientWidth, scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+  const isCut = [document.documentElement, document.body].some((each) =>
+    /hidden|clip/.test(getComputedStyle(each).overflowX),
+  );
+  return edgesOf([0, 0, clientWidth, scrollHeight]).with(END, isCut ? clientWidth : scrollWidth);
+}
+
 /** Where its edges are now. @param {Thing} thing @param {number[]} scroll @returns {number[]} */
 export function place({ kind, element, pseudo, ranges, side }, scroll) {
-  if (kind === "page") return edgesOf([0, 0, innerWidth, (document.scrollingElement ?? element).scrollHeight]);
+  if (kind === "page") return placeOfPage();
   const rects = ranges.flatMap((range) => [...range.getClientRects()].filter((rect) => rect.width));
   if (rects.length) return edgesOfLines(rects.map((rect) => onPage(rect, scroll)));
   const unknown = edgesOf(Array(4).fill(Number.NaN));

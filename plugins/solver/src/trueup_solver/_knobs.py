@@ -1,5 +1,6 @@
 """A number in the CSS, and the search for its best value."""
 
+import math
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -137,6 +138,16 @@ class Tuning:
             else [2**step / pixels for step in range(2, 7)]
         )
         yield self._try([float(f"{rung:.2g}") for rung in rungs])
+        effects = [self._lab.effect(move) for move in self._tried.values()]
+        if not any((np.abs(self._lab.residuals[each.where]) > 1).any() for each in effects):
+            return
+        # Lines break alike over a short stretch only, which the rungs can step over.
+        centre = max(
+            [start, *self._tried],
+            key=lambda each: self._lab.trial(self._tried[each]).gain if each in self._tried else 0,
+        )
+        step = 2 ** max(round(math.log2(abs(centre) * pixels / 40 or 1)), 1) / pixels
+        yield self._try([(round(centre / step) + count) * step for count in range(-6, 7)])
         for _ in range(2 * _REFINEMENTS):
             ranked = sorted(self._tried)
             best = max(ranked, key=lambda number: self._lab.trial(self._tried[number]).gain, default=start)
