@@ -45,7 +45,7 @@ async def shakes(lab: Lab, last: Sequence[Trial]) -> list[Shake]:
         group = with_neighbours(spot)
         is_implicated = lab.open and (spot in loose or (np.abs(lab.residuals[undoings[spot].effect.where]) > 1).any())
         if is_implicated or (spot in loose and len(group) > 1):
-            found.append(Shake(Move(undone=group), frozenset([spot])))
+            found += [Shake(Move(undone=group), frozenset(held)) for held in ([spot], group)]
     pushes: dict[Spot, Move] = {}
     for trial in sorted(last if lab.open else (), key=lambda trial: trial.cost - trial.closed / 20):
         if trial.closed and not trial.opens_trait:
