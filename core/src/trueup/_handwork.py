@@ -38,14 +38,13 @@ class _Desk:
         while order := await self._next():
             outcome = None if order.action == "begin" else await _round(rounds)
             if order.action in ("apply", "discard"):
-                opened.apply = order.action == "apply"
+                opened.apply, self.result.status = order.action == "apply", "ok"
                 return
             if outcome:
                 await rounds.begin()
             order.reply = self._state(rounds, outcome)
             order.answered.set()
         await _round(rounds)
-        self.result.status = "not_applied"
         self.result.warn("The run was left idle, so it was closed and nothing was applied. Its edits are in 'patch'.")
 
     def close(self) -> None:
@@ -117,7 +116,7 @@ async def ui_begin(
     jobs, project = _arguments.jobs_of(call, "ui_begin"), _project.folder_of(project_dir)
     if switch("DRY_RUN"):
         raise TrueupError("TRUEUP_DRY_RUN or AGY_UI_DRY_RUN is set, so no run is opened. Unset it.")
-    result = Result(run_id=_project.new_run_id(), worker="caller")
+    result = Result(status="not_applied", run_id=_project.new_run_id(), worker="caller")
 
     async def work(job: Job) -> Reply:
         try:
