@@ -24,8 +24,6 @@ def decide(hooks: Hooks, change: Change, config: Config) -> Verdict:
 @define
 class Sifted:
     allowed: list[Change] = field(factory=list)
-    reverted: list[str] = field(factory=list)
-    """Paths."""
     escalated: list[str] = field(factory=list)
     notes: list[str] = field(factory=list)
 
@@ -33,11 +31,11 @@ class Sifted:
 def sift(hooks: Hooks, workspace: Workspace, config: Config) -> Sifted:
     """End the worker's turn. Only what is allowed is left in the workspace."""
     changes, odd = workspace.end_turn()
-    sifted = Sifted(reverted=list(odd))
+    sifted = Sifted()
     sifted.notes += [
         f"Reverted {path}: only a plain file of up to 64 MiB may change, and it must stay one." for path in odd
     ]
-    parts = []
+    parts, reverted = [], []
     for change in changes:
         verdict = decide(hooks, change, config)
         if verdict.action == "allow":
@@ -45,11 +43,11 @@ def sift(hooks: Hooks, workspace: Workspace, config: Config) -> Sifted:
             continue
         part = _harmless_part(hooks, change, verdict, config)
         parts += part
-        sifted.reverted.append(change.path)
+        reverted.append(change.path)
         sifted.notes.append(f"Reverted {'part of ' * len(part)}{change.path}: {verdict.reason.rstrip('.')}.")
         if verdict.action == "escalate":
             sifted.escalated.append(change.path)
-    workspace.undo(set(sifted.reverted) - set(odd))
+    workspace.undo(reverted)
     workspace.write(parts)
     sifted.allowed += parts
     return sifted

@@ -130,11 +130,8 @@ async def ui_begin(
 
     job = jobs.start(result.run_id, work)
     job.desk = desk = _Desk(result)
-    try:
+    with job.unannounced():
         return await _order(call, job, _Order("begin"))
-    except anyio.get_cancelled_exc_class():
-        job.scope.cancel()  # the caller never learnt its id
-        raise
 
 
 async def ui_check(call: Call, run_id: _arguments.RunId) -> dict[str, Any]:

@@ -65,11 +65,8 @@ async def ui_implement(
     if wait is None or call._jobs is None:  # a command has nobody to leave the run with
         return await work(call)
     job = call._jobs.start(result.run_id, lambda job: work(evolve(call, progress=job.progress)))
-    try:
+    with job.unannounced():
         return await _collected(call, result.run_id, job, wait)
-    except anyio.get_cancelled_exc_class():
-        job.scope.cancel()  # the caller never learnt its id
-        raise
 
 
 async def ui_collect(

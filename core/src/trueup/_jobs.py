@@ -1,6 +1,7 @@
 """Runs that outlive the call that started them. They live in the MCP server, and end with it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import anyio
@@ -28,6 +29,15 @@ class Job:
         self.step = message
         for listener in self.listeners:
             listener(message)
+
+    @contextmanager
+    def unannounced(self) -> Iterator[None]:
+        """If the call that started it is cancelled, it goes too: the caller never learnt its id."""
+        try:
+            yield
+        except anyio.get_cancelled_exc_class():
+            self.scope.cancel()
+            raise
 
     async def follow(self, progress: Callable[[str], None], until: Callable[[], Awaitable[object]]) -> None:
         """Pass its progress on until `until` returns, or the job ends."""

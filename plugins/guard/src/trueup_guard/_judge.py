@@ -16,9 +16,9 @@ _LONGEST_QUOTE = 80
 def judge(name: str, before: bytes | None, after: bytes | None) -> Verdict | None:
     if not (read := reader_for(name)):
         return _unjudged("the guard cannot read this kind of file")
-    if _is_too_long(before or b"") or _is_too_long(after or b""):
+    old, new = _decoded(before or b""), _decoded(after or b"")
+    if old is None or new is None:
         return _unjudged(f"it has over {LARGEST:,} characters, which is more than the guard reads")
-    old, new = TextFile.decode(before or b""), TextFile.decode(after or b"")
     if "\0" in old.text + new.text:
         return _unjudged("it is not text, or is UTF-16 without a byte-order mark")
     try:
@@ -33,9 +33,12 @@ def judge(name: str, before: bytes | None, after: bytes | None) -> Verdict | Non
     return verdict
 
 
-def _is_too_long(data: bytes) -> bool:
-    """Counted in characters, so that the encoding does not decide. None takes over four bytes."""
-    return len(data) > 4 * (LARGEST + 1) or len(TextFile.decode(data).text.replace("\r\n", "\n")) > LARGEST
+def _decoded(data: bytes) -> TextFile | None:
+    """`None` if it is too long. That is counted in characters, of which none takes over four bytes."""
+    if len(data) > 4 * (LARGEST + 1):
+        return None
+    file = TextFile.decode(data)
+    return file if len(file.text.replace("\r\n", "\n")) <= LARGEST else None
 
 
 def _compare(

@@ -14,7 +14,6 @@ _HTML = {".html", ".htm", ".xhtml"}
 
 @frozen(kw_only=True)
 class Design:
-    file: Path
     json: str
     """What design.js read."""
     width: float | None
@@ -44,4 +43,4 @@ async def _read(run: Run, app: WebApp, target: Target, file: Path) -> Design:
     design = json.loads(text)
     if not (design["texts"] or design["boxes"]):
         raise TrueupError(f"The design '{file.name}' shows nothing. Open it in a browser, or export it again.")
-    return Design(file=file, json=text, width=design["width"], shot=shot)
+    return Design(json=text, width=design["width"], shot=shot)

@@ -1,6 +1,6 @@
 // Chooses the distances that say where everything is. Each is between neighbours, so one shift shows once.
 
-import { BOTTOM, END, LEFT, PITCH, RIGHT, START, TOP } from "./things.js";
+import { BOTTOM, END, FOUR, LEFT, PITCH, RIGHT, START, TOP } from "./things.js";
 
 /**
  * @import { Seen, Thing } from "./things.js"
@@ -110,7 +110,7 @@ class Surveyor {
       if (span) (child.position === "fixed" ? fixed : child.position === "absolute" ? floating : flowing).push(span);
     }
     const inner = this.flow(flowing);
-    const [ownLeft, ownTop, ownRight, ownBottom] = [LEFT, TOP, RIGHT, BOTTOM].map((side) => this.edge(thing, side));
+    const [ownLeft, ownTop, ownRight, ownBottom] = FOUR.map((side) => this.edge(thing, side));
     const [top, bottom] = [ownTop ?? inner?.top ?? ownBottom, ownBottom ?? inner?.bottom ?? ownTop];
     const [left, right] = [ownLeft ?? inner?.left ?? ownRight, ownRight ?? inner?.right ?? ownLeft];
     if (!(left && top && right && bottom)) {

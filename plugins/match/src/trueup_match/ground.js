@@ -1,7 +1,7 @@
 // What each box is painted on, and so which of its edges can be seen.
 
 import { colourOf, levelsApart, over, WHITE } from "./colour.js";
-import { BOTTOM, hasBorder, hasEffect, LEFT, RIGHT, TOP } from "./things.js";
+import { BOTTOM, FOUR, hasBorder, hasEffect, LEFT, RIGHT, TOP } from "./things.js";
 
 /**
  * @import { Colour } from "./colour.js"
@@ -30,7 +30,7 @@ export function findGrounds(things) {
     // A border shows its own edge, and by its ends the two beside it.
     const bordered = (/** @type {number} */ side) => [3, 0, 1].some((turn) => hasBorder(look, (side + turn) % 4));
     thing.ground = ground;
-    thing.shows = [LEFT, TOP, RIGHT, BOTTOM].map((side) => isWhole || bordered(side));
+    thing.shows = FOUR.map((side) => isWhole || bordered(side));
     if ((isPicture || fill[3] || !below) && !Number.isNaN(thing.edges[TOP])) layers.push({ rect, colour });
   }
 }

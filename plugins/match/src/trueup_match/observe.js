@@ -4,6 +4,7 @@ import { colourOf } from "./colour.js";
 import {
   BOTTOM,
   canvasElement,
+  FOUR,
   hasBorder,
   hasEffect,
   LEFT,
@@ -90,7 +91,7 @@ class Observer {
     thing.optional = thing.hidden || seen[RIGHT] <= seen[LEFT] || seen[BOTTOM] <= seen[TOP];
     const isFilled = () =>
       thing.element !== this.canvas && (colourOf(look.css["background-color"])[3] > 0 || hasEffect(look));
-    const isDrawn = kind !== "box" || isFilled() || [LEFT, TOP, RIGHT, BOTTOM].some((side) => hasBorder(look, side));
+    const isDrawn = kind !== "box" || isFilled() || FOUR.some((side) => hasBorder(look, side));
     thing.paints = kind === "text" || (isDrawn && !thing.size.some((length) => length <= 0));
     thing.parent?.children.push(thing);
     this.things.push(thing);

@@ -139,7 +139,7 @@ class Tuning:
         )
         yield self._try([float(f"{rung:.2g}") for rung in rungs])
         effects = [self._lab.effect(move) for move in self._tried.values()]
-        if not any((np.abs(self._lab.residuals[each.where]) > 1).any() for each in effects):
+        if not any(map(self._lab.touches_fault, effects)):
             return
         # Lines break alike over a short stretch only, which the rungs can step over.
         centre = max(

@@ -130,6 +130,10 @@ class Lab:
     def effect(self, move: Move) -> Effect:
         return self._effects[move]
 
+    def touches_fault(self, effect: Effect) -> bool:
+        """Whether it changes a measure that is out of tolerance."""
+        return bool((np.abs(self.residuals[effect.where]) > 1).any())
+
     def trial(self, move: Move) -> Trial:
         effect = self._effects[move]
         before = self.residuals[effect.where]

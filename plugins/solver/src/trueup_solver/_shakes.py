@@ -29,7 +29,7 @@ async def shakes(lab: Lab, last: Sequence[Trial]) -> list[Shake]:
     undoings = {spot: lab.trial(Move(undone=(spot,))) for spot in spots}
     doubtful = [spot for spot in spots if lab.patch[spot].cost > _DOUBTFUL]
     loose = [spot for spot in spots if not undoings[spot].opens_trait]
-    involved = [spot for spot in loose if (np.abs(lab.residuals[undoings[spot].effect.where]) > 1).any()]
+    involved = [spot for spot in loose if lab.touches_fault(undoings[spot].effect)]
 
     def with_neighbours(spot: Spot) -> tuple[Spot, ...]:
         """An edit that does far more than it is not likely to be part of the same mistake."""
@@ -43,7 +43,7 @@ async def shakes(lab: Lab, last: Sequence[Trial]) -> list[Shake]:
     found = [Shake(Move(undone=tuple(sorted(suspects))))] if suspects else []
     for spot in suspects:
         group = with_neighbours(spot)
-        is_implicated = lab.open and (spot in loose or (np.abs(lab.residuals[undoings[spot].effect.where]) > 1).any())
+        is_implicated = lab.open and (spot in loose or lab.touches_fault(undoings[spot].effect))
         if is_implicated or (spot in loose and len(group) > 1):
             found += [Shake(Move(undone=group), frozenset(held)) for held in ([spot], group)]
     pushes: dict[Spot, Move] = {}
