@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-from trueup_web import load_script
+from trueup_web.internal import load_script
 
 SITE = Path(__file__).with_name("bakery_site")
 HTML = (SITE / "index.html").read_text()

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from playwright.sync_api import Error, sync_playwright
 
-from trueup import npm_files
+from trueup.internal import npm_files
 from trueup_axe._critic import _MANIFEST
 
 AXE = (npm_files(_MANIFEST) / "axe-core/axe.min.js").read_text()

@@ -5,7 +5,7 @@ import random
 import pytest
 from coloraide import Color
 
-from trueup import npm_files
+from trueup.internal import npm_files
 from trueup_axe import _critic
 from trueup_axe._contrast import nearest_passing
 

@@ -13,6 +13,7 @@ from trueup._plugins import _OWN_COMMANDS, Plugins
 pytestmark = pytest.mark.anyio
 
 OFFERS = """
+from trueup.internal import setting
 async def peek(call, options):
     async with call.serving(options.project, warn=print) as (run, app):
         print(app.shown["note"], run.folder != run.project, (await call.use("echo", {"text": "hi"}))["text"])

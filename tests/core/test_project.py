@@ -1,7 +1,8 @@
 import pytest
 
-from trueup import Config, Target, TrueupError, _project, setting, switch
+from trueup import Config, Target, TrueupError, _project
 from trueup._plugins import Plugins
+from trueup.internal import setting, switch
 
 STACK = """
 @hookimpl

@@ -28,7 +28,7 @@ from support import STATIC_SERVER
 from trueup import Capture, Run, _project
 from trueup._plugins import Plugins
 from trueup_match._critic import critique
-from trueup_web import Sheets
+from trueup_web.internal import Sheets
 
 WORDS = {
     "font-weight": ("400", "700"),

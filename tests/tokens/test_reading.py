@@ -6,7 +6,7 @@ import pytest
 
 from support import write_files
 from trueup import TrueupError
-from trueup_tokens import Scale
+from trueup_tokens.internal import Scale
 
 
 def px(value, unit="px"):

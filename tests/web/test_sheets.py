@@ -3,8 +3,8 @@
 import pytest
 
 from support import VITE_SERVER
-from trueup_web import Sheets
 from trueup_web._css import read_stylesheet
+from trueup_web.internal import Sheets
 
 CSS = """\
 @import url("base.css");

@@ -6,7 +6,6 @@ import pytest
 
 from support import ROOT
 from trueup import TextFile
-from trueup_web import Line, rewritten
 from trueup_web._css import Stretch, parse
 from trueup_web._styles.inline import inline_sheet
 from trueup_web._styles.sites import sites_in
@@ -14,6 +13,7 @@ from trueup_web._styles.spelling import Speller
 from trueup_web._styles.stretches import writers_of
 from trueup_web._styles.theme import read_theme
 from trueup_web._styles.utilities import ClassList, read_utilities
+from trueup_web.internal import Line, rewritten
 
 SAVED = [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-16"), lambda text: text.encode("cp1252")]
 RULES = {

@@ -13,7 +13,8 @@ from typing import Any
 import anyio
 from playwright.async_api import Browser, BrowserType, Error, Playwright, async_playwright
 
-from trueup import TrueupError, closing, setting, supervised, switch
+from trueup import TrueupError, closing, supervised
+from trueup.internal import setting, switch
 from trueup_web._tasks import heartbeat
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")

@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 import anyio
 from playwright.async_api import Browser, BrowserType, Error
 
-from trueup import Run, TrueupError, setting
+from trueup import Run, TrueupError
+from trueup.internal import setting
 from trueup_web._browser import cause, driving, launch
 
 _AT_ONCE_EACH = 2

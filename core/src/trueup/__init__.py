@@ -1,10 +1,8 @@
-"""Make a running UI match its design. These names are the whole of what a plugin may import."""
+"""Make a running UI match its design. These names are the whole of what it promises to plugins."""
 
 from trueup._config import Agent, Config, Device, Login, Matrix, Serve, Step, Target
-from trueup._environment import setting, switch
 from trueup._errors import TransientError, TrueupError
 from trueup._hookspecs import hookimpl
-from trueup._npm import npm_files
 from trueup._phone import BuildError, Connect, Launch, Phone
 from trueup._process import Child, closing, supervised
 from trueup._text import TextFile
@@ -63,8 +61,5 @@ __all__ = [
     "Writer",
     "closing",
     "hookimpl",
-    "npm_files",
-    "setting",
     "supervised",
-    "switch",
 ]

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from attrs import frozen
 
-from trueup import TrueupError, setting
+from trueup import TrueupError
+from trueup.internal import setting
 from trueup_agents._helpers import helper
 
 ADVICE = "Linux needs bubblewrap, or Landlock in a kernel from 6.2 on, and macOS needs sandbox-exec."

@@ -11,9 +11,10 @@ import anyio
 from anyio.to_thread import run_sync
 from playwright.async_api import Error, Frame, JSHandle, Page
 
-from trueup import Check, Critique, Problem, Run, Target, npm_files
+from trueup import Check, Critique, Problem, Run, Target
+from trueup.internal import npm_files
 from trueup_axe._contrast import nearest_passing
-from trueup_web import load_script, placed
+from trueup_web.internal import load_script, placed
 
 _MANIFEST = Path(__file__).with_name("npm.json")
 _PAGE_SECONDS, _FRAME_SECONDS = 120, 10

@@ -1,6 +1,5 @@
-"""A canvas beside the terminal. These names are the whole of what another plugin may import."""
+"""A canvas beside the terminal. These names are the whole of what it promises to other plugins."""
 
-from trueup_canvas._client import is_running, show
 from trueup_canvas._offers import Kind, Page
 
-__all__ = ["Kind", "Page", "is_running", "show"]
+__all__ = ["Kind", "Page"]

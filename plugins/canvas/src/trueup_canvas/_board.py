@@ -8,7 +8,8 @@ from contextlib import contextmanager, suppress
 
 from attrs import define, field
 
-from trueup import Call, TrueupError, switch
+from trueup import Call, TrueupError
+from trueup.internal import switch
 from trueup_canvas._canvas import Canvas
 from trueup_canvas._home import canvas_id, home, made, signed, write
 from trueup_canvas._journal import Journal

@@ -13,7 +13,8 @@ from typing import Any
 
 from attrs import frozen
 
-from trueup import TrueupError, switch
+from trueup import TrueupError
+from trueup.internal import switch
 from trueup_canvas._home import Role, canvas_id, canvas_of, home, made, secret, signed
 from trueup_canvas._offers import Json
 

@@ -8,7 +8,7 @@ from playwright.async_api import Error, Page
 
 from trueup import Capture, Critique, Problem, Run
 from trueup_canvas._runs import elements_file
-from trueup_web import Sheets, load_script, placed
+from trueup_web.internal import Sheets, load_script, placed
 
 _VERSION = 1
 _MOST_ELEMENTS = 1500

@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 
 import platformdirs
 
-from trueup import setting
+from trueup.internal import setting
 
 Role: TypeAlias = Literal["agent", "viewer", "owner"]
 """An agent's tools hand out the viewer's key. Only the owner's can make anything run."""

@@ -17,7 +17,8 @@ import psutil
 import uvicorn
 from anyio.to_thread import run_sync
 
-from trueup import Call, TrueupError, npm_files, setting
+from trueup import Call, TrueupError
+from trueup.internal import npm_files, setting
 from trueup_canvas._asking import Asking
 from trueup_canvas._board import Board
 from trueup_canvas._canvas import now

@@ -34,7 +34,7 @@ async def _open(call: Call, options: Namespace) -> int:
     from trueup_gauge._store import stored
 
     try:
-        from trueup_canvas import show
+        from trueup_canvas.internal import show
     except ImportError:
         raise TrueupError("The gauge's page is served by the canvas. Install trueup-canvas.") from None
     if Path.cwd() != Path.home():

@@ -12,7 +12,7 @@ from playwright.async_api import Browser, Error, Page, Route
 from trueup import Call, Config, Target, TrueupError
 from trueup_gauge import _baselines, _pages, _pictures
 from trueup_gauge._store import Db, Json, stored
-from trueup_web import WebApp, load_script
+from trueup_web.internal import WebApp, load_script
 
 _NO_APP = "http://gauge.invalid"  # to attach to an address starts no server, and this one is never asked
 _WIDTH, _HEIGHT, _TALLEST = 1280, 800, 4000

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from trueup import Call, TrueupError, setting
+from trueup import Call, TrueupError
+from trueup.internal import setting
 from trueup_gauge import _cards
 from trueup_gauge._given import repository_of
 from trueup_gauge._store import Json, stored
@@ -10,7 +11,7 @@ from trueup_gauge._store import Json, stored
 
 def is_up() -> bool:
     try:
-        from trueup_canvas import is_running
+        from trueup_canvas.internal import is_running
     except ImportError:
         return False
     return is_running()

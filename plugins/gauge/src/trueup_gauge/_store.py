@@ -12,7 +12,8 @@ from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 import platformdirs
 from anyio.to_thread import run_sync
 
-from trueup import TrueupError, setting
+from trueup import TrueupError
+from trueup.internal import setting
 
 Json: TypeAlias = dict[str, Any]
 Db: TypeAlias = sqlite3.Connection

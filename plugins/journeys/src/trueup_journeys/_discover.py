@@ -20,7 +20,7 @@ from trueup_journeys._formats import MOST_TRANSITIONS, ROLES, as_flow, slug
 from trueup_journeys._shapes import Json
 from trueup_journeys._validate import web_app
 from trueup_journeys._walk import Walk, locate, screen_of, tab_for
-from trueup_web import Tab, WebApp, load_script
+from trueup_web.internal import Tab, WebApp, load_script
 
 _LINE = re.compile(r'(\w+)(?: "(.*)")?((?: \[[^\]]*\])*)')
 _CLICKED = ("button", "tab", "summary")

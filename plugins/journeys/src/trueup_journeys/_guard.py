@@ -11,7 +11,7 @@ from trueup_journeys._flows import flows_at
 from trueup_journeys._formats import shortest_paths
 from trueup_journeys._shapes import Json, guess
 from trueup_journeys._walk import Walk
-from trueup_web import WebApp
+from trueup_web.internal import WebApp
 
 
 def trials(run: Run, app: object) -> list[Trial]:

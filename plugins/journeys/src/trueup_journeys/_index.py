@@ -14,7 +14,8 @@ from typing import Any, TypeVar
 
 import platformdirs
 
-from trueup import TrueupError, setting
+from trueup import TrueupError
+from trueup.internal import setting
 from trueup_journeys._files import is_folder
 from trueup_journeys._formats import encoded
 from trueup_journeys._shapes import Json

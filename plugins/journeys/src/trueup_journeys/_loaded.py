@@ -20,7 +20,7 @@ from trueup import Run, TrueupError
 from trueup_journeys._checkout import git, top_of
 from trueup_journeys._formats import MOST_FILES, PATH
 from trueup_journeys._shapes import ShapeError
-from trueup_web import Sheets, Tab
+from trueup_web.internal import Sheets, Tab
 
 _MAP = re.compile(r"[#@] sourceMappingURL=([^\s*\"'\\]+)")
 _MODULE = re.compile(r"\[project\]/(.+?) \[|sourceURL=webpack-internal:///([^\s\\\"]+)|\*\*\* (\./\S+) \*\*\*")

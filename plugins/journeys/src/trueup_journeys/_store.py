@@ -10,7 +10,8 @@ from pathlib import Path
 
 import platformdirs
 
-from trueup import TrueupError, setting
+from trueup import TrueupError
+from trueup.internal import setting
 from trueup_journeys._files import MOST_JSON, MOST_PNG, is_folder, parse_json, png_size, read_plain
 from trueup_journeys._formats import ID, as_snapshot, checked, encoded
 from trueup_journeys._shapes import Json, ShapeError

@@ -22,7 +22,7 @@ from trueup_journeys._loaded import Loaded
 from trueup_journeys._shapes import Json
 from trueup_journeys._store import Store, digest_of
 from trueup_journeys._walk import Sight, Walk, clock_of, screen_of
-from trueup_web import WebApp
+from trueup_web.internal import WebApp
 
 
 @asynccontextmanager

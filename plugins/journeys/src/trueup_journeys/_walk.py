@@ -13,7 +13,7 @@ from trueup import Config, Device, Login, Run, TrueupError
 from trueup_journeys._flows import action_words, assertion_words, quoted
 from trueup_journeys._formats import VIEWPORTS, shortest_paths
 from trueup_journeys._shapes import Json
-from trueup_web import Tab, WebApp
+from trueup_web.internal import Tab, WebApp
 
 SECONDS = 90
 ACTION_MS, _ASSERTION_MS = 3000, 2000

@@ -7,7 +7,7 @@ from playwright.async_api import JSHandle, Page
 
 from trueup import Capture, Run, Target
 from trueup_match._designs import SCRIPT, Design, designs_for, picture_files
-from trueup_web import WebApp, load_script
+from trueup_web.internal import WebApp, load_script
 
 # A design that is given for all targets, and drawn at one width, serves those for which its content spans this much.
 _NARROWEST, _WIDEST = 0.6, 1.1

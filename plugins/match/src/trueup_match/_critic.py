@@ -11,7 +11,7 @@ from trueup_match._compare import comparer
 from trueup_match._designs import designs_for, picture_files
 from trueup_match._score import score, weight
 from trueup_match._sources import Row, add_sources
-from trueup_web import WebApp
+from trueup_web.internal import WebApp
 
 _LEAST_COVERAGE = 0.5
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from attrs import frozen
 
 from trueup import Run, Target, TrueupError
-from trueup_web import WebApp, load_script
+from trueup_web.internal import WebApp, load_script
 
 SCRIPT = Path(__file__).with_name("match.js")
 _HTML = {".html", ".htm", ".xhtml"}

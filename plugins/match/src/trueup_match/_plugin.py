@@ -13,7 +13,7 @@ def trueup_critique(run: Run, app: object, capture: Capture) -> Critic | None:
 
     from trueup_match._critic import critique, critique_picture
     from trueup_match._designs import is_measurable
-    from trueup_web import WebApp
+    from trueup_web.internal import WebApp
 
     if isinstance(app, WebApp) and isinstance(capture.live, Page):
         return partial(critique, run, app, capture.target, capture.live, capture)

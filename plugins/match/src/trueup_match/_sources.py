@@ -6,7 +6,7 @@ from typing import Any
 from playwright.async_api import JSHandle, Page
 
 from trueup import Run
-from trueup_web import Sheets
+from trueup_web.internal import Sheets
 
 Row = dict[str, Any]
 """One of the `differences` of match.js."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from attrs import evolve, field, frozen
 
 from trueup_solver._tokens import Token, components
-from trueup_web import Block, Line
+from trueup_web.internal import Block, Line
 
 SIDES = ("top", "right", "bottom", "left")
 _PAIRS = {"block": ("top", "bottom"), "inline": ("right", "left")}

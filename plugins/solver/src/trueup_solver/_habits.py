@@ -15,7 +15,7 @@ from trueup_solver._tokens import (
     write_colour,
     write_number,
 )
-from trueup_web import Block, Stylesheet
+from trueup_web.internal import Block, Stylesheet
 
 CHANGE = 0.3
 """The cost of changing a value. Putting one measure right gains about 1."""

@@ -11,7 +11,7 @@ from trueup_solver._habits import CHANGE, Habits
 from trueup_solver._lab import Effect, Lab
 from trueup_solver._loss import Indices, Vector, penalty
 from trueup_solver._tokens import names_in, numbers_in, split_number, variables_in
-from trueup_web import Block
+from trueup_web.internal import Block
 
 _GUESSES = 2
 _REFINEMENTS = 3

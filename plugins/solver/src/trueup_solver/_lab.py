@@ -13,7 +13,7 @@ from playwright.async_api import JSHandle
 from trueup_solver._edits import Edit, Move, Patch, cost_of, lines_of
 from trueup_solver._leads import LayoutLead, TraitLead
 from trueup_solver._loss import Indices, Vector, penalty
-from trueup_web import Block
+from trueup_web.internal import Block
 
 _SOFT_GAP, _GAP, _TRAIT = 0.3, 1.0, 2.0
 _BATCH = 200

@@ -7,8 +7,8 @@ from attrs import evolve
 from trueup import Brief
 from trueup_solver._lab import Lab
 from trueup_solver._writing import editable_sheets
-from trueup_tokens import Scale, snapped_lines
-from trueup_web import Block, Line, Sheets, Stylesheet, WebApp, rewritten
+from trueup_tokens.internal import Scale, snapped_lines
+from trueup_web.internal import Block, Line, Sheets, Stylesheet, WebApp, rewritten
 
 
 async def snap(brief: Brief, app: WebApp) -> None:

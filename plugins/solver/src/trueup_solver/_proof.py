@@ -9,11 +9,11 @@ from attrs import frozen
 from playwright.async_api import JSHandle
 
 from trueup import Run, Target, TrueupError
-from trueup_match import comparer
+from trueup_match.internal import comparer
 from trueup_solver._edits import Patch
 from trueup_solver._loss import penalty
 from trueup_solver._writing import patched
-from trueup_web import Stylesheet, WebApp
+from trueup_web.internal import Stylesheet, WebApp
 
 _MOST_RELOADS = 8
 _MEASURE = """compare => {

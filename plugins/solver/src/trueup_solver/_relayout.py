@@ -8,7 +8,7 @@ from trueup_solver._habits import CHANGE, Habits
 from trueup_solver._knobs import Knob, knobs_in, new_knob
 from trueup_solver._leads import LayoutLead
 from trueup_solver._tokens import names_in, split_number
-from trueup_web import Block
+from trueup_web.internal import Block
 
 _SPACES = re.compile(
     r"(margin|padding|inset)(-.*)?|(.*-)?gap|(m..-)?(width|height|(inline|block)-size)|top|right|bottom|left"

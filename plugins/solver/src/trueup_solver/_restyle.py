@@ -8,7 +8,7 @@ from trueup_solver._habits import CHANGE, Habits
 from trueup_solver._knobs import Knob, knobs_in, new_knob
 from trueup_solver._leads import TraitLead
 from trueup_solver._tokens import Colour, colour_of, colours_in, names_in, split_number, variables_in
-from trueup_web import Block
+from trueup_web.internal import Block
 
 _INHERITED = re.compile(r"color|font-|letter-spacing|text-")
 _LENGTH = re.compile(r"font-size|letter-spacing|.*(radius|width|height)")

@@ -9,7 +9,7 @@ from pathlib import Path
 from playwright.async_api import Page
 
 from trueup import Brief, Target, TrueupError
-from trueup_match import comparer
+from trueup_match.internal import comparer
 from trueup_solver._habits import Habits
 from trueup_solver._lab import Bench, Lab
 from trueup_solver._naming import name_colours
@@ -17,8 +17,8 @@ from trueup_solver._on_scale import prefer, snap
 from trueup_solver._proof import Proof, loss_of
 from trueup_solver._search import Search
 from trueup_solver._writing import editable_sheets, variables_of, write
-from trueup_tokens import scale_for
-from trueup_web import Sheets, Stylesheet, WebApp, load_script
+from trueup_tokens.internal import scale_for
+from trueup_web.internal import Sheets, Stylesheet, WebApp, load_script
 
 _MOST_PAGES = 12
 _SECONDS_A_PAGE = 30

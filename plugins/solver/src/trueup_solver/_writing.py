@@ -6,7 +6,7 @@ from pathlib import Path
 
 from trueup import Brief
 from trueup_solver._edits import Patch, lines_of
-from trueup_web import Sheets, Stylesheet, rewritten
+from trueup_web.internal import Sheets, Stylesheet, rewritten
 
 
 async def editable_sheets(sheets: Sheets, brief: Brief) -> dict[Path, Stylesheet]:

@@ -11,7 +11,7 @@ from playwright.async_api import Page
 
 from trueup import Critique, Finding, Run, Target
 from trueup_tokens._scale import Scale
-from trueup_web import Block, Line, Sheets, load_script
+from trueup_web.internal import Block, Line, Sheets, load_script
 
 
 async def scale_for(run: Run, target: Target) -> Scale | None:

@@ -9,7 +9,7 @@ from anyio.to_thread import run_sync
 from trueup import Run, Target, TrueupError
 from trueup_match._pictures.load import Picture, check_size, load, save
 from trueup_match._pictures.pixels import Pixels
-from trueup_web import WebApp
+from trueup_web.internal import WebApp
 
 _MOST_SVG_BYTES = 50_000_000
 _SIZE = "image => image.decode().then(() => [image.width, image.height], () => null)"
