@@ -1,6 +1,5 @@
 """The manual pages list what the code has: no more, and no less."""
 
-import inspect
 import json
 import re
 import tomllib
@@ -11,6 +10,7 @@ import pytest
 import yaml
 
 import trueup as package
+from manual import example, listed, names, page, table
 from support import ROOT
 from trueup import (
     Agent,
@@ -25,33 +25,9 @@ from trueup import (
     Target,
     _config_file,
     _environment,
-    _hookspecs,
 )
 from trueup._plugins import Plugins
 from trueup._result import Result
-
-
-def page(name):
-    return (ROOT / "docs" / f"{name}.md").read_text()
-
-
-def table(name, heading):
-    """The first table under a heading, as rows of cells."""
-    text = page(name).partition(f"# {heading}\n")[2]
-    lines = re.search(r"(^\|.*\n)+", text, re.MULTILINE)[0].splitlines()[2:]
-    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
-
-
-def names(cell):
-    return re.findall(r"`([^`]+)`", cell)
-
-
-def listed(name, heading):
-    return sorted(word for row in table(name, heading) for word in names(row[0]))
-
-
-def example(name, language):
-    return re.search(rf"```{language}\n(.*?)```", page(name), re.DOTALL)[1]
 
 
 @pytest.mark.parametrize(
@@ -121,12 +97,11 @@ def test_result_keys():
     assert listed("tools", "Findings") == sorted(name.rstrip("_") for name in attrs.fields_dict(Finding))
 
 
-def test_hooks_with_their_arguments():
-    specs = {name: each for name, each in vars(_hookspecs).items() if name.startswith("trueup_")}
-    hooks = Plugins().hooks
+def test_hooks_with_their_arguments(monkeypatch):
+    monkeypatch.delenv("TRUEUP_DISABLE_PLUGINS")
     assert {row[0]: row[2] == "the first" for row in table("plugins", "Hooks")} == {
-        f"`{name}({', '.join(inspect.signature(spec).parameters)})`": getattr(hooks, name).spec.opts["firstresult"]
-        for name, spec in specs.items()
+        f"`{name}({', '.join(hook.spec.argnames)})`": hook.spec.opts["firstresult"]
+        for name, hook in vars(Plugins().hooks).items()
     }
 
 
@@ -153,3 +128,17 @@ def test_the_notices_name_each_bundled_package():
         for name in json.loads(file.read_text())
     ]
     assert sorted(re.findall(r"(?m)^\| `([^`]+)`", (ROOT / "THIRD-PARTY.md").read_text())) == sorted(bundled)
+
+
+def test_links_lead_to_a_file_and_a_heading():
+    def anchors(file):
+        headings = re.findall(r"(?m)^#+ (.*)", file.read_text())
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    pages, link = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], re.compile(r"\]\(([\w./-]*)#?([\w-]*)\)")
+    links = [(file, *each) for file in pages for each in link.findall(file.read_text())]
+    for file, path, anchor in links:
+        target = file.parent / path if path else file
+        assert target.exists(), f"{file.name}: {path}"
+        assert not anchor or anchor in anchors(target), f"{file.name}: {path}#{anchor}"
+    assert {f"docs/{file.name}" for file in ROOT.glob("docs/*.md")} <= {path for _, path, _ in links}

@@ -8,14 +8,14 @@ from mcp import Client, MCPError, StdioServerParameters
 
 from support import TRUEUP
 from trueup import TrueupError
-from trueup._plugins import _OWN_COMMANDS, Plugins
+from trueup._plugins import _OWN_COMMANDS
 
 pytestmark = pytest.mark.anyio
 
 OFFERS = """
-from trueup.internal import setting
+from trueup.internal import CommandWithSettings, served, setting
 async def peek(call, options):
-    async with call.serving(options.project, warn=print) as (run, app):
+    async with served(call, options.project, None, print) as (run, app):
         print(app.shown["note"], run.folder != run.project, (await call.use("echo", {"text": "hi"}))["text"])
     return 1
 async def read(uri):
@@ -25,7 +25,8 @@ async def read(uri):
 @hookimpl
 def trueup_commands():
     arguments = lambda parser: parser.add_argument("project")
-    return [Command(name="peek", help="look", run=peek, arguments=arguments, server_flags={"--notes": "NOTES"})]
+    flags = {"--notes": "NOTES"}
+    return [CommandWithSettings(name="peek", help="look", run=peek, arguments=arguments, server_flags=flags)]
 @hookimpl
 def trueup_resources():
     return [Resource(name="note://{id}", description="A note.", mime_type="text/plain", read=read)]
@@ -60,9 +61,7 @@ def test_a_command_can_serve_the_app_and_use_a_tool(install, app, trueup):
     assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "mine True hi")
 
 
-def test_no_plugin_takes_a_command_of_the_core(install, trueup):
-    install("thief", "@hookimpl\ndef trueup_commands(): return [Command(name='review', help='', run=print)]")
-    assert "the command 'review', and that name is taken" in Plugins().advice()
+def test_every_command_of_the_core_is_kept_from_plugins(trueup):
     listed = [line.split()[0] for line in trueup("--help").stdout.splitlines() if line[:4].isspace() and line[4] != " "]
     assert sorted(listed) == sorted(_OWN_COMMANDS)
 

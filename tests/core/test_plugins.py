@@ -1,15 +1,19 @@
 import inspect
+import os
 import subprocess
 import sys
 from importlib.metadata import entry_points
 
 import pytest
+from mcp import Client, StdioServerParameters, stdio_client
 
+from support import TRUEUP
 from trueup import TrueupError, _hookspecs
 from trueup._plugins import Plugins
 
 DENYING = "@hookimpl\ndef trueup_gate(): return Verdict('deny')\n"
 OFFER = "\n@hookimpl\ndef trueup_tools(): return [Tool({})]"
+RESOURCE = "Resource(name='note://{{{}}}', description='', mime_type='text/plain', read=print)"
 
 
 def test_ours_arrive_through_entry_points_like_a_strangers():
@@ -27,23 +31,86 @@ def test_ours_arrive_through_entry_points_like_a_strangers():
         ("raise SystemExit('no licence')", "no licence"),
         ("@hookimpl\ndef trueup_critic(): ...", "Did you mean 'trueup_critique'?"),
         ("@hookimpl\nasync def trueup_serve(run): ...", "is async"),
-        ("@hookimpl\ndef trueup_serve(runn): ...", "runn"),
+        ("@hookimpl\ndef trueup_serve(runn): ...", "no argument 'runn'. Did you mean 'run'?"),
+        ("@hookimpl\ndef trueup_serve(run=None): ...", "with no default"),
+        ("def trueup_serve(run): ...", "Put @hookimpl above it"),
+        ("@hookimpl(optionalhook=True)\ndef trueup_trial(): ...", "Did you mean 'trueup_trials'?"),
+        ("@hookimpl\ndef trueup_tools(): return [print]", "must return a list of Tool"),
+        ("@hookimpl\ndef trueup_workers(): return Worker(name='w', work=print)", "must return a list of Worker"),
         ("@hookimpl\ndef trueup_tools(): return 1 / 0", "ZeroDivisionError"),
         ("async def odd(call, x: complex): ..." + OFFER.format("odd"), "complex"),
         ("async def bare(call, x): ..." + OFFER.format("bare"), "'x'"),
         ("def plain(call): ..." + OFFER.format("plain"), "async"),
         ("async def ui_implement(call): ..." + OFFER.format("ui_implement"), "the tool 'ui_implement'"),
         ("@hookimpl\ndef trueup_workers(): return [Worker(name='w', work=print)] * 2", "the worker 'w'"),
+        ("@hookimpl\ndef trueup_workers(): return [Worker(name='script', work=print)]", "the worker 'script'"),
+        ("@hookimpl\ndef trueup_commands(): return [Command(name='mcp', help='', run=print)]", "the command 'mcp'"),
+        (
+            f"@hookimpl\ndef trueup_resources(): return [{RESOURCE.format('a')}, {RESOURCE.format('b')}]",
+            "the resource 'note'",
+        ),
     ],
 )
 def test_a_broken_plugin_is_named_and_wholly_skipped(install, source, words):
-    install("bad", DENYING + source)
+    install("wrong", DENYING + source)
     plugins = Plugins()
-    assert [plugin.name for plugin in plugins.found if plugin.error] == ["bad"]
-    assert "The plugin 'bad' did not load" in plugins.advice()
+    assert [plugin.name for plugin in plugins.found if plugin.error] == ["wrong"]
+    assert "The plugin 'wrong' did not load" in plugins.advice()
     assert words in plugins.advice()
     assert sorted(name for name in plugins.tools() if not name.startswith("ui_")) == ["echo", "fail"]
     assert [each.plugin_name for each in plugins.hooks.trueup_gate.get_hookimpls()] == ["paths"]
+
+
+def test_of_two_plugins_with_one_name_ours_stays(install):
+    install("paths", DENYING)
+    found = [(plugin.distribution, plugin.error) for plugin in Plugins().found if plugin.name == "paths"]
+    assert found == [("trueup", None), ("paths", "Another plugin has that name. Rename the entry point of paths.")]
+
+
+@pytest.mark.parametrize(
+    ("signature", "error"),
+    [
+        ("trueup_canvas(call)", ""),
+        ("trueup_of_a_later_release(news)", ""),
+        ("trueup_canvas(cal)", "'trueup_canvas' has no argument 'cal'. Did you mean 'call'?"),
+        ("trueup_canvs(call)", "There is no hook 'trueup_canvs'. Did you mean 'trueup_canvas'?"),
+    ],
+)
+def test_the_hook_of_another_plugin_is_checked_too(install, monkeypatch, signature, error):
+    monkeypatch.delenv("TRUEUP_DISABLE_PLUGINS")
+    install("added", f"@hookimpl(optionalhook=True)\ndef {signature}: ...")
+    assert [plugin.error or "" for plugin in Plugins().found if plugin.name == "added"] == [error]
+
+
+@pytest.mark.anyio
+async def test_over_mcp_the_broken_are_named_and_the_rest_work(install, app, tmp_path):
+    install("broken", "print('on the wire')\nimport not_there")
+    install("misspelt", "async def lost(call): ..." + OFFER.format("lost") + "\n@hookimpl\ndef trueup_gates(): ...")
+    install("clashing", "async def ui_review(call): ..." + OFFER.format("ui_review"))
+    install("failing", "async def divide(call): return 1 / 0" + OFFER.format("divide"))
+    server = StdioServerParameters(command=TRUEUP, args=["mcp"], env=dict(os.environ))
+    with (tmp_path / "log").open("w") as log:
+        async with Client(stdio_client(server, log)) as host:
+            lost, divided = await host.call_tool("lost", {}), await host.call_tool("divide", {})
+            review = (await host.call_tool("ui_review", {"project_dir": str(app)})).structured_content
+    assert (lost.is_error, divided.is_error, len(review["findings"])) == (True, True, 2)
+    assert "in the plugin 'failing', which TRUEUP_DISABLE_PLUGINS=failing leaves out" in divided.content[0].text
+    for said in (lost.content[0].text, " ".join(review["warnings"]), (tmp_path / "log").read_text()):
+        assert all(f"The plugin '{name}' did not load" in said for name in ("broken", "misspelt", "clashing"))
+
+
+def test_a_command_may_use_any_words_and_a_lost_one_is_explained(install, trueup):
+    source = """
+async def run(call, options): return int(options.command)
+@hookimpl
+def trueup_commands():
+    return [Command(name="quit", help="100% sure", run=run, arguments=lambda parser: parser.add_argument("command"))]
+"""
+    install("quitter", source)
+    install("broken", "import not_there")
+    assert trueup("quit", 7).returncode == 7
+    helped = trueup("--help")
+    assert ("100% sure" in helped.stdout, "The plugin 'broken' did not load" in helped.stderr) == (True, True)
 
 
 def test_a_plugin_can_be_disabled(monkeypatch):

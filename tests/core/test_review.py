@@ -60,7 +60,7 @@ async def test_it_reports_and_leaves_the_project_as_it_was(audited, ui_review, s
     assert (await ui_review(audited, a11y=False))["a11y"] == {}
 
 
-async def test_an_agent_adds_a_critique_and_its_edits_are_discarded(app, install, ui_review, snapshot):
+async def test_an_agent_adds_a_critique_and_its_edits_are_discarded(app, install, ui_review, snapshot, monkeypatch):
     critic = """
 async def review(brief):
     (file := brief.run.folder / "style.css").write_text(file.read_text() + "a: 1")
@@ -75,6 +75,9 @@ def trueup_workers(): return [Worker(name="critic", work=None, review=review)]
     for _ in range(2):
         assert "an opinion:\nSaw 2 findings and 1 edit." in (await ui_review(app, worker="builtin,critic"))["critique"]
     assert snapshot(app) == before
+    monkeypatch.setenv("TRUEUP_WORKER", "critic")
+    assert "an opinion" in (await ui_review(app))["critique"]
+    assert "an opinion" not in (await ui_review(app, worker="none"))["critique"]
     (app / "trueup.yaml").write_text((app / "trueup.yaml").read_text().replace("{", '{"model": "m", ', 1))
     result = await ui_review(app, worker="critic")
     assert (result["match_score"], result["warnings"]) == (0, ["There is no written critique. It is not logged in."])

@@ -1,5 +1,6 @@
 """Generate, with no agent and with a script that stands in for one."""
 
+import json
 import random
 import re
 
@@ -8,8 +9,8 @@ import pytest
 
 from gauge.taste import edit, scores
 from support import TRUEUP, git
-from trueup import Agent, Config, TrueupError
-from trueup_gauge import _baselines, _commission, _generation, _variation
+from trueup import TrueupError
+from trueup_gauge import _baselines, _generation, _variation
 from trueup_gauge._generation import Generation
 from trueup_gauge._store import transaction
 
@@ -63,17 +64,8 @@ async def test_a_confined_agent_hands_in_a_page(gauge, make_site):
     assert git(site, "status", "--porcelain") == "?? app/where.css\n"
 
 
-@pytest.fixture
-def agent(monkeypatch):
-    """`agent(cmd)`: spares the browser that reading a config starts."""
-
-    def be(cmd):
-        async def config_of(*_):
-            return Config(agent=Agent(cmd=cmd))
-
-        monkeypatch.setattr(_commission, "config_of", config_of)
-
-    return be
+def set_agent(gauge, cmd):
+    (gauge.project / "trueup.yaml").write_text(json.dumps({"agent": {"cmd": cmd}}))
 
 
 @pytest.mark.parametrize(
@@ -86,16 +78,16 @@ def agent(monkeypatch):
     ],
     ids=["silent", "failed", "no summary", "by the tool"],
 )
-async def test_how_a_run_ended_is_said(gauge, agent, cmd, words):
-    agent(cmd)
+async def test_how_a_run_ended_is_said(gauge, cmd, words):
+    set_agent(gauge, cmd)
     await generate(gauge, gauge.project)
     ended = edit(_generation.status)
     assert words in ended["message"]
     assert (ended["state"], len(edit(_baselines.listed))) == (("done", 1) if "call" in cmd else ("failed", 0))
 
 
-async def test_one_runs_at_a_time_and_one_that_is_stopped_or_lost_says_so(gauge, agent):
-    agent("sleep 600")
+async def test_one_runs_at_a_time_and_one_that_is_stopped_or_lost_says_so(gauge):
+    set_agent(gauge, "sleep 600")
     running = await Generation.begin(gauge.call, str(gauge.project), "command", "")
     async with anyio.create_task_group() as group:
         group.start_soon(running.run)

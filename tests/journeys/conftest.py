@@ -26,7 +26,7 @@ def journey(plugins, capsys):
     async def run(*arguments):
         options = _parser(plugins).parse_args(["journey", *map(str, arguments)])
         capsys.readouterr()
-        code = await options.command(plugins, options)
+        code = await options._run(plugins, options)
         return code, json.loads(capsys.readouterr().out)
 
     return run

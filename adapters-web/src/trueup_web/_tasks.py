@@ -7,6 +7,8 @@ from contextlib import asynccontextmanager
 import anyio
 from anyio.abc import TaskGroup
 
+from trueup.internal import leaves
+
 _BEAT = 2
 
 
@@ -18,9 +20,10 @@ async def background() -> AsyncIterator[TaskGroup]:
             yield group
             group.cancel_scope.cancel()
     except BaseExceptionGroup as errors:
-        if len(errors.exceptions) > 1:
+        first, *others = leaves(errors)
+        if others:
             raise
-        raise errors.exceptions[0] from errors.exceptions[0].__cause__
+        raise first from first.__cause__
 
 
 @asynccontextmanager

@@ -1,15 +1,18 @@
 """What several tools take."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated
 
-from trueup._environment import setting
+from trueup import _config_file
+from trueup._environment import setting, switch
 from trueup._errors import TrueupError
 from trueup._jobs import Jobs
 from trueup._tools import Call
 from trueup._values import Worker
 
 SECONDS = {"minimum": 0, "maximum": 86_400}
-DRY_RUN = "Dry run: TRUEUP_DRY_RUN or AGY_UI_DRY_RUN is set, so nothing was started, measured or changed."
+_DRY_RUN = "Dry run: TRUEUP_DRY_RUN or AGY_UI_DRY_RUN is set, so nothing was started, measured or changed."
 
 ProjectDir = Annotated[str, "The app's folder, where its trueup.yaml or .agy-ui-scope is."]
 DesignRefs = Annotated[list[str] | None, "Design files, for the targets that have no design_ref."]
@@ -23,6 +26,14 @@ def jobs_of(call: Call, tool: str) -> Jobs:
     if call._jobs is None:
         raise TrueupError(f"{tool} needs a server that stays up between calls. Call it through `trueup mcp`.")
     return call._jobs
+
+
+def is_dry_run(project: Path, warn: Callable[[str], None]) -> bool:
+    """If it is, its one job is done here: the config file is checked."""
+    if is_dry := switch("DRY_RUN"):
+        warn(_DRY_RUN)
+        _config_file.as_written(project, warn)
+    return is_dry
 
 
 def workers_of(call: Call, given: str | None) -> list[Worker]:

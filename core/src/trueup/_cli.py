@@ -19,12 +19,12 @@ from trueup._plugins import Plugins
 def main() -> None:
     with no_collection():
         plugins = Plugins()
-        options = _parser(plugins).parse_args()
+        options = _options(plugins)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if getattr(options, "hears_signals", False):
-            sys.exit(anyio.run(options.command, plugins, options))
+            sys.exit(anyio.run(options._run, plugins, options))
         sys.exit(anyio.run(_until_signalled, plugins, options))
     except Exception as error:
         if isinstance(next(leaves(error)), BrokenPipeError) and _terminal.reader_has_left():
@@ -34,6 +34,15 @@ def main() -> None:
             print_json({"status": "error", "error": message})
         _terminal.complain(message)
         sys.exit(FAILED)
+
+
+def _options(plugins: Plugins) -> argparse.Namespace:
+    try:
+        return _parser(plugins).parse_args()
+    except SystemExit:
+        for fault in plugins.faults():  # it may be why a command is unknown
+            _terminal.complain(fault)
+        raise
 
 
 def _parser(plugins: Plugins) -> argparse.ArgumentParser:
@@ -63,6 +72,6 @@ async def _until_signalled(plugins: Plugins, options: argparse.Namespace) -> int
     with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
         async with anyio.create_task_group() as group:
             group.start_soon(listen)
-            code = await options.command(plugins, options)
+            code = await options._run(plugins, options)
             group.cancel_scope.cancel()
     return code

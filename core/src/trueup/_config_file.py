@@ -34,6 +34,11 @@ def find(project: Path) -> Path | None:
     return next((project / name for name in NAMES if (project / name).is_file()), None)
 
 
+def as_written(project: Path, warn: Callable[[str], None]) -> Config:
+    """What the project's file says, or the defaults if it has none. No stack is recognised."""
+    return read(file, warn) if (file := find(project)) else Config()
+
+
 def read(path: Path, warn: Callable[[str], None]) -> Config:
     if path.stat().st_size > _MOST_BYTES:
         raise TrueupError(f"{path.name} is over 1 MiB, which no config needs. Check that it is the right file.")

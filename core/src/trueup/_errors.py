@@ -4,6 +4,10 @@ import difflib
 import errno
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from importlib.metadata import entry_points
+from traceback import walk_tb
+
+from trueup._members import is_ours
 
 log = logging.getLogger("trueup")
 _FULL = (errno.ENOSPC, errno.EDQUOT)
@@ -42,7 +46,17 @@ def explain(error: Exception, *, logs: bool = True) -> str:
         return f"{first.strerror}{where}. Check permissions and free space, then try again."
     if logs:
         log.error("Unexpected failure", exc_info=error)
-    return f"Unexpected {type(first).__name__}: {first}. This is a bug; its traceback is on standard error."
+    what = f"Unexpected {type(first).__name__}: {first}. This is a bug"
+    if plugin := _stranger_behind(first):
+        what += f", probably in the plugin '{plugin}', which TRUEUP_DISABLE_PLUGINS={plugin} leaves out"
+    return f"{what}; its traceback is on standard error."
+
+
+def _stranger_behind(error: BaseException) -> str | None:
+    """The plugin of another's that the failure came through last."""
+    names = {each.module.partition(".")[0]: each.name for each in entry_points(group="trueup") if not is_ours(each)}
+    packages = [frame.f_globals.get("__name__", "").partition(".")[0] for frame, _ in walk_tb(error.__traceback__)]
+    return next((names[each] for each in reversed(packages) if each in names), None)
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:

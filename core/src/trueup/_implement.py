@@ -2,15 +2,13 @@
 
 from collections.abc import Awaitable, Callable
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
 import anyio
 from anyio.to_thread import run_sync
 from attrs import evolve
 
-from trueup import _apply, _arguments, _config_file, _project, _snapshots
-from trueup._environment import switch
+from trueup import _apply, _arguments, _project, _snapshots
 from trueup._errors import BlockedError, TrueupError
 from trueup._handwork import ui_begin, ui_check, ui_finish
 from trueup._hookspecs import hookimpl
@@ -49,10 +47,10 @@ async def ui_implement(
     Returns the diff, the measured match_score (100: no difference left), the findings that remain
     with their file:line, screenshots, and the path of an HTML report.
     """
-    result = Result(run_id=_project.new_run_id())
-    project = _project.folder_of(project_dir)
-    if switch("DRY_RUN"):
-        return _dry_run(project)
+    project, result = _project.folder_of(project_dir), Result()
+    if _arguments.is_dry_run(project, result.warn):
+        return result.reply()
+    result.run_id = _project.new_run_id()
     chain = _arguments.workers_of(call, worker) or [call._plugins.worker("builtin")]
 
     async def work(call: Call) -> dict[str, Any]:
@@ -126,11 +124,3 @@ async def ui_undo(
     await run_sync(_snapshots.recover, project := _project.folder_of(project_dir))
     undone, files = await run_sync(_apply.undo, project, run_id, warnings.append)
     return {"run_id": undone, "files_changed": files, "warnings": warnings}
-
-
-def _dry_run(project: Path) -> dict[str, Any]:
-    result = Result()
-    result.warn(_arguments.DRY_RUN)
-    if file := _config_file.find(project):
-        _config_file.read(file, result.warn)
-    return result.reply()

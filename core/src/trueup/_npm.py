@@ -23,10 +23,10 @@ def npm_files(manifest: Path) -> Path:
     The manifest maps `name@version` to the `sha512` of its archive and its `files`. What the build did not put
     beside it is fetched into the user's cache.
     """
-    from trueup._slots import home
+    from trueup._environment import cache_folder
 
     built = _folder(manifest, manifest.parent)
-    return built if built.is_dir() else fetched(manifest, home().parent)
+    return built if built.is_dir() else fetched(manifest, cache_folder())
 
 
 def fetched(manifest: Path, parent: Path) -> Path:

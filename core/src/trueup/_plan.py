@@ -78,9 +78,8 @@ def _is_tokens(design: str) -> bool:
 
 
 def _running_at(url: str, project: Path, warn: Callable[[str], None]) -> Config:
-    file = _config_file.find(project)
     try:
         serve = Serve(url=url.strip())
     except ValueError as error:
         raise TrueupError(str(error)) from None
-    return evolve(_config_file.read(file, warn) if file else Config(), serve=serve)
+    return evolve(_config_file.as_written(project, warn), serve=serve)

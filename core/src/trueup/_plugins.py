@@ -1,6 +1,5 @@
 """Finds the installed plugins and checks them."""
 
-import inspect
 import sys
 from argparse import ArgumentParser
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -12,26 +11,13 @@ from typing import Any, TypeVar, cast
 import pluggy
 from attrs import evolve, frozen
 
-from trueup import _hookspecs
+from trueup import _hookimpls, _hookspecs
 from trueup._environment import setting
 from trueup._errors import TrueupError, log, nearest, suggest
+from trueup._members import how_to_complete, is_ours
 from trueup._tools import Command, Resource, Tool
 from trueup._values import Worker
 
-# The plugins that the main job needs, with the distribution and the folder that each comes from.
-_USUAL = {
-    "web": ("trueup-web", "adapters-web"),
-    "match": ("trueup-match", "plugins/match"),
-    "solver": ("trueup-solver", "plugins/solver"),
-    "tokens": ("trueup-tokens", "plugins/tokens"),
-    "axe": ("trueup-axe", "plugins/axe"),
-}
-_OF_PLATFORMS = {
-    "ios-sim": {"flutter": ("trueup-flutter", "adapters-flutter")},
-    "android-emu": {"android": ("trueup-android", "adapters-android")},
-}
-_OTHERS = ("agents", "guard", "journeys", "flutter", "android", "canvas", "gauge")
-_OURS = {"trueup", *(f"trueup-{name}" for name in (*_USUAL, *_OTHERS))}
 _OWN_COMMANDS = (
     "init",
     "schema",
@@ -75,8 +61,9 @@ class Plugins:
         self.workers: dict[str, Worker] = {}
         self.commands: dict[str, Command] = {}
         self.resources: dict[str, Resource] = {}
+        """By scheme."""
         # Ours load first. So they keep their names in a clash, and pluggy asks a stranger's hooks before theirs.
-        ordered = sorted(unique, key=lambda point: (not (point.dist and point.dist.name in _OURS), point.name))
+        ordered = sorted(unique, key=lambda point: (not is_ours(point), point.name))
         with redirect_stdout(sys.stderr):  # standard output may be carrying JSON
             self.found = [self._load(point) for point in ordered if point.name not in self._disabled]
 
@@ -84,17 +71,21 @@ class Plugins:
         distribution, version = (point.dist.name, point.dist.version) if point.dist else ("", "")
         plugin = Plugin(name=point.name, distribution=distribution, version=version)
         try:
+            if self._manager.has_plugin(point.name):
+                raise TrueupError(f"Another plugin has that name. Rename the entry point of {distribution}.")
             module = point.load()
-            hooks = self._checked_hooks(module)
+            hooks = _hookimpls.checked(self._manager, module)
             # Tried alone, so that a faulty one leaves no hook behind.
             (trial := _new_manager()).register(module)
             own = cast(_hookspecs.Hooks, trial.hook)
-            tools = _by_name("tool", own.trueup_tools(), self._tools)
-            workers = _by_name("worker", own.trueup_workers(), self.workers)
-            commands = _by_name("command", own.trueup_commands(), [*_OWN_COMMANDS, *self.commands])
-            resources = _by_name("resource", own.trueup_resources(), self.resources)
+            tools = _by_name(Tool, own.trueup_tools(), self._tools)
+            workers = _by_name(Worker, own.trueup_workers(), ["none", *self.workers])
+            commands = _by_name(Command, own.trueup_commands(), [*_OWN_COMMANDS, *self.commands])
+            resources = _by_name(Resource, own.trueup_resources(), self.resources)
             for command in commands.values():
                 command.arguments(ArgumentParser())
+            if _hookimpls.specifies_any(self._manager, module):
+                self._manager.add_hookspecs(module)
             self._manager.register(module, point.name)
         except (Exception, SystemExit) as failure:
             kind = "" if isinstance(failure, TrueupError) else f"{type(failure).__name__}: "
@@ -105,22 +96,8 @@ class Plugins:
         self.resources |= resources
         return evolve(plugin, hooks=hooks, tools=tuple(tools), workers=tuple(workers))
 
-    def _checked_hooks(self, module: object) -> tuple[str, ...]:
-        known = [name for name in vars(_hookspecs) if name.startswith("trueup_")]
-        hooks = []
-        for name in dir(module):
-            if (options := self._manager.parse_hookimpl_opts(module, name)) is None:
-                continue
-            hook = options.get("specname") or name
-            if hook not in known and not options.get("optionalhook"):
-                raise TrueupError(f"There is no hook '{hook}'. {suggest(hook, known)}")
-            if inspect.iscoroutinefunction(getattr(module, name)):
-                raise TrueupError(f"'{hook}' is async. Make it a plain function that returns the async work.")
-            hooks.append(hook)
-        return tuple(hooks)
-
     def answers(self, hook: str, arguments: Mapping[str, Any]) -> list[Any]:
-        """To a hook that the core does not know. A plugin that fails is named, and the others still answer."""
+        """To a hook of a plugin's. A plugin that fails is named, and the others still answer."""
         answers = []
         for each in caller.get_hookimpls() if (caller := getattr(self._manager.hook, hook, None)) else ():
             try:
@@ -151,16 +128,13 @@ class Plugins:
             raise TrueupError(f"No plugin provides the {kind} '{name}'. {advice or 'See `trueup plugins`.'}")
         return offered[name]
 
+    def faults(self) -> list[str]:
+        return [f"The plugin '{plugin.name}' did not load ({plugin.error})." for plugin in self.found if plugin.error]
+
     def advice(self, platform: str = "") -> str:
         """Which plugins are broken or missing, and how to get them. Empty if none is."""
-        notes = [f"The plugin '{plugin.name}' did not load ({plugin.error})." for plugin in self.found if plugin.error]
         present = {plugin.name for plugin in self.found} | self._disabled
-        needed = _USUAL | _OF_PLATFORMS.get(platform, {})
-        if missing := [needed[name] for name in needed if name not in present]:
-            names = ", ".join(name for name, _ in missing)
-            folders = " ".join(f"./{folder}" for _, folder in missing)
-            notes.append(f"Not installed: {names}. In a checkout of trueup, run: pip install {folders}")
-        return " ".join(notes)
+        return " ".join([*self.faults(), *how_to_complete(present, platform)])
 
 
 def _new_manager() -> pluggy.PluginManager:
@@ -169,10 +143,13 @@ def _new_manager() -> pluggy.PluginManager:
     return manager
 
 
-def _by_name(kind: str, offers: Iterable[Iterable[_Named]], taken: Container[str]) -> dict[str, _Named]:
-    named: dict[str, _Named] = {}
-    for offer in chain(*offers):
-        if offer.name in taken or offer.name in named:
-            raise TrueupError(f"It offers the {kind} '{offer.name}', and that name is taken. Rename or disable one.")
-        named[offer.name] = offer
+def _by_name(kind: type[_Named], offers: Iterable[Iterable[_Named]], taken: Container[str]) -> dict[str, _Named]:
+    what, named = kind.__name__.lower(), dict[str, _Named]()
+    for offer in chain(*(each if isinstance(each, Iterable) else [None] for each in offers)):
+        if not isinstance(offer, kind):
+            raise TrueupError(f"'trueup_{what}s' must return a list of {kind.__name__}.")
+        name = offer.name.partition(":")[0] if kind is Resource else offer.name
+        if name in taken or name in named:
+            raise TrueupError(f"It offers the {what} '{name}', and that name is taken. Rename or disable one.")
+        named[name] = offer
     return named

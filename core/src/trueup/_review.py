@@ -10,9 +10,8 @@ from typing import Annotated, Any, Literal
 from anyio.to_thread import run_sync
 from attrs import evolve, frozen
 
-from trueup import _arguments, _config_file, _project
+from trueup import _arguments, _project
 from trueup._crops import MOST_CROPS, crops_of
-from trueup._environment import switch
 from trueup._errors import TrueupError, leaves
 from trueup._events import tell_look, watched
 from trueup._hookspecs import hookimpl
@@ -53,7 +52,7 @@ async def ui_review(
     against_design: _arguments.DesignRefs = None,
     a11y: Annotated[bool, "Check accessibility, with axe-core."] = True,
     url: Annotated[str | None, "Review the app that is already running here, and start none."] = None,
-    worker: Annotated[str | None, "A coding agent to add a written critique. Default: TRUEUP_WORKER, or none."] = None,
+    worker: Annotated[str | None, "A coding agent to add a written critique, or none. Default: TRUEUP_WORKER."] = None,
     browser: Annotated[Literal["chromium", "firefox", "webkit"] | None, "Default: the config's, or chromium."] = None,
     crops: Annotated[
         int, "Return this many of the worst findings as cropped images too.", {"minimum": 0, "maximum": MOST_CROPS}
@@ -86,7 +85,8 @@ async def ui_review(
 
 async def review(call: Call, request: Request, run_id: str) -> Review:
     warnings: dict[str, None] = {}
-    critics = [worker for worker in _arguments.workers_of(call, request.worker) if worker.review]
+    workers = [] if request.worker == "none" else _arguments.workers_of(call, request.worker)
+    critics = [worker for worker in workers if worker.review]
     async with AsyncExitStack() as stack:
         if request.url and request.project_dir is None:
             request = evolve(
@@ -95,8 +95,8 @@ async def review(call: Call, request: Request, run_id: str) -> Review:
             project = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="trueup-"))).resolve()
         else:
             project = _project.folder_of(request.project_dir or ".")
-        if switch("DRY_RUN"):
-            return _dry_run(project, run_id)
+        if _arguments.is_dry_run(project, warnings.setdefault):
+            return Review(run_id=run_id, subject=project.name, look=Look(()), folder=None, warnings=tuple(warnings))
         planned = _planned(call, request, project, warnings.setdefault)
         names = tuple(target.name for target in planned.targets)
         planned = evolve(planned, targets=request.shard.of(planned.targets)) if request.shard else planned
@@ -178,10 +178,3 @@ def record(done: Review) -> None:
     assert done.details
     done.details.write_text(json.dumps(record_of(done), indent=2))
     write_report(done)
-
-
-def _dry_run(project: Path, run_id: str) -> Review:
-    warnings = [_arguments.DRY_RUN]
-    if file := _config_file.find(project):
-        _config_file.read(file, warnings.append)
-    return Review(run_id=run_id, subject=project.name, look=Look(()), folder=None, warnings=tuple(warnings))

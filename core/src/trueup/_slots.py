@@ -11,16 +11,14 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
-import platformdirs
-
-from trueup._environment import setting
+from trueup._environment import cache_folder
 
 _VERSION = 1
 KEPT_FOR = 14 * 24 * 3600
 
 
 def home() -> Path:
-    return Path(setting("CACHE_DIR") or platformdirs.user_cache_dir("trueup")).expanduser().resolve() / "workspaces"
+    return cache_folder() / "workspaces"
 
 
 @contextmanager

@@ -5,8 +5,8 @@ import json
 import keyword
 import math
 from argparse import ArgumentParser, Namespace
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, suppress
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
     from trueup._jobs import Jobs
     from trueup._plugins import Plugins
-    from trueup._values import Change, Run, Worker
 
 IMAGES = "_images"
 """The key of a result under which it lists the paths of pictures, for an MCP client to see."""
@@ -40,27 +39,6 @@ class Call:
         """Call any plugin's tool."""
         return await self._plugins.tool(tool)(self, arguments)
 
-    def workers(self) -> "Mapping[str, Worker]":
-        return self._plugins.workers
-
-    def hook(self, name: str, /, **arguments: Any) -> list[Any]:
-        """Call a hook of your plugin's own, which others mark `optionalhook`. Returns their answers."""
-        return self._plugins.answers(name, arguments)
-
-    async def apply(self, project_dir: str, changes: "Sequence[Change]") -> str:
-        """Merge changes into a project's files, past every gate, as a run that `ui_undo` takes back. Returns its id."""
-        from trueup._session import apply_alone  # which imports this module
-
-        return await apply_alone(project_dir, changes, self.progress)
-
-    def serving(
-        self, project_dir: str, *, url: str | None = None, warn: Callable[[str], None]
-    ) -> "AbstractAsyncContextManager[tuple[Run, object]]":
-        """Serve a project as a review does, or with `url` attach to a running app. Yields the run and the `app`."""
-        from trueup._serving import served  # which imports this module
-
-        return served(self, project_dir, url, warn)
-
 
 @frozen(kw_only=True)
 class Command:
@@ -72,7 +50,11 @@ class Command:
     """Returns the exit code. If `json` is among the options and set, an error is printed as JSON too."""
     arguments: Callable[[ArgumentParser], object] = lambda parser: None
     """Adds them to the command's parser."""
-    server_flags: Mapping[str, str] = field(factory=dict, hash=False)
+
+
+@frozen(kw_only=True)
+class CommandWithSettings(Command):
+    server_flags: Mapping[str, str] = field(hash=False)
     """Flags for `trueup mcp` and `trueup call`, each with the `setting` that it stands for."""
 
 
@@ -193,5 +175,5 @@ def _schema(kind: Any) -> dict[str, Any]:
     if origin is list:
         return {"type": "array", "items": _schema(inner[0])}
     if origin is dict:
-        return {"type": "object", "additionalProperties": _schema(inner[1])}
+        return {"type": "object", "additionalProperties": _schema(inner[1]) or True}
     return {} if kind is Any else {"type": _JSON_TYPES[kind]}

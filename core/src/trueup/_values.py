@@ -167,7 +167,7 @@ class Verdict:
 
     action: Literal["allow", "escalate", "deny"]
     reason: str = ""
-    keep: bytes | None = None
+    keep: bytes | None = field(default=None, kw_only=True)
     """With `escalate`: the file with only the part of the change that may stay. Every gate then judges that."""
 
 

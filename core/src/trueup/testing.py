@@ -78,21 +78,10 @@ class AdapterSuite:
     def anyio_backend(self) -> str:
         return "asyncio"
 
-    @pytest.fixture
-    def started(self, sample: Sample, monkeypatch: pytest.MonkeyPatch) -> Callable[[], list[psutil.Process]]:
-        """The living processes that were started after the sample was made."""
-        monkeypatch.setenv(_MARK, mark := uuid.uuid4().hex)
-
-        def is_marked(process: psutil.Process) -> bool:
-            with suppress(psutil.Error):
-                return process.pid != os.getpid() and process.environ().get(_MARK) == mark
-            return False
-
-        return lambda: list(filter(is_marked, psutil.process_iter()))
-
     async def test_a_review_captures_and_leaves_nothing(
-        self, sample: Sample, call_tool: _CallTool, started: Callable[[], list[psutil.Process]]
+        self, sample: Sample, call_tool: _CallTool, monkeypatch: pytest.MonkeyPatch
     ) -> None:
+        started = _watch(monkeypatch)
         result = await call_tool("ui_review", project_dir=str(sample.project), a11y=False)
         assert result["failed"] == []
         with Image.open(result["shots"][0]) as shot:
@@ -102,8 +91,9 @@ class AdapterSuite:
         assert started() == []
 
     async def test_looks_are_steady_an_edit_shows_and_a_cancel_cleans_up(
-        self, sample: Sample, call_tool: _CallTool, started: Callable[[], list[psutil.Process]]
+        self, sample: Sample, call_tool: _CallTool, monkeypatch: pytest.MonkeyPatch
     ) -> None:
+        started = _watch(monkeypatch)
         call, result = Call(Plugins(), lambda _: None), Result(run_id="conformance")
         planned = await prepare(call, result, sample.project, (), None)
         with anyio.CancelScope() as scope:
@@ -127,6 +117,18 @@ class AdapterSuite:
         assert hooks.trueup_capture(app=object(), target=Target(), shot=tmp_path / "shot.png") is None
         assert hooks.trueup_reload(app=object(), paths=[]) is None
         assert hooks.trueup_stack(project=tmp_path) is None
+
+
+def _watch(monkeypatch: pytest.MonkeyPatch) -> Callable[[], list[psutil.Process]]:
+    """Returns a function that lists the living processes that were started after this call."""
+    monkeypatch.setenv(_MARK, mark := uuid.uuid4().hex)
+
+    def is_marked(process: psutil.Process) -> bool:
+        with suppress(psutil.Error):
+            return process.pid != os.getpid() and process.environ().get(_MARK) == mark
+        return False
+
+    return lambda: list(filter(is_marked, psutil.process_iter()))
 
 
 def _is_same(one: Mapping[str, Path], other: Mapping[str, Path]) -> bool:

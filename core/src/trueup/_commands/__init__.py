@@ -23,7 +23,7 @@ Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 def add(commands: Commands, name: str, command: Command, *, for_people: bool = True) -> argparse.ArgumentParser:
     """The parser of a command, whose docstring is its help. One that is for people takes --json."""
     parser = commands.add_parser(name, help=command.__doc__, description=command.__doc__, epilog=EXIT_CODES)
-    parser.set_defaults(command=command)
+    parser.set_defaults(_run=command)  # under a name that no plugin's option has
     if for_people:
         parser.add_argument("--json", action="store_true", help="print the result as JSON")
     return parser

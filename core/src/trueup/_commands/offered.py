@@ -11,9 +11,11 @@ from trueup._tools import Call, Command
 
 def register(commands: Commands, plugins: Plugins) -> None:
     for command in plugins.commands.values():
-        parser = commands.add_parser(command.name, help=command.help, description=command.help, epilog=EXIT_CODES)
+        parser = commands.add_parser(
+            command.name, help=command.help.replace("%", "%%"), description=command.help, epilog=EXIT_CODES
+        )
         command.arguments(parser)
-        parser.set_defaults(command=partial(_run, command))
+        parser.set_defaults(_run=partial(_run, command))
 
 
 async def _run(command: Command, plugins: Plugins, options: argparse.Namespace) -> int:

@@ -33,7 +33,7 @@ def register(commands: Commands) -> None:
     _add_choices(sub)
     sub.add_argument("--design", action="append", metavar="FILE", help="for targets with no design_ref; repeatable")
     sub.add_argument("--no-a11y", action="store_true", help="do not check accessibility")
-    sub.add_argument("--worker", help="a coding agent to add a written critique (default: TRUEUP_WORKER)")
+    sub.add_argument("--worker", help="a coding agent to add a written critique, or none (default: TRUEUP_WORKER)")
     sub.add_argument("--browser", type=str.lower, choices=("chromium", "firefox", "webkit"))
     sub.add_argument("--shard", metavar="N/M", help="review only the Nth of M shares of the targets")
     sub.add_argument("--parts", type=Path, default=_PARTS, metavar="FOLDER", help=f"for a shard (default: {_PARTS})")

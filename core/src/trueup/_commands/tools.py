@@ -5,10 +5,12 @@ import json
 import os
 from functools import partial
 
+from trueup import _terminal
 from trueup._commands import OK, Commands, add, print_json, use
 from trueup._errors import TrueupError
 from trueup._imports import no_collection
 from trueup._plugins import Plugins
+from trueup._tools import CommandWithSettings
 
 
 def register(commands: Commands, plugins: Plugins) -> None:
@@ -19,8 +21,8 @@ def register(commands: Commands, plugins: Plugins) -> None:
     server = add(commands, "mcp", _mcp, for_people=False)
     server.add_argument("--tools", default="", metavar="NAMES", help="offer only these tools or plugins")
     server.set_defaults(hears_signals=True)
-    flags = {flag: name for command in plugins.commands.values() for flag, name in command.server_flags.items()}
-    for flag, name in flags.items():
+    commands_with = [each for each in plugins.commands.values() if isinstance(each, CommandWithSettings)]
+    for flag, name in (pair for each in commands_with for pair in each.server_flags.items()):
         for parser in (sub, server):
             parser.add_argument(
                 flag, type=partial(os.environ.__setitem__, f"TRUEUP_{name}"), help=f"sets TRUEUP_{name}"
@@ -42,6 +44,8 @@ async def _call(plugins: Plugins, options: argparse.Namespace) -> int:
 async def _mcp(plugins: Plugins, options: argparse.Namespace) -> int:
     """serve every tool to a coding agent, over MCP on stdio"""
     tools = plugins.tools(options.tools.replace(",", " ").split())
+    for fault in plugins.faults():  # for the host's log
+        _terminal.complain(fault)
     with no_collection():
         from trueup._mcp import serve  # the SDK is slow to import, and no other command needs it
 

@@ -8,6 +8,7 @@ from typing import Any
 from attrs import frozen
 
 from trueup import Change, TrueupError
+from trueup.internal import apply_alone
 from trueup_canvas import _marks, _widgets
 from trueup_canvas._asking import Asking
 from trueup_canvas._board import Board
@@ -127,7 +128,7 @@ class ForPeople:
         try:
             if accept:
                 change = Change(path=path, before=_content(asked["before"]), after=_content(asked["after"]))
-                asked["run_id"] = await self._board.call.apply(data["project"], [change])
+                asked["run_id"] = await apply_alone(data["project"], [change], self._board.call.progress)
         except BaseException:
             del asked["decision"]
             raise

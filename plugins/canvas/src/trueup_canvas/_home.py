@@ -9,16 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-import platformdirs
-
-from trueup.internal import setting
+from trueup.internal import data_folder, repository_of, setting
 
 Role: TypeAlias = Literal["agent", "viewer", "owner"]
 """An agent's tools hand out the viewer's key. Only the owner's can make anything run."""
 
 
 def home() -> Path:
-    return Path(setting("DATA_DIR") or platformdirs.user_data_dir("trueup")).expanduser().absolute() / "canvas"
+    return data_folder() / "canvas"
 
 
 def made(folder: Path) -> Path:
@@ -49,10 +47,6 @@ def signed(secret: str, what: str) -> str:
 
 def canvas_id(name: str) -> str:
     return re.sub(r"[\W_]+", "-", name.casefold()).strip("-")[:50] or "canvas"
-
-
-def repository_of(folder: Path) -> Path:
-    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
 
 
 def canvas_of(folder: Path) -> str:

@@ -18,7 +18,7 @@ import uvicorn
 from anyio.to_thread import run_sync
 
 from trueup import Call, TrueupError
-from trueup.internal import npm_files, setting
+from trueup.internal import answers, npm_files, setting
 from trueup_canvas._asking import Asking
 from trueup_canvas._board import Board
 from trueup_canvas._canvas import now
@@ -112,7 +112,7 @@ def _listening() -> tuple[socket.socket, str]:
 
 def _offered(call: Call) -> tuple[list[Kind], list[Page]]:
     kinds, pages = {kind.name: kind for kind in KINDS}, dict[str, Page]()
-    for offer in chain(*call.hook("trueup_canvas", call=call)):
+    for offer in chain(*answers(call, "trueup_canvas", call=call)):
         is_named = isinstance(offer, Kind | Page) and re.fullmatch(r"[a-z][a-z0-9-]*", offer.name)
         if is_named and isinstance(offer, Kind) and offer.name not in kinds and offer.script.is_file():
             kinds[offer.name] = offer

@@ -1,12 +1,18 @@
 """The canvas's hooks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from trueup import Capture, Command, Critic, Critique, Run, Tool, hookimpl
-from trueup_canvas import _watching
+from trueup import Call, Capture, Command, Critic, Critique, Run, Tool, hookimpl
+from trueup.internal import hookspec
+from trueup_canvas import Kind, Page, _watching
 from trueup_canvas._commands import COMMANDS
 from trueup_canvas._tools import TOOLS
+
+
+@hookspec
+def trueup_canvas(call: Call) -> Sequence[Kind | Page] | None:
+    """Offer kinds of widget, and pages. The hub asks once, as it starts. Mark your answer `optionalhook`."""
 
 
 @hookimpl

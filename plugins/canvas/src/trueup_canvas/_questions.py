@@ -9,7 +9,7 @@ from trueup_canvas._shapes import NAME, NUMBER, TEXT, TRUTH, distinct, many, one
 CHOICE = record(id=NAME, label=NAME, description_=TEXT, preview_=TEXT)
 FIELD = record(
     id=NAME, label=NAME, type=one_of("text textarea number slider select checkbox"), help_=TEXT, placeholder_=TEXT,
-    required_=TRUTH, min_=NUMBER, max_=NUMBER, step_=NUMBER, default_={"type": ["string", "number", "boolean"]},
+    required_=TRUTH, min_=NUMBER, max_=NUMBER, step_=NUMBER, default_={"anyOf": [TEXT, NUMBER, TRUTH]},
     options_={"type": "array", "items": {"anyOf": [TEXT, record(value=TEXT, label=TEXT)]}},
 )  # fmt: skip
 QUESTION = {"question": NAME, "detail_": TEXT, "choices": many(CHOICE, 8, 2)}

@@ -12,6 +12,7 @@ import anyio
 from anyio.abc import TaskGroup
 
 from trueup import TextFile, TrueupError
+from trueup.internal import leaves
 from trueup_canvas import _widgets
 from trueup_canvas._board import Board
 from trueup_canvas._canvas import Canvas
@@ -141,7 +142,7 @@ async def _printed(source: Json) -> bytes:
             group.start_soon(listen, process.stderr)
             output, code = await _capped(process.stdout, _MOST_BYTES), await process.wait()
     except ExceptionGroup as errors:  # before Python 3.11.4, what `except*` raises is wrapped in a group again
-        raise errors.exceptions[0] from None
+        raise next(leaves(errors)) from None
     finally:
         with suppress(OSError):
             os.killpg(process.pid, signal.SIGKILL)

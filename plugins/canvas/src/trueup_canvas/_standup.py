@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from trueup_canvas._home import repository_of
+from trueup.internal import repository_of
 from trueup_canvas._offers import Json
 
 _TAIL = 4 << 20

@@ -10,9 +10,10 @@ from typing import Annotated, Any
 from anyio.to_thread import run_sync
 
 from trueup import Call, Tool, TrueupError, closing
+from trueup.internal import repository_of
 from trueup_canvas._canvas import FILE, TESTS
 from trueup_canvas._client import Hub, HubGoneError, browse, started
-from trueup_canvas._home import canvas_of, repository_of
+from trueup_canvas._home import canvas_of
 from trueup_canvas._offers import Json
 from trueup_canvas._questions import CHOICE, FIELD
 
@@ -187,8 +188,8 @@ async def post_report(
     agent: str = "agent",
     worktree: str | None = None,
     branch: str | None = None,
-    filesChanged: Annotated[list[Any] | None, {"items": FILE}] = None,  # noqa: N803
-    tests: Annotated[Any, TESTS | {"type": ["object", "null"]}] = None,
+    filesChanged: list[Annotated[Any, FILE]] | None = None,  # noqa: N803
+    tests: Annotated[Any, {"anyOf": [TESTS, {"type": "null"}]}] = None,
     risks: list[str] | None = None,
 ) -> dict[str, Any]:
     """Put a card on the standup board, when a task is done."""

@@ -23,6 +23,7 @@ from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from trueup import Call, TrueupError
+from trueup.internal import leaves
 from trueup_canvas._client import running
 from trueup_canvas._offers import Json
 from trueup_canvas._tools import TOOLS, WRAPPED, Link
@@ -205,17 +206,13 @@ async def wrap(call: Call, command: Sequence[str]) -> None:
             await asyncio.wait([asyncio.create_task(_serve(wrapper.server()))])
             group.cancel_scope.cancel()
     except* (OSError, MCPError) as errors:
-        cause: BaseException = errors
-        while isinstance(cause, BaseExceptionGroup):
-            cause = cause.exceptions[0]
-        fault = f"`{shlex.join(command)}` did not serve MCP on stdio ({cause}). Try it alone."
+        fault = f"`{shlex.join(command)}` did not serve MCP on stdio ({next(leaves(errors))}). Try it alone."
         raise TrueupError(fault) from None
     finally:
         if wrapper:
             print(f"trueup: {fault}\n" * bool(fault), end="", file=sys.stderr, flush=True)
-            os._exit(
-                2 if fault else 0
-            )  # a plain exit would wait for the threads that are blocked on standard input and on the hub
+            # A plain exit would wait for the threads that are blocked on standard input and on the hub.
+            os._exit(2 if fault else 0)
 
 
 async def _serve(server: Server[Any]) -> None:

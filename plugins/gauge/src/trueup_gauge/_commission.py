@@ -12,9 +12,8 @@ from anyio.to_thread import run_sync
 from attrs import evolve
 
 from trueup import Brief, Call, Config, Run, TextFile, TrueupError, Worker
+from trueup.internal import as_written, leaves, repository_of
 from trueup_gauge import _baselines, _pages
-from trueup_gauge._drawing import config_of
-from trueup_gauge._given import first_of, repository_of
 from trueup_gauge._store import Db, Json, stored
 from trueup_gauge._taste import taste
 
@@ -45,7 +44,7 @@ async def commission(call: Call, agent: Worker, project: Path | None, model: str
     """Returns the `baseline` and a `message`. A page that was finished counts, however the agent then ended."""
     assert agent.create
     known, warnings, failure = await stored(taste), list[str](), None
-    config = await config_of(call, project) if project else Config()
+    config = as_written(project, warnings.append) if project else Config()
     with tempfile.TemporaryDirectory(prefix="trueup-gauge-", ignore_cleanup_errors=True) as temporary:
         run = await run_sync(_run_in, Path(temporary).resolve(), project, call, warnings.append)
         if previous := await stored(_best_page, known):
@@ -56,7 +55,7 @@ async def commission(call: Call, agent: Worker, project: Path | None, model: str
             brief = Brief(run=run, app=None, task=_TASK, findings=(), may_edit=lambda _: True)
             await agent.create(evolve(brief, guidance=_guidance(known)))
         except* TrueupError as errors:
-            failure = str(first_of(errors))
+            failure = str(next(leaves(errors)))
         if not (handed := await _handed_in(call, run.folder, known)):
             lack = next(name for name in (_PAGE, _SUMMARY) if not (run.folder / name).is_file())
             raise TrueupError(
@@ -71,7 +70,6 @@ def _run_in(temporary: Path, project: Path | None, call: Call, warn: Callable[[s
     if project is None:
         (project := temporary / "project").mkdir()
     top = repository_of(project)
-    top = project if top == Path.home().resolve() else top  # the agent keeps its login there
     (folder := temporary / "work" / project.relative_to(top)).mkdir(parents=True)
     for file in islice(_styles_of(project), _MOST_FILES):
         (copy := folder / "reference" / file.relative_to(project)).parent.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,8 @@ from pathlib import Path
 from anyio.to_thread import run_sync
 from playwright.async_api import Browser, Error, Page, Route
 
-from trueup import Call, Config, Target, TrueupError
+from trueup import Call, Target, TrueupError
+from trueup.internal import served
 from trueup_gauge import _baselines, _pages, _pictures
 from trueup_gauge._store import Db, Json, stored
 from trueup_web.internal import WebApp, load_script
@@ -23,11 +24,6 @@ async def traits_of(page: Page) -> Json:
     script = await load_script(page, Path(__file__).with_name("traits.js"))
     traits: Json = json.loads(await script.evaluate("script => script.traits()"))
     return traits
-
-
-async def config_of(call: Call, folder: Path) -> Config:
-    async with call.serving(str(folder), url=_NO_APP, warn=lambda _: None) as (run, _):
-        return run.config
 
 
 async def drawn(call: Call, ids: Sequence[str]) -> list[Json]:
@@ -56,7 +52,7 @@ async def _browser(call: Call) -> AsyncIterator[Browser]:
     """The web adapter's own, however the user has set it up."""
     with tempfile.TemporaryDirectory(prefix="trueup-") as folder:
         (file := Path(folder, "gauge.html")).write_text("<!doctype html><p>Gauge")
-        async with call.serving(folder, url=_NO_APP, warn=lambda _: None) as (_, app):
+        async with served(call, folder, url=_NO_APP, warn=lambda _: None) as (_, app):
             assert isinstance(app, WebApp)
             async with app.open_file(Target(name="gauge"), file) as page:
                 assert page.context.browser

@@ -17,7 +17,6 @@ from trueup_gauge._tools import MEASURES
 
 _GRID = 4
 _MOST_VALUES = 12
-_NO_WORKER = " "  # nothing at all would mean TRUEUP_WORKER, and an agent's critique
 
 
 async def note_traits(run: Run, capture: Capture, measures: dict[str, Json]) -> Critique:
@@ -36,7 +35,7 @@ async def gather(call: Call, project: Path, address: str) -> tuple[Json, list[st
     where = {"target_route" if address.startswith("/") else "url": address}
     token = MEASURES.set(measures := dict[str, Json]())
     try:
-        reply = await call.use("ui_review", {"project_dir": str(project), "worker": _NO_WORKER} | where)
+        reply = await call.use("ui_review", {"project_dir": str(project), "worker": "none"} | where)
     finally:
         MEASURES.reset(token)
     if not reply["shots"]:

@@ -9,8 +9,9 @@ import anyio
 from attrs import field, frozen
 
 from trueup import Call, TrueupError, Worker
+from trueup.internal import installed_workers, leaves
 from trueup_gauge import _variation
-from trueup_gauge._given import clean, first_of, folder_of
+from trueup_gauge._given import clean, folder_of
 from trueup_gauge._memory import recall, remember
 from trueup_gauge._store import Db, Json, home, now, stored
 
@@ -19,7 +20,7 @@ _STOPPED = {"state": "failed", "message": "The run was stopped before it handed 
 
 
 def workers(call: Call) -> list[str]:
-    return [BUILTIN, *(name for name, worker in call.workers().items() if worker.create and name != BUILTIN)]
+    return [BUILTIN, *(name for name, worker in installed_workers(call).items() if worker.create and name != BUILTIN)]
 
 
 def status(db: Db) -> Json:
@@ -68,7 +69,7 @@ class Generation:
             raise TrueupError(f"'{folder}' could be anywhere. Give the folder's whole path.")
         found = folder_of(folder) if folder else None
         lock = await stored(_claim, {"folder": folder, "worker": worker, "model": model})
-        return cls(call, found, None if worker == BUILTIN else call.workers()[worker], model, lock)
+        return cls(call, found, None if worker == BUILTIN else installed_workers(call)[worker], model, lock)
 
     async def run(self) -> Json:
         """Returns how it ended, which is also stored."""
@@ -78,7 +79,7 @@ class Generation:
                 with self.scope:
                     ended = {"state": "done"} | await self._made()
             except Exception as error:  # in the hub, nobody else would hear of it
-                if not isinstance(cause := first_of(error), TrueupError | OSError):
+                if not isinstance(cause := next(leaves(error)), TrueupError | OSError):
                     logging.getLogger("trueup").exception("Unexpected failure")
                 ended = {"state": "failed", "message": f"No page was handed in. {cause}"}
             finally:

@@ -24,11 +24,3 @@ def folder_of(given: str) -> Path:
     if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         raise TrueupError(f"{folder} is not a folder. Give the project's.")
     return folder.resolve()
-
-
-def repository_of(folder: Path) -> Path:
-    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
-
-
-def first_of(error: BaseException) -> BaseException:
-    return first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -3,9 +3,7 @@
 from pathlib import Path
 
 from trueup import Call, TrueupError
-from trueup.internal import setting
 from trueup_gauge import _cards
-from trueup_gauge._given import repository_of
 from trueup_gauge._store import Json, stored
 
 
@@ -32,8 +30,10 @@ async def show_cards(call: Call) -> list[str]:
 
 
 async def _tell(call: Call, card: Json) -> None:
+    from trueup_canvas.internal import canvas_of
+
     if card["state"] == "open":
-        canvas = setting("CANVAS") or repository_of(Path(card["project"])).name or "canvas"
+        canvas = canvas_of(Path(card["project"]))
         widget = {"id": card["id"], "kind": "markdown", "title": f"{card['name']} · {card['target']}", "w": 2, "h": 1}
         await call.use("place_widget", widget | {"data": {"markdown": _cards.gap_of(card)}, "canvas": canvas})
         return

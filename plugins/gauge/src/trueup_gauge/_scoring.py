@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from trueup import Call, TrueupError
+from trueup.internal import leaves
 from trueup_gauge import _evaluations, _pictures
-from trueup_gauge._given import clean, first_of, folder_of
+from trueup_gauge._given import clean, folder_of
 from trueup_gauge._on_canvas import show_cards
 from trueup_gauge._store import Json, stored
 
@@ -31,7 +32,7 @@ async def score(
         try:
             evidence, warnings = await gather(call, project, address)
         except* TrueupError as errors:
-            warnings = [f"The scores are kept, but nothing was captured or measured. {first_of(errors)}"]
+            warnings = [f"The scores are kept, but nothing was captured or measured. {next(leaves(errors))}"]
     try:
         result = await stored(_evaluations.record, subject, scores, notes, evidence)
     except TrueupError:

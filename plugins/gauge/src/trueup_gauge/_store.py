@@ -9,11 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
-import platformdirs
 from anyio.to_thread import run_sync
 
 from trueup import TrueupError
-from trueup.internal import setting
+from trueup.internal import data_folder
 
 Json: TypeAlias = dict[str, Any]
 Db: TypeAlias = sqlite3.Connection
@@ -52,7 +51,7 @@ _DEFAULTS = (
 
 
 def home() -> Path:
-    return Path(setting("DATA_DIR") or platformdirs.user_data_dir("trueup")).expanduser().absolute() / "gauge"
+    return data_folder() / "gauge"
 
 
 def database() -> Path:

@@ -50,7 +50,13 @@ async def ui_gauge_score(
     notes: Annotated[
         Any,
         "What to improve: text, or text by category id.",
-        {"type": ["string", "object", "null"], "additionalProperties": {"type": "string"}},
+        {
+            "anyOf": [
+                {"type": "string"},
+                {"type": "object", "additionalProperties": {"type": "string"}},
+                {"type": "null"},
+            ]
+        },
     ] = None,
     project_dir: str | None = None,
     capture: Annotated[bool, "Also keep a picture, and measure contrast, violations, type and spacing."] = False,

@@ -15,10 +15,10 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from trueup import Call, TrueupError
+from trueup.internal import leaves
 from trueup_canvas import Page
 from trueup_gauge import _baselines, _cards, _categories, _evaluations, _generation, _pages, _pictures
 from trueup_gauge._generation import Generation
-from trueup_gauge._given import first_of
 from trueup_gauge._memory import recall
 from trueup_gauge._on_canvas import is_up, show_cards
 from trueup_gauge._store import Db, Json, database, stored
@@ -70,7 +70,7 @@ class _Web:
         try:
             return _json(await document(self._call), indent=2)
         except ExceptionGroup as errors:
-            raise first_of(errors) from None
+            raise next(leaves(errors)) from None
 
     async def act(self, request: Request) -> Response:
         """Each action answers with the state that it left."""

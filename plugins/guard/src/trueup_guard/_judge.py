@@ -28,7 +28,7 @@ def judge(name: str, before: bytes | None, after: bytes | None) -> Verdict | Non
     if isinstance(verdict, tuple):
         reason, kept = verdict
         with suppress(UnicodeEncodeError):
-            return Verdict("escalate", reason, None if kept is None else old.encode(kept))
+            return Verdict("escalate", reason, keep=None if kept is None else old.encode(kept))
         return Verdict("escalate", reason)
     return verdict
 

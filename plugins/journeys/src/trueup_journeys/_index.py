@@ -12,10 +12,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-import platformdirs
-
 from trueup import TrueupError
-from trueup.internal import setting
+from trueup.internal import cache_folder
 from trueup_journeys._files import is_folder
 from trueup_journeys._formats import encoded
 from trueup_journeys._shapes import Json
@@ -163,8 +161,7 @@ def index_file(store: Store) -> Path:
         raise TrueupError(f"{file} is a link, and links are not followed. Delete it.")
     if os.access(folder, os.W_OK) and (os.access(file, os.W_OK) or not file.exists()):
         return file
-    cache = Path(setting("CACHE_DIR") or platformdirs.user_cache_dir("trueup")).expanduser()
-    folder = cache / "journeys" / digest_of(os.fsencode(store.folder))[:16]
+    folder = cache_folder() / "journeys" / digest_of(os.fsencode(store.folder))[:16]
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder / _FILE
 

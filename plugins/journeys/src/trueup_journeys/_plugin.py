@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from trueup import Command, Config, Resource, Run, Target, Tool, Trial, hookimpl
+from trueup.internal import CommandWithSettings
 from trueup_journeys import _command, _tools
 
 
@@ -20,7 +21,7 @@ def trueup_resources() -> list[Resource]:
 @hookimpl
 def trueup_commands() -> list[Command]:
     return [
-        Command(
+        CommandWithSettings(
             name="journey",
             help="validate UI flows, and keep and query their evidence",
             run=_command.run,

@@ -8,10 +8,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
-
 from trueup import TrueupError
-from trueup.internal import setting
+from trueup.internal import data_folder, setting
 from trueup_journeys._files import MOST_JSON, MOST_PNG, is_folder, parse_json, png_size, read_plain
 from trueup_journeys._formats import ID, as_snapshot, checked, encoded
 from trueup_journeys._shapes import Json, ShapeError
@@ -34,7 +32,7 @@ def store_root() -> Path:
     if chosen := setting("JOURNEY_STORE"):
         return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111 (Path.expanduser raises on an unknown ~name)
     inherited = Path.home() / ".ui-journey" / "store"
-    return inherited if inherited.is_dir() else platformdirs.user_data_path("trueup") / "journeys"
+    return inherited if inherited.is_dir() else data_folder() / "journeys"
 
 
 def projects_in(root: Path) -> list[str]:

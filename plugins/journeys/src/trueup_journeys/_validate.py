@@ -13,6 +13,7 @@ from attrs import evolve
 from PIL import Image
 
 from trueup import Call, Run, TrueupError
+from trueup.internal import served
 from trueup_journeys._checkout import Checkout, checkout_of, commit_named
 from trueup_journeys._evidence import summary
 from trueup_journeys._files import MOST_PNG
@@ -33,7 +34,7 @@ async def web_app(call: Call, options: Namespace, warn: Callable[[str], None]) -
             "--origin must be an HTTP origin on this machine, such as http://127.0.0.1:3000, with no path or password. "
             "For any other address, add --any-origin."
         )
-    async with call.serving(options.folder, url=options.origin, warn=warn) as (run, app):
+    async with served(call, options.folder, url=options.origin, warn=warn) as (run, app):
         if not isinstance(app, WebApp):
             raise TrueupError(f"Flows run in a browser, and the platform is '{run.config.platform}'. Use a web app.")
         yield run, app

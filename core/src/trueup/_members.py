@@ -1,0 +1,29 @@
+"""The distributions that trueup itself is made of."""
+
+from collections.abc import Container
+from importlib.metadata import EntryPoint
+
+# The plugins that the main job needs, with the folder that each comes from.
+_USUAL = {
+    "web": "adapters-web",
+    "match": "plugins/match",
+    "solver": "plugins/solver",
+    "tokens": "plugins/tokens",
+    "axe": "plugins/axe",
+}
+_OF_PLATFORMS = {"ios-sim": {"flutter": "adapters-flutter"}, "android-emu": {"android": "adapters-android"}}
+_OTHERS = ("agents", "guard", "journeys", "flutter", "android", "canvas", "gauge")
+_OURS = {"trueup", *(f"trueup-{name}" for name in (*_USUAL, *_OTHERS))}
+
+
+def is_ours(point: EntryPoint) -> bool:
+    return bool(point.dist and point.dist.name in _OURS)
+
+
+def how_to_complete(present: Container[str], platform: str) -> list[str]:
+    """What to tell the user about the plugins that the main job needs and lacks."""
+    needed = _USUAL | _OF_PLATFORMS.get(platform, {})
+    missing = {name: folder for name, folder in needed.items() if name not in present}
+    names = ", ".join(f"trueup-{name}" for name in missing)
+    folders = " ".join(f"./{folder}" for folder in missing.values())
+    return [f"Not installed: {names}. In a checkout of trueup, run: pip install {folders}"] if missing else []
