@@ -101,11 +101,8 @@ function uncollapsed(fixes, excess) {
     .map((fix) => ({ ...fix, want: px(largest - excess) }));
 }
 
-/** Lengths that are set come first, then keywords, then lengths that must grow far. @param {Gap} gap @param {number} excess Pixels. */
-export function fixesFor(gap, excess) {
-  const { to, from, axis } = gap;
-  const { near, far, common, above } = pathOf(gap);
-  if (to.side === PITCH) return linesOf(common).flatMap((box) => shifted(box, ["line-height"], -excess));
+/** The names along a gap's axis, and the ways to take `excess` out of a box along it. @param {Gap} gap @param {number} excess */
+function meansOf({ axis }, excess) {
   const [lead, trail] = SIDES.filter((_, side) => side % 2 === (axis === "x" ? 0 : 1));
   const [both, size] = axis === "x" ? ["inline", "width"] : ["block", "height"];
   /** @type {(box: Thing, kind: string, side: string) => Fix[]} */
@@ -124,61 +121,102 @@ export function fixesFor(gap, excess) {
     [size, `min-${size}`, `max-${size}`]
       .flatMap((name) => shifted(box, [name], change + (name === "max-width" ? -unusedWidth(box) : 0)))
       .filter(({ is }) => is !== "0px");
+  return { lead, trail, both, spacing, sizes };
+}
+
+/** For the size of one box or picture. @param {Gap} gap @param {number} excess */
+function ofSize(gap, excess) {
+  const { common, above } = pathOf(gap);
+  const { lead, trail, both, sizes } = meansOf(gap, excess);
+  // An icon is as large as the letters around it.
+  const growth = -excess / lengthsOf(gap)[0];
+  const lettered = common.kind === "picture" ? above.slice(0, 1) : [];
+  return [
+    ...sizes(common, -excess),
+    ...shifted(common, [`padding-${lead}`, `padding-${trail}`], -excess / 2, `padding-${both}`),
+    ...shifted(common, [`padding-${trail}`], -excess),
+    ...above.slice(0, 3).flatMap((box) => sizes(box, -excess)),
+    ...lettered.flatMap((box) => shifted(box, ["font-size"], growth * pixels(computed(box, "font-size")))),
+  ];
+}
+
+/** For the room in which one text wraps. @param {Gap} gap @param {number} excess */
+function ofWrapping(gap, excess) {
+  const { common, above } = pathOf(gap);
+  const { sizes } = meansOf(gap, excess);
+  return (gap.axis === "x" ? [common, ...above] : []).flatMap((box) => [
+    ...evened(box),
+    ...(gap.to.side === RIGHT ? sizes(box, -excess).filter(({ property }) => property === "max-width") : []),
+  ]);
+}
+
+/** For the space between two things: the margins, paddings and gaps that lie in it. @param {Gap} gap @param {number} excess */
+function ofSpace(gap, excess) {
+  const { to, from, axis } = gap;
+  const { near, far, common } = pathOf(gap);
+  const { lead, trail, spacing } = meansOf(gap, excess);
   /** @type {(boxes: Thing[], end: Thing, side: string) => Fix[]} */
   const along = (boxes, end, side) =>
     boxes.flatMap((box) => [...spacing(box, "margin", side), ...(box === end ? [] : spacing(box, "padding", side))]);
+  const isInset = common === to.thing || common === from.thing;
+  // All that shows of a rule is its upper edge.
+  const isAfter = from.side >= RIGHT || (from.thing.kind === "box" && !from.thing.children.length);
+  const unseen = between(common.children, [far.at(-1) ?? from.thing, near.at(-1) ?? to.thing]).slice(0, 3);
+  const fixes = [
+    ...(isInset ? spacing(common, "padding", common === to.thing ? trail : lead) : []),
+    ...along(near, to.thing, lead),
+    ...(isAfter ? along(far, from.thing, trail) : []),
+    ...(isInset ? [] : shifted(common, [axis === "x" ? "column-gap" : "row-gap"], -excess)),
+    ...unseen.flatMap((box) => [lead, trail].flatMap((side) => shifted(box, [`margin-${side}`], -excess))),
+  ];
+  return [...fixes, ...uncollapsed(fixes, excess)];
+}
 
-  const lengths = [];
-  if (to.thing === from.thing && to.thing.kind !== "text") {
-    lengths.push(
-      ...sizes(common, -excess),
-      ...shifted(common, [`padding-${lead}`, `padding-${trail}`], -excess / 2, `padding-${both}`),
-    );
-    lengths.push(
-      ...shifted(common, [`padding-${trail}`], -excess),
-      ...above.slice(0, 3).flatMap((box) => sizes(box, -excess)),
-    );
-    // An icon is as large as the letters around it.
-    const growth = -excess / lengthsOf(gap)[0];
-    for (const box of common.kind === "picture" ? above.slice(0, 1) : [])
-      lengths.push(...shifted(box, ["font-size"], growth * pixels(computed(box, "font-size"))));
-  } else if (to.thing === from.thing) {
-    for (const box of axis === "x" ? [common, ...above] : []) {
-      const bound = sizes(box, -excess).filter(({ property }) => property === "max-width");
-      lengths.push(...evened(box), ...(to.side === RIGHT ? bound : []));
-    }
-  } else {
-    const isInset = common === to.thing || common === from.thing;
-    if (isInset) lengths.push(...spacing(common, "padding", common === to.thing ? trail : lead));
-    // All that shows of a rule is its upper edge.
-    const isAfter = from.side >= RIGHT || (from.thing.kind === "box" && !from.thing.children.length);
-    lengths.push(...along(near, to.thing, lead), ...(isAfter ? along(far, from.thing, trail) : []));
-    if (!isInset) lengths.push(...shifted(common, [axis === "x" ? "column-gap" : "row-gap"], -excess));
-    for (const box of between(common.children, [far.at(-1) ?? from.thing, near.at(-1) ?? to.thing]).slice(0, 3))
-      lengths.push(...[lead, trail].flatMap((side) => shifted(box, [`margin-${side}`], -excess)));
-    lengths.push(...uncollapsed(lengths, excess));
-    const texts = [to.thing, from.thing]
+/** For the space between two things: the sizes and lines around it, which move its ends. @param {Gap} gap @param {number} excess */
+function aroundSpace(gap, excess) {
+  const { near, far, common, above } = pathOf(gap);
+  const { sizes } = meansOf(gap, excess);
+  if (gap.axis !== "x") {
+    const texts = [gap.to.thing, gap.from.thing]
       .filter(({ kind }) => kind === "text")
       .flatMap(({ parent }) => linesOf(/** @type {Thing} */ (parent)));
-    // What is pushed apart comes closer with the padding on either side.
-    const pushed = [common, ...above.slice(0, 2)].flatMap((box) =>
-      ["padding-right", "padding-left"].flatMap((name) => shifted(box, [name], excess)),
-    );
-    const bounds = [...far, common, ...above].flatMap((box) => sizes(box, -Math.abs(excess)));
-    const bounding = bounds.filter(({ property }) => property === "max-width").slice(0, 2);
-    if (axis === "x") lengths.push(...near.flatMap((box) => sizes(box, 2 * excess)), ...pushed, ...bounding);
-    else
-      lengths.push(
-        ...texts.flatMap((box) => shifted(box, ["line-height"], -2 * excess)),
-        ...[...far, common].flatMap((box) => sizes(box, -excess)),
-      );
+    return [
+      ...texts.flatMap((box) => shifted(box, ["line-height"], -2 * excess)),
+      ...[...far, common].flatMap((box) => sizes(box, -excess)),
+    ];
   }
+  // What is pushed apart comes closer with the padding on either side.
+  const pushed = [common, ...above.slice(0, 2)].flatMap((box) =>
+    ["padding-right", "padding-left"].flatMap((name) => shifted(box, [name], excess)),
+  );
+  const bounds = [...far, common, ...above].flatMap((box) => sizes(box, -Math.abs(excess)));
+  const bounding = bounds.filter(({ property }) => property === "max-width").slice(0, 2);
+  return [...near.flatMap((box) => sizes(box, 2 * excess)), ...pushed, ...bounding];
+}
+
+/** @param {Gap} gap @param {number} excess */
+function lengthFixes(gap, excess) {
+  if (gap.to.thing !== gap.from.thing) return [...ofSpace(gap, excess), ...aroundSpace(gap, excess)];
+  return gap.to.thing.kind === "text" ? ofWrapping(gap, excess) : ofSize(gap, excess);
+}
+
+/** @param {Gap} gap */
+function keywordFixes(gap) {
+  const { near, common } = pathOf(gap);
   const path = [...near, common];
-  const words = path
+  const block = path.find((box) => !computed(box, "display").startsWith("inline"));
+  const arranged = path
     .filter((box) => /flex|grid/.test(computed(box, "display")))
     .flatMap((box) => Object.entries(ARRANGEMENTS).flatMap(([property, choices]) => swapped(box, property, choices)));
-  const block = path.find((box) => !computed(box, "display").startsWith("inline"));
-  if (axis === "x" && block) words.unshift(...swapped(block, "text-align", ["left", "center", "right"]));
+  return [...(gap.axis === "x" && block ? swapped(block, "text-align", ["left", "center", "right"]) : []), ...arranged];
+}
+
+/** Lengths that are set come first, then keywords, then lengths that must grow far. @param {Gap} gap @param {number} excess Pixels. */
+export function fixesFor(gap, excess) {
+  if (gap.to.side === PITCH)
+    return linesOf(pathOf(gap).common).flatMap((box) => shifted(box, ["line-height"], -excess));
+  const lengths = lengthFixes(gap, excess);
+  const { lead, trail } = meansOf(gap, excess);
   const isSet = (/** @type {Fix} */ { is }) => is !== "0px";
   const isDrastic = (/** @type {Fix} */ { is, want }) => pixels(want) > 4 * Math.abs(pixels(is));
   const evens = (/** @type {Fix} */ { box, property, want }) =>
@@ -188,7 +226,7 @@ export function fixesFor(gap, excess) {
   const isLone = (/** @type {Fix} */ fix) => !isSet(fix) && fix.longhands.length === 1;
   return [
     ...lengths.filter((fix) => isSet(fix) && !isDrastic(fix)).sort((a, b) => evens(b) - evens(a)),
-    ...words,
+    ...keywordFixes(gap),
     ...lengths.filter((fix) => isSet(fix) && isDrastic(fix)),
     ...lengths.filter(isLone).slice(0, 4),
   ];
