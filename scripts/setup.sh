@@ -25,7 +25,8 @@ as_root() {
 system_install() {
   say "Installing $1 with the system's package manager"
   if have apt-get; then
-    as_root apt-get update -qq
+    [ -n "${apt_is_fresh:-}" ] || as_root apt-get update -qq
+    apt_is_fresh=1
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $2 >/dev/null
   elif have dnf; then
     as_root dnf install -qy $3
@@ -116,15 +117,22 @@ need_node() {
     hash -r
     have_node || fail "The checks need Node 22.12 or later, with npm. Put one on PATH, then run this again."
   fi
+}
+
+need_node_tools() {
   cmp -s package-lock.json node_modules/installed.json && return
-  say "Installing Biome, TypeScript, Vite and the style compilers into node_modules"
-  npm ci --no-audit --no-fund --include=dev
+  say "Installing Biome, TypeScript, Vite, the style compilers and the MCP Inspector into node_modules"
+  # The Inspector asks for a later Node than its command line needs, which npm would warn about at length.
+  npm ci --no-audit --no-fund --include=dev --loglevel=error
   cp package-lock.json node_modules/installed.json
 }
 
-# The real coding agents, and on Linux the bubblewrap that confines them.
-need_agents() {
+# It confines the agents, on Linux.
+need_bubblewrap() {
   [ "$(uname)" != Linux ] || have bwrap || system_install bubblewrap bubblewrap bubblewrap bubblewrap bubblewrap
+}
+
+need_agents() {
   local folder=tests/agents
   cmp -s "$folder/package.json" "$folder/node_modules/installed.json" && return
   say "Installing Claude Code, Codex, Gemini CLI and opencode into $folder/node_modules"

@@ -33,8 +33,17 @@ class TestWeb(AdapterSuite):
 @pytest.fixture(scope="module")
 def site_packages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", folder]
-    subprocess.run([*install, ROOT / "examples/trueup-desktop"], check=True, capture_output=True)
+    install = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-index",
+        "--no-deps",
+        "--no-build-isolation",
+    ]
+    subprocess.run([*install, "--target", folder, ROOT / "examples/trueup-desktop"], check=True, capture_output=True)
     return folder
 
 

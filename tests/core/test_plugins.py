@@ -129,6 +129,7 @@ def test_the_core_alone_says_what_to_install(monkeypatch):
     plugins = Plugins(point for point in entry_points(group="trueup") if point.module.startswith("trueup."))
     with pytest.raises(TrueupError, match=r"Not installed: trueup-web, trueup-match, trueup-solver, .* pip install"):
         plugins.worker("builtin")
+    assert plugins.advice("ios-sim").endswith("pip install ./adapters-flutter ./plugins/match")
 
 
 def test_the_callers_view_has_the_hooks_and_arguments_of_the_specs():

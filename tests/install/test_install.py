@@ -7,10 +7,12 @@ import shlex
 import shutil
 import subprocess
 import sys
-import venv
+from zipfile import ZipFile
 
 import pytest
+from hatchling.builders.wheel import WheelBuilder
 
+from install.members import MEMBERS, WHOLE, Environment, needs
 from support import DRIFTED, REALIGNED, ROOT, commit_all, git
 
 
@@ -34,47 +36,72 @@ def checkout(tmp_path):
 
 
 @pytest.fixture
-def programs(tmp_path):
-    """The bin folder of an empty environment."""
-    venv.create(tmp_path / "env", symlinks=True)
-    return tmp_path / "env/bin"
+def environment(tmp_path):
+    return Environment(tmp_path / "env")
 
 
-def install(programs, *what, folder):
-    run(sys.executable, "-m", "pip", "--python", programs / "python", "install", "--no-compile", *what, folder=folder)
+def pip(environment, *arguments, folder):
+    run(sys.executable, "-m", "pip", "--python", environment.programs / "python", *arguments, folder=folder)
 
 
-def assert_realigns(programs, site):
-    done = run(programs / "trueup", "implement", "--design", "design.html", "--json", folder=site)
+def install(environment, *what, folder):
+    """With no index, so it fails if it needs more than was lent."""
+    environment.lend(*WHOLE["build-system"]["requires"])
+    pip(environment, "install", "--no-index", "--no-build-isolation", "--no-compile", *what, folder=folder)
+
+
+def assert_realigns(environment, site):
+    done = run(environment.programs / "trueup", "implement", "--design", "design.html", "--json", folder=site)
     result = json.loads(done.stdout)
     assert result["score_before"] < result["match_score"] == 100
     assert result["warnings"] == []
     assert (site / "style.css").read_text() == REALIGNED
 
 
-def test_the_wheel_and_a_git_url(checkout, programs, make_site, tmp_path):
-    """In one environment, since most of the time goes to the dependencies."""
-    run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", folder=checkout)  # by way of the sdist
+def test_the_wheel_and_a_git_url(checkout, environment, make_site, tmp_path, monkeypatch):
+    environment.lend(*WHOLE["project"]["dependencies"])
+    # It builds the wheel from the sdist.
+    run(sys.executable, "-m", "build", "--no-isolation", "-o", tmp_path / "dist", folder=checkout)
     hidden = checkout.rename(tmp_path / "hidden")
-    install(programs, *(tmp_path / "dist").glob("*.whl"), folder=tmp_path)
-    assert_realigns(programs, make_site(DRIFTED))
-    assert list(programs.parent.glob("lib/*/site-packages/trueup_canvas/npm-*/mermaid/LICENSE"))
+    install(environment, *(tmp_path / "dist").glob("*.whl"), folder=tmp_path)
+    assert_realigns(environment, make_site(DRIFTED))
+    assert list(environment.packages.glob("trueup_canvas/npm-*/mermaid/LICENSE"))
 
-    run(sys.executable, "-m", "pip", "--python", programs / "python", "uninstall", "--yes", "trueup", folder=tmp_path)
-    install(programs, f"git+{hidden.as_uri()}", folder=tmp_path)
+    pip(environment, "uninstall", "--yes", "trueup", folder=tmp_path)
+    monkeypatch.setenv("HATCH_BUILD_NO_HOOKS", "1")  # it would fetch those libraries once more
+    install(environment, f"git+{hidden.as_uri()}", folder=tmp_path)
     shutil.rmtree(hidden)
-    assert_realigns(programs, make_site(DRIFTED))
+    assert_realigns(environment, make_site(DRIFTED))
 
 
-def test_the_core_alone_is_light_and_its_advice_completes_it(checkout, programs, make_site):
-    install(programs, "./core", folder=checkout)
-    installed = {path.name for path in programs.parent.glob("lib/*/site-packages/*")}
+def test_the_core_alone_is_light_and_its_advice_completes_it(checkout, environment, make_site):
+    environment.lend(*needs(ROOT / "core")[1])
+    install(environment, "./core", folder=checkout)
+    installed = {path.name for path in environment.packages.iterdir()}
     assert "trueup" in installed
     assert not installed & {"playwright", "numpy", "trueup_web"}
 
     site = make_site(DRIFTED)
-    complaint = run(programs / "trueup", "implement", "--design", "design.html", folder=site, code=2).stderr
+    complaint = run(environment.programs / "trueup", "implement", "--design", "design.html", folder=site, code=2).stderr
     assert all(name in complaint for name in ("trueup-web", "trueup-match", "trueup-solver"))
 
-    install(programs, *shlex.split(re.search(r"pip install (.*)", complaint)[1]), folder=checkout)
-    assert_realigns(programs, site)
+    advised = shlex.split(re.search(r"pip install (.*)", complaint)[1])
+    environment.lend(*(line for folder in advised for line in needs(ROOT / folder)[1]))
+    install(environment, *advised, folder=checkout)
+    assert_realigns(environment, site)
+
+
+def test_each_member_is_whole_and_loads_with_only_what_it_declares(tmp_path, monkeypatch):
+    monkeypatch.setenv("HATCH_BUILD_NO_HOOKS", "1")  # the tests above fetch the browser's libraries
+    wheels = {}
+    for folder in MEMBERS:
+        wheels[folder] = ZipFile(next(WheelBuilder(str(folder)).build(directory=str(tmp_path), versions=["standard"])))
+        assert set(git(folder / "src", "ls-files").splitlines()) <= set(wheels[folder].namelist())
+    for folder in MEMBERS:
+        members, lines = needs(folder)
+        (environment := Environment(tmp_path / folder.name)).lend(*lines)
+        for each in members:
+            wheels[each].extractall(environment.packages)
+        listed = run(environment.programs / "python", "-m", "trueup", "plugins", "--json", folder=tmp_path).stdout
+        expected = [name for each in members for name in MEMBERS[each]["project"]["entry-points"]["trueup"]]
+        assert {each["name"]: each["error"] for each in json.loads(listed)["plugins"]} == dict.fromkeys(expected)

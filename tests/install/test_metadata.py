@@ -3,26 +3,15 @@
 import ast
 import json
 import sys
-import tomllib
 from importlib.metadata import packages_distributions
 
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from install.members import MEMBERS, WHOLE
 from support import ROOT
 
-
-def read(file):
-    return tomllib.loads(file.read_text())
-
-
-WHOLE = read(ROOT / "pyproject.toml")
-MEMBERS = {
-    file.parent: read(file)
-    for pattern in ("core", "adapters-*", "plugins/*")
-    for file in ROOT.glob(f"{pattern}/pyproject.toml")
-}
 PROJECTS = [member["project"] for member in MEMBERS.values()]
 
 

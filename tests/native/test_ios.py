@@ -6,6 +6,7 @@ from PIL import Image
 from rigs import UDID, simulator
 from trueup import Call, Config, Device, Run, TrueupError
 from trueup._plugins import Plugins
+from trueup.internal import served
 from trueup_flutter._simulators import connected
 
 pytestmark = pytest.mark.anyio
@@ -75,7 +76,7 @@ async def test_two_devices_in_one_run_with_the_config_of_agy_ui(ios, ui_review):
 
 async def test_a_device_serves_one_run_at_a_time(ios, ui_review):
     project, plugins = ios.project(), Plugins()
-    async with Call(plugins, print).serving(str(project), warn=print):
+    async with served(Call(plugins, print), str(project), None, print):
         with pytest.raises(TrueupError, match="Another run of trueup is using iPhone 16"):
             await ui_review(project)
         assert ios.world.device(UDID)["app"]

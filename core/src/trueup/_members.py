@@ -3,7 +3,7 @@
 from collections.abc import Container
 from importlib.metadata import EntryPoint
 
-# The plugins that the main job needs, with the folder that each comes from.
+# The plugins that the main job needs, on the web and on devices, with the folder that each comes from.
 _USUAL = {
     "web": "adapters-web",
     "match": "plugins/match",
@@ -11,7 +11,10 @@ _USUAL = {
     "tokens": "plugins/tokens",
     "axe": "plugins/axe",
 }
-_OF_PLATFORMS = {"ios-sim": {"flutter": "adapters-flutter"}, "android-emu": {"android": "adapters-android"}}
+_ON_DEVICES = {
+    "ios-sim": {"flutter": "adapters-flutter", "match": "plugins/match"},
+    "android-emu": {"android": "adapters-android", "match": "plugins/match"},
+}
 _OTHERS = ("agents", "guard", "journeys", "flutter", "android", "canvas", "gauge")
 _OURS = {"trueup", *(f"trueup-{name}" for name in (*_USUAL, *_OTHERS))}
 
@@ -22,7 +25,7 @@ def is_ours(point: EntryPoint) -> bool:
 
 def how_to_complete(present: Container[str], platform: str) -> list[str]:
     """What to tell the user about the plugins that the main job needs and lacks."""
-    needed = _USUAL | _OF_PLATFORMS.get(platform, {})
+    needed = _ON_DEVICES.get(platform, _USUAL)
     missing = {name: folder for name, folder in needed.items() if name not in present}
     names = ", ".join(f"trueup-{name}" for name in missing)
     folders = " ".join(f"./{folder}" for folder in missing.values())

@@ -119,11 +119,11 @@ async def review(call: Call, request: Request, run_id: str) -> Review:
 
 
 def _planned(call: Call, request: Request, project: Path, warn: Callable[[str], None]) -> Plan:
-    if advice := call._plugins.advice():
-        warn(advice)
     planned = plan(
         project, call._plugins, warn, route=request.route, designs=request.designs, survey=True, url=request.url
     )
+    if advice := call._plugins.advice(planned.config.platform):
+        warn(advice)
     return evolve(planned, config=evolve(planned.config, browser=request.browser or planned.config.browser))
 
 

@@ -1,0 +1,56 @@
+"""The distributions in the checkout, and empty environments that have only what they declare."""
+
+import tomllib
+import venv
+from importlib.metadata import distribution
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+from support import ROOT
+
+
+def read(file):
+    return tomllib.loads(file.read_text())
+
+
+WHOLE = read(ROOT / "pyproject.toml")
+MEMBERS = {
+    file.parent: read(file)
+    for pattern in ("core", "adapters-*", "plugins/*")
+    for file in sorted(ROOT.glob(f"{pattern}/pyproject.toml"))
+}
+FOLDERS = {member["project"]["name"]: folder for folder, member in MEMBERS.items()}
+
+
+def needs(folder):
+    """The members that it takes to install one, itself too, and the lines by which they ask for other packages."""
+    members, lines = {folder}, set()
+    for line in MEMBERS[folder]["project"]["dependencies"]:
+        name, is_ours, _ = line.partition(" @ ")
+        more_members, more_lines = needs(FOLDERS[name]) if is_ours else (set(), {line})
+        members, lines = members | more_members, lines | more_lines
+    return members, lines
+
+
+class Environment:
+    def __init__(self, folder):
+        venv.create(folder, symlinks=True)
+        self.programs = folder / "bin"
+        [self.packages] = folder.glob("lib/*/site-packages")
+
+    def lend(self, *lines):
+        """Link in those packages of the tests' own environment, and all that they need. pip would take a minute."""
+        waiting, seen = [Requirement(line) for line in lines], set()
+        while waiting:
+            wanted = waiting.pop()
+            if (key := (wanted.name, *sorted(wanted.extras))) in seen:
+                continue
+            seen.add(key)
+            found = distribution(wanted.name)
+            for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
+                if not (self.packages / top).exists():
+                    (self.packages / top).symlink_to(Path(found.locate_file(top)))
+            for each in map(Requirement, found.requires or ()):
+                if not each.marker or any(each.marker.evaluate({"extra": extra}) for extra in ("", *wanted.extras)):
+                    waiting.append(each)
