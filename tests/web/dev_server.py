@@ -45,6 +45,11 @@ class Site(SimpleHTTPRequestHandler):
         else:
             super().do_GET()
 
+    def end_headers(self):
+        if "forever" in self.path:
+            self.send_header("Cache-Control", "max-age=31536000, immutable")
+        super().end_headers()
+
     def stream(self):
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")

@@ -1,32 +1,32 @@
 """A served web app, and the browser that looks at it."""
 
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from datetime import date, datetime, time
-from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import anyio
 from attrs import evolve
-from playwright.async_api import BrowserContext, Error, Page
+from playwright.async_api import Error, Page
 
-from trueup import Capture, Critique, Login, Run, Target, TransientError, TrueupError, closing
+from trueup import Capture, Critique, Login, Run, Target, TransientError, TrueupError
 from trueup_web._browser import cause
 from trueup_web._files import ORIGIN, DesignFiles
 from trueup_web._freshness import Freshness
 from trueup_web._login import Keys, State
 from trueup_web._pool import Pool, pool_for
 from trueup_web._screen import context_options
-from trueup_web._scripts import load_script
+from trueup_web._scripts import load_script, sharing_scripts
 from trueup_web._server import Server, started
-from trueup_web._shot import shoot
+from trueup_web._shot import picture, shoot
 from trueup_web._site import Site
 from trueup_web._snapshot import Snapshot
-from trueup_web._tasks import background
+from trueup_web._tasks import background, beside
 from trueup_web._traffic import origin_of
 from trueup_web._visit import BlankError, MishapError, Trip, Visit
+from trueup_web._window import Window
 
 
 class WebApp:
@@ -50,7 +50,7 @@ class WebApp:
         return self._site.url
 
     def open(self, target: Target) -> AbstractAsyncContextManager[Page]:
-        """The target in a fresh context: on its device, in its state, settled, and with its clock stopped."""
+        """The target in a clean window: on its device, in its state, settled, and with its clock stopped."""
         return self._open(target, None)
 
     @asynccontextmanager
@@ -61,10 +61,17 @@ class WebApp:
         """
         name = f"Design '{file.name}' of target '{target.name}'"
         files = DesignFiles(file, self._run.project)
-        async with self._page(target, name, **({} if files.is_snapshot else {"is_mobile": False})) as page:
-            await page.route(f"{ORIGIN}/**", files.answer)
-            await Visit(page, name, lambda url: origin_of(url) == ORIGIN, self._trip).show_design(files.url, target)
-            yield page
+        screen = {} if files.is_snapshot else {"is_mobile": False}
+        async with self._window(target, name, "design", **screen) as window:
+            await window.page.route(f"{ORIGIN}/**", files.answer)
+            visit = Visit(window, name, lambda url: origin_of(url) == ORIGIN, self._trip)
+            await visit.show_design(files.url, target)
+            with self._during(visit):
+                yield window.page
+
+    async def picture(self, page: Page, *, full_page: bool) -> bytes:
+        """A PNG of a page that `open` or `open_file` gave."""
+        return await picture(self._visits[page].window, full_page=full_page)
 
     @asynccontextmanager
     async def _open(self, target: Target, shot: Path | None) -> AsyncIterator[Page]:
@@ -72,12 +79,14 @@ class WebApp:
         await self._site.ready()
         name = f"Target '{target.name}'"
         state = await self._keys.state(self._site.origin) if self._trip.has_login and target.logged_in else {}
-        async with self._page(target, name, **self._access(state)) as page:
+        url, session = self._site.address(target.route), state.get("session", ())
+        purpose = [origin_of(url), dict(target.local_storage), session]
+        async with self._window(target, name, purpose, **self._access(state)) as window:
             if self._freshness:
-                page.on("response", self._freshness.note)
-            visit = Visit(page, name, self._site.owns, self._trip)
+                window.listen("response", self._freshness.note)
+            visit, page = Visit(window, name, self._site.owns, self._trip), window.page
             try:
-                await visit.show(self._site.address(target.route), target, state.get("session", ()))
+                await visit.show(url, target, session)
             except MishapError as error:
                 if shot and isinstance(error, BlankError) and self._run.is_review and not target.element:
                     visit.fault = str(error)
@@ -85,23 +94,31 @@ class WebApp:
                     if shot:
                         await page.screenshot(path=shot)
                     raise
-            self._visits[page] = visit
-            try:
+            with self._during(visit):
                 yield page
-            finally:
-                del self._visits[page]
+
+    @contextmanager
+    def _during(self, visit: Visit) -> Iterator[None]:
+        self._visits[visit.window.page] = visit
+        try:
+            yield
+        finally:
+            del self._visits[visit.window.page]
 
     @asynccontextmanager
     async def _capture(self, target: Target, shot: Path) -> AsyncIterator[Capture]:
         async with self._open(target, shot) as page:
             visit = self._visits[page]
-            capture = await shoot(page, target, shot, visit.warn)
-            yield evolve(capture, fault=visit.fault, save_design=Snapshot(page, visit.traffic.files).save)
+            with sharing_scripts(page) as load_ahead:
+                async with beside(load_ahead):  # the page is idle while its picture is drawn and compressed
+                    capture = await shoot(visit.window, target, shot, visit.warn)
+                yield evolve(capture, fault=visit.fault, save_design=Snapshot(page, visit.traffic.files).save)
 
     async def _log_in(self, state: State) -> State:
         login, name = self._run.config.login, "The login"
-        async with self._page(Target(), name, **self._access(state)) as page:
-            await Visit(page, name, self._site.owns, self._trip).log_in(self._site.address(login.route), login.steps)
+        async with self._window(Target(), name, None, **self._access(state)) as window:
+            await Visit(window, name, self._site.owns, self._trip).log_in(self._site.address(login.route), login.steps)
+            page = window.page
             session = await page.evaluate("Object.entries(sessionStorage)") if self._site.owns(page.url) else []
             return {**await page.context.storage_state(indexed_db=True), "session": session}
 
@@ -132,28 +149,27 @@ class WebApp:
                 await self._freshness.wait_for(paths)
 
     @asynccontextmanager
-    async def _page(self, target: Target, name: str, **overrides: Any) -> AsyncIterator[Page]:
+    async def _window(self, target: Target, name: str, purpose: object, **overrides: Any) -> AsyncIterator[Window]:
         options = context_options(target, self._run.config, self._pool.devices) | overrides
         if self._run.config.browser == "firefox":
             options.pop("is_mobile", None)  # Playwright refuses it there
-        browser, crashes = await self._pool.browser(self._numbers.get(target.name, 0)), list[Page]()
+        browser, window = await self._pool.browser(self._numbers.get(target.name, 0)), None
         try:
-            context = await browser.new_context(**options)
-            async with closing(partial(_close, context)):
-                (page := await context.new_page()).on("crash", lambda crashed: crashes.append(crashed))
-                yield page
+            async with self._pool.spares.lent(browser, options, purpose) as window:
+                await window.adjust(options, target.media)
+                yield window
         except (Error, TrueupError) as error:
             with anyio.move_on_after(1):  # the error can come before the news of its cause
                 while "closed" in str(error) and browser.is_connected():  # noqa: ASYNC110
                     await anyio.sleep(0.02)
-            if not crashes and browser.is_connected():
+            if not (window and window.has_crashed) and browser.is_connected():
                 if not isinstance(error, Error):
                     raise
                 await self._site.ready()  # if the server has exited, that is the better thing to say
                 words = self._trip.secrets.blotted(cause(error))
                 raise TrueupError(f"{name} failed in the browser: {words}") from error
         # Also with no error: a critic may have taken the crash for a page that it could not read.
-        if crashes or not browser.is_connected():
+        if (window and window.has_crashed) or not browser.is_connected():
             raise TransientError(f"{name}: the browser crashed, or its server was lost. Check the page's memory use.")
 
 
@@ -163,11 +179,6 @@ def _start_of(clock: str) -> float | None:
         return None
     start = datetime.combine(date.today(), time()) if clock == "today" else datetime.fromisoformat(clock)
     return start.timestamp() * 1000
-
-
-async def _close(context: BrowserContext) -> None:
-    with suppress(Error):  # the browser has gone, and the context with it
-        await context.close()
 
 
 @asynccontextmanager

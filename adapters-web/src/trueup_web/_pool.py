@@ -1,27 +1,39 @@
 """The browsers of a run: one here that is started again if it dies, or several on other machines."""
 
+import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
 import anyio
+from anyio.abc import TaskGroup
 from playwright.async_api import Browser, BrowserType, Error
 
 from trueup import Run, TrueupError
 from trueup.internal import setting
 from trueup_web._browser import cause, driving, launch
+from trueup_web._spares import Spares
+from trueup_web._tasks import background
 
-_AT_ONCE_EACH = 2
+_AT_ONCE_EACH = 3
+_MOST_AT_ONCE = 6
+_SPARES_EACH = 3  # for each target that is open at once: a phone, a tablet and a desktop need a window each
 _CONNECT_SECONDS = 20
 
 
 class Pool:
     def __init__(
-        self, browsers: list[Browser], devices: Mapping[str, Mapping[str, Any]], renew: Callable[[], Awaitable[Browser]]
+        self,
+        browsers: list[Browser],
+        devices: Mapping[str, Mapping[str, Any]],
+        renew: Callable[[], Awaitable[Browser]],
+        at_once: int,
+        group: TaskGroup,
     ) -> None:
         self.devices = devices
-        self.at_once = _AT_ONCE_EACH * len(browsers)
+        self.at_once = at_once
+        self.spares = Spares(group, _SPARES_EACH * at_once)
         self._browsers = browsers
         self._renew = renew
         self._renewing = anyio.Lock()
@@ -50,7 +62,13 @@ async def pool_for(run: Run) -> AsyncIterator[Pool]:
             return (await _connected(kind, addresses, run))[0]
 
         browsers = await _connected(kind, addresses, run) if addresses else [await local()]
-        yield Pool(browsers, playwright.devices, remote if addresses else local)
+        at_once = _AT_ONCE_EACH * len(browsers) if addresses else min(_cores() + 1, _MOST_AT_ONCE)
+        async with background() as group:
+            yield Pool(browsers, playwright.devices, remote if addresses else local, at_once, group)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 async def _connected(kind: BrowserType, addresses: list[str], run: Run) -> list[Browser]:

@@ -124,12 +124,13 @@ class Tab:
         trip = evolve(app._trip, clock=clock.timestamp() * 1000 if clock else None)
         options = context_options(Target(device="own"), Config(devices={"own": screen}), app._pool.devices)
         options |= {"locale": "en-US", "timezone_id": "UTC", **app._access(state)}
-        async with app._page(Target(), _NAME, **options) as page:
+        async with app._window(Target(), _NAME, None, **options) as window:
+            page = window.page
             fence = _Fence(origin_of(app._site.origin), allow)
             await fence.surround(page, is_chromium=app._run.config.browser == "chromium")
             if app._freshness:
                 page.on("response", app._freshness.note)
-            yield cls(app, page, fence, _Stay(page, _NAME, app._site.owns, trip), state.get("session", ()))
+            yield cls(app, page, fence, _Stay(window, _NAME, app._site.owns, trip), state.get("session", ()))
 
     async def load(self, route: str) -> None:
         """Go to a route, and wait until the page has settled."""

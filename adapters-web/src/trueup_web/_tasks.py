@@ -1,7 +1,7 @@
 """Work that goes on beside other work."""
 
 import itertools
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
 import anyio
@@ -24,6 +24,21 @@ async def background() -> AsyncIterator[TaskGroup]:
         if others:
             raise
         raise first from first.__cause__
+
+
+@asynccontextmanager
+async def beside(work: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
+    """Do `work` while the block runs, and wait for it at the end."""
+    done = anyio.Event()
+
+    async def run() -> None:
+        await work()
+        done.set()
+
+    async with background() as group:
+        group.start_soon(run)
+        yield
+        await done.wait()
 
 
 @asynccontextmanager

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from playwright.async_api import ConsoleMessage, Page, Request, Response
@@ -15,7 +16,7 @@ _POLLING = 2  # requests for one address that are waited for
 
 
 class Traffic:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, listen: Callable[[str, Callable[..., object]], None]) -> None:
         self._page = page
         self._pending: dict[Request, float] = {}
         self._answered: set[Request] = set()
@@ -30,12 +31,12 @@ class Traffic:
         """What the page gave to console.error."""
         self.refused: dict[str, tuple[str, str]] = {}
         """By URL, for every request that failed: its kind, and why."""
-        page.on("request", self._on_request)
-        page.on("response", self._on_response)
-        page.on("requestfinished", self._on_end)
-        page.on("requestfailed", self._on_end)
-        page.on("pageerror", lambda error: _note(self.errors, error.message))
-        page.on("console", self._on_console)
+        listen("request", self._on_request)
+        listen("response", self._on_response)
+        listen("requestfinished", self._on_end)
+        listen("requestfailed", self._on_end)
+        listen("pageerror", lambda error: _note(self.errors, error.message))
+        listen("console", self._on_console)
 
     def waiting(self) -> list[Request]:
         now = time.monotonic()

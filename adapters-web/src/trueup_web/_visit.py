@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import anyio
 from attrs import evolve, field, frozen
-from playwright.async_api import Dialog, Error, Page, Route
+from playwright.async_api import Dialog, Error, Route
 
 from trueup import Step, Target, TrueupError
 from trueup_web._browser import cause
@@ -22,9 +22,9 @@ from trueup_web._secrets import Secrets
 from trueup_web._shot import mark_parts
 from trueup_web._steps import perform
 from trueup_web._traffic import ASSETS, Traffic, origin_of
+from trueup_web._window import CALL, Window
 
 _SCRIPT = Path(__file__).with_name("settle.js")
-_CALL = "([name, ...rest]) => window[Symbol.for('trueup')]?.[name](...rest)"
 _LOAD_SECONDS = 60  # a dev server compiles a page when it is first asked for it
 # Seconds, after the last request, that a page gets to leave each state.
 _PATIENCE = {"loading": math.inf, "blank": 5, "busy": 2, "still": 0}
@@ -60,16 +60,17 @@ class Trip:
 
 
 class Visit:
-    def __init__(self, page: Page, name: str, owns: Callable[[str], bool], trip: Trip) -> None:
-        self._page = page
+    def __init__(self, window: Window, name: str, owns: Callable[[str], bool], trip: Trip) -> None:
+        self.window = window
+        self._page = window.page
         self._owns = owns
         self._trip = trip
         self._name = name
         self._blocked: set[str] = set()
-        self.traffic = Traffic(page)
+        self.traffic = Traffic(window.page, window.listen)
         self.fault: str | None = None
         # Not to confirm: what asks for that is often a deletion. But let the page be left.
-        page.on("dialog", _answer)
+        window.listen("dialog", _answer)
 
     def warn(self, note: str) -> None:
         self._trip.warn(self.blotted(f"{self._name}: {note}"))
@@ -100,6 +101,7 @@ class Visit:
         landed = self._page.url
         await self._dress(target, is_design=False)
         if target.pre_steps:
+            self.window.is_spoilt = True
             await self._call("release")
         for step in target.pre_steps:
             if fault := await self._take(step):
@@ -130,9 +132,7 @@ class Visit:
 
     async def _enter(self, url: str, target: Target, given: dict[str, object], *, may_leave: bool = False) -> None:
         setup = json.dumps(given | {"origin": origin_of(url)})
-        await self._page.add_init_script(f"({_bundle(_SCRIPT)})().install({setup})")
-        if target.media:
-            await self._page.emulate_media(media=target.media)
+        await self.window.start_with(f"({_bundle(_SCRIPT)})().install({setup})")
         while True:
             await self._block_silent()
             await self._go(url)
@@ -219,16 +219,18 @@ class Visit:
             await self._unfold()
         if (target.full_page or target.element) and await self._call("scrollThrough"):
             await self._settle()
+        if await self._call("isHovered"):  # the headless shell starts with a pointer in the corner
+            await self._page.mouse.move(-1, -1)
 
     async def _unfold(self) -> None:
         """Where a panel scrolls in the page's stead, make the window tall enough for it."""
         if not (hidden := await self._call("panelOverflow")) or not (size := self._page.viewport_size):
             return
-        await self._page.set_viewport_size({**size, "height": min(size["height"] + hidden, _TALLEST_WINDOW)})
+        await self.window.resize({**size, "height": min(size["height"] + hidden, _TALLEST_WINDOW)})
         await self._settle()
         if left := await self._call("panelOverflow"):
             if left >= hidden:  # the panel does not follow the window
-                await self._page.set_viewport_size(size)
+                await self.window.resize(size)
                 await self._settle()
             self.warn("a panel scrolls inside the page, and its picture does not show all of it.")
 
@@ -273,7 +275,7 @@ class Visit:
     async def _call(self, name: str, *arguments: object) -> Any:
         """`None` if the page was left meanwhile."""
         try:
-            return await self._page.evaluate(_CALL, [name, *arguments])
+            return await self._page.evaluate(CALL, [name, *arguments])
         except Error as error:
             if not any(words in cause(error) for words in _NAVIGATED):
                 raise
@@ -283,7 +285,7 @@ class Visit:
         answers = [await self._call(name, *arguments)]
         for frame in self._page.frames[1:]:
             with anyio.move_on_after(1), suppress(Error):  # one that never loaded cannot answer
-                answers.append(await frame.evaluate(_CALL, [name, *arguments]) if frame.url else None)
+                answers.append(await frame.evaluate(CALL, [name, *arguments]) if frame.url else None)
         return answers
 
 

@@ -4,9 +4,11 @@ import { loadDice } from "./chance.js";
 import { advance, awaitsTimer, hurry, installClock, isAnimating, later, nextFrame, release, stop } from "./clock.js";
 import { everywhere, isVisible, roots, textNodes } from "./dom.js";
 import { flutterState, followFlutter } from "./flutter.js";
+import { guardExit, leave, restore } from "./leave.js";
 import { isBlank, signs } from "./signs.js";
 
 const QUIET_MS = 40;
+const FONT_MS = 5000;
 const MOST_SCREENS = 60;
 // What dev servers lay over the app. No visitor sees it.
 const DEV_TOOLS = "nextjs-portal, astro-dev-toolbar, #__vue-devtools-container__, #nuxt-devtools-container";
@@ -23,7 +25,7 @@ let watchesScrolling = false;
  */
 export function install({ clock, origin, local, session }) {
   const actions = { state, mark, scrollThrough, panelOverflow, freeze, conceal, signs, hurry, release, advance, stop };
-  Object.defineProperty(window, Symbol.for("trueup"), { value: actions });
+  Object.defineProperty(window, Symbol.for("trueup"), { value: { ...actions, leave, restore, view, isHovered } });
   installClock(clock);
   if (clock !== null) loadDice();
   if (window !== window.top) return;
@@ -34,6 +36,7 @@ export function install({ clock, origin, local, session }) {
   const everything = { subtree: true, childList: true, attributes: true, characterData: true };
   new MutationObserver(() => changes++).observe(document, everything);
   addEventListener("scroll", () => changes++, true);
+  guardExit();
   followScrollWatchers();
   followFlutter();
 }
@@ -156,6 +159,20 @@ function freeze() {
     }
   }
   return isAnimating() && everywhere("canvas").some(isVisible);
+}
+
+const isHovered = () => document.documentElement.matches(":hover");
+
+/** What a picture needs to know, once its fonts are there. */
+async function view() {
+  await Promise.race([document.fonts.ready, new Promise((done) => later(done, FONT_MS))]);
+  finishAnimations();
+  const whole = [document.documentElement, document.body].flatMap((each) => each ?? []);
+  const width = Math.max(...whole.flatMap((each) => [each.scrollWidth, each.offsetWidth ?? 0, each.clientWidth]));
+  const height = Math.max(...whole.flatMap((each) => [each.scrollHeight, each.offsetHeight ?? 0, each.clientHeight]));
+  const { scale = 1, pageLeft = scrollX, pageTop = scrollY } = visualViewport ?? {};
+  const hasCaret = roots().some(({ activeElement }) => activeElement?.matches("input, iframe, :read-write"));
+  return [devicePixelRatio, scale, width, height, pageLeft, pageTop, hasCaret];
 }
 
 /** Blot secrets out of the page, so that no picture, finding or saved copy has them. @param {string[]} secrets */

@@ -82,8 +82,8 @@ function flatten(nodes, around) {
     if (node instanceof CSSStyleRule) {
       const own = node.selectorText;
       const selector = around.selector ? own.replaceAll("&", () => `:is(${around.selector})`) : own;
-      const here = { selector, path: [...around.path, own], active: around.active };
-      return [{ ...here, style: node.style, node }, ...flatten([...node.cssRules], here)];
+      const rule = { selector, path: [...around.path, own], active: around.active, style: node.style, node };
+      return node.cssRules.length ? [rule, ...flatten([...node.cssRules], rule)] : rule;
     }
     if (isBare(node)) return [{ ...around, style: /** @type {CSSStyleRule} */ (node).style, node }];
     if (!(node instanceof CSSGroupingRule) || node instanceof CSSPageRule) return [];
@@ -120,7 +120,7 @@ function parse({ text, ids, isModule }) {
   return rulesOf(sheet).map((rule) => {
     const [number, isTheme] = [MARK, "--trueup-theme"].map((name) => rule.style.removeProperty(name));
     rule.style.removeProperty("--trueup-from");
-    return { ...rule, block: (number && ids[Number(number)]) || undefined, isModule, isTheme: !!isTheme };
+    return Object.assign(rule, { block: (number && ids[Number(number)]) || undefined, isModule, isTheme: !!isTheme });
   });
 }
 

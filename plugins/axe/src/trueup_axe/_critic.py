@@ -75,7 +75,7 @@ async def _violations(run: Run, target: Target, page: Page, source: str) -> tupl
 
     async def enter(frame: Frame, context: object) -> None:
         script = await load_script(frame, Path(__file__).with_name("audit.js"))
-        given = [await frame.evaluate_handle(source), context]
+        given = [await load_script(frame, source), context]
         audit = await script.evaluate_handle("(script, given) => new script.Audit(...given)", given)
         inner = await audit.evaluate("audit => audit.frames()")
         if inner or frame.parent_frame:

@@ -43,7 +43,7 @@ async def comparer(
         from trueup_match._pictures.files import pictures_of, serving
 
         for picture in serving(run, target, await pictures_of(run, app, target, files), width):
-            compare, shot, swapped = await read(run, target, page, script, picture, capture)
+            compare, shot, swapped = await read(run, app, target, page, script, picture, capture)
             choices.append(Comparer(script=script, compare=compare, design_shot=shot, is_picture=True, swapped=swapped))
     if not choices:
         run.warn(f"Target '{target.name}' was not measured: no design is drawn for its width of {width} px.")

@@ -17,7 +17,7 @@ _LEAST_COVERAGE = 0.5
 
 
 async def critique(run: Run, app: WebApp, target: Target, page: Page, capture: Capture | None = None) -> Critique:
-    if capture and await page.locator("body > flutter-view").count():
+    if capture and await page.evaluate("!!document.querySelector('body > flutter-view')"):
         if not run.is_review:
             run.warn("Flutter draws on a canvas, so its findings have no lines, and only an agent can close them.")
         return await critique_picture(run, app, capture)

@@ -52,7 +52,8 @@ async def _read(run: Run, app: WebApp, target: Target, file: Path) -> Design:
         if target.element and await (part := page.locator(target.element).first).is_visible():
             await part.screenshot(path=shot, animations="disabled", caret="hide")
         else:
-            await page.screenshot(path=shot, full_page=target.full_page, animations="disabled", caret="hide")
+            shot.parent.mkdir(exist_ok=True)
+            shot.write_bytes(await app.picture(page, full_page=target.full_page))
     design = json.loads(text)
     if not (design["texts"] or design["boxes"]):
         raise TrueupError(f"The design '{file.name}' shows nothing. Open it in a browser, or export it again.")

@@ -13,10 +13,11 @@ from trueup_match._pictures.load import Picture, decoded
 from trueup_match._pictures.reader import dumps
 from trueup_match._pictures.study import Reading, Study
 from trueup_match._pictures.things import Survey
+from trueup_web.internal import WebApp
 
 
 async def read(
-    run: Run, target: Target, page: Page, script: JSHandle, picture: Picture, capture: Capture | None
+    run: Run, app: WebApp, target: Target, page: Page, script: JSHandle, picture: Picture, capture: Capture | None
 ) -> tuple[JSHandle, Path, int]:
     """A `compare` function for the page as it is now, the design's shot, and how many things have other content."""
     surveyed = await script.evaluate_handle("(script, fullPage) => script.survey(fullPage)", target.full_page)
@@ -29,7 +30,7 @@ async def read(
     readings: dict[str, Reading] = picture.memo.setdefault(("readings", target.name), {})
     if survey not in readings:
         palette = json.loads(await surveyed.evaluate("({ palette }) => JSON.stringify(palette())"))
-        png, scale, ratio = await _shot(page, target, capture)
+        png, scale, ratio = await _shot(app, page, target, capture)
         readings[survey] = await to_thread.run_sync(
             lambda: study.read(Survey.parse(survey, palette), decoded(png, scale), ratio, draw)
         )
@@ -41,10 +42,10 @@ async def read(
     return compare, shot, reading.swapped
 
 
-async def _shot(page: Page, target: Target, capture: Capture | None) -> tuple[bytes, float, float]:
+async def _shot(app: WebApp, page: Page, target: Target, capture: Capture | None) -> tuple[bytes, float, float]:
     """A PNG, its pixels for each CSS pixel, and the device's."""
     ratio, zoom = await page.evaluate("[devicePixelRatio, visualViewport.scale]")
     if capture and not (target.element or target.mask):
         return capture.shot.read_bytes(), capture.scale, ratio
-    png = await page.screenshot(full_page=target.full_page, animations="disabled", caret="hide")
+    png = await app.picture(page, full_page=target.full_page)
     return png, ratio * (1 if target.full_page else zoom), ratio

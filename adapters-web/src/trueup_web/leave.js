@@ -1,0 +1,28 @@
+// Ends a page's stay as closing its window would, so that the window can show another.
+
+let isLeaving = false;
+let wasTouched = false;
+
+/** Runs before the page's own scripts, so that these listeners come first. */
+export function guardExit() {
+  const mute = (/** @type {Event} */ event) => isLeaving && event.stopImmediatePropagation();
+  for (const type of ["beforeunload", "pagehide", "unload", "visibilitychange"]) addEventListener(type, mute, true);
+  Reflect.get(window, "navigation")?.addEventListener("navigate", mute);
+  addEventListener("keydown", ({ isTrusted }) => (wasTouched ||= isTrusted), true);
+  addEventListener("pointermove", ({ isTrusted, x, y }) => (wasTouched ||= isTrusted && x + y > 0), true);
+}
+
+/** @returns {boolean} False if the pointer or a key was used, since those would stay where they are. */
+export function leave() {
+  isLeaving = !wasTouched;
+  if (isLeaving) location.replace("about:blank");
+  return isLeaving;
+}
+
+/** What belongs to the window, and outlasts a page. @param {{name: string, value: string}[]} local */
+export function restore(local) {
+  window.name = "";
+  sessionStorage.clear();
+  localStorage.clear();
+  for (const { name, value } of local) localStorage.setItem(name, value);
+}
