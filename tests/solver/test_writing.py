@@ -5,7 +5,7 @@ import pytest
 from trueup_solver import _writing
 from trueup_solver._edits import Edit, Spot, lines_of
 from trueup_solver._tokens import colours_in, numbers_in, write_colour
-from trueup_web._css import read_stylesheet
+from trueup_web._styles.parsing import read_stylesheet
 
 
 @pytest.fixture

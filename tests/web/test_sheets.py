@@ -1,9 +1,16 @@
 """From a live rule to its line of source."""
 
+import random
+from pathlib import Path
+
+import attrs
 import pytest
 
 from support import VITE_SERVER
-from trueup_web._css import read_stylesheet
+from trueup import TextFile
+from trueup_web._css import Stretch
+from trueup_web._styles.parsing import edited, read_stylesheet
+from trueup_web._styles.pieces import pieces_of
 from trueup_web.internal import Sheets
 
 CSS = """\
@@ -96,3 +103,38 @@ async def test_the_deciding_declaration_is_the_one_that_wins_the_cascade(make_si
         block and (sheets.blocks[block].file.name, setter.line) for block, setter in zip(blocks, setters, strict=True)
     ]
     assert found == list(DECIDED.values())
+
+
+def test_an_edited_sheet_reads_as_if_it_were_read_whole():
+    def plain(pieces):
+        return [attrs.asdict(each, filter=lambda field, _: field.name != "manner") for each in pieces]
+
+    chance, partial = random.Random(3), 0
+    words = [
+        "",
+        "\n",
+        "\r",
+        "\r\n",
+        " ",
+        ";",
+        "}",
+        "{",
+        "/*",
+        "*/",
+        '"',
+        "\\",
+        "(",
+        "top:0;",
+        "b{top:0}",
+        "@import 'a';",
+    ]
+    whole = CSS.replace("left: 0", "left: 0 }")
+    for _ in range(300):
+        old = chance.choice([whole * 3, whole * 2 + CSS, whole.replace("\n", "\r\n") * 3])
+        start = chance.randrange(len(old) + 1)
+        new = old[:start] + chance.choice(words) + old[start + chance.choice([0, 0, 1, 5, 80]) :]
+        before, after = (Stretch.whole(Path("a.css"), TextFile(text)) for text in (old, new))
+        if pieces := edited(before, pieces_of(before), after):
+            partial += 1
+            assert plain(pieces) == plain(pieces_of(after)), new
+    assert partial > 200

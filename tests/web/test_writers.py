@@ -6,8 +6,9 @@ import pytest
 
 from support import ROOT
 from trueup import TextFile
-from trueup_web._css import Stretch, parse
+from trueup_web._css import Stretch
 from trueup_web._styles.inline import inline_sheet
+from trueup_web._styles.parsing import parse
 from trueup_web._styles.sites import sites_in
 from trueup_web._styles.spelling import Speller
 from trueup_web._styles.stretches import writers_of

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from datetime import date, datetime, time
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -18,8 +19,9 @@ from trueup_web._freshness import Freshness
 from trueup_web._login import Keys, State
 from trueup_web._pool import Pool, pool_for
 from trueup_web._screen import context_options
-from trueup_web._scripts import load_script, sharing_scripts
+from trueup_web._scripts import load_ahead, load_script
 from trueup_web._server import Server, started
+from trueup_web._sharing import sharing
 from trueup_web._shot import picture, shoot
 from trueup_web._site import Site
 from trueup_web._snapshot import Snapshot
@@ -43,6 +45,8 @@ class WebApp:
         self._trip = Trip(warn=run.warn, clock=_start_of(run.config.clock), has_login=run.config.login != Login())
         self._keys = Keys(run, self._trip.secrets, self._log_in)
         self._visits: dict[Page, Visit] = {}
+        self._scripts: list[str] = []
+        """Those that critics have loaded into a capture, and so will want again."""
 
     @property
     def url(self) -> str:
@@ -109,10 +113,12 @@ class WebApp:
     async def _capture(self, target: Target, shot: Path) -> AsyncIterator[Capture]:
         async with self._open(target, shot) as page:
             visit = self._visits[page]
-            with sharing_scripts(page) as load_ahead:
-                async with beside(load_ahead):  # the page is idle while its picture is drawn and compressed
+            with sharing(page) as made:
+                # The page is idle while its picture is drawn and compressed.
+                async with beside(partial(load_ahead, page, self._scripts)):
                     capture = await shoot(visit.window, target, shot, visit.warn)
                 yield evolve(capture, fault=visit.fault, save_design=Snapshot(page, visit.traffic.files).save)
+                self._scripts = [key for key in made if isinstance(key, str)]
 
     async def _log_in(self, state: State) -> State:
         login, name = self._run.config.login, "The login"

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from trueup import Run
 from trueup_web._css import Block, Declaration, Stylesheet
 from trueup_web._markup import markup_of
 from trueup_web._scripts import load_script
+from trueup_web._sharing import shared
 from trueup_web._styles.elements import element_sheets
 from trueup_web._styles.origins import Origins
 from trueup_web._styles.readings import Reading, read_all
@@ -41,6 +43,10 @@ class Sheets:
 
     @classmethod
     async def of(cls, page: Page, run: Run) -> Self:
+        return await shared(page, ("sheets",), partial(cls._of, page, run))
+
+    @classmethod
+    async def _of(cls, page: Page, run: Run) -> Self:
         script = await load_script(page, Path(__file__).with_name("sheets.js"))
         origins = await script.evaluate("(script, chunks) => script.origins(chunks)", _CHUNKS)
         sources, readings = await run_sync(_read, origins, page.url, run)

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
+from typing import Any
 from urllib.parse import urlsplit
 
 from playwright.async_api import ConsoleMessage, Page, Request, Response
@@ -16,7 +17,7 @@ _POLLING = 2  # requests for one address that are waited for
 
 
 class Traffic:
-    def __init__(self, page: Page, listen: Callable[[str, Callable[..., object]], None]) -> None:
+    def __init__(self, page: Page, listen: Callable[[str, Callable[[Any], object]], None]) -> None:
         self._page = page
         self._pending: dict[Request, float] = {}
         self._answered: set[Request] = set()

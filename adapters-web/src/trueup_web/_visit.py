@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import anyio
 from attrs import evolve, field, frozen
-from playwright.async_api import Dialog, Error, Route
+from playwright.async_api import Error, Route
 
 from trueup import Step, Target, TrueupError
 from trueup_web._browser import cause
@@ -69,8 +69,6 @@ class Visit:
         self._blocked: set[str] = set()
         self.traffic = Traffic(window.page, window.listen)
         self.fault: str | None = None
-        # Not to confirm: what asks for that is often a deletion. But let the page be left.
-        window.listen("dialog", _answer)
 
     def warn(self, note: str) -> None:
         self._trip.warn(self.blotted(f"{self._name}: {note}"))
@@ -287,11 +285,6 @@ class Visit:
             with anyio.move_on_after(1), suppress(Error):  # one that never loaded cannot answer
                 answers.append(await frame.evaluate(CALL, [name, *arguments]) if frame.url else None)
         return answers
-
-
-async def _answer(dialog: Dialog) -> None:
-    with suppress(Error):  # the page has closed
-        await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())
 
 
 async def _refuse_assets(route: Route) -> None:

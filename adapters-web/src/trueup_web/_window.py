@@ -5,10 +5,11 @@ A new context is a new process, and in a new process everything is slow: styles,
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any, Self
 
 import anyio
-from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Frame, Page
+from playwright.async_api import Browser, BrowserContext, CDPSession, Dialog, Error, Frame, Page
 
 from trueup_web._emulation import FEATURES, mirror_input, mirror_media, mirror_screen
 from trueup_web._traffic import origin_of
@@ -36,8 +37,9 @@ class Window:
         self._size: Any = None
         self._uses = 0
         self._origins: set[str] = set()
-        self._listeners: list[tuple[Any, Callable[..., Any]]] = []
+        self._listeners: dict[str, list[Callable[[Any], object]]] = {}
         page.on("crash", self._on_crash)
+        page.on("dialog", _answer)
         page.on("framenavigated", self._on_navigation)
 
     @classmethod
@@ -56,10 +58,11 @@ class Window:
     async def close(self) -> None:
         await _close(self.page.context)
 
-    def listen(self, event: Any, listener: Callable[..., Any]) -> None:
+    def listen(self, event: Any, listener: Callable[[Any], object]) -> None:
         """Until it is wiped."""
-        self._listeners.append((event, listener))
-        self.page.on(event, listener)
+        if event not in self._listeners:  # once, since Playwright tells its driver of each change
+            self.page.on(event, partial(self._tell, event))
+        self._listeners.setdefault(event, []).append(listener)
 
     async def start_with(self, script: str) -> None:
         """Run it in each document, before the page's own. It stays, so all who share a window give the same."""
@@ -105,9 +108,7 @@ class Window:
 
     async def wipe(self) -> bool:
         """Put it back as it was when it opened. Says whether that worked."""
-        for event, listener in self._listeners:
-            self.page.remove_listener(event, listener)
-        self._listeners.clear()
+        self._listeners = {event: [] for event in self._listeners}
         self._uses += 1
         with anyio.move_on_after(_WIPE_SECONDS), suppress(Error):
             origin = origin_of(self.page.url)
@@ -144,6 +145,10 @@ class Window:
     def _state(self) -> Any:
         return self.options.get("storage_state") or {"cookies": [], "origins": []}
 
+    def _tell(self, event: str, news: object) -> None:
+        for listener in self._listeners[event]:
+            listener(news)
+
     def _on_crash(self, _: Page) -> None:
         self.has_crashed = True
 
@@ -155,3 +160,9 @@ class Window:
 async def _close(context: BrowserContext) -> None:
     with anyio.move_on_after(_CLOSE_SECONDS, shield=True), suppress(Error):  # the browser may have gone
         await context.close()
+
+
+async def _answer(dialog: Dialog) -> None:
+    """Not to confirm: what asks for that is often a deletion. But let the page be left."""
+    with suppress(Error):  # the page has closed
+        await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())

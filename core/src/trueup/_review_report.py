@@ -3,10 +3,11 @@
 import base64
 import hashlib
 import math
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from trueup._images import embedded, size_of, thumbnail
+from trueup._images import Picture, embedded, size_of, thumbnail
 from trueup._look import Failure, Sight
 from trueup._page import asset, pins, write_page
 from trueup._reviewed import Review, gist, gravity, rules_of
@@ -16,6 +17,7 @@ _MOST_FINDINGS = 60
 _MOST_PLACES = 8
 _PICTURE_BYTES = 24 << 20  # of PNGs in all. Past their share of that, pictures are compressed.
 _NUMBER_SIZE = 26  # px
+_THREADS = 4
 
 
 def write_report(review: Review) -> None:
@@ -23,6 +25,8 @@ def write_report(review: Review) -> None:
     look, script = review.look, asset("review.js")
     sights = sorted(look.sights, key=gravity) if len(look.sights) > 48 else look.sights
     targets = [*map(_failed, look.failures), *map(_seen, sights)]
+    with ThreadPoolExecutor(_THREADS) as pool:
+        thumbnails = list(pool.map(_thumbnail, targets))
     share = _PICTURE_BYTES // (2 * len(targets))
     write_page(
         review.report,
@@ -34,13 +38,17 @@ def write_report(review: Review) -> None:
         anchors={target["name"]: f"t{number}" for number, target in enumerate(targets, 1)},
         is_audited=any(sight.violations is not None for sight in look.examined),
         embedded=partial(embedded, most_bytes=min(share, 1 << 20), widest=1440 if len(targets) > 48 else 2000),
-        thumbnail=thumbnail,
+        thumbnails=thumbnails,
         gist=gist,
         most_findings=_MOST_FINDINGS,
         most_places=_MOST_PLACES,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _thumbnail(target: dict[str, Any]) -> Picture | None:
+    return thumbnail(target["shot"], 260 if target["is_narrow"] else 520, 360) if target["shot"] else None
 
 
 def _failed(failure: Failure) -> dict[str, Any]:

@@ -10,9 +10,10 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from trueup import TextFile
-from trueup_web._css import Block, Declaration, Stretch, Stylesheet, parse
+from trueup_web._css import Block, Declaration, Stretch, Stylesheet
 from trueup_web._styles.compiler import CompileError, Compiler
 from trueup_web._styles.decompiling import CLOSED, Decompiler, Mixed, Origin, Provenance, literal_sheet
+from trueup_web._styles.parsing import parse
 from trueup_web._styles.probing import Literal, Probes, literals_in, values_in
 from trueup_web._styles.splicing import spliced
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from trueup_web._css import Block, Declaration, Edited, Line, Splice, Stylesheet, parse
+from trueup_web._css import Block, Declaration, Edited, Line, Splice, Stylesheet
+from trueup_web._styles.parsing import parse
 from trueup_web._styles.sites import Site
 from trueup_web._styles.values import number_of
 

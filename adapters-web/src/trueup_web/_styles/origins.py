@@ -14,8 +14,9 @@ from urllib.parse import unquote, urlsplit
 from attrs import frozen
 
 from trueup import Run, TextFile
-from trueup_web._css import Stretch, parse
+from trueup_web._css import Stretch
 from trueup_web._markup import _page_files
+from trueup_web._styles.parsing import parse
 
 _LARGEST_SHEET = 8 << 20
 _MOST_FILES, _MOST_GUESSES = 20_000, 4
@@ -88,7 +89,8 @@ class Origins:
         return Choice(own, [each for stretch in own for each in self._imported(stretch, seen)], is_sure)
 
     def _imported(self, stretch: Stretch, seen: set[Path]) -> Iterator[Stretch]:
-        for address in parse(stretch).imports if stretch.writer.syntax == "css" else ():
+        may_import = stretch.writer.syntax == "css" and "@import" in stretch.writer.styles.lower()
+        for address in parse(stretch).imports if may_import else ():
             path = re.sub(r"^[@~]/", "/src/", unquote(address.partition("?")[0]))
             file = (self._folder / path[1:] if path.startswith("/") else stretch.file.parent / path).resolve()
             if file not in seen:

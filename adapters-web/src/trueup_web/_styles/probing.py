@@ -13,7 +13,8 @@ from math import comb
 
 from attrs import frozen
 
-from trueup_web._css import Stretch, masked
+from trueup_web._css import Stretch
+from trueup_web._styles.pieces import masked
 from trueup_web._styles.splicing import spliced
 from trueup_web._styles.values import ARGUMENTS, Rgba, colour_of, number_of, written
 

@@ -3,15 +3,17 @@
 import re
 import threading
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from attrs import frozen
 
 from trueup import Run
-from trueup_web._css import Stretch, Stylesheet, parse
+from trueup_web._css import Stretch, Stylesheet
 from trueup_web._styles.compiled import read_compiled
 from trueup_web._styles.compiler import CompileError, Compiler, compiler_in
 from trueup_web._styles.origins import Origins
+from trueup_web._styles.parsing import parse
 from trueup_web._styles.splicing import spliced
 from trueup_web._styles.values import ARGUMENTS
 
@@ -29,13 +31,17 @@ class Reading:
 def read_all(stretches: Sequence[Stretch], origins: Origins, run: Run) -> dict[Stretch, Reading]:
     """Blocks while a compiler runs. What it gave is kept until one of its files changes."""
     with run.memo.setdefault("web.compiling", threading.Lock()), compiler_in(run.folder) as compiler:
-        known: dict[Stretch, Reading] = run.memo.setdefault("web.readings", {})
+        known: dict[Path, tuple[Stretch, Reading]] = run.memo.setdefault("web.readings", {})
+        readings = {}
         for stretch in stretches:
-            imported = known[stretch].sources[1:] if stretch in known else ()
-            if stretch not in known or any(each not in origins.stretches(each.file) for each in imported):
+            source, reading = known.get(stretch.key, (None, None))
+            imported = reading.sources[1:] if reading else ()
+            if not reading or source != stretch or any(each not in origins.stretches(each.file) for each in imported):
                 is_css = stretch.writer.syntax == "css"
-                known[stretch] = _plain(stretch) if is_css else _compiled(stretch, compiler, origins, run)
-        return {stretch: known[stretch] for stretch in stretches}
+                reading = _plain(stretch) if is_css else _compiled(stretch, compiler, origins, run)
+                known[stretch.key] = stretch, reading
+            readings[stretch] = reading
+        return readings
 
 
 def _plain(stretch: Stretch) -> Reading:

@@ -12,7 +12,8 @@ from typing import Any
 from attrs import field, frozen
 
 from trueup import TextFile
-from trueup_web._css import Stretch, Stylesheet, read_stylesheet
+from trueup_web._css import Stretch, Stylesheet
+from trueup_web._styles.parsing import read_stylesheet
 from trueup_web._styles.probing import Literal
 from trueup_web._styles.steps import written_steps
 from trueup_web._styles.values import ARGUMENTS, number_of, simplified, written
