@@ -86,6 +86,8 @@ class WebApp:
         url, session = self._site.address(target.route), state.get("session", ())
         purpose = [origin_of(url), dict(target.local_storage), session]
         async with self._window(target, name, purpose, **self._access(state)) as window:
+            if shot:
+                await window.keep(self._scripts)
             if self._freshness:
                 window.listen("response", self._freshness.note)
             visit, page = Visit(window, name, self._site.owns, self._trip), window.page
@@ -115,7 +117,7 @@ class WebApp:
             visit = self._visits[page]
             with sharing(page) as made:
                 # The page is idle while its picture is drawn and compressed.
-                async with beside(partial(load_ahead, page, self._scripts)):
+                async with beside(partial(load_ahead, page, visit.window.kept)):
                     capture = await shoot(visit.window, target, shot, visit.warn)
                 yield evolve(capture, fault=visit.fault, save_design=Snapshot(page, visit.traffic.files).save)
                 self._scripts = [key for key in made if isinstance(key, str)]

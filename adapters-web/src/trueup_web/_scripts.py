@@ -1,7 +1,7 @@
 """Runs our ES modules inside a page, with no request that its server or its CSP could refuse."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -23,10 +23,11 @@ async def load_script(page: Page | Frame, script: Path | str) -> JSHandle:
     return await shared(page, source, partial(page.evaluate_handle, source))
 
 
-async def load_ahead(page: Page, sources: Iterable[str]) -> None:
+async def load_ahead(page: Page, kept: Mapping[str, str]) -> None:
+    """Run the functions that the page's window keeps, so that `load_script` finds them done."""
     with suppress(Error):  # whoever needs the script will meet that too
-        for source in sources:
-            await load_script(page, source)
+        for source, place in kept.items():
+            await shared(page, source, partial(page.evaluate_handle, f"{place}()"))
 
 
 @cache

@@ -21,6 +21,7 @@ from trueup_web._styles.origins import Origins
 from trueup_web._styles.readings import Reading, read_all
 
 _CHUNKS = "/_next/static/"
+_MOST_SUMMARIES = 16
 _DECIDE = "(sheets, [questions, asked]) => sheets.decide(asked.map(([n, property]) => ({ ...questions[n], property })))"
 _DESCRIBE = "(script, [questions, numbers]) => script.describe(numbers.map((n) => questions[n].element), false)"
 
@@ -47,10 +48,10 @@ class Sheets:
 
     @classmethod
     async def _of(cls, page: Page, run: Run) -> Self:
-        script = await load_script(page, Path(__file__).with_name("sheets.js"))
+        script = await load_script(page, Path(__file__).with_name("tracing.js"))
         origins = await script.evaluate("(script, chunks) => script.origins(chunks)", _CHUNKS)
         sources, readings = await run_sync(_read, origins, page.url, run)
-        handle = await script.evaluate_handle("(script, json) => new script.Sheets(JSON.parse(json))", sources)
+        handle = await _traced(script, json.dumps(origins), sources, run)
         sheets = [sheet for reading in readings for sheet in reading.sheets]
         files = {sheet.key: sheet for sheet in (*sheets, *await element_sheets(handle, page.url, run, sheets))}
         return cls(
@@ -121,8 +122,22 @@ class Sheets:
         return [setter(block, longhand) for block, (_, longhand) in zip(blocks, decided, strict=True)]
 
 
-def _read(origins: list[dict[str, Any]], url: str, run: Run) -> tuple[str, list[Reading]]:
-    """The `Choice`s of sheets.js for each sheet, as JSON, and what was read for them."""
+async def _traced(script: JSHandle, origins: str, sources: list[Any], run: Run) -> JSHandle:
+    """The pages of a review mostly have the same sheets, and those stay as they are."""
+    summaries: dict[str, tuple[list[Any], str]] = run.memo.setdefault("web.summaries", {})
+    known, summary = summaries.get(origins, (None, ""))
+    if known == sources:
+        handle = await script.evaluate_handle("(script, json) => script.recalled(json)", summary)
+        if await handle.evaluate("Boolean"):
+            return handle
+    handle = await script.evaluate_handle("(script, json) => script.traced(json)", json.dumps(sources))
+    if run.is_review and known is None and len(summaries) < _MOST_SUMMARIES:
+        summaries[origins] = sources, await script.evaluate("(script, sheets) => script.summary(sheets)", handle)
+    return handle
+
+
+def _read(origins: list[dict[str, Any]], url: str, run: Run) -> tuple[list[Any], list[Reading]]:
+    """The `Choice`s of tracing.js for each sheet, and what was read for them."""
     finder = Origins(run, url)
     choices = [finder.choices(origin) for origin in origins]
     readings = read_all(
@@ -139,7 +154,7 @@ def _read(origins: list[dict[str, Any]], url: str, run: Run) -> tuple[str, list[
         ]
         for own in choices
     ]
-    return json.dumps(sources), list(readings.values())
+    return sources, list(readings.values())
 
 
 def _texts(blocks: Iterable[Block]) -> dict[str, str]:

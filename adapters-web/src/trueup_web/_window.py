@@ -3,7 +3,7 @@
 A new context is a new process, and in a new process everything is slow: styles, text, and above all scripts.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any, Self
@@ -33,6 +33,8 @@ class Window:
         self.has_crashed = False
         self.is_spoilt = False
         """Whether it has been through something that wiping would not undo."""
+        self.kept: dict[str, str] = {}
+        """For the source of each function that is kept, an expression that gives it."""
         self._script = ""
         self._size: Any = None
         self._uses = 0
@@ -70,6 +72,15 @@ class Window:
             await self.page.add_init_script(script)
             self._script = script
         assert script == self._script
+
+    async def keep(self, sources: Iterable[str]) -> None:
+        """Have later documents start with these functions at hand. That spares sending and compiling them again."""
+        for source in sources:
+            if self.cdp and source not in self.kept:
+                self.kept[source] = place = f"window[Symbol.for('trueup.{len(self.kept)}')]"
+                await self.cdp.send("Page.enable")
+                script = f"if (window === top) {place} = {source}"
+                await self.cdp.send("Page.addScriptToEvaluateOnNewDocument", {"source": script})
 
     async def adjust(self, options: Mapping[str, Any], media: Any) -> None:
         """To the `ADJUSTABLE` ones of those options."""

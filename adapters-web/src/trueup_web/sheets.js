@@ -1,6 +1,6 @@
-// The page's style rules: which block of source each one is, what it matches, and which one decides a property.
+// The page's style rules: what each one matches, and which one decides a property.
 
-import { align } from "./align.js";
+import { rulesOf } from "./rules.js";
 import { insertedAfter, Sites } from "./sites.js";
 
 /**
@@ -13,12 +13,9 @@ import { insertedAfter, Sites } from "./sites.js";
  * @property {string} [block] The id of its block of source.
  * @property {string[]} [owned] The properties that the block gave it, if a bundler may have given it others.
  *
- * @typedef {{text: string, ids: (string | null)[], isModule: boolean}} Source
- * @typedef {{own: Source[], imported: Source[], isSure: boolean}} Choice
  * @typedef {{element: Element, pseudo: string, property: string}} Question
  */
 
-const MARK = "--trueup-block";
 const PSEUDO_ELEMENT = /(?<!\\)(::[\w-]+(\([^)]*\))?|:(before|after|first-line|first-letter)\b)/g;
 const INHERITED = /^(--|color$|font-|letter-spacing|line-height|text-(align|transform|shadow|decoration))/;
 /** @type {Record<string, string>} */
@@ -33,99 +30,6 @@ const PHYSICAL = {
 
 /** @param {string} name */
 const physical = (name) => name.replace(/(block|inline)-(start|end|size)/, (side) => PHYSICAL[side] ?? side);
-
-/** @param {CSSStyleSheet} sheet */
-function readable(sheet) {
-  try {
-    return [...sheet.cssRules];
-  } catch {
-    return []; // from another origin
-  }
-}
-
-/** @returns {CSSStyleSheet[]} */
-function allSheets() {
-  /** @type {(sheet: CSSStyleSheet) => CSSStyleSheet[]} */
-  const withImports = (sheet) => [
-    ...readable(sheet).flatMap((rule) =>
-      rule instanceof CSSImportRule && rule.styleSheet ? withImports(rule.styleSheet) : [],
-    ),
-    sheet,
-  ];
-  return [...document.styleSheets].filter((sheet) => !sheet.disabled).flatMap(withImports);
-}
-
-/** Where each sheet came from: a URL, or the path that Vite names, or else its text. @param {string} chunks Matches the URLs whose text names their sources. */
-export const origins = (chunks) =>
-  Promise.all(
-    allSheets().map(async ({ href, ownerNode }) => {
-      const path = (ownerNode instanceof Element && ownerNode.getAttribute("data-vite-dev-id")) || "";
-      const isChunk = href?.startsWith(`${location.origin}/`) && href.match(chunks);
-      const fetched =
-        href && isChunk
-          ? await fetch(href).then(
-              (answer) => answer.text(),
-              () => "",
-            )
-          : "";
-      return { url: href ?? "", path, text: path || href ? fetched : (ownerNode?.textContent ?? "") };
-    }),
-  );
-
-/**
- * @param {CSSRule[]} nodes
- * @param {{selector: string, path: string[], active: boolean}} around
- * @returns {Rule[]}
- */
-function flatten(nodes, around) {
-  return nodes.flatMap((node) => {
-    if (node instanceof CSSStyleRule) {
-      const own = node.selectorText;
-      const selector = around.selector ? own.replaceAll("&", () => `:is(${around.selector})`) : own;
-      const rule = { selector, path: [...around.path, own], active: around.active, style: node.style, node };
-      return node.cssRules.length ? [rule, ...flatten([...node.cssRules], rule)] : rule;
-    }
-    if (isBare(node)) return [{ ...around, style: /** @type {CSSStyleRule} */ (node).style, node }];
-    if (!(node instanceof CSSGroupingRule) || node instanceof CSSPageRule) return [];
-    // The parser makes no rule for an empty run of declarations, yet the source has a place for them.
-    if (around.selector && !isBare(node.cssRules[0])) openBare(node);
-    const active = around.active && (!(node instanceof CSSMediaRule) || matchMedia(node.conditionText).matches);
-    const kind = node.constructor.name.replace(/^CSS|Rule$/g, "").toLowerCase();
-    const path = node instanceof CSSConditionRule ? [...around.path, `@${kind} ${node.conditionText}`] : around.path;
-    return flatten([...node.cssRules], { selector: around.selector, path, active });
-  });
-}
-
-/** @param {CSSRule | undefined} node */
-const isBare = (node) => node?.constructor.name === "CSSNestedDeclarations";
-
-/** @param {CSSGroupingRule} group */
-function openBare(group) {
-  try {
-    group.insertRule(`${MARK}:0`, 0);
-    /** @type {CSSStyleRule} */ (group.cssRules[0]).style.removeProperty(MARK);
-  } catch {
-    // A browser from before nested declarations: that block stays untraced.
-  }
-}
-
-/** @param {CSSStyleSheet} sheet */
-const rulesOf = (sheet) =>
-  flatten(readable(sheet), { selector: "", path: [], active: matchMedia(sheet.media.mediaText || "all").matches });
-
-/** @param {Source} source */
-function parse({ text, ids, isModule }) {
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(text);
-  return rulesOf(sheet).map((rule) => {
-    const [number, isTheme] = [MARK, "--trueup-theme"].map((name) => rule.style.removeProperty(name));
-    rule.style.removeProperty("--trueup-from");
-    return Object.assign(rule, { block: (number && ids[Number(number)]) || undefined, isModule, isTheme: !!isTheme });
-  });
-}
-
-/** @param {Rule[]} rules */
-const tracedIn = (rules) => rules.filter(({ block }) => block).length;
 
 /** Leaves a rule only what its block gave it. The rest goes to a rule of its own. @param {Rule} rule @param {Rule[]} kin Those with its selector. @returns {Rule} */
 function isolated(rule, kin) {
@@ -152,18 +56,20 @@ function release(node, owners) {
   for (const name of owners.flatMap(({ owned }) => owned ?? [])) node.style.removeProperty(name);
 }
 
+/** False only if it surely matches nothing, as most of a framework's do. @param {string} selector @param {Set<string>} classes In lower case. */
+function mayMatch(selector, classes) {
+  if (/[([\\]/.test(selector)) return true;
+  const needs = (/** @type {string} */ part) => part.match(/(?<=\.)[^\s.#:>+~]+/g) ?? [];
+  return selector
+    .toLowerCase()
+    .split(",")
+    .some((part) => needs(part).every((name) => classes.has(name)));
+}
+
 export class Sheets {
-  /** @param {Choice[][]} sources For each of `origins()`. */
-  constructor(sources) {
-    /** @type {Rule[]} */
-    this.rules = allSheets().flatMap((sheet, number) => {
-      const live = rulesOf(sheet);
-      const imports = readable(sheet).some((rule) => rule instanceof CSSImportRule && !/^(\w+:|\/\/)/.test(rule.href));
-      const tries = (sources[number] ?? []).map(({ own, imported, isSure }) =>
-        align(live, [...(imports ? [] : imported), ...own].flatMap(parse), isSure),
-      );
-      return tries.sort((a, b) => tracedIn(b) - tracedIn(a))[0] ?? live;
-    });
+  /** @param {Rule[]} rules */
+  constructor(rules) {
+    this.rules = rules;
     /** @type {Map<string, Element[]>} */
     this.matched = new Map();
     this.sites = new Sites(this.rules);
@@ -227,7 +133,10 @@ export class Sheets {
    */
   decide(questions) {
     const asked = new Set(questions.map(({ property }) => property));
-    const used = this.rules.filter((rule) => this.matches(rule).length);
+    const classes = new Set(
+      [...document.querySelectorAll("[class]")].flatMap(({ classList }) => classList.value.toLowerCase().split(/\s+/)),
+    );
+    const used = this.rules.filter((rule) => mayMatch(rule.selector, classes) && this.matches(rule).length);
     const resets = new CSSStyleSheet();
     resets.replaceSync([...asked].map((name) => `@property --trueup-${name}{syntax:"*";inherits:false}`).join(""));
     document.adoptedStyleSheets.push(resets);

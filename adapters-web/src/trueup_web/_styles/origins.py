@@ -47,7 +47,7 @@ class Origins:
         self._root, self._folder = run.root.resolve(), run.folder.resolve()
 
     def choices(self, origin: dict[str, Any]) -> list[Choice]:
-        """For one of the `origins()` of sheets.js. The likeliest is first."""
+        """For one of the `origins()` of tracing.js. The likeliest is first."""
         if origin["path"]:
             return [self._choice([Path(origin["path"].partition("?")[0])])]
         if named := [file for name in self._names(origin) if (file := self._located(name, self._folder))]:

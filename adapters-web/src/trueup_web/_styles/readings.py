@@ -1,4 +1,4 @@
-"""Reads each source of a sheet, in the form that sheets.js matches to live rules."""
+"""Reads each source of a sheet, in the form that tracing.js matches to live rules."""
 
 import re
 import threading
@@ -23,7 +23,7 @@ _SCOPING = re.compile(rf"(?:::v-|:)(?:deep|global|local|slotted)({ARGUMENTS})|:(
 @frozen
 class Reading:
     described: dict[str, Any]
-    """A `Source` of sheets.js."""
+    """A `Source` of tracing.js."""
     sheets: Sequence[Stylesheet]
     sources: Sequence[Stretch] = ()
 
