@@ -3,6 +3,7 @@
 import colorsys
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from attrs import frozen
 from tinycss2.color4 import parse_color
@@ -72,6 +73,7 @@ def write_number(number: float, unit: str, *, leading_zero: bool = True) -> str:
     return (digits if leading_zero else re.sub(r"^(-?)0\.", r"\1.", digits)) + unit
 
 
+@lru_cache(maxsize=4096)
 def colour_of(text: str) -> Colour | None:
     colour = parse_color(text.strip())
     if colour is None or isinstance(colour, str) or colour.space not in {"srgb", "hsl", "hwb"}:
