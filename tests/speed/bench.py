@@ -2,7 +2,10 @@
 
 import json
 import os
+import shlex
 import shutil
+import subprocess
+import sys
 
 import yaml
 from mcp import Client, StdioServerParameters
@@ -29,3 +32,11 @@ def site(scratch, name, files=(), **config):
     write_files(folder, {"trueup.yaml": yaml.safe_dump(config), **dict(files)})
     commit_all(folder)
     return str(folder)
+
+
+def yardstick(script, *arguments):
+    """The lines that it prints."""
+    command = [sys.executable, ROOT / "tests/yardsticks" / script, "--server", f"{shlex.quote(TRUEUP)} mcp", *arguments]
+    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    print(*lines, sep="\n", file=sys.stderr)
+    return [json.loads(line) for line in lines]

@@ -12,19 +12,18 @@ import sys
 import tempfile
 import time
 import urllib.request
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from playwright.async_api import async_playwright
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from canvas.stage import browser_path
 from solver.benchmark_apps import APPS, fetch
-from speed.bench import EXAMPLE, host, site, use
+from speed.bench import host, site, use, yardstick
+from speed.check import check
 from speed.peers import peers
-from support import STATIC_SERVER, free_port, write_files
+from support import free_port
 from trueup import supervised
 from trueup._workspace import private_copy
 
@@ -61,39 +60,19 @@ async def start(_scratch):
     return {"times a bare server": ours / bare, "KB of tools": size / 1000}
 
 
-@asynccontextmanager
-async def looker(folder):
-    """Yields what times one look: a plain load and screenshot, in a fresh context."""
-    server = STATIC_SERVER.replace(" 0 ", f" {(port := free_port())} ")
-    async with supervised(server, Path(folder)), async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=browser_path())
-
-        async def look():
-            began = time.perf_counter()
-            async with await browser.new_context(viewport={"width": 1440, "height": 900}) as context:
-                await (page := await context.new_page()).goto(f"http://127.0.0.1:{port}")
-                await page.screenshot(full_page=True)
-                return time.perf_counter() - began
-
-        yield look
+async def pace(_scratch):
+    """A plain Playwright script's time for a review of 24 targets with accessibility, against ours."""
+    return yardstick("pace.py")[-1]
 
 
-async def check(scratch):
-    """`ui_check` after one edit of CSS, warm, in looks."""
-    project = site(
-        scratch, "check", targets=[{"viewport_width": 1440, "full_page": True, "design_ref": "design/home.html"}]
-    )
-    checks, looks, css = [], [], (EXAMPLE / "style.css").read_text()
-    async with host() as client, looker(project) as look:
-        opened = await use(client, "ui_begin", project_dir=project)
-        for number in range(7):
-            write_files(Path(opened["workspace"]), {"style.css": f"{css}a {{ text-underline-offset: {number}px }}\n"})
-            began = time.perf_counter()
-            assert (await use(client, "ui_check", run_id=opened["run_id"]))["round"] == "kept"
-            checks.append(time.perf_counter() - began)
-            looks.append(await look())
-        await use(client, "ui_finish", run_id=opened["run_id"], apply=False)
-    return {"looks": statistics.median(checks) / statistics.median(looks)}
+async def drift(_scratch):
+    """A whole run of the built-in worker, in looks, and how much of the drift it closes."""
+    figures = {}
+    for design in ("html", "png"):
+        *cases, summary = yardstick("drift.py", "--design", design, "--seeds", "1", "2")
+        figures |= {f"{design} {key}": summary[key] for key in ("looks", "closed")}
+        figures[f"{design} most looks"] = max(case["looks"] for case in cases)
+    return figures
 
 
 async def reviewed(project):
@@ -179,7 +158,7 @@ async def calls(scratch):
 
 
 async def main():
-    rows = {each.__name__: each for each in (start, check, peers, workspace, targets, elements, calls)}
+    rows = {each.__name__: each for each in (pace, peers, drift, check, start, workspace, targets, elements, calls)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=list(rows), help=", ".join(rows))
     with tempfile.TemporaryDirectory() as scratch:

@@ -5,6 +5,7 @@ import shutil
 import statistics
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
 
 from canvas.stage import browser_path
@@ -26,17 +27,15 @@ for (const [n, route] of routes.entries()) for (const width of widths)
 
 
 def timed(folder, shots, *command):
-    """The median of three runs, each of which must leave all its pictures in the folder `shots`."""
-    times = []
-    for _ in range(3):
-        if shots:
-            shutil.rmtree(folder / shots, ignore_errors=True)
-        began = time.perf_counter()
-        said = subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE).stdout
-        times.append(time.perf_counter() - began)
-        made = list((folder / shots).glob("*.png")) if shots else json.loads(said)["shots"]
-        assert len(made) == len(ROUTES) * len(WIDTHS), said
-    return statistics.median(times)
+    """It must leave all its pictures in the folder `shots`, or else list them."""
+    if shots:
+        shutil.rmtree(folder / shots, ignore_errors=True)
+    began = time.perf_counter()
+    said = subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
+    seconds = time.perf_counter() - began
+    made = list((folder / shots).glob("*.png")) if shots else json.loads(said)["shots"]
+    assert len(made) == len(ROUTES) * len(WIDTHS), said
+    return seconds
 
 
 def playwright_test(folder, url, at_once):
@@ -72,6 +71,9 @@ async def peers(scratch):
     project = Path(site(scratch, "peers", matrix={"routes": ROUTES}, viewports=WIDTHS))
     install(tools)
     async with supervised(STATIC_SERVER.replace(" 0 ", f" {port} ") + " 2>/dev/null", project):
-        ours = timed(project, None, TRUEUP, "review", "--no-a11y", "--json", "--url", url)
-        best = {peer: min(peer(tools, url, count) for count in (2, 4, 8)) for peer in (playwright_test, backstop)}
-    return {"seconds": ours} | {f"times {peer.__name__}": ours / seconds for peer, seconds in best.items()}
+        runs = {"ours": partial(timed, project, None, TRUEUP, "review", "--no-a11y", "--json", "--url", url)}
+        for peer in (playwright_test, backstop):
+            settings = [partial(peer, tools, url, count) for count in (2, 4, 8)]
+            runs[peer.__name__] = min(settings, key=lambda run: run())
+        rounds = [{name: run() for name, run in runs.items()} for _ in range(3)]
+    return {f"times {name}": statistics.median(each["ours"] / each[name] for each in rounds) for name in [*runs][1:]}

@@ -81,9 +81,9 @@ async def launch(
 
 
 def cause(error: Error) -> str:
-    """Playwright's message, without its logs and banners."""
+    """Playwright's message, without its logs, banners and stack."""
     text = error.message
-    for start in ("Call log:", "Browser logs:", "╔", "====="):
+    for start in ("Call log:", "Browser logs:", "\n    at ", "╔", "====="):
         text = text.partition(start)[0]
     return text.strip().rstrip(".:")[:1000]
 

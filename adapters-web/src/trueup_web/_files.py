@@ -12,6 +12,7 @@ ORIGIN = "http://design.invalid"
 # Relative addresses keep this prefix and root-relative ones lose it, so the two can be told apart.
 _PREFIX = "/@files/"
 SNAPSHOT_MARK = "<!-- trueup snapshot, format 1 -->"
+_MOST_BYTES = 128 << 20
 _DECLARED = re.compile(rb"<meta[^>]+charset\s*=", re.IGNORECASE)
 _TYPES = mimetypes.MimeTypes()  # without the system's table, which may call .js plain text
 
@@ -33,6 +34,8 @@ class DesignFiles:
         with suppress(Error):  # the page has closed
             try:
                 file = self._find(unquote(urlsplit(route.request.url).path))
+                if file.stat().st_size > _MOST_BYTES:
+                    return await route.fulfill(status=413, content_type="text/plain", body="Too large")
                 body = file.read_bytes()
             except (OSError, ValueError, RuntimeError):
                 await route.fulfill(status=404, content_type="text/plain", body="Not found")

@@ -6,11 +6,12 @@ from typing import Any
 
 from trueup import Config, Device, Target, TrueupError
 
+MOST_PIXELS = 80_000_000
 _WIDTH, _HEIGHT = 1440, 900
 
 
 def context_options(target: Target, config: Config, presets: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-    options = {
+    options: dict[str, Any] = {
         "viewport": {"width": target.viewport_width or _WIDTH, "height": _HEIGHT},
         "color_scheme": target.color_scheme,
         "forced_colors": target.forced_colors,
@@ -22,6 +23,12 @@ def context_options(target: Target, config: Config, presets: Mapping[str, Mappin
     if device := config.devices.get(target.device or ""):
         options |= _preset(device, presets)
         options = _overridden(options, device)
+        size, scale = options["viewport"], options.get("device_scale_factor", 1)
+        if size["width"] * size["height"] * scale**2 > MOST_PIXELS:
+            raise TrueupError(
+                f"The screen of the device '{target.device}' has over {MOST_PIXELS // 10**6} million pixels. "
+                "Lower its 'width', 'height' or 'device_scale_factor'."
+            )
     return options
 
 

@@ -13,9 +13,9 @@ from playwright.async_api import Error, Locator, Page
 from trueup import Capture, Target, TrueupError
 from trueup_web._browser import cause
 from trueup_web._emulation import mirror_touch
+from trueup_web._screen import MOST_PIXELS
 from trueup_web._window import CALL, Window
 
-_MOST_PIXELS = 80_000_000
 _LONGEST_SIDE = 60_000
 _SECONDS = 60
 _OPTIONS: dict[str, Any] = {
@@ -48,7 +48,7 @@ class _View:
     def whole(self) -> dict[str, float]:
         """As much of the page as a picture may hold."""
         across = min(self.width, _LONGEST_SIDE // self.ratio)
-        down = min(self.height, _LONGEST_SIDE // self.ratio, _MOST_PIXELS // (across * self.ratio**2))
+        down = min(self.height, _LONGEST_SIDE // self.ratio, MOST_PIXELS // (across * self.ratio**2))
         return {"x": 0, "y": 0, "width": int(across), "height": int(down)}
 
 

@@ -30,6 +30,7 @@ _LOAD_SECONDS = 60  # a dev server compiles a page when it is first asked for it
 _PATIENCE = {"loading": math.inf, "blank": 5, "busy": 2, "still": 0}
 _NAVIGATED = ("Execution context was destroyed", "because of a navigation", "Cannot find context")
 _UNREACHED = re.compile(r"CONNECTION_REFUSED|NAME_NOT_RESOLVED|UNKNOWN_HOST|ADDRESS_UNREACHABLE|Could not connect")
+_MOST_ELEMENTS = 60_000
 _TALLEST_WINDOW = 16_000
 _LONGEST_REASON = 700
 
@@ -248,7 +249,10 @@ class Visit:
                 await self._await_requests(may_restart)
                 if started != traffic.started:
                     started, calm_since = traffic.started, anyio.current_time()
-                state = await self._state()
+                if (state := await self._state()) == "huge":
+                    raise TrueupError(
+                        f"{self._name} has over {_MOST_ELEMENTS:,} elements. Show less, such as one page of a list."
+                    )
                 if state == "blank" and anyio.current_time() - calm_since > 1:  # it may be waiting for a long timer
                     await self._call("release")
                 if started == traffic.started and anyio.current_time() - calm_since >= _PATIENCE[state]:
@@ -267,7 +271,7 @@ class Visit:
 
     async def _state(self) -> str:
         with anyio.move_on_after(1):  # a page that is waiting for a stylesheet draws no frames
-            return await self._call("state") or "loading"
+            return await self._call("state", _MOST_ELEMENTS) or "loading"
         return "loading"
 
     async def _call(self, name: str, *arguments: object) -> Any:

@@ -65,8 +65,9 @@ function spied(original, notice) {
   });
 }
 
-/** Watch for a moment. @returns {Promise<"loading" | "blank" | "busy" | "still">} */
-async function state() {
+/** Watch for a moment. @param {number} mostElements @returns {Promise<"huge" | "loading" | "blank" | "busy" | "still">} */
+async function state(mostElements) {
+  if (document.getElementsByTagName("*").length > mostElements) return "huge";
   for (const lazy of everywhere("[loading=lazy i]")) lazy.setAttribute("loading", "eager");
   const before = changes;
   finishAnimations();

@@ -65,7 +65,13 @@ class Origins:
     def stretches(self, file: Path) -> list[Stretch]:
         """None if it is not one of the project's source files."""
         file = file.resolve()
-        if not self._is_source(file) or not file.is_file() or file.stat().st_size > _LARGEST_SHEET:
+        if not self._is_source(file) or not file.is_file():
+            return []
+        if file.stat().st_size > _LARGEST_SHEET:
+            if file.suffix in (".css", *_PREPROCESSED):
+                self._run.warn(
+                    f"{file.name} is over {_LARGEST_SHEET >> 20} MiB, so its rules are not traced. Split it."
+                )
             return []
         source = TextFile.read(file)
         return [Stretch(file, source, writer) for writer in self._run.writers(file, source.text) or ()]

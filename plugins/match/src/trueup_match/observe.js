@@ -22,7 +22,7 @@ const PICTURES = "img,svg,canvas,video,iframe,object,embed";
 const CONTROLS = "input,select,textarea,progress,meter";
 const WORDLESS = /^(checkbox|radio|range|color|file|image|password|date.*|time|week|month)$/;
 const EVERYWHERE = [0, 0, Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY];
-const MOST_THINGS = 60_000;
+const MOST_THINGS = 150_000;
 
 /** @param {Element} element */
 function childrenOf(element) {
@@ -76,7 +76,8 @@ class Observer {
    * @param {number[]} clip The area that its ancestors let it paint in.
    */
   add(own, clip) {
-    if (this.things.length >= MOST_THINGS) throw new Error(`the page has over ${MOST_THINGS} elements and texts`);
+    if (this.things.length >= MOST_THINGS)
+      throw new Error(`the page has over ${MOST_THINGS} elements and texts. Show less of it`);
     const blank = { pseudo: "", ranges: [], children: [], position: "static", text: "", order: this.things.length };
     const thing = /** @type {Thing} */ ({ ...blank, ...own });
     thing.edges = place(thing, this.scroll);
