@@ -3,16 +3,18 @@
 import inspect
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
+from typing import Any, TypeAlias
 
 import pluggy
 
 from trueup._errors import TrueupError, suggest
 
+Answered: TypeAlias = Sequence[tuple[str, Callable[..., Any]]]
+"""The hooks that a plugin answers, each with its function."""
 _PREFIX = "trueup_"
 
 
-def checked(manager: pluggy.PluginManager, module: object) -> tuple[str, ...]:
-    """The hooks that the module answers."""
+def checked(manager: pluggy.PluginManager, module: object) -> Answered:
     specs = {name: caller.spec.argnames for name, caller in vars(manager.hook).items() if caller.spec}
     hooks = []
     for name in dir(module):
@@ -20,17 +22,17 @@ def checked(manager: pluggy.PluginManager, module: object) -> tuple[str, ...]:
             if name in specs and inspect.isfunction(getattr(module, name)):
                 raise TrueupError(f"'{name}' is not marked. Put @hookimpl above it.")
             continue
-        hooks.append(hook := options.get("specname") or name)
+        hooks.append((hook := options.get("specname") or name, function := getattr(module, name)))
         if hook in specs:
-            _check(hook, getattr(module, name), specs[hook])
+            _check(hook, function, specs[hook])
         elif not options.get("optionalhook") or _is_misspelt(hook, [*specs]):
             raise TrueupError(f"There is no hook '{hook}'. {suggest(hook, specs)}")
-    return tuple(hooks)
+    return hooks
 
 
-def specifies_any(manager: pluggy.PluginManager, module: object) -> bool:
+def specifies_any(manager: pluggy.PluginManager, module: Any) -> bool:
     """Whether the module has hooks of its own, for other plugins to answer."""
-    return any(manager.parse_hookspec_opts(module, name) for name in dir(module) if name.startswith(_PREFIX))  # type: ignore[arg-type]
+    return any(manager.parse_hookspec_opts(module, name) for name in dir(module) if name.startswith(_PREFIX))
 
 
 def _is_misspelt(hook: str, known: Sequence[str]) -> bool:

@@ -1,7 +1,8 @@
 """The distributions that trueup itself is made of."""
 
 from collections.abc import Container
-from importlib.metadata import EntryPoint
+from functools import lru_cache
+from importlib.metadata import Distribution, EntryPoint
 
 # The plugins that the main job needs, on the web and on devices, with the folder that each comes from.
 _USUAL = {
@@ -20,7 +21,19 @@ _OURS = {"trueup", *(f"trueup-{name}" for name in (*_USUAL, *_OTHERS))}
 
 
 def is_ours(point: EntryPoint) -> bool:
-    return bool(point.dist and point.dist.name in _OURS)
+    return origin(point)[0] in _OURS
+
+
+def origin(point: EntryPoint) -> tuple[str, str]:
+    """The name and the version of its distribution."""
+    return _named(point.dist) if point.dist else ("", "")
+
+
+@lru_cache(maxsize=32)
+def _named(distribution: Distribution) -> tuple[str, str]:
+    """Each look at `metadata` parses it again, README and all, and one distribution has many plugins."""
+    metadata = distribution.metadata
+    return metadata["Name"], metadata["Version"]
 
 
 def how_to_complete(present: Container[str], platform: str) -> list[str]:

@@ -14,7 +14,7 @@ from attrs import evolve, frozen
 from trueup import _hookimpls, _hookspecs
 from trueup._environment import setting
 from trueup._errors import TrueupError, log, nearest, suggest
-from trueup._members import how_to_complete, is_ours
+from trueup._members import how_to_complete, is_ours, origin
 from trueup._tools import Command, Resource, Tool
 from trueup._values import Worker
 
@@ -51,7 +51,8 @@ class Plugins:
     """The plugins of the `trueup` entry-point group. One that is broken is named and skipped."""
 
     def __init__(self, points: Iterable[EntryPoint] | None = None) -> None:
-        self._manager = _new_manager()
+        self._manager = pluggy.PluginManager("trueup")
+        self._manager.add_hookspecs(_hookspecs)
         self.hooks = cast(_hookspecs.Hooks, self._manager.hook)
         points = entry_points(group="trueup") if points is None else points
         # The all-in-one wheel and a member that is installed beside it list the same entry point.
@@ -68,25 +69,20 @@ class Plugins:
             self.found = [self._load(point) for point in ordered if point.name not in self._disabled]
 
     def _load(self, point: EntryPoint) -> Plugin:
-        distribution, version = (point.dist.name, point.dist.version) if point.dist else ("", "")
+        distribution, version = origin(point)
         plugin = Plugin(name=point.name, distribution=distribution, version=version)
         try:
             if self._manager.has_plugin(point.name):
                 raise TrueupError(f"Another plugin has that name. Rename the entry point of {distribution}.")
             module = point.load()
             hooks = _hookimpls.checked(self._manager, module)
-            # Tried alone, so that a faulty one leaves no hook behind.
-            (trial := _new_manager()).register(module)
-            own = cast(_hookspecs.Hooks, trial.hook)
-            tools = _by_name(Tool, own.trueup_tools(), self._tools)
-            workers = _by_name(Worker, own.trueup_workers(), ["none", *self.workers])
-            commands = _by_name(Command, own.trueup_commands(), [*_OWN_COMMANDS, *self.commands])
-            resources = _by_name(Resource, own.trueup_resources(), self.resources)
+            tools = _by_name(Tool, hooks, self._tools)
+            workers = _by_name(Worker, hooks, ["none", *self.workers])
+            commands = _by_name(Command, hooks, [*_OWN_COMMANDS, *self.commands])
+            resources = _by_name(Resource, hooks, self.resources)
             for command in commands.values():
                 command.arguments(ArgumentParser())
-            if _hookimpls.specifies_any(self._manager, module):
-                self._manager.add_hookspecs(module)
-            self._manager.register(module, point.name)
+            self._register(module, point.name)
         except (Exception, SystemExit) as failure:
             kind = "" if isinstance(failure, TrueupError) else f"{type(failure).__name__}: "
             return evolve(plugin, error=f"{kind}{failure}")
@@ -94,7 +90,17 @@ class Plugins:
         self.workers |= workers
         self.commands |= commands
         self.resources |= resources
-        return evolve(plugin, hooks=hooks, tools=tuple(tools), workers=tuple(workers))
+        return evolve(plugin, hooks=tuple(hook for hook, _ in hooks), tools=tuple(tools), workers=tuple(workers))
+
+    def _register(self, module: Any, name: str) -> None:
+        try:
+            self._manager.register(module, name)
+        except pluggy.PluginValidationError:
+            if self._manager.is_registered(module):  # pluggy 1.6 leaves the hooks before the faulty one
+                self._manager.unregister(module)
+            raise
+        if _hookimpls.specifies_any(self._manager, module):
+            self._manager.add_hookspecs(module)
 
     def answers(self, hook: str, arguments: Mapping[str, Any]) -> list[Any]:
         """To a hook of a plugin's. A plugin that fails is named, and the others still answer."""
@@ -137,14 +143,9 @@ class Plugins:
         return " ".join([*self.faults(), *how_to_complete(present, platform)])
 
 
-def _new_manager() -> pluggy.PluginManager:
-    manager = pluggy.PluginManager("trueup")
-    manager.add_hookspecs(_hookspecs)
-    return manager
-
-
-def _by_name(kind: type[_Named], offers: Iterable[Iterable[_Named]], taken: Container[str]) -> dict[str, _Named]:
+def _by_name(kind: type[_Named], hooks: _hookimpls.Answered, taken: Container[str]) -> dict[str, _Named]:
     what, named = kind.__name__.lower(), dict[str, _Named]()
+    offers = [function() or () for hook, function in hooks if hook == f"trueup_{what}s"]
     for offer in chain(*(each if isinstance(each, Iterable) else [None] for each in offers)):
         if not isinstance(offer, kind):
             raise TrueupError(f"'trueup_{what}s' must return a list of {kind.__name__}.")
