@@ -6,15 +6,15 @@ from playwright.async_api import async_playwright
 from canvas.stage import Stage, agent_in, browser_path, stop_hub
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 async def browser():
     async with async_playwright() as playwright:
         yield await playwright.chromium.launch(executable_path=browser_path())
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 async def shared(tmp_path_factory):
-    """One hub and one agent for a module, since each takes seconds to start."""
+    """One hub and one agent for all these tests, since each takes seconds to start."""
     folder = tmp_path_factory.mktemp("shop")
     async with agent_in(folder, folder / "data") as agent:
         try:

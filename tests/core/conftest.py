@@ -11,6 +11,7 @@ import pytest
 from support import TRUEUP, commit_all, write_files
 
 TOY = Path(__file__).parent / "toy_site"
+OTHERS = [point.name for point in entry_points(group="trueup") if not point.module.startswith("trueup.")]
 FILES = {
     "style.css": "a: 0\n\n\n\nb: 0\n\n\n\nnote: mine\n",
     "design.txt": "a: 1\nb: 2\n",
@@ -41,14 +42,7 @@ def add_site(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _toy_alone(_own_settings, monkeypatch, add_site):
-    others = {"web", "match", "solver", "axe", "tokens", *entry_points(group="trueup").names} - {
-        "implement",
-        "review",
-        "paths",
-        "devices",
-        "toy",
-    }
-    monkeypatch.setenv("TRUEUP_DISABLE_PLUGINS", ",".join(others))
+    monkeypatch.setenv("TRUEUP_DISABLE_PLUGINS", ",".join(OTHERS))
     add_site(TOY)
 
 

@@ -2,6 +2,7 @@
 
 import tomllib
 import venv
+from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -33,6 +34,14 @@ def needs(folder):
     return members, lines
 
 
+@cache
+def installed(name):
+    """What a package has put into site-packages, and what it requires."""
+    found = distribution(name)
+    tops = {file.parts[0] for file in found.files} - {"..", "__pycache__"}
+    return [Path(found.locate_file(top)) for top in tops], [Requirement(line) for line in found.requires or ()]
+
+
 class Environment:
     def __init__(self, folder):
         venv.create(folder, symlinks=True)
@@ -47,10 +56,10 @@ class Environment:
             if (key := (wanted.name, *sorted(wanted.extras))) in seen:
                 continue
             seen.add(key)
-            found = distribution(wanted.name)
-            for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
-                if not (self.packages / top).exists():
-                    (self.packages / top).symlink_to(Path(found.locate_file(top)))
-            for each in map(Requirement, found.requires or ()):
+            tops, requirements = installed(wanted.name)
+            for top in tops:
+                if not (self.packages / top.name).exists():
+                    (self.packages / top.name).symlink_to(top)
+            for each in requirements:
                 if not each.marker or any(each.marker.evaluate({"extra": extra}) for extra in ("", *wanted.extras)):
                     waiting.append(each)
