@@ -150,3 +150,34 @@ async def test_the_calling_agent_does_the_work_and_a_round_that_kills_the_server
         assert eventually(lambda: not children(mark))
     assert any("exited with code 3" in warning for warning in result["warnings"])
     assert (result["match_score"], result["status"], (site / "style.css").read_text()) == (100, "ok", REALIGNED)
+
+
+async def test_a_hundred_calls_leave_nothing_behind(make_site, mark, monkeypatch, tmp_path_factory):
+    """Four times 25 calls: a run with its checks, a review, a server that dies, and faulty calls."""
+    site, broken = make_site(DRIFTED), make_site(DRIFTED, serve={"cmd": "exit 3"})
+    monkeypatch.setenv("TMPDIR", str(temporary := tmp_path_factory.mktemp("t")))
+    held = []
+    async with client() as host:
+
+        async def call(tool, fails=False, **given):
+            assert (reply := await host.call_tool(tool, given)).is_error == fails, reply.content
+            return reply.structured_content
+
+        [server] = marked(mark)
+        for _ in range(4):
+            opened = await call("ui_begin", project_dir=str(site), design_refs=["design.html"])
+            for number in range(17):
+                Path(opened["workspace"], "style.css").write_text(f"{REALIGNED}/* {number // 9} */")
+                await call("ui_check", run_id=opened["run_id"])
+            await call("ui_finish", run_id=opened["run_id"], apply=False)
+            await call("ui_review", project_dir=str(site), a11y=False)
+            await call("ui_review", fails=True, project_dir=str(broken))
+            await call("ui_review", fails=True, project_dir=str(site), against_design=["lost.png"])
+            await call("ui_implement", fails=True, project_dir=str(site / "nowhere"), task="Match it.")
+            await call("ui_check", fails=True, run_id="none")
+            await call("ui_begin", fails=True)
+            assert eventually(lambda: not children(mark))
+            assert (server.net_connections(), list(temporary.iterdir())) == ([], [])
+            held.append((server.num_fds(), server.memory_info().rss))
+    assert held[-1][0] <= held[0][0]
+    assert held[-1][1] < held[1][1] * 1.1

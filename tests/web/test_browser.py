@@ -6,6 +6,7 @@ import shlex
 import zipfile
 from pathlib import Path
 
+import anyio
 import pytest
 from playwright.async_api import Error, async_playwright
 
@@ -55,6 +56,15 @@ async def origin(progress=lambda _: None):
         browser, found = await _browser.launch(playwright.chromium, progress)
         assert browser.is_connected()
         return found
+
+
+@pytest.mark.parametrize("seconds", [0.002, 0.01, 0.03])
+async def test_a_cancelled_start_leaves_no_profile(monkeypatch, tmp_path_factory, seconds):
+    monkeypatch.setenv("TMPDIR", str(temporary := tmp_path_factory.mktemp("t")))
+    async with _browser.driving() as playwright:
+        with anyio.move_on_after(seconds):
+            await _browser.launch(playwright.chromium, lambda _: None)
+    assert list(temporary.iterdir()) == []
 
 
 @pytest.mark.parametrize("prefix", ["TRUEUP", "AGY_UI"])

@@ -1,5 +1,6 @@
 """Finds a browser and launches it."""
 
+import asyncio
 import os
 import re
 import shlex
@@ -60,6 +61,7 @@ _INHERITED = re.compile(
 _PLAYWRIGHT = f"{shlex.quote(sys.executable)} -m playwright"
 _DOWNLOAD = f"{_PLAYWRIGHT} install --only-shell chromium"
 _DOWNLOAD_SECONDS = 600
+_GRACE_SECONDS = 2
 _DOWNLOADED = "Playwright's download"
 
 
@@ -102,10 +104,16 @@ async def _driver() -> Playwright:
 
 async def _launch(kind: BrowserType, path: str | None = None, channel: str | None = None) -> Browser:
     env: dict[str, Any] = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
-    # Ctrl-C reaches the driver too. Left to handle it, the driver would quit under our clean-up.
-    return await kind.launch(
-        executable_path=path, channel=channel, args=_FLAGS, env=env, handle_sigint=False, timeout=60_000
-    )
+    return await _started(kind, executable_path=path, channel=channel, args=_FLAGS, env=env)
+
+
+async def _started(kind: BrowserType, **options: Any) -> Browser:
+    """A cancel waits a moment: a driver that stops before the browser is a process leaves its profile behind."""
+    with anyio.CancelScope(shield=True) as scope:
+        asyncio.get_running_loop().call_later(_GRACE_SECONDS, setattr, scope, "shield", False)
+        # Ctrl-C reaches the driver too. Left to handle it, the driver would quit under our clean-up.
+        browser = await kind.launch(handle_sigint=False, timeout=60_000, **options)
+    return browser
 
 
 async def _other(kind: BrowserType) -> Browser:
@@ -113,7 +121,7 @@ async def _other(kind: BrowserType) -> Browser:
     problem = "is not installed"
     try:
         if Path(kind.executable_path).exists():
-            return await kind.launch(handle_sigint=False, timeout=60_000)
+            return await _started(kind)
     except Error as error:
         problem = f"did not start: {cause(error)}"
     raise TrueupError(f"The browser '{kind.name}' {problem}. Run `{_PLAYWRIGHT} install --with-deps {kind.name}`.")
