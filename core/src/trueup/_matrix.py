@@ -9,7 +9,7 @@ from attrs import evolve
 from trueup._config import BadValueError, Config, Matrix, Target
 from trueup._errors import suggest
 
-_MOST_TARGETS = 5000
+MOST_TARGETS = 5000
 
 
 def expanded(config: Config) -> Config:
@@ -20,8 +20,8 @@ def expanded(config: Config) -> Config:
     own_screen = matrix.each.device or matrix.each.viewport_width
     devices = matrix.devices or (str(own_screen),) * bool(own_screen) or tuple(map(str, config.viewports))
     axes = [dict.fromkeys(axis) for axis in (matrix.routes or (matrix.each.route,), devices, matrix.themes or ("",))]
-    if (many := len(axes[0]) * len(axes[1]) * len(axes[2])) > _MOST_TARGETS:
-        raise BadValueError("routes", f"The matrix makes {many:,} targets, past {_MOST_TARGETS:,}. Shorten its lists.")
+    if (many := len(axes[0]) * len(axes[1]) * len(axes[2])) > MOST_TARGETS:
+        raise BadValueError("routes", f"The matrix makes {many:,} targets, past {MOST_TARGETS:,}. Shorten its lists.")
     made = [_target(config, *cell) for cell in itertools.product(*axes)]
     return evolve(config, targets=(*config.targets, *made), matrix=Matrix())
 

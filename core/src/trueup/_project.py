@@ -14,12 +14,14 @@ from attrs import evolve
 from trueup import _config_file, _screens
 from trueup._config import Config, Serve, Target
 from trueup._errors import TrueupError, nearest, suggest
+from trueup._matrix import MOST_TARGETS
 from trueup._plugins import Plugins
 from trueup._values import Stack
 from trueup._workspace import repository_of
 
 _PACKAGES = ("node_modules", ".pnp.cjs")
 _FIRST_BUILD_SECONDS = 900
+_LARGEST_DESIGN = 128 << 20
 
 
 def folder_of(project_dir: str) -> Path:
@@ -113,6 +115,8 @@ def targets_of(config: Config, route: str | None) -> tuple[Target, ...]:
     """The targets, each with its own name. `route` picks those that have it, or else fills those that have none."""
     widths = config.viewports or (_screens.DESKTOP,)
     listed = config.targets or [Target(name=f"w{width}", viewport_width=width) for width in dict.fromkeys(widths)]
+    if len(listed) > MOST_TARGETS:
+        raise TrueupError(f"There are {len(listed):,} targets, past {MOST_TARGETS:,}. List fewer in the config.")
     named: dict[str, Target] = {}
     for number, target in enumerate(listed):
         name = target.name or f"t{number}"
@@ -145,6 +149,10 @@ def designs_of(project: Path, targets: Sequence[Target], given: Sequence[str]) -
             guess = nearest(file.name, [each.name for each in file.parent.glob("*") if each.is_file()])
             advice = f"Did you mean '{guess}'?" if guess else f"Give the path of a file, relative to {project}."
             raise TrueupError(f"The design '{reference}' was not found. {advice}")
+        if file.stat().st_size > _LARGEST_DESIGN:
+            raise TrueupError(
+                f"The design '{reference}' is over {_LARGEST_DESIGN >> 20} MiB. Export one screen at a time."
+            )
         return file.resolve()
 
     shared = tuple(map(locate, given))
