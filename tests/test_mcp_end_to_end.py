@@ -160,7 +160,8 @@ async def test_a_hundred_calls_leave_nothing_behind(make_site, mark, monkeypatch
     async with client() as host:
 
         async def call(tool, fails=False, **given):
-            assert (reply := await host.call_tool(tool, given)).is_error == fails, reply.content
+            reply = await host.call_tool(tool, given)
+            assert reply.is_error == fails, reply.content
             return reply.structured_content
 
         [server] = marked(mark)

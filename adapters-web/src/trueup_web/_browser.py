@@ -110,9 +110,10 @@ async def _launch(kind: BrowserType, path: str | None = None, channel: str | Non
 async def _started(kind: BrowserType, **options: Any) -> Browser:
     """A cancel waits a moment: a driver that stops before the browser is a process leaves its profile behind."""
     with anyio.CancelScope(shield=True) as scope:
-        asyncio.get_running_loop().call_later(_GRACE_SECONDS, setattr, scope, "shield", False)
+        grace = asyncio.get_running_loop().call_later(_GRACE_SECONDS, setattr, scope, "shield", False)
         # Ctrl-C reaches the driver too. Left to handle it, the driver would quit under our clean-up.
         browser = await kind.launch(handle_sigint=False, timeout=60_000, **options)
+        grace.cancel()
     return browser
 
 
