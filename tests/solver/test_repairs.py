@@ -184,3 +184,21 @@ async def test_a_width_that_shows_only_in_where_lines_break_is_found(make_site, 
     result = await ui_implement(make_site(files), design_refs=["design.html"])
     assert (result["match_score"], len(re.findall(r"(?m)^\+ ", result["diff"]))) == (100, 1)
     assert "+  max-width: " in result["diff"]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [("width: 3rem", "width: 5rem"), ("calc(50% - 4px)", "calc(50% - 9px)"), ("padding: 2px", "padding: 5px")],
+)
+async def test_the_size_of_a_pseudo_element_is_put_back_though_it_moves_nothing(make_site, ui_implement, right, wrong):
+    body = "<h1>Night train</h1><h1>Leaves<br>at nine</h1>"
+    css = "h1 { position: relative }\nh1:after { content: ''; position: absolute; background: teal;\n"
+    css += "  width: 3rem; height: calc(50% - 4px); padding: 2px }\n"
+    files = {
+        "index.html": f'<!doctype html><link rel="stylesheet" href="style.css">{body}',
+        "style.css": css.replace(right, wrong),
+        "design.html": f"<!doctype html><style>{css}</style>{body}",
+    }
+    project = make_site(files)
+    result = await ui_implement(project, design_refs=["design.html"])
+    assert (result["match_score"], style(project)) == (100, css)

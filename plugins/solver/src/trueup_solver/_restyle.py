@@ -21,6 +21,8 @@ def _setters(longhand: str) -> re.Pattern[str]:
         return re.compile(r"border(-\w+)*-radius")
     if side := re.match(r"border-(\w+)(-\w+)?", longhand):
         return re.compile(rf"border(-{side[1]}|-(inline|block)(-start|-end)?)?({side[2] or '-width|-style'})?")
+    if longhand in {"width", "height"}:  # of a pseudo-element, to its outer edges
+        return re.compile(rf"(min-|max-)?{longhand}|padding(-\w+)*")
     shorthand = "text-decoration" if longhand.startswith("text-dec") else longhand.partition("-")[0]
     return re.compile(f"{longhand}|{shorthand}{'|fill|stroke' if longhand == 'color' else ''}")
 

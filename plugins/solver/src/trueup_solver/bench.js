@@ -91,6 +91,11 @@ export class Bench {
     return this.reach.get(block) ?? [];
   }
 
+  /** A pseudo-element has no edges to measure, so its size counts among its paint. @param {string} block */
+  stylesPseudo(block) {
+    return /:(before|after)\b/.test(this.blocks.get(block)?.[0].selector ?? "");
+  }
+
   /**
    * Tries each edit alone, and gives the measures that it changed with their new values.
    * @param {string} json Edits, each with whether it can change paint or type.
@@ -103,7 +108,7 @@ export class Bench {
       if (!blocks.length) return [[], []];
       this.write(texts);
       const now = this.comparison.measure(
-        restyles ? blocks.flatMap((block) => this.pairsOf(block)) : [],
+        blocks.flatMap((block) => (restyles || this.stylesPseudo(block) ? this.pairsOf(block) : [])),
         this.residuals,
       );
       this.write(Object.fromEntries(blocks.map((block) => [block, this.texts[block]])));
