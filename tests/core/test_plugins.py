@@ -34,6 +34,10 @@ def test_ours_arrive_through_entry_points_like_a_strangers():
         ("@hookimpl\ndef trueup_serve(runn): ...", "no argument 'runn'. Did you mean 'run'?"),
         ("@hookimpl\ndef trueup_serve(run=None): ...", "with no default"),
         ("@hookimpl(wrapper=True)\ndef trueup_serve(run): ...", "not a generator"),
+        (
+            "import pluggy\n@hookimpl\n@pluggy.HookspecMarker('trueup')\ndef trueup_serve(run): ...",
+            "already registered",
+        ),
         ("def trueup_serve(run): ...", "Put @hookimpl above it"),
         ("@hookimpl(optionalhook=True)\ndef trueup_trial(): ...", "Did you mean 'trueup_trials'?"),
         ("@hookimpl\ndef trueup_tools(): return [print]", "must return a list of Tool"),

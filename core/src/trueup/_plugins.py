@@ -95,12 +95,12 @@ class Plugins:
     def _register(self, module: Any, name: str) -> None:
         try:
             self._manager.register(module, name)
-        except pluggy.PluginValidationError:
-            if self._manager.is_registered(module):  # pluggy 1.6 leaves the hooks before the faulty one
-                self._manager.unregister(module)
+            if _hookimpls.specifies_any(self._manager, module):
+                self._manager.add_hookspecs(module)
+        except Exception:
+            if self._manager.has_plugin(name):  # pluggy 1.6 leaves the hooks before the faulty one
+                self._manager.unregister(name=name)
             raise
-        if _hookimpls.specifies_any(self._manager, module):
-            self._manager.add_hookspecs(module)
 
     def answers(self, hook: str, arguments: Mapping[str, Any]) -> list[Any]:
         """To a hook of a plugin's. A plugin that fails is named, and the others still answer."""
