@@ -41,6 +41,10 @@ class Observation:
         return tuple(each for critique in self.critiques for each in critique.content)
 
     @property
+    def for_person(self) -> tuple[Finding, ...]:
+        return tuple(finding for critique in self.critiques for finding in critique.for_person)
+
+    @property
     def compared(self) -> float | None:
         return min((each.compared for each in self.critiques if each.compared is not None), default=None)
 
@@ -124,6 +128,10 @@ class Measurement:
     @property
     def content(self) -> tuple[Finding, ...]:
         return tuple(each for observation in self.observations for each in observation.content)
+
+    @property
+    def for_person(self) -> tuple[Finding, ...]:
+        return tuple(finding for observation in self.observations for finding in observation.for_person)
 
     @property
     def shots(self) -> dict[str, Path]:
@@ -235,6 +243,7 @@ def _on_shot(critique: Critique, capture: Capture) -> Critique:
         critique,
         findings=moved(critique.findings),
         content=moved(critique.content),
+        for_person=moved(critique.for_person),
         problems=moved(critique.problems),
         violations=critique.violations and moved(critique.violations),
     )

@@ -133,6 +133,8 @@ class Finding:
     """The design's component that the layer is part of."""
     link: str | None = None
     """To the layer, in the design tool."""
+    cost: float | None = field(default=None, eq=False)
+    """Its share of the points that the target's score lacks of 100."""
 
     def __str__(self) -> str:
         where = f" ({self.source})" if self.source else ""
@@ -143,7 +145,7 @@ class Finding:
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
-    unset = [key for key in ("layer", "component", "link") if getattr(finding, key) is None]
+    unset = [key for key in ("layer", "component", "link", "cost") if getattr(finding, key) is None]
     keys = {key.rstrip("_"): value for key, value in asdict(finding).items() if key not in unset}
     return keys | {"box": finding.box and list(finding.box)}
 
@@ -188,6 +190,8 @@ class Critique:
     """From 0 to 1: the share of the design that the score speaks for."""
     content: tuple[Finding, ...] = ()
     """Where the design has sample words, other images or another number of rows. These cost no score."""
+    for_person: tuple[Finding, ...] = ()
+    """What only a person may settle, such as a link that the design lacks. These cost no score."""
     boxes: tuple[tuple[str, Box], ...] = ()
     """Where each thing that was compared is, by the name that findings give it. A run's report crops by these."""
 
