@@ -117,8 +117,9 @@ async def test_vue_blocks_and_bound_styles(drifted, ui_implement):
     assert (result["match_score"], result["warnings"]) == (100, [])
 
 
+# In this serif, a line that is a hair under 40 px high moves the heading by a whole pixel.
 CLASSES = """<main class="«p-8¦p-4» «bg-indigo-50¦bg-amber-100» md:«text-center¦text-left»">
-<h1 class="«text-4xl¦text-2xl» font-bold text-brand">Night train</h1>
+<h1 class="«text-4xl¦text-2xl» font-serif font-bold text-brand">Night train</h1>
 <ul class="«space-y-4¦space-y-1»">
   <li class="border «border-gray-300¦border-red-500» px-4 py-2">Seat</li>
   <li class="border border-gray-300 px-4 py-2« uppercase¦»">Couchette</li>

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import reduce
 from typing import NamedTuple
 
 from attrs import evolve
@@ -83,7 +84,21 @@ def changes_of(patch: Patch) -> list[Change]:
     return [change for block in sorted(patch, key=lambda each: each.id) for change in changes_in(block, patch[block])]
 
 
+def follows(patch: Patch, change: Change) -> bool:
+    """Whether another edit brings this one with it, as a Tailwind step of font size brings its line height."""
+    block = change.block
+    rest = lines_in(_undone(patch, change), block)
+    return change.now is not None and change.now in block.manner.settled(block, list(rest))
+
+
 def without(patch: Patch, change: Change) -> Patch:
+    """And without the edits that it brought with it."""
+    rest = _undone(patch, change)
+    others = changes_in(change.block, lines_in(rest, change.block))
+    return reduce(_undone, [each for each in others if follows(patch, each) and not follows(rest, each)], rest)
+
+
+def _undone(patch: Patch, change: Change) -> Patch:
     block, was, now = change
     lines = [each for line in lines_in(patch, block) if (each := was if line == now else line)]
     if was and was.origin and not now and was not in lines:

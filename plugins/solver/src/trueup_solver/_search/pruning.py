@@ -5,7 +5,7 @@ from collections.abc import Set
 import numpy as np
 
 from trueup_solver._evaluator import Effect, Evaluator, Trial
-from trueup_solver._patch.patch import Change, Costs, Patch, changes_of, without
+from trueup_solver._patch.patch import Change, Costs, Patch, changes_of, follows, without
 from trueup_solver._search.loss import TRAIT, Residuals
 from trueup_web.internal import Block
 
@@ -23,7 +23,9 @@ async def prune(
     """With `since`, only the edits that that patch does not have are judged."""
     known = set(changes_of(since or {}))
     changes = [
-        each for each in changes_of(evaluator.patch) if each not in known and (each.block, each.name) not in required
+        each
+        for each in changes_of(evaluator.patch)
+        if each not in known and (each.block, each.name) not in required and not follows(evaluator.patch, each)
     ]
     while changes:
         effects = await evaluator.effects([Trial(without(evaluator.patch, each)) for each in changes])
