@@ -12,7 +12,7 @@ import yaml
 
 import bakery
 from driver import lent
-from support import MARK, STATIC_SERVER, commit_all, write_files
+from support import MARK, ROOT, STATIC_SERVER, commit_all, write_files
 from trueup import Call, Run
 from trueup._plugins.registry import Plugins
 from trueup._project.designs import designs_of
@@ -22,6 +22,7 @@ from trueup_web._browser.launcher import driving
 
 pytest_plugins = ["trueup.testing"]
 _BROWSER_SETTINGS = ("CHROME_EXECUTABLE", "CHROME_CHANNEL")
+os.environ["FONTCONFIG_FILE"] = str(ROOT / "tests/fonts.conf")  # not in a fixture: some browsers outlive a test
 
 
 @pytest.fixture(scope="session")

@@ -2,13 +2,13 @@
 
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from figma.nodes import TOKEN, auto, box, frame, layer, link, solid, text
+from support import ROOT
 
 pytestmark = pytest.mark.anyio
 
@@ -109,16 +109,12 @@ async def test_paint_type_and_what_does_not_show(make_site, ui_review):
     assert [each["count"] for each in found if each["want"] == "transparent"] == [2]  # the banner and the field
 
 
-def font_file(name):
-    return subprocess.check_output(["fc-match", "--format=%{file}", name], text=True)
-
-
 async def test_the_design_is_set_in_the_apps_own_font(make_site, ui_review):
     words = text("Night train", (0, 0, 800, 20), style={"fontFamily": "Brand Sans"})
     face = '@font-face { font-family: "Brand Sans Variable"; src: url(fonts/brand.ttf); }\n'
     files = {"index.html": HEAD + "Night train", "style.css": BODY + face, "a.json": json.dumps(frame("Home", [words]))}
     project = make_site(files | {"fonts/brand.ttf": ""})
-    shutil.copyfile(font_file("Liberation Mono"), project / "fonts/brand.ttf")
+    shutil.copyfile(ROOT / "node_modules/dejavu-fonts-ttf/ttf/DejaVuSansMono.ttf", project / "fonts/brand.ttf")
     [finding] = (await ui_review(project, against_design=["a.json"], a11y=False))["findings"]
     assert (finding["property"], finding["want"]) == ("font-family", '"Brand Sans Variable", sans-serif')
     (project / "style.css").write_text(BODY.replace("Liberation Sans", "Brand Sans Variable") + face)
