@@ -33,6 +33,10 @@ async def test_a_whole_run(app, ui_implement, mark):
     shots = result.pop("shots_before") + result.pop("shots_after")
     report, patch, diff = Path(result.pop("report")), Path(result.pop("patch")), result.pop("diff")
     assert result == {
+        "summary": "The score is 100. There is nothing left for the worker to do.",
+        "nothing_left": True,
+        "for_person": [],
+        "escalated": [],
         "status": "ok",
         "blocked_reason": None,
         "reverted": None,
@@ -81,7 +85,8 @@ async def test_what_is_left_comes_back_as_findings(app, ui_implement):
 async def test_a_gap_that_several_targets_show_is_one_line(make_app, ui_implement):
     app = make_app(targets=[{"name": name, "design_ref": "design.txt"} for name in ("wide", "narrow")])
     result = await ui_implement(app, max_iters=1)
-    assert (result["match_gaps"], len(result["findings"])) == ("[wide, narrow] page: b is 0, want 2", 2)
+    assert result["match_gaps"] == "[wide, narrow] page: b is 0, want 2"
+    assert [(each["target"], each["also_on"]) for each in result["findings"]] == [("wide", ["narrow"])]
 
 
 async def test_no_rounds_only_measures_and_a_long_reply_is_cut(make_app, ui_implement):
@@ -132,17 +137,17 @@ async def test_a_dry_run_starts_and_writes_nothing(app, ui_implement, monkeypatc
 
 
 @pytest.mark.parametrize("harm", ["echo 'a: 7' >> style.css", "echo 'crash: 1' >> style.css", "rm style.css"])
-async def test_a_worse_round_is_dropped_and_the_next_starts_from_the_best(app, script, harm):
+async def test_a_harmful_edit_is_taken_back_and_the_rest_of_its_round_stays(app, script, harm):
     rounds = f"""case $ROUND in
         1) echo 'a: 1' >> style.css ;;
-        2) {harm}; echo junk > new.css ;;
-        3) test ! -e new.css; echo 'b: 2' >> style.css ;;
+        2) {harm}; echo fine > new.css ;;
+        3) echo 'b: 2' >> style.css ;;
     esac"""
     original = (app / "style.css").read_text()
     result = await script(app, rounds, max_iters=4)
-    assert (result["match_score"], result["iterations"], result["files_changed"]) == (100, 3, ["style.css"])
+    assert (result["match_score"], result["iterations"], result["files_changed"]) == (100, 3, ["new.css", "style.css"])
     assert (app / "style.css").read_text() == original + "a: 1\nb: 2\n"
-    assert result["warnings"][0].startswith("Round 2 made things worse, and was dropped: ")
+    assert result["warnings"][0].startswith("Reverted style.css")
 
 
 async def test_a_gain_on_one_target_does_not_pay_for_a_new_worst(make_app, script):

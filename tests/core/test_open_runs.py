@@ -1,5 +1,6 @@
 """Runs that span several MCP calls."""
 
+import json
 import os
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -28,6 +29,11 @@ def append(file, text):
     file.write_text(file.read_text() + text)
 
 
+def replace(file, old, new):
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
+
+
 def servers(mark):
     return [each.pid for each in marked(mark) if each.name() == "sleep"]
 
@@ -50,6 +56,7 @@ async def test_the_caller_edits_checks_and_finishes_on_one_warm_app(app, mark, s
         assert (servers(mark), snapshot(app)) == ([server], before)
 
         append(workspace / "style.css", "b: 2\n")
+        replace(workspace / "style.css", "a: 7\n", "")
         result = await call("ui_finish", run_id=run_id)
         assert (result["match_score"], result["applied_files"], result["iterations"]) == (100, ["style.css"], 3)
         assert (app / "style.css").read_text().endswith("mine\na: 1\nb: 2\n")
@@ -57,6 +64,74 @@ async def test_the_caller_edits_checks_and_finishes_on_one_warm_app(app, mark, s
         assert await call("ui_finish", run_id=run_id) == result
         assert (await call("ui_undo", project_dir=str(app), run_id=run_id))["files_changed"] == ["style.css"]
     assert snapshot(app) == before
+
+
+LOGIC = """
+@hookimpl
+def trueup_gate(change):
+    if b"logic" in (change.after or b""):
+        return Verdict("escalate", "it has logic", keep=change.after.replace(b"b: 2\\nlogic\\n", b""))
+"""
+
+
+async def test_a_refused_edit_stays_to_be_mended_and_its_escalation_clears(app, install):
+    install("logic", LOGIC)
+    async with connected() as call:
+        opened = await call("ui_begin", project_dir=str(app))
+        run, sheet = {"run_id": opened["run_id"]}, Path(opened["workspace"], "style.css")
+        append(sheet, "a: 1\nb: 2\nlogic\n")
+        for _ in range(2):
+            checked = await call("ui_check", **run, allow_lower_score=True)
+            assert list(checked)[:2] == ["summary", "refusals"]
+            assert (checked["match_score"], checked["workspace_score"], checked["nothing_left"]) == (50, 100, False)
+            assert "would score 100" in checked["summary"]
+            assert checked["refusals"] == ["Fix style.css: it has logic."]
+            assert checked["escalated"] == [{"source": "style.css:11", "reason": "it has logic"}]
+        replace(sheet, "logic\n", "")
+        checked = await call("ui_check", **run)
+        assert (checked["match_score"], checked["escalations"], checked["nothing_left"]) == (100, [], True)
+        result = await call("ui_finish", **run)
+    assert (result["match_score"], result["escalations"], result["warnings"]) == (100, [], [])
+
+
+async def test_what_is_still_refused_at_the_end_is_taken_back(app, install):
+    install("logic", LOGIC)
+    async with connected() as call:
+        opened = await call("ui_begin", project_dir=str(app))
+        run, workspace = {"run_id": opened["run_id"]}, Path(opened["workspace"])
+        append(workspace / "style.css", "crash: 1\na: 1\nb: 2\nlogic\n")
+        (workspace / "main.js").unlink()
+        checked = await call("ui_check", **run)
+        assert checked["refusals"][-1].startswith("Fix style.css:10 (`crash: 1`): it broke the app")
+        assert ((workspace / "main.js").exists(), "crash" in (workspace / "style.css").read_text()) == (False, True)
+        result = await call("ui_finish", **run, allow_lower_score=True)
+    assert (result["match_score"], result["escalations"]) == (checked["match_score"], ["main.js", "style.css"])
+    assert (result["applied_files"], (app / "style.css").read_text()[-10:]) == (["style.css"], "mine\na: 1\n")
+
+
+async def test_a_deliberate_edit_may_lower_the_score(make_app):
+    app = make_app({"design.txt": "a: 0\nb: 0\n"})
+    async with connected() as call:
+        opened = await call("ui_begin", project_dir=str(app))
+        append(Path(opened["workspace"], "style.css"), "a: 7\n")
+        checked = await call("ui_check", run_id=opened["run_id"])
+        assert (checked["match_score"], "pass allow_lower_score" in checked["summary"]) == (100, True)
+        assert (await call("ui_check", run_id=opened["run_id"], allow_lower_score=True))["match_score"] == 50
+        assert (await call("ui_finish", run_id=opened["run_id"]))["match_score"] == 50
+    assert (app / "style.css").read_text().endswith("a: 7\n")
+
+
+async def test_a_reply_has_only_the_findings_that_are_new_and_says_where_all_are(make_app):
+    targets = [{"name": name, "design_ref": "design.txt"} for name in ("wide", "narrow")]
+    app = make_app({"design.txt": "".join(f"k{n}: 1\n" for n in range(30))}, targets=targets)
+    async with connected() as call:
+        opened = await call("ui_begin", project_dir=str(app))
+        assert (len(opened["findings"]), opened["findings_total"], opened["files"]) == (25, 30, ["style.css"])
+        assert len(json.loads(Path(opened["details"]).read_text())["findings"]) == 30
+        append(Path(opened["workspace"], "style.css"), "k0: 1\nk1: 5\n")
+        checked = await call("ui_check", run_id=opened["run_id"])
+    assert [each["property"] for each in checked["findings"]] == ["k1", "k25", "k26", "k27", "k28", "k29"]
+    assert (checked["findings_unchanged"], checked["findings_total"]) == (23, 29)
 
 
 async def test_two_open_runs_do_not_collide_and_one_is_discarded(app):

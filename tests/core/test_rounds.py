@@ -1,6 +1,7 @@
 """Chains of workers, what they are told, and what makes a round fail."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -68,14 +69,71 @@ async def test_a_round_that_makes_any_target_worse_is_dropped(make_app, script):
     assert "the score of target 'two' fell from 100 to 50" in result["warnings"][0]
 
 
-async def test_a_round_that_fails_a_check_is_dropped(make_app, script):
+async def test_an_edit_that_fails_a_check_is_taken_back(make_app, script):
     app = make_app(check=["cat; ! grep bad style.css", "echo broken; exit 4"])
-    result = await script(app, "echo 'a: 1' >> style.css; test $ROUND = 2 || echo bad >> style.css", max_iters=2)
+    result = await script(app, "echo 'a: 1' >> style.css; echo bad >> style.css")
     assert (result["match_score"], "bad" in result["diff"]) == (50, False)
     assert result["warnings"] == [
         "A check fails before any edit, so it cannot judge one: `echo broken; exit 4` exited with code 4. broken",
-        "Round 1 made things worse, and was dropped: `cat; ! grep bad style.css` exited with code 1. bad.",
+        "Reverted style.css:11 (`bad`): `cat; ! grep bad style.css` exited with code 1. bad.",
     ]
+
+
+async def test_each_harmful_line_among_many_is_found_in_a_few_looks(make_app, script):
+    app, steps = make_app({"design.txt": "note: mine\n" + "".join(f"k{n}: 1\n" for n in range(60))}), []
+    lines = [f"k{n}: 1" for n in range(60)]
+    edit = "\n".join([*lines[:20], "crash: 1", *lines[20:]])
+    result = await script(app, f"echo '{edit}' >> style.css; echo 'crash: 2' >> style.css", progress=steps.append)
+    assert (app / "style.css").read_text().endswith("mine\n" + "".join(f"{line}\n" for line in lines))
+    assert result["match_score"] == (await script(app, "", max_iters=0))["match_score"] == 100
+    assert result["warnings"] == [
+        "Reverted style.css:30 (`crash: 1`), style.css:71 (`crash: 2`): it broke the app. The page did not load."
+    ]
+    assert sum("to blame" in step for step in steps) < 30
+
+
+async def test_a_part_that_a_gate_refuses_is_not_kept(app, install, script):
+    gate = """
+@hookimpl
+def trueup_gate(change):
+    return Verdict("deny", "half a pair") if change.after.count(b"pair") == 1 else None
+"""
+    install("pairs", gate)
+    await script(app, r"printf 'a: 1\nx: pair\ncrash: pair\n' >> style.css")
+    assert (app / "style.css").read_text().endswith("mine\na: 1\n")
+
+
+COSTS = """
+@hookimpl
+def trueup_critique(run, capture):
+    async def critic():
+        own = Finding(target="home", element="h1", property="top", is_="1px", want="2px", cost={cost})
+        link = Finding(target="home", element='a "Credit"', property="presence", is_="extra", want="none")
+        return Critique(score=100 - {cost}, findings=(own,), for_person=(link,))
+    return critic
+"""
+
+
+@pytest.mark.parametrize(
+    ("cost", "said"),
+    [
+        (0.5, "There is nothing left for the worker to do: what still differs is slight."),
+        (6, "That is good enough, though 1 finding is left."),
+        (30, "1 finding is left."),
+    ],
+)
+async def test_costs_and_what_is_left_are_told(make_app, install, ui_implement, ui_review, trueup, cost, said):
+    install("costs", COSTS.format(cost=cost))
+    app = make_app({"design.txt": "a: 0\n"})
+    result, review = await ui_implement(app, max_iters=0), await ui_review(app)
+    assert result["summary"] == f"The score is {int(100 - cost)}. {said} 1 difference is for a person to settle."
+    for reply in (result, review):
+        assert (reply["findings"][0]["cost"], reply["nothing_left"]) == (cost, cost < 1)
+        assert [each["element"] for each in reply["for_person"]] == ['a "Credit"']
+        assert "For you to settle" in Path(reply["report"]).read_text()
+    for command in (["implement", app, "--max-iters", 0], ["review", app]) if cost == 6 else ():
+        shown = trueup(*command).stdout
+        assert ("costs 6 points" in shown, "Credit" in shown.partition("to settle")[2]) == (True, True)
 
 
 async def test_a_fault_that_does_not_come_again_loses_no_round(app, install, script):

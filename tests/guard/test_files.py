@@ -97,17 +97,17 @@ def test_the_harmless_part_is_kept(gate, looks, logic, encoding, ending):
     assert (verdict.action, verdict.keep) == ("escalate", kept)
 
 
-def test_half_of_a_move_is_not_kept(gate):
+def test_a_move_is_kept_whole_without_the_logic_that_it_gained(gate):
     before = "<h1>Title</h1>\n<hr>\n<br>\n<p>One</p>\n<p>Two</p>\n"
     after = '<hr>\n<br>\n<p>One</p>\n<p>Two</p>\n<h1 onclick="go()">Title</h1>\n'
     verdict = gate("a.html", before, after)
-    assert (verdict.action, verdict.keep) == ("escalate", None)
+    assert (verdict.action, verdict.keep) == ("escalate", after.replace(' onclick="go()"', "").encode())
 
 
 def test_an_import_stays_while_a_reverted_line_needs_it(gate):
     after = CART.replace("import logo from './logo.svg';\n", "").replace("{logo}", "{pick()}")
-    verdict = gate("Cart.tsx", CART, after)
-    assert (verdict.action, verdict.keep) == ("escalate", None)
+    verdict = gate("Cart.tsx", CART, after.replace('"cart"', '"wide"'))
+    assert sorted(verdict.keep.decode().splitlines()) == sorted(CART.replace('"cart"', '"wide"').splitlines())
 
 
 def test_only_the_colours_and_lengths_of_a_tailwind_config_are_looks(gate):

@@ -3,14 +3,13 @@
 import json
 import os
 import re
-import shlex
 from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
 from PIL import Image
 
-from support import TRUEUP, git
+from support import TRUEUP
 
 pytestmark = pytest.mark.anyio
 
@@ -41,6 +40,11 @@ async def test_what_is_missing_is_described_built_and_then_solved(make_site):
             'text "Book" {font-size: 20px; color: rgb(255, 255, 255)}, below the text of p "Arrives at six."',
             "index.html:4",
         )
+        assert ("add none" in begun["rules"][1], sorted(begun["files"])) == (True, ["index.html", "style.css"])
+        assert [each["shows"] for each in begun["images"]] == [
+            "design beside app",
+            "the app at 320, 1024, 1920 px, which have no design",
+        ]
         [crop] = begun["crops"]
         image = Image.open(crop["file"])
         left, right = (image.getpixel((image.width * n // 4, 120)) for n in (1, 3))
@@ -48,12 +52,10 @@ async def test_what_is_missing_is_described_built_and_then_solved(make_site):
 
         page = Path(begun["workspace"], "index.html")
         page.write_text(PAGE.format(LINK, OFFER).replace("<main", '<main style="width: 2000px"'))
-        dropped = await call("ui_check", run_id=begun["run_id"], solve=True)
-        assert (dropped["round"], dropped["solver_edits"], OFFER in page.read_text()) == ("dropped", [], False)
-        git(page.parent, *shlex.split(dropped["refusals"][-1].split("`")[1])[1:])
+        held = await call("ui_check", run_id=begun["run_id"], solve=True)
+        assert (held["round"], held["solver_edits"], "2000px" in page.read_text()) == ("kept", [], True)
+        assert re.fullmatch(r"Fix index.html:2 .*2000px.* scrolls sideways by \d+ px.", held["refusals"][0])
         page.write_text(page.read_text().replace(' style="width: 2000px"', ""))
-        built = await call("ui_check", run_id=begun["run_id"])
-        assert built["round"] == "kept"
         solved = await call("ui_check", run_id=begun["run_id"], solve=True)
         assert (solved["match_score"], len(solved["solver_edits"])) == (100, 3)
         await call("ui_finish", run_id=begun["run_id"])

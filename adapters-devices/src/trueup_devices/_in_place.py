@@ -8,7 +8,7 @@ import json
 import os
 import shutil
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -113,6 +113,10 @@ class InPlace(Workspace):
         self._note(in_turn=bool(self._pending))
         for change in parts:
             write_atomically(self.root / self._inner(change.path), change.after)
+
+    def replace(self, changes: Sequence[Change]) -> None:
+        self.undo(self._pending & {change.path for change in changes})
+        self.write(changes)
 
     def keep(self, changes: Iterable[Change]) -> None:
         for change in changes:

@@ -135,7 +135,7 @@ class WebApp:
                 yield evolve(capture, fault=visit.fault, save_design=Snapshot(page, visit.network.files).save)
                 self._scripts = [key for key in made if isinstance(key, str)]
                 if not (self._run.is_review or visit.fault):  # last, as it resizes the page
-                    await self.watch.record(target, page)
+                    await self.watch.record(target, page, shot)
 
     async def _log_in(self, state: State) -> State:
         login, name = self._run.config.login, "The login"

@@ -7,11 +7,13 @@ from trueup._config.reader import CONFIG_NAMES, find_config, read_config
 from trueup._config.yaml_nodes import LineError, parse_yaml
 from trueup._engine.events import emit_measurement, emitting
 from trueup._engine.gate import ChangeInRun, decide
-from trueup._engine.measure import Failure, Measurement, Measurer, Observation, file_name, measure
+from trueup._engine.judging import ListingTrial
+from trueup._engine.measure import OTHER_WIDTHS, Failure, Measurement, Measurer, Observation, file_name, measure
 from trueup._engine.path_gate import judge_path
 from trueup._engine.rounds import Outcome, Rounds, record_edits
 from trueup._engine.serving import InPlaceRuns, editable, in_place_runs, read_only, served, serving
 from trueup._plugins.hookspecs import Hooks, hookspec
+from trueup._plugins.hunks import Hunk, Hunks, edits_in, text_without
 from trueup._plugins.registry import hooks_of, plugins_of
 from trueup._plugins.tools import IMAGES, CommandWithSettings, type_schema
 from trueup._plugins.values import COLOUR, IMPACTS, Box, Edit, Impact, finding_json

@@ -12,18 +12,21 @@ from attrs import evolve
 from playwright.async_api import JSHandle, Page
 
 from trueup import Run, Target, Trial, TrueupError
+from trueup.internal import OTHER_WIDTHS, ListingTrial
 from trueup_web._browser.scripts import load_script
 from trueup_web._browser.window import CALL
 from trueup_web._regressions.health import HEALTH, Design, Health, Intent, regressions
 
 _COMMON_WIDTHS = (320, 430, 768, 1024, 1280, 1920)
 """A small and a large phone, a tablet both ways up, a laptop and a monitor."""
+_PICTURED_WIDTHS = (320, 768, 1024, 1920)
+"""Those that an agent is shown. With more side by side, each would be too small."""
+_PICTURED_ROWS = 2400
 _PHONE = 375
 _NEAR = 40
 """Pixels within which one more width would tell nothing new."""
 _MAX_BREAKPOINTS = 3
 _MAX_ROUTES = 6
-_MAX_REPORTED = 3
 _MUCH_NARROWER = 0.7
 """A page that already scrolls sideways under this share of its narrowest target was not built for that width."""
 
@@ -40,6 +43,7 @@ class Pages(Protocol):
 
     def open(self, target: Target) -> AbstractAsyncContextManager[Page]: ...
     def width_of(self, target: Target) -> int: ...
+    async def picture(self, page: Page, *, full_page: bool, rows: tuple[int, int] | None = None) -> bytes: ...
     async def resize(self, page: Page, width: int, height: int) -> None: ...
 
 
@@ -62,7 +66,7 @@ class Watch:
 
     @property
     def trial(self) -> Trial:
-        return Trial(name="The check of the layout", failure=self._failure)
+        return ListingTrial(name="The check of the layout", failure=self._failure)
 
     def note_design(self, target: Target, design: Design) -> None:
         self._absent.update(design["absent"])
@@ -81,8 +85,8 @@ class Watch:
         """Its own width is first."""
         return [view for view in self.baseline if view.target == target.name]
 
-    async def record(self, target: Target, page: Page) -> None:
-        """The page is left at another size."""
+    async def record(self, target: Target, page: Page, shot: Path | None = None) -> None:
+        """The page is left at another size. `shot` is the target's, if it was captured."""
         script = await load_script(page, HEALTH)
         if size := page.viewport_size:
             self._sizes.setdefault(target.name, (size["width"], size["height"]))
@@ -92,6 +96,13 @@ class Watch:
         for width in self._widths[target.name]:
             await self.resize(page, script, view := View(target.name, width))
             self._latest[view] = await Health.of(script)
+            if shot and OTHER_WIDTHS in self._run.memo and self._is_pictured(target, width):
+                file = shot.with_suffix(f".{width}.png")
+                file.write_bytes(await self._pages.picture(page, full_page=True, rows=(0, _PICTURED_ROWS)))
+                self._run.memo[OTHER_WIDTHS].setdefault(shot, {})[width] = file
+
+    def _is_pictured(self, target: Target, width: int) -> bool:
+        return width in _PICTURED_WIDTHS and abs(width - self._sizes[target.name][0]) > _NEAR and not target.element
 
     async def resize(self, page: Page, script: JSHandle, view: View) -> None:
         height = self._sizes[view.target][1]
@@ -141,7 +152,7 @@ class Watch:
         for view, regression in self.regressions(self._latest, self.intent(self._latest)):
             found.setdefault(regression, view)
         said = [f"at {view.width} px wide, '{view.target}' {regression}" for regression, view in found.items()]
-        return "; ".join(said[:_MAX_REPORTED]) or None
+        return "\n".join(said) or None
 
     async def _start(self) -> None:
         widths = sorted({width for width, _ in self._sizes.values()})

@@ -17,6 +17,8 @@ from trueup._plugins.hookspecs import Hooks
 from trueup._plugins.values import Box, Capture, Critique, Finding, Problem, Run
 from trueup._util.errors import TransientError, TrueupError, leaves
 
+OTHER_WIDTHS = "other widths"
+"""If `Run.memo` has this key, an adapter puts there, by shot and width, the screen at widths that have no design."""
 _AT_ONCE = 2
 _Placed = TypeVar("_Placed", Finding, Problem)
 

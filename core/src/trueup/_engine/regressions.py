@@ -1,7 +1,10 @@
 """What a round may not do to the app, whatever it gains."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+
+from attrs import frozen
 
 from trueup._engine.measure import Measurement, Observation
 from trueup._plugins.values import COLOUR, Box, Problem
@@ -10,31 +13,60 @@ _NOISE = 0.5
 _WHILE_BUILDING = 0.5
 """The share of its score that a round must keep if it mends structure. What it builds is only then measured."""
 _SEVERE = ("serious", "critical")
+_MAX_TOLD = 3
+BROKEN = "broken"
+_SCORE = "score of "
 
 
-def regressions(now: Measurement, before: Measurement, *, follows_design: bool) -> Iterator[str]:
+@frozen
+class Harm:
+    kind: str
+    """The same for a like harm of another size."""
+    words: str
+
+    @property
+    def is_of_score(self) -> bool:
+        return self.kind.startswith(_SCORE)
+
+    @property
+    def hides_others(self) -> bool:
+        return self.kind == BROKEN
+
+
+def failed(words: str) -> Harm:
+    return Harm(re.sub(r"[\d.]+", "", words), words)
+
+
+def in_words(harms: Sequence[Harm]) -> str:
+    return "; ".join(harm.words for harm in harms[:_MAX_TOLD]).rstrip(".")
+
+
+def regressions(
+    now: Measurement, before: Measurement, *, follows_design: bool, may_lower_score: bool
+) -> Iterator[Harm]:
     """`follows_design`: the worker moves colours only towards the design's."""
     for new, old in zip(now.observations, before.observations, strict=True):
         name = f"target '{new.capture.target.name}'"
         for problem in _new_violations(new, old, follows_design):
             where = f"{problem.element} ({problem.source})" if problem.source else problem.element
-            yield f"{name} has a new {problem.impact} accessibility violation, {problem.rule}, at {where}"
+            words = f"{name} has a new {problem.impact} accessibility violation, {problem.rule}, at {where}"
+            yield Harm(f"{name} {problem.rule}", words)
         share = _WHILE_BUILDING if not follows_design and _unbuilt(new) < _unbuilt(old) else 1
-        if old.score is not None and (new.score or 0) < share * old.score - _NOISE:
-            yield f"the score of {name} fell from {int(old.score)} to {int(new.score or 0)}"
+        if not may_lower_score and old.score is not None and (new.score or 0) < share * old.score - _NOISE:
+            yield Harm(_SCORE + name, f"the score of {name} fell from {int(old.score)} to {int(new.score or 0)}")
 
 
 def _unbuilt(seen: Observation) -> int:
     return sum(one.count for one in seen.findings if one.is_ == "missing" or one.property in ("order", "arrangement"))
 
 
-def behaviour_changes(now: Measurement, before: Measurement) -> Iterator[str]:
+def behaviour_changes(now: Measurement, before: Measurement) -> Iterator[Harm]:
     """These can differ from load to load."""
     for new, old in zip(now.observations, before.observations, strict=True):
         name = f"target '{new.capture.target.name}'"
-        yield from (f"{name} has a new fault: {fault}" for fault in new.faults if fault not in old.faults)
+        yield from (failed(f"{name} has a new fault: {fault}") for fault in new.faults if fault not in old.faults)
         for control, count in (Counter(old.controls) - Counter(new.controls)).items():
-            yield f"{name} lost {count} of its controls: {control}"
+            yield failed(f"{name} lost {count} of its controls: {control}")
 
 
 def _new_violations(new: Observation, old: Observation, follows_design: bool) -> Iterator[Problem]:

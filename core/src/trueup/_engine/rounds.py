@@ -1,36 +1,54 @@
-"""One round: a turn of editing, which is gated, measured, and kept or dropped."""
+"""One round: a turn of editing, which is gated and measured. All of it is kept that may be."""
 
-from itertools import chain
+import shutil
+from collections.abc import Mapping, Sequence
 from typing import Literal, Self
 
 from anyio.to_thread import run_sync
 from attrs import define, evolve, field, frozen
 
+from trueup._engine.blame import Bisection, Split, Suspect
 from trueup._engine.events import diff_of, emit, emit_measurement, save_escalations
-from trueup._engine.gate import GateResult, gate_changes
+from trueup._engine.gate import GateResult, Refusal, decide, gate_changes
+from trueup._engine.judging import Judge, Judgement, passing_trials
 from trueup._engine.measure import Measurement, measure
-from trueup._engine.regressions import behaviour_changes, regressions
-from trueup._plugins.devices import BuildError
+from trueup._engine.path_gate import judge_path
+from trueup._engine.regressions import BROKEN, Harm, in_words
 from trueup._plugins.hookspecs import Hooks
 from trueup._plugins.values import Change, Edit, Finding, Run, Trial
-from trueup._util.errors import TrueupError, leaves
+from trueup._util.errors import TrueupError, first_few
 from trueup._workspace.private_copy import Workspace
-
-_MAX_REGRESSIONS = 3
 
 
 @frozen
 class Outcome:
     status: Literal["kept", "dropped", "unchanged"]
-    refusals: tuple[str, ...]
+    """`kept` if any edit was."""
+    refusals: tuple[str, ...] = ()
     errors: tuple[Finding, ...] = ()
     """Why the edits did not compile."""
-    dropped: tuple[Change, ...] = ()
+    refused: tuple[Change, ...] = ()
+    """From each file as it was kept to the file as the worker left it, but for files out of the scope."""
+    draft: Measurement | None = None
+    """Of the worker's files with the refused edits, if it was taken."""
+    lowers_score: bool = False
+    """Whether an edit was refused for nothing but that."""
+
+
+@define
+class _Sifted:
+    """What is left of some changes without those that do harm."""
+
+    whole: Judgement
+    kept: Sequence[Change] = ()
+    measurement: Measurement | None = None
+    """Of `kept`."""
+    blamed: Mapping[Suspect, Harm] = field(factory=dict)
 
 
 @define(kw_only=True)
 class Rounds:
-    """Between rounds, the workspace has the edits of the best look."""
+    """`best` is the measurement of the files that were kept. Only those reach the user."""
 
     hooks: Hooks
     run: Run
@@ -39,9 +57,11 @@ class Rounds:
     first: Measurement
     best: Measurement
     count: int = 0
-    escalations: list[str] = field(factory=list)
+    escalations: dict[str, Refusal] = field(factory=dict)
+    """By path."""
     edits: list[Edit] = field(factory=list)
     _trials: list[Trial] | None = None
+    _held: Sequence[Change] = ()
 
     @classmethod
     async def start(cls, hooks: Hooks, run: Run, app: object, workspace: Workspace) -> Self:
@@ -57,95 +77,125 @@ class Rounds:
         emit_measurement(hooks, run, first)
         return cls(hooks=hooks, run=run, app=app, workspace=workspace, first=first, best=first)
 
-    async def begin(self) -> None:
-        """From now on, what changes in the workspace is the worker's doing."""
-        if self._trials is None:
-            self._trials = []
-            offered = self.hooks.trueup_trials(run=self.run, app=self.app)
-            for trial in chain(*offered):
-                if failure := await trial.failure():
-                    self.run.warn(f"{trial.name} fails before any edit, so it cannot judge one: {failure}")
-                else:
-                    self._trials.append(trial)
-        await run_sync(self.workspace.begin_turn)
+    @property
+    def is_holding(self) -> bool:
+        """Whether the worker has refused edits to mend."""
+        return bool(self._held)
 
-    async def end(self, *, deterministic: bool = False) -> Outcome:
-        """A task in words may call for an edit that no score shows. The edit of a deterministic worker has to show."""
+    async def begin(self) -> None:
+        """From now on, what changes in the workspace is the worker's doing. So is what the last round held for it."""
+        if self._trials is None:
+            self._trials = await passing_trials(self.hooks, self.run, self.app)
+        await run_sync(self.workspace.begin_turn)
+        if self._held:
+            await run_sync(self.workspace.write, self._held)
+
+    async def end(self, *, deterministic: bool = False, hold: bool = False, may_lower_score: bool = False) -> Outcome:
+        """A task in words may call for an edit that no score shows. The edit of a deterministic worker has to show.
+
+        With `hold`, refused edits are not kept either, but the next turn starts with them, for the worker to mend.
+        """
         gated = await run_sync(gate_changes, self.hooks, self.workspace, self.run)
-        self.escalations += [each.path for each in gated.escalated if each.path not in self.escalations]
-        for note in gated.notes:
-            self.run.warn(note)
-        outcome, now = await self._judge(gated, deterministic)
-        if outcome.status == "kept":
+        judge = Judge(
+            hooks=self.hooks, run=self.run, app=self.app, workspace=self.workspace, trials=self._trials or (),
+            best=self.best, deterministic=deterministic, may_lower_score=may_lower_score, written=gated.allowed,
+        )  # fmt: skip
+        mendable = [each for each in gated.in_scope if judge_path(each.path, self.run.config).action == "allow"]
+        has_draft = hold and set(mendable) != set(gated.allowed)
+        draft = await judge.look(mendable, f"round-{self.count}-draft") if has_draft else None
+        sifted = await self._sifted(judge, gated.allowed)
+        await judge.show(sifted.kept)  # if this fails too, as on a lost device, the edits were not to blame
+        if sifted.kept and sifted.measurement:
+            self.workspace.keep(sifted.kept)
+            self.best = sifted.measurement
             emit_measurement(self.hooks, self.run, self.best)
-        if outcome.status != "unchanged" or outcome.refusals:
-            diff = await run_sync(diff_of, self.workspace.changes(), self.run)
-            escalations = await run_sync(save_escalations, gated.escalated, self.run, self.count)
-            facts = {
-                "number": self.count,
-                "fate": outcome.status,
-                "score": now and now.score,
-                "refusals": outcome.refusals,
-            }
-            emit(self.hooks, self.run, "round", diff=diff, escalations=escalations, **facts)
+        outcome = self._outcome(gated, sifted, draft or sifted.whole, hold)
+        await self._record(gated, outcome, sifted.measurement or sifted.whole.measurement, hold)
         return outcome
 
-    async def _judge(self, gated: GateResult, deterministic: bool) -> tuple[Outcome, Measurement | None]:
-        if not (changes := gated.allowed):
-            return Outcome("unchanged", tuple(gated.notes)), self.best
-        now, regression, errors = await self._measure_edits(changes, deterministic)
-        if now and not regression and (not deterministic or self._has_gained(now)):
-            self.workspace.keep(changes)
-            self.best = now
-            return Outcome("kept", tuple(gated.notes)), now
-        self.workspace.undo(change.path for change in changes)
-        await self._reload(changes)  # first: if this fails too, as on a lost device, the edits were not to blame
-        if regression:
-            gated.notes.append(f"Round {self.count} made things worse, and was dropped: {regression.rstrip('.')}.")
-            self.run.warn(gated.notes[-1])
-        return Outcome("dropped", tuple(gated.notes), errors, tuple(changes)), now
+    async def _sifted(self, judge: Judge, changes: Sequence[Change]) -> _Sifted:
+        if not changes:
+            return _Sifted(Judgement(self.best))
+        whole = await judge.judge(changes, f"round-{self.count}")
+        if whole.measurement and whole.measurement.score is not None:
+            self.run.progress(f"Round {self.count}: the score is {whole.measurement.score}")
+        if judge.deterministic:  # it has looked for the edit to blame itself
+            is_kept = whole.measurement and not whole.harms and self._has_gained(whole.measurement)
+            return _Sifted(whole, changes, whole.measurement) if is_kept else _Sifted(whole)
+        return (
+            await self._bisected(judge, changes, whole) if whole.harms else _Sifted(whole, changes, whole.measurement)
+        )
+
+    async def _bisected(self, judge: Judge, changes: Sequence[Change], whole: Judgement) -> _Sifted:
+        split = await run_sync(Split, self.hooks, changes, self.run.config)
+        tried: dict[frozenset[Change], Judgement] = {frozenset(changes): whole, frozenset(): Judgement(self.best)}
+        labels: dict[frozenset[Change], str] = {}
+
+        async def harms_without(suspects: frozenset[Suspect], traced: Harm) -> Sequence[Harm]:
+            if (key := frozenset(rest := split.without(suspects))) not in tried:
+                if not await run_sync(self._are_allowed, key.difference(changes)):
+                    return [Harm(BROKEN, "the rest cannot stand without it")]
+                self.run.progress(f"Round {self.count}: looking for the edit to blame")
+                labels[key] = f"round-{self.count}-part-{len(labels) + 1}"
+                tried[key] = await judge.judge(rest, labels[key], traced)
+            return tried[key].harms
+
+        blamed = await Bisection(split.suspects, harms_without).blamed(whole.harms)
+        kept = split.without(blamed.keys())
+        for key in labels.keys() - {frozenset(kept)}:
+            shutil.rmtree(self.run.evidence / labels[key], ignore_errors=True)
+        return _Sifted(whole, kept, tried[frozenset(kept)].measurement if kept else None, blamed)
+
+    def _are_allowed(self, changes: frozenset[Change]) -> bool:
+        return all(decide(self.hooks, each, self.run.config, self.run).action == "allow" for each in changes)
 
     def _has_gained(self, now: Measurement) -> bool:
         gain = now.gain_over(self.best)
         return gain > 0 or (gain == 0 and len(now.findings) < len(self.best.findings))
 
-    async def _measure_edits(
-        self, changes: list[Change], deterministic: bool
-    ) -> tuple[Measurement | None, str | None, tuple[Finding, ...]]:
-        """Look at the edited app. Say what harm the edits did, and where they do not compile."""
-        now, cause = None, None
-        try:
-            await self._reload(changes)
-            now = await self._stable_measurement()
-        except* TrueupError as errors:
-            cause = next(leaves(errors))
-        if now is None:
-            return None, f"it broke the app. {cause}", cause.findings if isinstance(cause, BuildError) else ()
-        return now, await self._regression(now, deterministic), ()
+    def _outcome(self, gated: GateResult, sifted: _Sifted, draft: Judgement, hold: bool) -> Outcome:
+        kept = {change.path: change.after for change in sifted.kept}
+        rests = (evolve(change, before=kept.get(change.path, change.before)) for change in gated.in_scope)
+        refused = tuple(change for change in rests if change.before != change.after)
+        notes = [each.to_mend if hold and each.is_in_scope else each.reverted for each in gated.refusals]
+        return Outcome(
+            "kept" if sifted.kept else "dropped" if gated.allowed else "unchanged",
+            (*notes, *self._harm_notes(sifted, hold)),
+            draft.errors,
+            refused,
+            draft.measurement if hold and refused else None,
+            any(harm.is_of_score for harm in sifted.blamed.values()),
+        )
 
-    async def _regression(self, now: Measurement, deterministic: bool) -> str | None:
-        if now.score is not None:
-            self.run.progress(f"Round {self.count}: the score is {now.score}")
-        if found := [*behaviour_changes(now, self.best), *regressions(now, self.best, follows_design=deterministic)]:
-            return "; ".join(found[:_MAX_REGRESSIONS])
-        for trial in self._trials or ():
-            if failure := await trial.failure():
-                return failure
-        return None
+    def _harm_notes(self, sifted: _Sifted, hold: bool) -> list[str]:
+        if sifted.whole.harms and not (sifted.kept or hold):
+            return [f"Round {self.count} made things worse, and was dropped: {in_words(sifted.whole.harms)}."]
+        by_harm: dict[str, list[str]] = {}
+        for suspect, harm in sifted.blamed.items():
+            by_harm.setdefault(in_words([harm]), []).append(str(suspect))
+        lead = "Fix" if hold else "Reverted"
+        return [f"{lead} {first_few(edits)}: {words}." for words, edits in by_harm.items()]
 
-    async def _stable_measurement(self) -> Measurement:
-        """A request can fail by chance, so an app that misbehaves gets a second look."""
-        for _ in range(2):
-            now = await measure(self.hooks, self.run, self.app, f"round-{self.count}")
-            if now.failures:
-                raise TrueupError(now.failures[0].reason)
-            if not any(behaviour_changes(now, self.best)):
-                break
-        return now
-
-    async def _reload(self, changes: list[Change]) -> None:
-        if reloading := self.hooks.trueup_reload(app=self.app, paths=[change.path for change in changes]):
-            await reloading
+    async def _record(self, gated: GateResult, outcome: Outcome, seen: Measurement | None, hold: bool) -> None:
+        """What is held is judged again in the next round, so its refusal is no warning yet, and may clear."""
+        for change in self._held:
+            self.escalations.pop(change.path, None)
+        self.escalations |= {each.path: each for each in gated.refusals if each.escalated}
+        was_held, self._held = self._held, outcome.refused if hold else ()
+        for note in [each.reverted for each in gated.refusals if not each.is_in_scope] if hold else outcome.refusals:
+            self.run.warn(note)
+        if outcome.status != "unchanged" or outcome.refusals or was_held:
+            escalated = {each.escalated: each.reason for each in gated.refusals if each.escalated}
+            facts = {
+                "number": self.count,
+                "fate": outcome.status,
+                "score": seen and seen.score,
+                "refusals": outcome.refusals,
+                "diff": await run_sync(diff_of, self.workspace.changes(), self.run),
+                "escalations": await run_sync(save_escalations, escalated, self.run, self.count),
+                "cleared": [change.path for change in was_held if change.path not in self.escalations],
+            }
+            emit(self.hooks, self.run, "round", **facts)
 
 
 def record_edits(run: Run, edits: list[Edit]) -> None:

@@ -12,6 +12,7 @@ import pluggy
 
 from trueup._config.model import Config, Target
 from trueup._plugins.devices import Connect, Launch, Phone
+from trueup._plugins.hunks import Hunks
 from trueup._plugins.tools import Command, Resource, Tool
 from trueup._plugins.values import Capture, Change, Check, Critic, Design, Run, Stack, Trial, Verdict, Worker, Writer
 
@@ -79,7 +80,7 @@ def trueup_critique(run: Run, app: object, capture: Capture) -> Critic | None:
 
 @hookspec
 def trueup_trials(run: Run, app: object) -> Sequence[Trial] | None:
-    """Offer what the app has to go on passing. A round that fails one that passed before any edit is dropped."""
+    """Offer what the app has to go on passing. An edit that fails one that passed at the start is taken back."""
 
 
 @hookspec(firstresult=True)
@@ -137,6 +138,16 @@ def trueup_internal_text_changes(change: Change, run: Run) -> Sequence[tuple[int
     """The words that a change makes a page say otherwise: the line, the old words and the new. Not promised."""
 
 
+@hookspec(firstresult=True)
+def trueup_internal_hunks(path: str, before: str, after: str) -> Hunks | None:
+    """Take a change apart where its language allows. `None`: not a language of yours. Not promised."""
+
+
+@hookspec
+def trueup_internal_rules(config: Config) -> Sequence[str] | None:
+    """Say in a line or two what your gate allows, for an agent that is about to edit. Not promised."""
+
+
 class Hooks(Protocol):
     """The same hooks as the caller sees them."""
 
@@ -165,4 +176,6 @@ class Hooks(Protocol):
     def trueup_resources(self) -> list[Sequence[Resource]]: ...
     def trueup_doctor(self) -> list[Callable[[], Awaitable[Sequence[Check]]]]: ...
     def trueup_internal_in_place(self) -> object: ...
+    def trueup_internal_hunks(self, *, path: str, before: str, after: str) -> Hunks | None: ...
+    def trueup_internal_rules(self, *, config: Config) -> list[Sequence[str]]: ...
     def trueup_internal_text_changes(self, *, change: Change, run: Run) -> Sequence[tuple[int, str, str]] | None: ...

@@ -217,6 +217,8 @@ class Verdict:
     reason: str = ""
     keep: bytes | None = field(default=None, kw_only=True)
     """With `escalate`: the file with only the part of the change that may stay. Every gate then judges that."""
+    line: int | None = field(default=None, kw_only=True)
+    """The line that the reason is about. By default, the first that changed."""
 
 
 @frozen(kw_only=True)

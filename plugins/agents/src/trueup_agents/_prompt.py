@@ -58,7 +58,8 @@ def compose(brief: Brief, folder: Path) -> str:
         ),
         "Measured problems": _block("One element stands for each rule.", list(_problems(brief.problems))),
         "Refused in your last turn": _block(
-            "These edits are undone. Do not repeat them.", [_short(text) for text in brief.refusals]
+            "These edits are undone, and your others were kept. Do not repeat them.",
+            [_short(text) for text in brief.refusals],
         ),
     }
     opening = _REVIEW if is_review else _IN_PLACE if brief.run.folder == brief.run.project else _OPENING
@@ -117,6 +118,7 @@ def _finding(finding: Finding) -> Mapping[str, object]:
         "source": finding.source,
     }
     record: dict[str, object] = {key: _short(text) for key, text in texts.items() if text is not None}
+    record |= {} if finding.cost is None else {"costs_points": round(finding.cost, 1)}
     return record | ({"elements_affected": finding.count} if finding.count > 1 else {})
 
 

@@ -25,6 +25,19 @@ def difference(old: Part, new: Part) -> Difference | None:
     return _first(old, new, "code") if old.key != new.key else _moved_text(old, new)
 
 
+def strays(part: Part, other: Part) -> list[Part]:
+    """The parts of a tree, at any depth, that the other has fewer of."""
+    keys = Counter(each.key for _, each in _places(other, 0))
+    own = [each for _, each in _places(part, 0)]
+    spare = Counter(each.key for each in own) - keys
+    return [each for each in own if each.key in spare]
+
+
+def count_strays(one: Part, other: Part) -> int:
+    ours, theirs = (Counter(each.key for _, each in _places(side, 0)) for side in (one, other))
+    return (ours - theirs).total() + (theirs - ours).total()
+
+
 def _first(old: Part, new: Part, what: str) -> Difference:
     if old.word != new.word:
         return Difference("changes", _name(what, old.what or new.what), new.line)

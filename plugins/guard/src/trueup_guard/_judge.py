@@ -1,22 +1,26 @@
 """The verdict on a file of code or markup."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 from trueup import Change, TextFile, Verdict
-from trueup_guard._compare import Difference, difference
+from trueup_guard._compare import Difference, count_strays, difference, strays
 from trueup_guard._languages.readers import Reading, reader_for
 from trueup_guard._languages.scope import Context
 from trueup_guard._parts import UnparsableError
 from trueup_guard._project import Project
-from trueup_guard._salvage import salvage
-from trueup_guard._text import TextChange, text_changes, text_objection
+from trueup_guard._splitting.repair import Distance, Repair
+from trueup_guard._splitting.salvage import salvage
+from trueup_guard._text import TextChange, lost_numbers, text_changes, text_objection
 from trueup_guard._usage import Usage
 
 LARGEST = 300_000
 _LONGEST_QUOTE = 80
+_MAX_OTHERS = 7
 _ADVICE = {
     "the class .*": "Keep that class on its element, and add yours beside it",
     "a condition|the logic of a .*": "Keep the conditions. Change their values, or use a CSS selector or query",
@@ -24,6 +28,13 @@ _ADVICE = {
     "an import|<.*>|a function": "Use plain elements, or a component that only renders its props and children",
     ".*": "Leave that as it was, and change only classes, styles, wrappers and order",
 }
+
+
+class _Escalation(NamedTuple):
+    reason: str
+    line: int
+    kept: str | None
+    """The text that may stay."""
 
 
 def judge(change: Change, project: Project, *, guards_text: bool) -> Verdict | None:
@@ -38,14 +49,16 @@ def judge(change: Change, project: Project, *, guards_text: bool) -> Verdict | N
     context = _context(project, old.text)
     try:
         is_edit = before is not None and after is not None
-        verdict = _compare(partial(read, context), old.text, new.text, context.usage if guards_text else None, is_edit)
+        verdict = _compare(
+            lru_cache(2)(partial(read, context)), old.text, new.text, context.usage if guards_text else None, is_edit
+        )
     except RecursionError:
         return _unjudged("it is nested more deeply than the guard reads")
-    if isinstance(verdict, tuple):
-        reason, kept = verdict
+    if isinstance(verdict, _Escalation):
+        reason, line, kept = verdict
         with suppress(UnicodeEncodeError):  # the worker saved it in another encoding
-            return Verdict("escalate", reason, keep=None if kept is None else old.encode(kept))
-        return Verdict("escalate", reason)
+            return Verdict("escalate", reason, keep=None if kept is None else old.encode(kept), line=line)
+        return Verdict("escalate", reason, line=line)
     return verdict
 
 
@@ -73,8 +86,8 @@ def _decoded(data: bytes) -> TextFile | None:
 
 def _compare(
     read: Callable[[str], Reading], before: str, after: str, usage: Usage | None, is_edit: bool
-) -> Verdict | tuple[str, str | None] | None:
-    """A verdict, or a reason to escalate with the text that may stay. Without `usage`, words are free."""
+) -> Verdict | _Escalation | None:
+    """Without `usage`, words are free."""
     try:
         old = read(before)
     except UnparsableError as error:
@@ -84,22 +97,61 @@ def _compare(
         new = read(text)
         if len(new.flaws) > len(old.flaws):
             raise UnparsableError(next((line for line in new.flaws if line not in old.flaws), new.flaws[-1]))
-        return difference(old.logic, new.logic) or (text_objection(old.texts, new.texts, usage) if usage else None)
+        return _objection(old, new, usage)
+
+    def distance(text: str) -> Distance:
+        return _distance(old, read(text), objection(text), usage)
 
     try:
         found = objection(after)
     except UnparsableError as error:
-        return Verdict("deny", f"it does not parse at line {error.line}{_quote(after, error.line)}")
+        return Verdict("deny", f"it does not parse at line {error.line}{_quote(after, error.line)}", line=error.line)
     if not found:
         return None
-    return _reason(found, before, after), salvage(before, after, objection) if is_edit else None
+    if not is_edit:
+        return _Escalation(_reason([found], before, after), found.line, None)
+    repair = Repair(before, after, distance)
+    kept = [
+        text for text in (salvage(before, after, objection), repair.text()) if text and text.split() != before.split()
+    ]
+    nearest = min(kept, key=lambda text: _words_apart(text, after), default=None)
+    every = repair.objections(lambda one, other: _objection(read(one), read(other), usage))
+    every = every if len(every) > 1 else [found]
+    return _Escalation(_reason(every, before, after), every[0].line, nearest)
 
 
-def _reason(found: Difference, before: str, after: str) -> str:
+def _objection(old: Reading, new: Reading, usage: Usage | None) -> Difference | None:
+    return difference(old.logic, new.logic) or (text_objection(old.texts, new.texts, usage) if usage else None)
+
+
+def _distance(old: Reading, new: Reading, objection: Difference | None, usage: Usage | None) -> Distance:
+    gone, come = ({each.line for each in strays(*sides)} for sides in ((old.logic, new.logic), (new.logic, old.logic)))
+    size = count_strays(old.logic, new.logic) + bool(objection)
+    if usage and (reworded := text_objection(old.texts, new.texts, usage)):
+        numbers = lost_numbers(old.texts, new.texts)
+        size += 1 + numbers.total()
+        gone |= {each.line for each in old.texts if any(number in each.words for number in numbers)}
+        (gone if reworded.verb == "removes" else come).add(reworded.line)
+    return Distance(objection, size, gone, come)
+
+
+def _words_apart(one: str, other: str) -> int:
+    ours, theirs = (Counter(re.findall(r"\w+", each)) for each in (one, other))
+    return (ours - theirs).total() + (theirs - ours).total()
+
+
+def _reason(every: Sequence[Difference], before: str, after: str) -> str:
+    found, *others = every
     advice = found.advice or next(text for what, text in _ADVICE.items() if re.fullmatch(what, found.what, re.S))
+    more = "".join(f". Also, {_place(each, before, after)}" for each in others[:_MAX_OTHERS])
+    rest = f". And {len(others) - _MAX_OTHERS} more" * (len(others) > _MAX_OTHERS)
+    return f"{_place(found, before, after)}. {advice}{more}{rest}"
+
+
+def _place(found: Difference, before: str, after: str) -> str:
     if found.verb == "removes":
-        return f"it removes {found.what} from line {found.line}{_quote(before, found.line)}. {advice}"
-    return f"line {found.line} {found.verb} {found.what.rstrip(',')}{_quote(after, found.line)}. {advice}"
+        return f"it removes {found.what} from line {found.line}{_quote(before, found.line)}"
+    return f"line {found.line} {found.verb} {found.what.rstrip(',')}{_quote(after, found.line)}"
 
 
 def _quote(text: str, line: int) -> str:

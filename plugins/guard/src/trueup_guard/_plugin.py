@@ -3,7 +3,7 @@
 from attrs import frozen
 
 from trueup import Change, Config, Run, Verdict, hookimpl
-from trueup.internal import ChangeInRun
+from trueup.internal import ChangeInRun, Hunks
 from trueup_guard._allowlists.web import ASSET, STYLESHEET
 
 
@@ -41,6 +41,29 @@ def trueup_internal_text_changes(change: Change, run: Run) -> list[tuple[int, st
     from trueup_guard._project import Project
 
     return [(each.line, each.was, each.now) for each in reworded(change, Project(change.path, run))]
+
+
+@hookimpl
+def trueup_internal_hunks(path: str, before: str, after: str) -> Hunks | None:
+    if STYLESHEET.search(path.lower()):
+        from trueup_guard._splitting.stylesheet_hunks import stylesheet_hunks
+
+        return None if path.lower().endswith((".sass", ".styl")) else stylesheet_hunks(before, after)
+    from trueup_guard._splitting.markup_hunks import markup_hunks
+
+    return markup_hunks(before, after)
+
+
+@hookimpl
+def trueup_internal_rules(config: Config) -> list[str]:
+    numbers = "" if config.section(Settings).allow_text_changes else " Keep the app's numbers, such as prices."
+    return [
+        "You may change styles, classes, plain wrappers, the order of elements, words, the project's own pictures, "
+        "inline SVG, and links to stylesheets and fonts.",
+        "Keep every link, button, field, form and script, also those that the design lacks, and add none. Keep their "
+        "href, type and name, all ids and data-* attributes, handlers, conditions, and the classes that scripts use."
+        + numbers,
+    ]
 
 
 def _is_binary(change: Change) -> bool:

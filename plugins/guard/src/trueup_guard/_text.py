@@ -43,9 +43,8 @@ def text_objection(old: Sequence[Text], new: Sequence[Text], usage: Usage) -> Di
         change = next((each for each in changes if words.casefold() in each.was.casefold()), changes[0])
         return Difference("changes" if change.now else "removes", what, change.line, _ADVICE)
 
-    if _figures(old) != _figures(new):
-        for number in _numbers(old) - _numbers(new):
-            return objection(number, f"the number {number}")
+    for number in lost_numbers(old, new):
+        return objection(number, f"the number {number}")
     for owner, path in usage.read.items():
         was, now = ([each for each in side if owner in each.owners] for side in (old, new))
         if was and _joined(was) != _joined(now):
@@ -56,6 +55,10 @@ def text_objection(old: Sequence[Text], new: Sequence[Text], usage: Usage) -> Di
         if words.strip() and whole.search(before) and not whole.search(after):
             return objection(words, f'the text "{words}", which {path} looks for,')
     return None
+
+
+def lost_numbers(old: Sequence[Text], new: Sequence[Text]) -> Counter[str]:
+    return Counter() if _figures(old) == _figures(new) else _numbers(old) - _numbers(new)
 
 
 def _counted(texts: Sequence[Text]) -> Counter[str]:

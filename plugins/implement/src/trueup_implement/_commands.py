@@ -20,6 +20,7 @@ from trueup.internal import (
     use,
 )
 from trueup_implement._diff import lines_of
+from trueup_reports.internal import sentence
 
 
 def _add_implement(sub: ArgumentParser) -> None:
@@ -81,6 +82,12 @@ def _show_run(result: dict[str, Any]) -> None:
     if result["match_gaps"]:
         say("Still different:", Style.BOLD)
         say("".join(f"  {line}\n" for line in result["match_gaps"].splitlines()))
+    if result["for_person"]:
+        say("For you to settle:", Style.BOLD)
+        theirs = (
+            sentence(*(each[key] for key in ("element", "property", "is", "want"))) for each in result["for_person"]
+        )
+        say("".join(f"  {words}\n" for words in theirs))
     if result["text_changes"]:
         say("Text that changed:", Style.BOLD)
         say("".join(f'  {each["source"]}: "{each["was"]}" to "{each["now"]}"\n' for each in result["text_changes"]))
@@ -91,12 +98,14 @@ def _show_run(result: dict[str, Any]) -> None:
     say(f"Score    {'not measured' if after is None else score}", Style.BOLD)
     if result["compared"] is not None:
         say(f"Compared {result['compared']:.0%} of the design")
+    if result["nothing_left"]:
+        say("Left     nothing for a worker to do")
     if result["applied_files"]:
         say(f"Changed  {', '.join(result['applied_files'])}")
     else:
         say(f"Patch    {result['patch']} (not applied)" if result["patch"] else "Changed  nothing")
     if result["escalations"]:
-        say(f"Reverted, for you to decide: {', '.join(result['escalations'])}")
+        say(f"Reverted, for you to decide: {', '.join(each['source'] for each in result['escalated'])}")
     if result["report"]:
         say(f"Report   {result['report']}")
 

@@ -7,7 +7,7 @@ from attrs import frozen
 from trueup import Brief, Worker
 from trueup.internal import Outcome, Rounds
 
-_NO_ROUND = Outcome("unchanged", ())
+_NO_ROUND = Outcome("unchanged")
 
 
 @frozen(kw_only=True)
@@ -38,7 +38,7 @@ class Loop:
         best = self.rounds.best
         if best.score is None:
             return worker.deterministic and not best.findings
-        return best.score >= (100 if worker.deterministic else self.threshold)
+        return not best.findings or best.score >= (100 if worker.deterministic else self.threshold)
 
     def _is_exhausted(self, worker: Worker, outcome: Outcome) -> bool:
         if worker.deterministic:

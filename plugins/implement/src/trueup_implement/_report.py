@@ -54,6 +54,7 @@ def write_report(folder: Path, run: Run, before: Measurement, after: Measurement
         earlier=[each for each in differences.values() if not each.is_left],
         fixed={likeness(each) for look in looks for each in fixed_in(look)},
         content=after.content,
+        for_person=list({str(each): each for each in after.for_person}.values()),
         targets=[_target(look, differences) for look in looks],
         effects=list(_shown(list(effects_of(result.edits, hunks, looks)))),
         diff=list(lines_of(result.diff)),

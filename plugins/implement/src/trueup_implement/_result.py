@@ -1,12 +1,24 @@
 """What `ui_implement` returns. docs/tools.md describes each key."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from attrs import asdict, define, field
 
-from trueup.internal import Measurement, finding_json
-from trueup_reports.internal import MAX_TOKENS, first_lines, fitting, shortened, tokens
+from trueup.internal import Measurement, Rounds, finding_json
+from trueup_reports.internal import (
+    GOOD_ENOUGH,
+    MAX_TOKENS,
+    first_lines,
+    fitting,
+    has_nothing_left,
+    merged,
+    shortened,
+    standing,
+    tokens,
+    with_costs,
+)
 
 _MAX_FINDINGS = 50
 _MAX_GAPS = 10
@@ -15,14 +27,17 @@ _MAX_CLOSED = 2
 
 @define
 class Result:
+    summary: str = ""
     status: Literal["ok", "not_applied", "blocked"] = "ok"
     blocked_reason: str | None = None
     run_id: str = ""
     match_score: int | None = None
     score_before: int | None = None
+    nothing_left: bool = False
     compared: float | None = None
     match_gaps: str = ""
     findings: list[dict[str, Any]] = field(factory=list)
+    for_person: list[dict[str, Any]] = field(factory=list)
     content: list[dict[str, Any]] = field(factory=list)
     edits: list[dict[str, Any]] = field(factory=list)
     text_changes: list[dict[str, str]] = field(factory=list)
@@ -31,6 +46,7 @@ class Result:
     applied: bool = False
     applied_files: list[str] = field(factory=list)
     escalations: list[str] = field(factory=list)
+    escalated: list[dict[str, str]] = field(factory=list)
     worker: str | None = None
     iterations: int = 0
     targets: list[str] = field(factory=list)
@@ -40,6 +56,7 @@ class Result:
     patch: str | None = None
     reverted: str | None = None
     warnings: list[str] = field(factory=list)
+    _after: Measurement = field(factory=lambda: Measurement(()))
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:
@@ -48,14 +65,17 @@ class Result:
     def block(self, reason: str) -> None:
         self.status, self.blocked_reason = "blocked", reason
 
-    def set_measurements(self, before: Measurement, after: Measurement) -> None:
+    def set_measurements(self, before: Measurement, after: Measurement, threshold: float = GOOD_ENOUGH) -> None:
+        self._after, self.nothing_left = after, has_nothing_left(after, threshold)
+        self.summary = standing(after, threshold)
         self.score_before, self.match_score = before.score, after.score
         self.targets = [observation.capture.target.name for observation in after.observations]
         self.shots_before = [str(observation.capture.shot) for observation in before.observations]
         self.shots_after = [str(observation.capture.shot) for observation in after.observations]
         self.findings = [finding_json(finding) for finding in after.findings]
         self.compared, self.content = after.compared, [finding_json(each) for each in after.content]
-        gaps = [f"[{', '.join(targets)}] {finding}" for finding, targets in after.differences]
+        self.for_person = [finding_json(each) for each in after.for_person]
+        gaps = [f"[{', '.join(targets)}] {words}" for words, targets in with_costs(after.findings)]
         more = [f"... and {len(gaps) - _MAX_GAPS} more."] * (len(gaps) > _MAX_GAPS)
         self.match_gaps = "\n".join(gaps[:_MAX_GAPS] + more)
 
@@ -64,28 +84,43 @@ class Result:
             shots[:] = [str(new / Path(shot).relative_to(old)) for shot in shots]
 
     def whole(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self, filter=lambda key, _: key.name != "_after")
 
     def reply(self) -> dict[str, Any]:
         """Cut to what hosts accept."""
-        reply = self.whole() | {"findings": fitting(self.findings[:_MAX_FINDINGS], 4000)}
-        reply |= {"content": fitting(self.content, 700), "edits": fitting(map(_brief, self.edits), 2500)}
-        reply["text_changes"] = fitting(self.text_changes, 1000)
+        after, rest = (
+            self._after,
+            f"all are in {Path(self.report).with_name('result.json')}" if self.report else "no file has the rest",
+        )
+        every: dict[str, tuple[Sequence[object], float]] = {
+            "for_person": (merged(after.for_person), 500),
+            "content": (merged(after.content), 700),
+            "edits": ([*map(_brief, self.edits)], 2000),
+            "text_changes": (self.text_changes, 1000),
+            "escalated": (self.escalated, 700),
+        }
+        findings = merged(after.findings)
+        reply = self.whole() | {"findings": fitting(findings[:_MAX_FINDINGS], 4000)}
+        reply |= {key: fitting(*each) for key, each in every.items()}
         reply |= {"match_gaps": shortened(self.match_gaps, 1000), "diff": shortened(self.diff, 6000)}
         reply["warnings"] = warnings = first_lines(self.warnings, 2000, each=1000)
-        if (kept := len(reply["findings"])) < len(self.findings):
-            warnings.append(f"These are the worst {kept} of {len(self.findings)} findings; see the report.")
-        for key, every in (("content", self.content), ("edits", self.edits), ("text_changes", self.text_changes)):
-            if len(reply[key]) < len(every):
-                warnings.append(f"'{key}' has the first {len(reply[key])} of {len(every)} entries; see the report.")
+        if (kept := len(reply["findings"])) < len(findings):
+            warnings.append(f"These are the worst {kept} of {len(findings)} findings; {rest}.")
+        for key, (entries, _) in every.items():
+            if len(reply[key]) < len(entries):
+                warnings.append(f"'{key}' has the first {len(reply[key])} of {len(entries)} entries; {rest}.")
         if reply["diff"] != self.diff:
             warnings.append("The diff is cut short here. The file 'patch' has all of it.")
         lists = ("targets", "shots_before", "shots_after")
         room = MAX_TOKENS - tokens({key: value for key, value in reply.items() if key not in lists})
         rows = fitting(zip(*(reply[key] for key in lists), strict=True), room)
         if len(rows) < len(self.targets):
-            warnings.append(f"These are the first {len(rows)} of {len(self.targets)} targets; see the report.")
+            warnings.append(f"These are the first {len(rows)} of {len(self.targets)} targets; {rest}.")
         return reply | {key: reply[key][: len(rows)] for key in lists}
+
+
+def escalated_of(rounds: Rounds) -> list[dict[str, str]]:
+    return [{"source": f"{path}:{each.line}", "reason": each.reason} for path, each in rounds.escalations.items()]
 
 
 def _brief(edit: dict[str, Any]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from attrs import asdict, define, evolve
 
 from trueup import Call
 from trueup.internal import (
+    OTHER_WIDTHS,
     BlockedError,
     Plan,
     Rounds,
@@ -26,7 +27,8 @@ from trueup.internal import (
 )
 from trueup_implement._apply.recovery import mention_unfinished, recover_applies
 from trueup_implement._hand_over import Start, hand_over
-from trueup_implement._result import Result
+from trueup_implement._result import Result, escalated_of
+from trueup_reports.internal import GOOD_ENOUGH
 
 
 @define
@@ -34,6 +36,7 @@ class Session:
     rounds: Rounds
     apply: bool = False
     """Whether what was kept goes into the user's files at the end."""
+    threshold: float = GOOD_ENOUGH
 
 
 @contextmanager
@@ -66,13 +69,16 @@ async def prepare(
 
 
 @asynccontextmanager
-async def session(call: Call, result: Result, planned: Plan, *, a11y: bool) -> AsyncIterator[Session]:
+async def session(
+    call: Call, result: Result, planned: Plan, *, a11y: bool, shows_other_widths: bool = False
+) -> AsyncIterator[Session]:
     """`result` is complete on exit. A failure after a round was kept becomes a warning, and that round counts."""
     plugins = plugins_of(call)
     start = await run_sync(Start.now, planned.project)
     async with AsyncExitStack() as stack:
         run, copy = await stack.enter_async_context(editable(call, planned, result.run_id, result.warn))
         run = evolve(run, a11y=a11y)
+        run.memo.update({OTHER_WIDTHS: {}} if shows_other_widths else {})
         run, ending = stack.enter_context(emitting(plugins.hooks, run, planned.project.name))
         opened = None
         try:
@@ -87,7 +93,7 @@ async def session(call: Call, result: Result, planned: Plan, *, a11y: bool) -> A
         except anyio.get_cancelled_exc_class():
             if opened and copy.changes() and not planned.on_device:  # a run in place saves its own
                 with anyio.CancelScope(shield=True):
-                    await _finish(Session(opened.rounds), result, start)
+                    await _finish(evolve(opened, apply=False), result, start)
                 call.progress(f"Nothing was applied. The rounds that were kept are in {result.patch}")
             raise
         with anyio.CancelScope(shield=True):
@@ -97,7 +103,11 @@ async def session(call: Call, result: Result, planned: Plan, *, a11y: bool) -> A
 
 async def _finish(opened: Session, result: Result, start: Start) -> None:
     rounds = opened.rounds
-    result.set_measurements(rounds.first, rounds.best)
-    result.iterations, result.escalations = rounds.count, rounds.escalations
+    result.set_measurements(rounds.first, rounds.best, opened.threshold)
+    result.iterations, result.escalations, result.escalated = (
+        rounds.count,
+        list(rounds.escalations),
+        escalated_of(rounds),
+    )
     result.edits = [asdict(edit) | {"closes": list(edit.closes)} for edit in rounds.edits]
     await run_sync(partial(hand_over, rounds, result, start, apply=opened.apply))

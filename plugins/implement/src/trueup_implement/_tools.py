@@ -66,7 +66,7 @@ async def ui_implement(
             # A deterministic worker only follows the design, and the design's own violations are excused.
             a11y = max_iters > 0 and not all(each.deterministic for each in able)
             async with session(call, result, planned, a11y=a11y) as opened:
-                opened.apply = apply
+                opened.apply, opened.threshold = apply, match_threshold
                 loop = Loop(rounds=opened.rounds, task=task, max_rounds=max_iters, threshold=match_threshold)
                 await loop.run(able)
         return result.reply()

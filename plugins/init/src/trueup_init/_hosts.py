@@ -30,10 +30,12 @@ _RULES = f"""\
 ## UI work: the trueup tools
 
 - To see what is wrong with the UI, call `ui_review`. It changes nothing. Call it after you change how a page looks.
-- To make a page match a design, call `ui_implement`. Designs in `design/` are found by their route's name.
-- To make the edits yourself, call `ui_begin`, edit the `workspace` that it returns, measure with `ui_check`, and
-  end with `ui_finish`.
-- `match_score` is measured, so trust it over your reading of a screenshot. Tell the user of any `escalations`.
+- To make a page match a design, start with `ui_begin`. It finds designs in `design/`, serves the app, and shows both.
+  Read its `files` in one go, make all edits in its `workspace` within its `rules`, call `ui_check`, then `ui_finish`.
+  You need no server, screenshot or measuring script of your own. Stop when `nothing_left` is true.
+- If styles have only drifted from the design, `ui_implement` repairs them in one call.
+- `match_score` is measured, so trust it over your reading of a screenshot. Tell the user of any `escalations`, and of
+  what is under `for_person`.
 - `ui_undo` takes a run back. No config is needed; `ui_init` writes one to customise.
 {_END}
 """

@@ -101,3 +101,14 @@ def side_by_side(images: Sequence["Image"], gap: int = 16) -> "Image":
         whole.paste(image, (left, 0))
         left += image.width + gap
     return whole
+
+
+def labelled(image: "Image", words: str) -> "Image":
+    """With the words in a band above it."""
+    from PIL import Image, ImageDraw
+
+    band = max(24, image.width // 36)
+    whole = Image.new("RGB", (image.width, image.height + band), "black")
+    whole.paste(image, (0, band))
+    ImageDraw.Draw(whole).text((band // 4, band // 8), words, fill="white", font_size=band * 2 // 3)
+    return whole

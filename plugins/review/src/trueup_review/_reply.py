@@ -6,7 +6,7 @@ from typing import Any
 
 from trueup import Problem
 from trueup.internal import IMAGES, IMPACTS, Observation, finding_json
-from trueup_reports.internal import MAX_TOKENS, first_lines, fitting, shortened, tokens
+from trueup_reports.internal import MAX_TOKENS, first_lines, fitting, merged, shortened, tokens
 from trueup_review._crops import Crop
 from trueup_review._summary import Review, Rule, rules_of, severity
 
@@ -21,6 +21,7 @@ def record_of(review: Review) -> dict[str, Any]:
     record: dict[str, Any] = {"version": _VERSION} | _frame(review) | _of_targets(review.measurement.observations)
     record["findings"] = [finding_json(finding) for finding in review.measurement.findings]
     record["content"] = [finding_json(each) for each in review.measurement.content]
+    record["for_person"] = [finding_json(each) for each in review.measurement.for_person]
     for observation in review.measurement.examined:
         for rule in rules_of([observation]):
             record[_KEYS[rule.kind]].setdefault(rule.targets[0], []).append(_entry(rule, None))
@@ -34,12 +35,14 @@ def reply_of(review: Review, crops: Sequence[Crop]) -> dict[str, Any]:
     reply["warnings"] = first_lines(reply["warnings"], 1500)
     reply["failed"] = fitting((each | {"reason": shortened(each["reason"], 300)} for each in reply["failed"]), 1000)
     reply["accepted"] = fitting(reply["accepted"], 500)
-    reply["content"] = fitting(map(finding_json, review.measurement.content), 700)
+    reply["content"] = fitting(content := merged(review.measurement.content), 700)
+    reply["for_person"] = fitting(theirs := merged(review.measurement.for_person), 500)
     observations = review.measurement.observations
     worst = sorted(observations, key=severity)
     shown = set(map(id, worst[: len(fitting(map(_row, worst), 9500))]))
     reply |= _of_targets([observation for observation in observations if id(observation) in shown]) | {"findings": []}
     left_out = len(observations) - len(shown) + len(review.measurement.failures) - len(reply["failed"])
+    left_out += len(content) + len(theirs) - len(reply["content"]) - len(reply["for_person"])
     room = MAX_TOKENS - tokens(reply)
     for key, target, entry in _by_priority(review, sorted(review.measurement.examined, key=severity)):
         if (cost := tokens([target, entry])) > room:
@@ -48,7 +51,11 @@ def reply_of(review: Review, crops: Sequence[Crop]) -> dict[str, Any]:
         room -= cost
         (reply[key] if target is None else reply[key].setdefault(target, [])).append(entry)
     if left_out:
-        reply["warnings"].append(f"{left_out} entries did not fit in this reply. They are in the file 'details'.")
+        total = len(merged(review.measurement.findings))
+        shown_of = f" It has {len(reply['findings'])} of {total} findings." * (len(reply["findings"]) < total)
+        reply["warnings"].append(
+            f"{left_out} entries did not fit in this reply.{shown_of} All are in the file 'details'."
+        )
         _drop_false_all_clears(reply, observations)
     for entries in (*reply["a11y"].values(), *reply["problems"].values()):
         entries.sort(key=lambda entry: -IMPACTS.index(entry["impact"]))
@@ -72,6 +79,7 @@ def _frame(review: Review) -> dict[str, Any]:
         "status": "failed" if measurement.failures and not measurement.observations else "ok",
         "run_id": review.run_id,
         "match_score": measurement.score,
+        "nothing_left": review.has_nothing_left,
         "compared": measurement.compared,
         "critique": "\n\n".join(filter(None, [opinion, review.summary])),
         "failed": [
@@ -112,7 +120,7 @@ def _by_priority(review: Review, worst: Sequence[Observation]) -> Iterator[tuple
     )
     firsts = {(rule.kind, rule.first.rule): rule for rule in reversed(rules)}
     leading = [rule for rule in rules if firsts[rule.kind, rule.first.rule] is rule]
-    findings = [("findings", None, finding_json(finding)) for finding in review.measurement.findings]
+    findings = [("findings", None, entry) for entry in merged(review.measurement.findings)]
     for is_leading, many in ((True, len(leading)), (False, len(rules))):
         nodes = max(1, min(_MAX_NODES, 40 // (many or 1)))
         chosen = [rule for rule in rules if (firsts[rule.kind, rule.first.rule] is rule) == is_leading]

@@ -84,6 +84,7 @@ def _seen(observation: Observation) -> dict[str, Any]:
         "is_narrow": (capture.window_width or width) <= 800,
         "score": None if observation.score is None else math.floor(observation.score),
         "findings": observation.findings,
+        "for_person": observation.for_person,
         "content": observation.content,
         "compared": observation.compared,
         "rules": rules,

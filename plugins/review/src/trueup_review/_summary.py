@@ -10,6 +10,7 @@ from attrs import frozen
 
 from trueup import Problem
 from trueup.internal import IMPACTS, Impact, Measurement, Observation, first_few
+from trueup_reports.internal import has_nothing_left, with_costs
 
 _MAX_LINES = 8
 
@@ -104,6 +105,11 @@ class Review:
         return [each.capture.target.name for each in seen if each.score is None and each.compared == 0]
 
     @property
+    def has_nothing_left(self) -> bool:
+        """Of the differences from the design."""
+        return has_nothing_left(self.measurement) and not self.measurement.failures
+
+    @property
     def failed_to_be(self) -> str:
         """A target with a screenshot failed for what it showed, or for its design."""
         return "reviewed" if any(each.shot for each in self.measurement.failures) else "captured"
@@ -126,7 +132,10 @@ class Review:
         sections = {
             f"Not {self.failed_to_be}": self.measurement.reasons,
             "Differences from the design": [
-                f"{each} [{first_few(targets, 3)}]" for each, targets in self.measurement.differences
+                f"{words} [{first_few(targets, 3)}]" for words, targets in with_costs(self.measurement.findings)
+            ],
+            "For a person to settle": [
+                f"{words} [{first_few(targets, 3)}]" for words, targets in with_costs(self.measurement.for_person)
             ],
             "Accessibility": [str(rule) for rule in rules if rule.kind == "a11y"],
             "Layout and errors": [str(rule) for rule in rules if rule.kind == "page"],
@@ -143,6 +152,7 @@ class Review:
             if self.measurement.score is None
             else f" The lowest score against the design is {self.measurement.score}."
         )
+        score += " No difference is left for a worker to close." * self.has_nothing_left
         parts = [f"{self.headline}. Captured: {plural(len(self.measurement.observations), 'target')}.{score}"]
         for title, lines in self.sections.items():
             rest = [f"and {len(lines) - _MAX_LINES} more"] * (len(lines) > _MAX_LINES)

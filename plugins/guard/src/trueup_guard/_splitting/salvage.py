@@ -9,18 +9,18 @@ from attrs import frozen
 
 from trueup_guard._parts import UnparsableError
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_CLASS_OR_STYLE = re.compile(r"""(\s(?:class|className|style|sx)=(?:"[^"]*"|\{(?:[^{}]|\{[^{}]*\})*\}))""")
+LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+CLASS_OR_STYLE = re.compile(r"""(\s(?:class|className|style|sx)=(?:"[^"]*"|\{(?:[^{}]|\{[^{}]*\})*\}))""")
 _VALUE = re.compile(r""""[^"]*"|'[^']*'|\d+""")
 _WORD = re.compile(r"\w+(?:[.(]\w+)*")
 """`theme.spacing(2` is one, so that two edits that both read the theme are not taken for a move."""
-_MAX_LINES = 3000
+MAX_LINES = 3000
 _MAX_CHARACTERS = 1_000_000
 """Each edit costs up to two readings of the file. This bounds the edits times the file's length."""
 
 
 @frozen
-class _Stretch:
+class Stretch:
     old: str
     new: str
     edit: int | None
@@ -29,12 +29,12 @@ class _Stretch:
 
 def salvage(before: str, after: str, objection: Callable[[str], object]) -> str | None:
     """`before` with the edits to which there is no objection, if there are any and they stand on their own."""
-    old = _LINE.findall(before)
+    old = LINE.findall(before)
     ending = "\r\n" if "\r\n" in before else "\r" if "\r" in before else "\n"
-    new = _LINE.findall(re.sub(r"\r\n?|\n", ending, after))
-    if max(len(old), len(new)) > _MAX_LINES:
+    new = LINE.findall(re.sub(r"\r\n?|\n", ending, after))
+    if max(len(old), len(new)) > MAX_LINES:
         return None
-    stretches = list(_stretches(old, new))
+    stretches = list(stretches_of(old, new))
     edits = sorted({each.edit for each in stretches if each.edit is not None})
     if len(edits) < 2 or len(edits) * len(after) > _MAX_CHARACTERS:
         return None
@@ -69,16 +69,17 @@ def _choose(edits: list[int], is_harmless: Callable[[Collection[int]], bool | No
 
 def _is_whole(before: str, after: str, kept: str) -> bool:
     """Half of a move would lose or double what both versions have once."""
-    old, new, ours = (Counter(_WORD.findall(_CLASS_OR_STYLE.sub("", text))) for text in (before, after, kept))
+    old, new, ours = (Counter(_WORD.findall(CLASS_OR_STYLE.sub("", text))) for text in (before, after, kept))
     return not ((old & new) - ours or ours - (old | new))
 
 
-def _stretches(old: list[str], new: list[str]) -> Iterator[_Stretch]:
-    edit = 0
+def stretches_of(old: list[str], new: list[str], first: int = 0) -> Iterator[Stretch]:
+    """Edits are numbered upwards from `first`."""
+    edit = first
     for kind, start, end, new_start, new_end in _hunks(old, new):
         pairs = list(zip(old[start:end], new[new_start:new_end], strict=False))
         if kind == "equal":  # new indents go with the edit above them
-            yield from (_Stretch(a, b, edit if edit and a.rstrip() != b.rstrip() else None) for a, b in pairs)
+            yield from (Stretch(a, b, edit if edit > first and a.rstrip() != b.rstrip() else None) for a, b in pairs)
             continue
         if end - start != new_end - new_start or not all(_are_alike(a, b) for a, b in pairs):
             pairs = [("".join(old[start:end]), "".join(new[new_start:new_end]))]
@@ -86,11 +87,11 @@ def _stretches(old: list[str], new: list[str]) -> Iterator[_Stretch]:
             pairs = [piece for a, b in pairs for piece in _within_line(a, b)]
         for a, b in pairs:
             edit += a != b
-            yield _Stretch(a, b, edit if a != b else None)
+            yield Stretch(a, b, edit if a != b else None)
 
 
 def _shape(line: str) -> str:
-    return _VALUE.sub("", _CLASS_OR_STYLE.sub("", line)).strip()
+    return _VALUE.sub("", CLASS_OR_STYLE.sub("", line)).strip()
 
 
 def _first_word(line: str) -> str:
@@ -113,5 +114,5 @@ def _are_alike(old: str, new: str) -> bool:
 
 
 def _within_line(old: str, new: str) -> list[tuple[str, str]]:
-    olds, news = _CLASS_OR_STYLE.split(old), _CLASS_OR_STYLE.split(new)
+    olds, news = CLASS_OR_STYLE.split(old), CLASS_OR_STYLE.split(new)
     return list(zip(olds, news, strict=True)) if len(olds) == len(news) else [(old, new)]

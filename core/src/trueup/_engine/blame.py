@@ -1,0 +1,139 @@
+"""Finds the edits that are to blame for a round's harm, by bisecting its hunks."""
+
+from collections.abc import Awaitable, Callable, Sequence, Set
+from contextlib import suppress
+from typing import Literal
+
+import anyio
+from attrs import define, evolve, field, frozen
+
+from trueup._config.model import Config
+from trueup._engine.regressions import Harm
+from trueup._plugins.hookspecs import Hooks
+from trueup._plugins.hunks import Hunk, Hunks, by_lines, edits_in, text_without
+from trueup._plugins.values import Change
+from trueup._util.errors import TrueupError
+from trueup._util.text import TextFile
+
+_MAX_LOOKS = 40
+"""Each takes as long as a check. One culprit among 250 hunks takes 8, so this is enough for about five."""
+_MAX_SECONDS = 600
+"""After this long, as where each look runs a test suite, no further culprit is sought."""
+_MAX_BYTES = 1 << 20
+"""A larger file is a bundle or a picture, and stands or falls whole."""
+_LONGEST_QUOTE = 80
+_STYLES = (".css", ".scss", ".sass", ".less", ".styl", ".pcss")
+
+
+@frozen(eq=False)
+class Suspect:
+    """One edit of a round."""
+
+    path: str
+    key: object = None
+    """That of its hunks. `None` stands for the whole file."""
+    line: int | None = None
+    words: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line} ({self.words})" if self.line else self.path
+
+
+class Split:
+    """A round's changes, taken apart. Stylesheets come last, and so are the first to be suspected."""
+
+    def __init__(self, hooks: Hooks, changes: Sequence[Change], config: Config) -> None:
+        ordered = sorted(changes, key=lambda change: change.path.endswith(_STYLES))
+        self._hunks = {change: _hunks_of(hooks, change, config) for change in ordered}
+        self.suspects = [each for change, hunks in self._hunks.items() for each in _suspects(change.path, hunks)]
+
+    def without(self, suspects: Set[Suspect]) -> list[Change]:
+        changes = []
+        for change, hunks in self._hunks.items():
+            keys = {each.key for each in suspects if each.path == change.path}
+            if not keys:
+                changes.append(change)
+            elif any(hunk.key not in keys for hunk, _ in edits_in(hunks)):
+                changes.append(
+                    evolve(change, after=TextFile.decode(change.after or b"").encode(text_without(hunks, keys)))
+                )
+        return [change for change in changes if change.after != change.before]
+
+
+def _hunks_of(hooks: Hooks, change: Change, config: Config) -> Hunks:
+    """Half of a change to code that no guard reads would be code that nobody wrote, so that has none."""
+    if change.after is None or max(len(change.before or b""), len(change.after)) > _MAX_BYTES:
+        return []
+    with suppress(TrueupError, UnicodeEncodeError):
+        old, new = TextFile.decode(change.before or b""), TextFile.decode(change.after)
+        new.encode(old.text)
+        if "\0" not in new.text and (change.path.endswith(_STYLES) or not config.is_unguarded(change.path)):
+            hunks = hooks.trueup_internal_hunks(path=change.path, before=old.text, after=new.text)
+            return by_lines(old.text, new.text) if hunks is None else hunks
+    return []
+
+
+def _suspects(path: str, hunks: Hunks) -> list[Suspect]:
+    firsts: dict[object, Suspect] = {}
+    for hunk, line in edits_in(hunks):
+        firsts.setdefault(hunk.key, Suspect(path, hunk.key, line, _quoted(hunk)))
+    return list(firsts.values()) or [Suspect(path)]
+
+
+def _quoted(hunk: Hunk) -> str:
+    new = text_without(hunk.new, frozenset()).split()
+    words = " ".join(new or hunk.old.split())
+    return f"{'' if new else 'removes '}`{words[:_LONGEST_QUOTE]}{'...' * (len(words) > _LONGEST_QUOTE)}`"
+
+
+@define
+class Bisection:
+    suspects: Sequence[Suspect]
+    harms_without: Callable[[frozenset[Suspect], Harm], Awaitable[Sequence[Harm]]]
+    """Looks at the app without those edits. It is told which harm is being traced."""
+    _seen: dict[frozenset[Suspect], Sequence[Harm]] = field(factory=dict)
+
+    async def blamed(self, harms: Sequence[Harm]) -> dict[Suspect, Harm]:
+        """Edits without which the round does no harm, each with the harm that it did. At worst, all of them."""
+        self._seen = {frozenset(): harms, frozenset(self.suspects): ()}
+        blamed: dict[Suspect, Harm] = {}
+        left, deadline = harms, anyio.current_time() + _MAX_SECONDS
+        while left and len(self._seen) < _MAX_LOOKS and anyio.current_time() < deadline:
+            blamed[await self._culprit(frozenset(blamed), left[0])] = left[0]
+            left = await self._harms(frozenset(blamed), left[0])
+        if left:
+            fewest = min((out for out, found in self._seen.items() if not found), key=len)
+            return {each: blamed.get(each, harms[0]) for each in self.suspects if each in fewest}
+        # One that was blamed early may only have worked with the true culprit.
+        for each in list(blamed)[:-1]:
+            if not await self._harms(frozenset(blamed) - {each}, blamed[each]):
+                del blamed[each]
+        return blamed
+
+    async def _culprit(self, out: frozenset[Suspect], harm: Harm) -> Suspect:
+        """Half a rewrite often does a like harm of its own, so only the very same harm clears a half."""
+        left = [each for each in self.suspects if each not in out]
+        while len(left) > 1:
+            first, last = left[: len(left) // 2], left[len(left) // 2 :]
+            fate = await self._fate(harm, out.union(last))
+            other = await self._fate(harm, out.union(first)) if fate == "unclear" else None
+            if fate == "gone":
+                left = last
+            elif other == "gone":
+                left = first
+            elif other == "same":
+                left, out = last, out.union(first)
+            else:
+                left, out = first, out.union(last)
+        return left[0]
+
+    async def _fate(self, harm: Harm, out: frozenset[Suspect]) -> Literal["gone", "same", "unclear"]:
+        found = await self._harms(out, harm)
+        if harm in found:
+            return "same"
+        return "unclear" if any(each.kind == harm.kind or each.hides_others for each in found) else "gone"
+
+    async def _harms(self, out: frozenset[Suspect], traced: Harm) -> Sequence[Harm]:
+        if out not in self._seen:
+            self._seen[out] = await self.harms_without(out, traced)
+        return self._seen[out]

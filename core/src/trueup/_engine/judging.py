@@ -1,0 +1,101 @@
+"""Shows the app with some edits, and says what harm they do."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from anyio.to_thread import run_sync
+from attrs import define, field, frozen
+
+from trueup._engine.measure import Measurement, measure
+from trueup._engine.regressions import BROKEN, Harm, behaviour_changes, failed, regressions
+from trueup._plugins.devices import BuildError
+from trueup._plugins.hookspecs import Hooks
+from trueup._plugins.values import Change, Finding, Run, Trial
+from trueup._util.errors import TrueupError, leaves
+from trueup._workspace.private_copy import Workspace
+
+
+@frozen(kw_only=True)
+class ListingTrial(Trial):
+    """It is quick, so it is tried even where other harm was found, and its failure has one line for each harm."""
+
+
+@frozen
+class Judgement:
+    measurement: Measurement | None
+    """`None` if the app broke."""
+    harms: tuple[Harm, ...] = ()
+    errors: tuple[Finding, ...] = ()
+    """Why the edits did not compile."""
+
+
+async def passing_trials(hooks: Hooks, run: Run, app: object) -> list[Trial]:
+    passing = []
+    for trial in chain(*hooks.trueup_trials(run=run, app=app)):
+        if failure := await trial.failure():
+            run.warn(f"{trial.name} fails before any edit, so it cannot judge one: {failure}")
+        else:
+            passing.append(trial)
+    return passing
+
+
+@define(kw_only=True)
+class Judge:
+    """For one round. Changes are against the files of `best`."""
+
+    hooks: Hooks
+    run: Run
+    app: object
+    workspace: Workspace
+    trials: Sequence[Trial]
+    best: Measurement
+    deterministic: bool
+    may_lower_score: bool
+    written: Sequence[Change]
+    """What the workspace has now."""
+    _shown: Sequence[Change] = field(factory=tuple)
+
+    async def show(self, changes: Sequence[Change]) -> None:
+        """Make the workspace and the app have these changes and no others."""
+        await run_sync(self.workspace.undo, {each.path for each in self.written} - {each.path for each in changes})
+        await run_sync(self.workspace.replace, [each for each in changes if each not in self.written])
+        paths = sorted({each.path for each in set(changes) ^ set(self._shown)})
+        self.written = self._shown = changes
+        if paths and (reloading := self.hooks.trueup_reload(app=self.app, paths=paths)):
+            await reloading
+
+    async def look(self, changes: Sequence[Change], label: str) -> Judgement:
+        """The only harm that this notices is that the app is broken."""
+        now, cause = None, None
+        try:
+            await self.show(changes)
+            now = await self._stable_measurement(label)
+        except* TrueupError as errors:
+            cause = next(leaves(errors))
+        if now is None:
+            broken = Harm(BROKEN, f"it broke the app. {cause}")
+            return Judgement(None, (broken,), cause.findings if isinstance(cause, BuildError) else ())
+        return Judgement(now)
+
+    async def judge(self, changes: Sequence[Change], label: str, traced: Harm | None = None) -> Judgement:
+        """A slow trial is left out once there is other harm, unless its failure is being traced."""
+        if not (now := (seen := await self.look(changes, label)).measurement):
+            return seen
+        found = regressions(now, self.best, follows_design=self.deterministic, may_lower_score=self.may_lower_score)
+        harms = [*behaviour_changes(now, self.best), *found]
+        for number, trial in enumerate(self.trials):
+            is_listing, kind = isinstance(trial, ListingTrial), f"trial {number}"
+            if (is_listing or not harms or (traced and traced.kind == kind)) and (failure := await trial.failure()):
+                harms += map(failed, failure.splitlines()) if is_listing else [Harm(kind, failure)]
+        # What lowers the score is often what does the other harm, which is the easier to trace.
+        return Judgement(now, tuple(sorted(harms, key=lambda harm: harm.is_of_score)))
+
+    async def _stable_measurement(self, label: str) -> Measurement:
+        """A request can fail by chance, so an app that misbehaves gets a second look."""
+        for _ in range(2):
+            now = await measure(self.hooks, self.run, self.app, label)
+            if now.failures:
+                raise TrueupError(now.failures[0].reason)
+            if not any(behaviour_changes(now, self.best)):
+                break
+        return now

@@ -1,0 +1,56 @@
+"""A change of one file as hunks, each of which can be taken back alone."""
+
+from collections.abc import Iterator, Sequence, Set
+from difflib import SequenceMatcher
+from typing import TypeAlias
+
+from attrs import field, frozen
+
+
+@frozen(eq=False)
+class Hunk:
+    old: str
+    new: Sequence["Hunk | str"]
+    """A hunk inside it is a smaller edit, as a declaration is in a new rule."""
+    key: object = field(factory=object)
+    """Hunks with one key stand or fall together. With `None`, it stands while any hunk inside it does."""
+
+
+Hunks: TypeAlias = Sequence[Hunk | str]
+"""A whole text. Its strings are not in question."""
+
+
+def text_without(hunks: Hunks, keys: Set[object]) -> str:
+    def text(each: Hunk | str) -> str:
+        if isinstance(each, str):
+            return each
+        own = {inner.key for inner, _ in edits_in(each.new)} if each.key is None else {each.key}
+        return each.old if own <= keys else text_without(each.new, keys)
+
+    return "".join(map(text, hunks))
+
+
+def edits_in(hunks: Hunks, line: int = 1) -> Iterator[tuple[Hunk, int]]:
+    """Each hunk that has a key, outer ones first, with its line in the new text."""
+    for each in hunks:
+        text = text_without([each], frozenset())
+        if isinstance(each, Hunk):
+            if each.key is not None:
+                yield each, line + text.count("\n", 0, len(text) - len(text.lstrip()))
+            yield from edits_in(each.new, line)
+        line += text.count("\n")
+
+
+def by_lines(before: str, after: str) -> Hunks:
+    """For a language that no plugin knows. Each line is a hunk, but for lines that replace more or fewer."""
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    hunks: list[Hunk | str] = []
+    for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        gone, come = old[start:end], new[new_start:new_end]
+        if kind == "equal":
+            hunks += come
+        elif not gone or len(gone) == len(come):
+            hunks += [Hunk(was, [now]) for was, now in zip(gone or [""] * len(come), come, strict=True)]
+        else:
+            hunks.append(Hunk("".join(gone), come))
+    return hunks

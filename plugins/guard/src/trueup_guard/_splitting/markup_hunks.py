@@ -1,0 +1,91 @@
+"""A change to markup or a component as hunks, each of which leaves the file whole when it is taken back."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from trueup.internal import Hunk, Hunks
+from trueup_guard._allowlists.web import VOID_TAGS
+from trueup_guard._splitting.salvage import CLASS_OR_STYLE, LINE, MAX_LINES, Stretch, stretches_of
+from trueup_guard._splitting.stylesheet_hunks import stylesheet_hunks
+
+_STYLE_BLOCK = re.compile(r"(<style\b[^>]*>)(.*?)(?=</style>)", re.S)
+_BRACKET = re.compile(r"</?[A-Za-z][\w.:-]*|/>|[(){}\[\]]")
+_CONTENT = re.compile(r'="([^"]+)"|(?:^|>)([^<>]*\w[^<>]*)', re.M)
+_CLASS_LIST = re.compile(r'(\sclass(?:Name)?=")([^"{}<]*)"')
+
+
+def markup_hunks(before: str, after: str) -> Hunks:
+    olds, news = _STYLE_BLOCK.split(before), _STYLE_BLOCK.split(after)
+    if len(olds) != len(news):
+        olds, news = [before], [after]
+    if max(before.count("\n"), after.count("\n")) > MAX_LINES:
+        return [Hunk(before, [after])]
+    pieces: list[Stretch | Hunk | str] = []
+    for number, (old, new) in enumerate(zip(olds, news, strict=True)):
+        if number % 3 == 2:
+            pieces += stylesheet_hunks(old, new) or [Hunk(old, [new])]
+        else:
+            pieces += stretches_of(LINE.findall(old), LINE.findall(new), first=number * len(after))
+    keys = _keys([each for each in pieces if isinstance(each, Stretch)])
+    return [_hunk(each, keys, before) if isinstance(each, Stretch) else each for each in pieces]
+
+
+def _hunk(stretch: Stretch, keys: dict[int, object], before: str) -> Hunk | str:
+    if stretch.edit is None:
+        return stretch.new
+    is_attribute = CLASS_OR_STYLE.fullmatch(stretch.old) and CLASS_OR_STYLE.fullmatch(stretch.new)
+    return Hunk(stretch.old, [stretch.new] if is_attribute else list(_looks(stretch.new, before)), keys[stretch.edit])
+
+
+def _looks(markup: str, before: str) -> Iterator[Hunk | str]:
+    """New markup, in which each new class, inline style and declaration is a hunk."""
+    for number, part in enumerate(_STYLE_BLOCK.split(markup)):
+        if number % 3 == 2:
+            yield from stylesheet_hunks("", part) or [part]
+            continue
+        for piece in CLASS_OR_STYLE.split(part):
+            if piece in before or not CLASS_OR_STYLE.fullmatch(piece):
+                yield piece
+            elif classes := _CLASS_LIST.fullmatch(piece):
+                names = [Hunk("", [name]) for name in re.findall(r"\s*\S+\s*$|\S+\s+|\s+\S+\s+", classes[2])]
+                yield Hunk("", [classes[1], *names, '"'], key=None) if names else piece
+            else:
+                yield Hunk("", [piece])
+
+
+def _keys(stretches: Sequence[Stretch]) -> dict[int, object]:
+    """By edit. The two ends of a wrapper share a key, and so do the two halves of a move."""
+    sides: dict[int, list[str]] = {}
+    for each in stretches:
+        if each.edit is not None:
+            old, new = sides.get(each.edit, ["", ""])
+            sides[each.edit] = [old + each.old, new + each.new]
+    keys = {edit: object() for edit in sides}
+    for one, other in (*_wrappers(sides), *_moves(sides)):
+        keys |= {edit: keys[one] for edit, key in keys.items() if key is keys[other]}
+    return keys
+
+
+def _wrappers(sides: dict[int, list[str]]) -> Iterator[tuple[int, int]]:
+    start, depth = 0, 0
+    for edit, (old, new) in sides.items():
+        if step := _depth(new) - _depth(old):
+            start, depth = start if depth else edit, depth + step
+            yield start, edit
+
+
+def _depth(text: str) -> int:
+    marks = (each for each in _BRACKET.findall(text) if each[1:] not in VOID_TAGS)
+    closed_voids = len(re.findall(rf"<(?:{'|'.join(VOID_TAGS)})\b[^<>]*/>", text))
+    return closed_voids + sum(-1 if each.startswith(("</", "/>", ")", "}", "]")) else 1 for each in marks)
+
+
+def _moves(sides: dict[int, list[str]]) -> Iterator[tuple[int, int]]:
+    contents = {edit: [_contents(side) for side in both] for edit, both in sides.items()}
+    lost = {content: edit for edit, (old, new) in contents.items() for content in old - new}
+    yield from ((lost[each], edit) for edit, (old, new) in contents.items() for each in new - old if each in lost)
+
+
+def _contents(text: str) -> Counter[str]:
+    return Counter(word for each in _CONTENT.findall(CLASS_OR_STYLE.sub("", text)) for word in "".join(each).split())

@@ -1,0 +1,108 @@
+"""Takes the logic edits out of a rewritten file. Its lines no longer pair with the old ones, so no hunk is harmless."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence, Set
+from contextlib import suppress
+from difflib import SequenceMatcher
+from itertools import pairwise
+
+from attrs import evolve, frozen
+
+from trueup_guard._compare import Difference
+from trueup_guard._parts import UnparsableError
+from trueup_guard._splitting.reversals import Splice, reversals
+from trueup_guard._splitting.salvage import MAX_LINES
+from trueup_guard._splitting.tags import phrases
+
+_MAX_CHARACTERS = 4_000_000
+"""In all the readings of one file. It takes a few seconds to read this many."""
+_IMPORT = re.compile(r"""^[ \t]*import\b([^;"']*)\bfrom\s*["'].*\n""", re.M)
+_WORD = re.compile(r"\w+")
+_SHORTEST_PHRASE = 3
+"""Shorter ones turn up inside any other."""
+
+
+@frozen
+class Distance:
+    """How far a file's logic is from the old one's."""
+
+    objection: Difference | None
+    size: int
+    old_lines: Set[int]
+    new_lines: Set[int]
+
+
+class Repair:
+    def __init__(self, before: str, after: str, distance: Callable[[str], Distance]) -> None:
+        self._before, self._after, self._distance = before, after, distance
+        self._readings = _MAX_CHARACTERS // max(len(after), 1)
+        self._failed: set[tuple[str, ...]] = set()
+        sides = [phrases(each) for each in (before, after)]
+        self._phrases = [each for each in {*sides[0], *sides[1]} if len(each) >= _SHORTEST_PHRASE]
+        old, new = self._counts(before), self._counts(after)
+        self._least, self._most = old & new, old | new
+        self._steps = [after]
+
+    def text(self) -> str | None:
+        """The worker's file with no edit of logic left, if each could be taken out."""
+        text, now = self._after, self._distance(self._after)
+        while now.objection:
+            if text.count("\n") > MAX_LINES or not (nearer := next(self._nearer(text, now), None)):
+                return None
+            text, now = nearer
+            self._steps.append(text)
+        return text
+
+    def objections(self, between: Callable[[str, str], Difference | None]) -> list[Difference]:
+        """One for each edit that `text` took out, and one if it was stuck. Lines are those of the two whole files."""
+        found = []
+        for worse, better in pairwise([*self._steps, self._before]):
+            if each := between(better, worse):
+                texts = (better, self._before) if each.verb == "removes" else (worse, self._after)
+                found.append(evolve(each, line=_same_line(each.line, *texts)))
+        return list({(each.verb, each.line): each for each in found}.values())
+
+    def _with_imports(self, text: str) -> str:
+        """What was put back may need a picture or a style that the worker no longer imports."""
+        lost = (found for found in _IMPORT.finditer(self._before) if found[0] not in text)
+        revived = Counter(_WORD.findall(text)) - Counter(_WORD.findall(self._after))
+        imported = {name for found in _IMPORT.finditer(text) for name in _WORD.findall(found[1])}
+        needed = "".join(found[0] for found in lost if (revived.keys() - imported) & {*_WORD.findall(found[1])})
+        start = found.start() if (found := _IMPORT.search(text)) else 0
+        return text[:start] + needed + text[start:]
+
+    def _nearer(self, text: str, now: Distance) -> Iterator[tuple[str, Distance]]:
+        for group in reversals(self._before, text, now.old_lines, now.new_lines):
+            if self._readings <= 0:
+                return
+            if better := [each for each in self._tried(text, group) if each[1].size < now.size]:
+                yield min(better, key=lambda each: each[1].size)
+            self._failed |= {_name(each, text) for each in group}
+
+    def _tried(self, text: str, group: Sequence[Splice]) -> Iterator[tuple[str, Distance]]:
+        for splice in dict.fromkeys(group):
+            if (new := splice.on(text)) != text and _name(splice, text) not in self._failed:
+                self._readings -= 1
+                counts = self._counts(new)
+                if not (self._least - counts or counts - self._most):  # no text is lost or doubled
+                    with suppress(UnparsableError):
+                        yield (new := self._with_imports(new)), self._distance(new)
+
+    def _counts(self, text: str) -> Counter[str]:
+        words = " ".join(phrases(text))
+        return Counter({each: words.count(each) for each in self._phrases})
+
+
+def _same_line(line: int, text: str, other: str) -> int:
+    """The line of `other` that is most like that line of `text`, and of several the nearest."""
+    own, lines = "".join(text.split("\n")[line - 1 : line]).strip(), [each.strip() for each in other.split("\n")]
+    likest = own if own in lines else max(lines, key=lambda each: SequenceMatcher(None, own, each).quick_ratio())
+    return min(
+        (number for number, each in enumerate(lines, 1) if each == likest), key=lambda number: abs(number - line)
+    )
+
+
+def _name(splice: Splice, text: str) -> tuple[str, ...]:
+    """The same after an edit elsewhere has moved it."""
+    return text[max(splice.start - 40, 0) : splice.end + 40], splice.text

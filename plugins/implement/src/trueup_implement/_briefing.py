@@ -1,0 +1,170 @@
+"""What `ui_begin` and `ui_check` return. docs/tools.md describes each key."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import define, field
+
+from trueup import Run
+from trueup.internal import (
+    IMAGES,
+    OTHER_WIDTHS,
+    Measurement,
+    Outcome,
+    Reply,
+    Rounds,
+    finding_json,
+    judge_path,
+    patch_of,
+    source_files,
+)
+from trueup_implement._images import comparisons_of, crops_of, strips_of
+from trueup_implement._result import Result, escalated_of
+from trueup_reports.internal import first_lines, fitting, has_nothing_left, merged, standing
+
+_MAX_FINDINGS = 25
+"""An agent mends about this many in one go. The next reply has the next ones."""
+_MAX_FILES = 12
+_TEXT_FILE = (".css", ".scss", ".sass", ".less", ".html", ".vue", ".svelte", ".astro", ".jsx", ".tsx", ".dart")
+_ON_HARM = (
+    "An edit is also refused if it lowers the score, adds an error or a serious accessibility fault, hides a control, "
+    "or breaks the layout at a width from 320 to 1920 px. A refusal costs only that edit."
+)
+
+
+@define
+class Briefing:
+    """Remembers what the agent has been told, and tells it only what is new."""
+
+    rounds: Rounds
+    result: Result
+    _warned: int = 0
+    _told: dict[str, set[str]] = field(factory=dict)
+    _pictured: Measurement | None = None
+
+    def opening(self, crops: int) -> Reply:
+        rounds, config = self.rounds, self.rounds.run.config
+        rules = [line for lines in rounds.hooks.trueup_internal_rules(config=config) for line in lines]
+        reply: Reply = {
+            "summary": standing(rounds.best),
+            "rules": [*rules, _ON_HARM],
+            "scope": {"allow": list(config.allow), "deny": list(config.deny), "ambiguous": list(config.ambiguous)},
+            "files": _files_to_read(rounds.run, rounds.best),
+        }
+        return reply | self._state(rounds.best, (), crops) | {"warnings": self._new_warnings(())}
+
+    def after(self, outcome: Outcome, crops: int) -> Reply:
+        """Findings and images are of the files that the agent has, with any refused edits that were left to it."""
+        rounds = self.rounds
+        reply: Reply = {
+            "summary": _summary(outcome, rounds),
+            "refusals": first_lines([*outcome.refusals, *_saved(outcome, rounds)], 3000, each=1000),
+            "round": outcome.status,
+            "workspace_score": (outcome.draft and outcome.draft.score) if rounds.is_holding else rounds.best.score,
+            "escalations": list(rounds.escalations),
+            "escalated": fitting(escalated_of(rounds), 1000),
+            "reverted": rounds.workspace.reverted(),
+        }
+        reply |= self._state(outcome.draft or rounds.best, [*map(finding_json, outcome.errors)], crops)
+        return reply | {"warnings": self._new_warnings(outcome.refusals)}
+
+    def _state(self, seen: Measurement, errors: Sequence[dict[str, Any]], crops: int) -> Reply:
+        rounds = self.rounds
+        rows = fitting(
+            ((name, str(shot), str(seen.design_shots.get(name, ""))) for name, shot in seen.shots.items()), 4000
+        )
+        state: Reply = {
+            "run_id": self.result.run_id,
+            "status": "open",
+            "workspace": str(rounds.run.folder),
+            "match_score": rounds.best.score,
+            "nothing_left": has_nothing_left(rounds.best) and not rounds.is_holding,
+            "compared": seen.compared,
+            **self._differences(seen, errors),
+            "targets": [name for name, _, _ in rows],
+            "shots": [shot for _, shot, _ in rows],
+            "design_shots": {name: design for name, _, design in rows if design},
+        }
+        return state | self._images(seen, state["findings"], crops)
+
+    def _differences(self, seen: Measurement, errors: Sequence[dict[str, Any]]) -> Reply:
+        every = {
+            "findings": merged(seen.findings),
+            "for_person": merged(seen.for_person),
+            "content": merged(seen.content),
+        }
+        details = self.rounds.run.evidence / "findings.json"
+        details.write_text(json.dumps(every, indent=2))
+        findings, unchanged = self._news("findings", every["findings"], 3000)
+        return {
+            "findings": [*errors, *findings],
+            "findings_unchanged": unchanged,
+            "findings_total": len(errors) + len(every["findings"]),
+            "for_person": self._news("for_person", every["for_person"], 700)[0],
+            "content": self._news("content", every["content"], 500)[0],
+            "details": str(details),
+        }
+
+    def _news(self, key: str, entries: Sequence[dict[str, Any]], room: float) -> tuple[list[dict[str, Any]], int]:
+        """Those that the agent has not had, as far as they fit, and how many others it has had."""
+        told = self._told.get(key, set()).intersection(map(_gist, entries))
+        new = fitting([each for each in entries if _gist(each) not in told][:_MAX_FINDINGS], room)
+        self._told[key] = told.union(map(_gist, new))
+        return new, sum(_gist(each) in told for each in entries)
+
+    def _images(self, seen: Measurement, findings: Sequence[dict[str, Any]], crops: int) -> Reply:
+        if not crops:
+            return {"images": [], "crops": []}
+        is_new, self._pictured = seen is not self._pictured, seen
+        whole = [*comparisons_of(seen), *strips_of(seen, self.rounds.run.memo[OTHER_WIDTHS])] if is_new else []
+        parts = crops_of(seen, findings, crops)
+        files = [each["file"] for each in (*whole, *parts)]
+        return {"images": whole, "crops": parts} | ({IMAGES: files} if files else {})
+
+    def _new_warnings(self, told: Sequence[str]) -> list[str]:
+        new, self._warned = self.result.warnings[self._warned :], len(self.result.warnings)
+        return first_lines([each for each in new if each not in told], 2000, each=1000)
+
+
+def _gist(entry: dict[str, Any]) -> str:
+    """Without its line, box and cost, which move with every edit."""
+    targets = sorted([entry["target"], *entry.get("also_on", ())])
+    return json.dumps([targets, *(entry[key] for key in ("element", "property", "is", "want"))])
+
+
+def _summary(outcome: Outcome, rounds: Rounds) -> str:
+    best, draft = rounds.best, outcome.draft
+    again = " If that edit is deliberate, pass allow_lower_score." * outcome.lowers_score
+    if not rounds.is_holding:
+        undone = f"Some edits were taken back: see 'refusals'.{again} " * bool(outcome.refusals)
+        return undone + standing(best) + " Call ui_finish." * has_nothing_left(best)
+    would = f" With them the round would score {draft.score}." if draft and draft.score is not None else ""
+    rest = "" if best.score is None else f", for a score of {best.score}"
+    return (
+        f"Fix the edits in 'refusals', which are still in the workspace.{would} "
+        f"If you call ui_finish now, it takes back only those{rest}.{again}"
+    )
+
+
+def _saved(outcome: Outcome, rounds: Rounds) -> list[str]:
+    """Refused edits may not stay in the user's own folder, and the caller should not have to write them again."""
+    if rounds.is_holding or not outcome.refused:
+        return []
+    run = rounds.run
+    file = run.evidence / f"refused-{rounds.count}.patch"
+    file.write_bytes(patch_of(outcome.refused, run.folder.relative_to(run.root)))
+    return [f"What was taken back is in {file}, for `git apply`."]
+
+
+def _files_to_read(run: Run, measurement: Measurement) -> list[str]:
+    """Those that findings lead to, and in a small project all that style or lay out a page."""
+    named = [each.source.rpartition(":")[0] for each in measurement.findings if each.source]
+    found = source_files(run.folder)
+    designs = {os.path.relpath(file, run.project) for files in run.designs.values() for file in files}
+    others = {os.path.relpath(file, run.folder) for file in found if file.name.endswith(_TEXT_FILE)} - designs
+    named, rest = (
+        [path for path in each if judge_path(path, run.config).action == "allow"] for each in (named, sorted(others))
+    )
+    return list(dict.fromkeys(named + rest * (len(rest) <= _MAX_FILES)))[:_MAX_FILES]

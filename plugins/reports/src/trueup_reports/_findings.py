@@ -1,0 +1,71 @@
+"""Findings as replies and the terminal give them, and whether any is worth more work."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from trueup import Finding
+from trueup.internal import Measurement, finding_json
+
+GOOD_ENOUGH = 90
+"""The score at which a designer would sign a page off."""
+_SLIGHT = 2
+"""Points. A difference that costs less is one that a designer would not send a page back for."""
+
+
+def merged(findings: Iterable[Finding]) -> list[dict[str, Any]]:
+    """One entry for a finding that several targets share. It has the highest of their costs."""
+    groups: dict[tuple[str, int], list[Finding]] = {}
+    seen: Counter[tuple[str, str]] = Counter()
+    for finding in findings:
+        seen[words := str(finding), finding.target] += 1
+        groups.setdefault((words, seen[words, finding.target]), []).append(finding)
+    return [_entry(group) for group in groups.values()]
+
+
+def _entry(group: list[Finding]) -> dict[str, Any]:
+    entry = finding_json(group[0])
+    if costs := [each.cost for each in group if each.cost is not None]:
+        entry["cost"] = round(max(costs), 1)
+    return entry | ({"also_on": [each.target for each in group[1:]]} if group[1:] else {})
+
+
+def with_costs(findings: Iterable[Finding]) -> list[tuple[str, list[str]]]:
+    """Each different finding in words, with what it costs, and the targets that show it."""
+    groups: dict[str, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(str(finding), []).append(finding)
+    return [
+        (words + _cost_in_words(_entry(group).get("cost")), list(dict.fromkeys(each.target for each in group)))
+        for words, group in groups.items()
+    ]
+
+
+def _cost_in_words(cost: float | None) -> str:
+    return "" if cost is None else f"; costs {cost:g} point{'s' * (cost != 1)}"
+
+
+def has_nothing_left(measurement: Measurement, threshold: float = GOOD_ENOUGH) -> bool:
+    """For a worker. With no design, nothing says that its task is done."""
+    if measurement.score is None:
+        return False
+    are_slight = all(each.cost is not None and each.cost < _SLIGHT for each in measurement.findings)
+    return not measurement.findings or (measurement.score >= threshold and are_slight)
+
+
+def standing(measurement: Measurement, threshold: float = GOOD_ENOUGH) -> str:
+    """The score and what is left to do, in plain sentences."""
+    many, theirs = len(merged(measurement.findings)), len(merged(measurement.for_person))
+    left = f"{many} finding{' is' if many == 1 else 's are'} left"
+    if measurement.score is None:
+        words = f"There is no score, and {left}." if many else "There is no design, so there is no score."
+    elif has_nothing_left(measurement, threshold):
+        words = "There is nothing left for the worker to do" + (": what still differs is slight." if many else ".")
+    else:
+        words = f"That is good enough, though {left}." if measurement.score >= threshold else f"{left}."
+    score = "" if measurement.score is None else f"The score is {measurement.score}. "
+    return (
+        score
+        + words
+        + (f" {theirs} difference{' is' if theirs == 1 else 's are'} for a person to settle." if theirs else "")
+    )
