@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 from trueup_guard._compare import Difference
 from trueup_guard._parts import UnparsableError
 from trueup_guard._splitting.reversals import Splice, reversals
-from trueup_guard._splitting.salvage import MAX_LINES
+from trueup_guard._splitting.salvage import LINE, MAX_LINES
 from trueup_guard._splitting.tags import phrases
 
 _MAX_CHARACTERS = 4_000_000
@@ -42,22 +42,23 @@ class Repair:
         self._phrases = [each for each in {*sides[0], *sides[1]} if len(each) >= _SHORTEST_PHRASE]
         old, new = self._counts(before), self._counts(after)
         self._least, self._most = old & new, old | new
-        self._steps = [after]
+        self._steps: list[str] = []
 
     def text(self) -> str | None:
         """The worker's file with no edit of logic left, if each could be taken out."""
-        text, now = self._after, self._distance(self._after)
+        steps, now = [text := self._after], self._distance(self._after)
         while now.objection:
             if text.count("\n") > MAX_LINES or not (nearer := next(self._nearer(text, now), None)):
                 return None
             text, now = nearer
-            self._steps.append(text)
+            steps.append(text)
+        self._steps = steps
         return text
 
     def objections(self, between: Callable[[str, str], Difference | None]) -> list[Difference]:
-        """One for each edit that `text` took out, and one if it was stuck. Lines are those of the two whole files."""
+        """One for each edit that `text` took out. Lines are those of the two whole files."""
         found = []
-        for worse, better in pairwise([*self._steps, self._before]):
+        for worse, better in pairwise(self._steps):
             if each := between(better, worse):
                 texts = (better, self._before) if each.verb == "removes" else (worse, self._after)
                 found.append(evolve(each, line=_same_line(each.line, *texts)))
@@ -96,7 +97,7 @@ class Repair:
 
 def _same_line(line: int, text: str, other: str) -> int:
     """The line of `other` that is most like that line of `text`, and of several the nearest."""
-    own, lines = "".join(text.split("\n")[line - 1 : line]).strip(), [each.strip() for each in other.split("\n")]
+    own, lines = "".join(LINE.findall(text)[line - 1 : line]).strip(), [*map(str.strip, LINE.findall(other))] or [""]
     likest = own if own in lines else max(lines, key=lambda each: SequenceMatcher(None, own, each).quick_ratio())
     return min(
         (number for number, each in enumerate(lines, 1) if each == likest), key=lambda number: abs(number - line)

@@ -15,8 +15,8 @@ _ALIKE = 0.7
 _LONGEST_LABEL = 300
 """Characters. Past this, the start of a text says as much as all of it."""
 _MAX_TWINS = 3
-_INTERCHANGEABLE = {"span", "div"}
-"""The plain tags that may become a link or a control again. A heading or an item holds one instead."""
+_INTERCHANGEABLE = {"span", "div", "a", "button", "label", "Link", "Button"}
+"""The tags that may become one another again. A heading or an item would hold a link, and not be one."""
 _OUTERMOST = {"html", "head", "body", "template"}
 _CLASS = re.compile(r"""\s*class(?:Name)?=(["'])([^"'{}]*)\1""")
 
@@ -34,6 +34,11 @@ def reversals(before: str, now: str, old_lines: Set[int], new_lines: Set[int]) -
     """Splices of `now`, in groups of which the best one is wanted. The lines are those whose logic has no match."""
     old, new = elements_of(before), elements_of(now)
     gone, come = _on_lines(old, old_lines), _on_lines(new, new_lines)
+    # An element that both have is on such a line only because a neighbour moved it.
+    gone, come = (
+        [one for one in own if one.source.count(one.text) > other.count(one.text)]
+        for own, other in ((gone, now), (come, before))
+    )
     pairs = _pairs(gone, new, come, old)
     yield from (list(_with_old_attributes(*pair)) for pair in pairs)
     yield from ([Splice(one.inner_start, one.inner_end, was.inner)] for was, one in pairs if _are_leaves(was, one))
@@ -89,10 +94,9 @@ def _are_leaves(*elements: Element) -> bool:
 
 def _with_old_attributes(old: Element, new: Element) -> Iterator[Splice]:
     tag = new.tag if old.tag in PLAIN_TAGS and new.tag in PLAIN_TAGS else old.tag
-    is_movable = new.tag in _INTERCHANGEABLE or new.tag not in PLAIN_TAGS
-    if tag != new.tag and not (is_movable and (tag in VOID_TAGS) == (new.tag in VOID_TAGS)):
-        return
     tag = "span" if tag != new.tag and tag in PLAIN_TAGS else tag
+    if tag != new.tag and not {tag, new.tag} <= _INTERCHANGEABLE:
+        return
     one_back = (new.looks | {name: text} for name, text in old.looks.items())
     for attributes in (new.looks, *_with_old_classes(old, new), *one_back, old.looks):
         yield Splice(new.start, new.end, new.rewritten(tag, attributes | old.logic))
