@@ -138,7 +138,7 @@ async def test_the_calling_agent_does_the_work_and_a_round_that_kills_the_server
     async with client() as host:
 
         async def call(tool, **given):
-            return (await host.call_tool(tool, given)).structured_content
+            return json.loads((await host.call_tool(tool, given)).content[0].text)
 
         opened = await call("ui_begin", project_dir=str(site), design_refs=["design.html"])
         assert {finding["source"] for finding in opened["findings"]} == {"style.css:4", "style.css:5"}
@@ -162,7 +162,7 @@ async def test_a_hundred_calls_leave_nothing_behind(make_site, mark, monkeypatch
         async def call(tool, fails=False, **given):
             reply = await host.call_tool(tool, given)
             assert reply.is_error == fails, reply.content
-            return reply.structured_content
+            return None if fails else json.loads(reply.content[0].text)
 
         [server] = marked(mark)
         for _ in range(4):

@@ -47,7 +47,7 @@ class TestDesktop(AdapterSuite):
         shutil.copy(shot, sample.project / "design.png")
         (sample.project / sample.file).write_text(RESOURCES.replace(sample.old, sample.new))
         async with Client(StdioServerParameters(command=TRUEUP, args=["mcp"], env=dict(os.environ))) as host:
-            given = {"project_dir": str(sample.project), "design_refs": ["design.png"]}
+            given = {"project_dir": str(sample.project), "design_refs": ["design.png"], "crops": 0}
             opened = (await host.call_tool("ui_begin", given)).structured_content
             assert (sample.new, sample.old) in [(each["is"], each["want"]) for each in opened["findings"]]
             Path(opened["workspace"], sample.file).write_text(RESOURCES)

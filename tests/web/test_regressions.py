@@ -1,6 +1,7 @@
 """No round may break the layout: not at a target, not at a width between them, and not on another route."""
 
 import io
+import re
 
 import pytest
 from PIL import Image
@@ -46,7 +47,7 @@ def photo():
 
 
 async def rounds_of(project, edits):
-    """Each edit is a function of the app's folder, and a round of its own. Returns why each dropped round was."""
+    """Each edit is a function of the app's folder, and a round of its own. Returns why edits were taken back."""
     turns, result, call = iter(edits), Result(run_id="run"), Call(Plugins(), print)
 
     async def work(brief):
@@ -57,7 +58,9 @@ async def rounds_of(project, edits):
         opened.apply = True
         loop = Loop(rounds=opened.rounds, task="", max_rounds=len(edits), threshold=101)
         await loop.run([Worker(name="w", work=work)])
-    return [each.partition("dropped: ")[2] for each in result.warnings if each.startswith("Round")]
+    return [
+        re.sub(r".*(dropped|`\)): ", "", each) for each in result.warnings if each.startswith(("Round", "Reverted"))
+    ]
 
 
 def writing(name, text):

@@ -157,7 +157,9 @@ class Rounds:
         kept = {change.path: change.after for change in sifted.kept}
         rests = (evolve(change, before=kept.get(change.path, change.before)) for change in gated.in_scope)
         refused = tuple(change for change in rests if change.before != change.after)
-        notes = [each.to_mend if hold and each.is_in_scope else each.reverted for each in gated.refusals]
+        held = {change.path for change in self._held} & {change.path for change in self.workspace.changes()}
+        refusals = (evolve(each, is_part=True) if each.path in held else each for each in gated.refusals)
+        notes = [each.to_mend if hold and each.is_in_scope else each.reverted for each in refusals]
         return Outcome(
             "kept" if sifted.kept else "dropped" if gated.allowed else "unchanged",
             (*notes, *self._harm_notes(sifted, hold)),
@@ -168,7 +170,7 @@ class Rounds:
         )
 
     def _harm_notes(self, sifted: _Sifted, hold: bool) -> list[str]:
-        if sifted.whole.harms and not (sifted.kept or hold):
+        if sifted.whole.harms and not (sifted.kept or hold or self._held):
             return [f"Round {self.count} made things worse, and was dropped: {in_words(sifted.whole.harms)}."]
         by_harm: dict[str, list[str]] = {}
         for suspect, harm in sifted.blamed.items():

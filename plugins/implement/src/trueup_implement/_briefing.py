@@ -22,7 +22,7 @@ from trueup.internal import (
 )
 from trueup_implement._images import comparisons_of, crops_of, strips_of
 from trueup_implement._result import Result, escalated_of
-from trueup_reports.internal import first_lines, fitting, has_nothing_left, merged, standing
+from trueup_reports.internal import first_lines, fitting, has_nothing_left, merged, shortened, standing
 
 _MAX_FINDINGS = 25
 """An agent mends about this many in one go. The next reply has the next ones."""
@@ -64,7 +64,9 @@ class Briefing:
             "round": outcome.status,
             "workspace_score": (outcome.draft and outcome.draft.score) if rounds.is_holding else rounds.best.score,
             "escalations": list(rounds.escalations),
-            "escalated": fitting(escalated_of(rounds), 1000),
+            "escalated": fitting(
+                (each | {"reason": shortened(each["reason"], 40)} for each in escalated_of(rounds)), 1000
+            ),
             "reverted": rounds.workspace.reverted(),
         }
         reply |= self._state(outcome.draft or rounds.best, [*map(finding_json, outcome.errors)], crops)
