@@ -66,10 +66,10 @@ async def test_a_round_that_adds_a_serious_violation_is_dropped(make_site, ui_im
     site = make_site({"index.html": page, "style.css": ""}, allow=["*.css", "*.html"], agent={"cmd": script})
     result = await ui_implement(site, worker="command")
     assert (result["files_changed"], (site / "style.css").read_text()) == (["style.css"], "p { color: teal }\n")
-    dropped = [each.partition("has a new ")[2] for each in result["warnings"] if "dropped" in each]
+    dropped = [each.partition("has a new ")[2].partition(")")[0] for each in result["warnings"] if "dropped" in each]
     assert dropped == [
-        "critical accessibility violation, image-alt, at img (index.html:1).",
-        'serious accessibility violation, color-contrast, at p "Open late" (style.css:1).',
+        "critical accessibility violation, image-alt, at img (index.html:1",
+        'serious accessibility violation, color-contrast, at p "Open late" (style.css:1',
     ]
 
 
@@ -83,7 +83,7 @@ async def test_low_contrast_is_excused_only_where_the_design_has_it(make_site, u
     }
     site = make_site(files, agent={"cmd": f"echo 'p {{ color: {colour}; margin: 60px }}' > style.css"})
     result = await ui_implement(site, worker="command", design_refs=["design.html"], max_iters=1)
-    assert bool(result["diff"]) == is_kept
+    assert (colour in result["diff"], "margin: 60px" in result["diff"]) == (is_kept, True)
     assert any("color-contrast" in warning for warning in result["warnings"]) != is_kept
 
 

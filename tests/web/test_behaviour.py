@@ -1,5 +1,7 @@
 """A round that changes what the page does is dropped, whatever it does for the looks."""
 
+import re
+
 import pytest
 
 from trueup import Worker
@@ -39,8 +41,8 @@ async def test_only_the_round_that_does_no_harm_is_kept(make_site):
         opened.apply = True
         await Loop(rounds=opened.rounds, task="", max_rounds=9, threshold=90).run([Worker(name="w", work=work)])
     assert (project / "style.css").read_text() == list(ROUNDS)[-1]
-    assert [each for each in result.warnings if each.startswith("Round")] == [
-        f"Round {number} made things worse, and was dropped: target 'w800' {harm}."
+    assert [re.sub(r"(;.*|\.)$", "", each) for each in result.warnings if each.startswith("Round")] == [
+        f"Round {number} made things worse, and was dropped: target 'w800' {harm}"
         for number, harm in enumerate(ROUNDS.values(), 1)
         if harm
     ]

@@ -75,6 +75,19 @@ async def test_each_kind_of_regression_drops_its_round(make_site):
     assert (project / "style.css").read_text() == CSS + list(ROUNDS)[-1]
 
 
+async def test_a_rewritten_stylesheet_loses_only_its_harmful_declaration(make_site):
+    wanted = """body{margin:0;font:16px/24px sans-serif}
+main.card{max-width:280px;margin:16px auto;padding:24px;background:#efe}
+h1{color:teal}
+b{background:#225;color:#fff}
+"""
+    files = {"index.html": HOME, "style.css": CSS, "photo.png": photo()}
+    files["design.html"] = HOME.replace(HEAD, f"<!doctype html><style>{wanted}</style>")
+    project = make_site(files, targets=[{"name": "home", "viewport_width": 800, "design_ref": "design.html"}])
+    [reason] = await rounds_of(project, [writing("style.css", wanted.replace("h1{", "h1{width:700px;"))])
+    assert ((project / "style.css").read_text(), "scrolls sideways" in reason) == (wanted, True)
+
+
 async def test_a_page_whose_design_is_centred_may_not_leave_the_centre_at_its_target_either(make_site):
     design = HOME.replace(
         HEAD, f"<!doctype html><style>{CSS} h1 {{ color: teal }} .card {{ max-width: 500px }}</style>"

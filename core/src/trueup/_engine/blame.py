@@ -10,7 +10,7 @@ from attrs import define, evolve, field, frozen
 from trueup._config.model import Config
 from trueup._engine.regressions import Harm
 from trueup._plugins.hookspecs import Hooks
-from trueup._plugins.hunks import Hunk, Hunks, by_lines, edits_in, text_without
+from trueup._plugins.hunks import Hunk, Hunks, by_lines, edits_in, rules_in, text_without
 from trueup._plugins.values import Change
 from trueup._util.errors import TrueupError
 from trueup._util.text import TextFile
@@ -46,6 +46,11 @@ class Split:
         ordered = sorted(changes, key=lambda change: change.path.endswith(_STYLES))
         self._hunks = {change: _hunks_of(hooks, change, config) for change in ordered}
         self.suspects = [each for change, hunks in self._hunks.items() for each in _suspects(change.path, hunks)]
+
+    def rule_of(self, suspect: Suspect) -> list[Suspect]:
+        """The declarations of the new rule that it is one of, if it is."""
+        keys = next((own for hunks in self._hunks.values() for own in rules_in(hunks) if suspect.key in own), set())
+        return [each for each in self.suspects if each.key in keys]
 
     def without(self, suspects: Set[Suspect]) -> list[Change]:
         changes = []

@@ -1,19 +1,18 @@
 """One round: a turn of editing, which is gated and measured. All of it is kept that may be."""
 
-import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Literal, Self
 
 from anyio.to_thread import run_sync
 from attrs import define, evolve, field, frozen
 
-from trueup._engine.blame import Bisection, Split, Suspect
 from trueup._engine.events import diff_of, emit, emit_measurement, save_escalations
-from trueup._engine.gate import GateResult, Refusal, decide, gate_changes
+from trueup._engine.gate import GateResult, Refusal, gate_changes
 from trueup._engine.judging import Judge, Judgement, passing_trials
 from trueup._engine.measure import Measurement, measure
 from trueup._engine.path_gate import judge_path
-from trueup._engine.regressions import BROKEN, Harm, in_words
+from trueup._engine.regressions import in_words
+from trueup._engine.sifting import Sieve, Sifted
 from trueup._plugins.hookspecs import Hooks
 from trueup._plugins.values import Change, Edit, Finding, Run, Trial
 from trueup._util.errors import TrueupError, first_few
@@ -33,17 +32,6 @@ class Outcome:
     """Of the worker's files with the refused edits, if it was taken."""
     lowers_score: bool = False
     """Whether an edit was refused for nothing but that."""
-
-
-@define
-class _Sifted:
-    """What is left of some changes without those that do harm."""
-
-    whole: Judgement
-    kept: Sequence[Change] = ()
-    measurement: Measurement | None = None
-    """Of `kept`."""
-    blamed: Mapping[Suspect, Harm] = field(factory=dict)
 
 
 @define(kw_only=True)
@@ -113,47 +101,26 @@ class Rounds:
         await self._record(gated, outcome, sifted.measurement or sifted.whole.measurement, hold)
         return outcome
 
-    async def _sifted(self, judge: Judge, changes: Sequence[Change]) -> _Sifted:
+    async def _sifted(self, judge: Judge, changes: Sequence[Change]) -> Sifted:
         if not changes:
-            return _Sifted(Judgement(self.best))
+            return Sifted(Judgement(self.best))
         whole = await judge.judge(changes, f"round-{self.count}")
         if whole.measurement and whole.measurement.score is not None:
             self.run.progress(f"Round {self.count}: the score is {whole.measurement.score}")
         if judge.deterministic:  # it has looked for the edit to blame itself
             is_kept = whole.measurement and not whole.harms and self._has_gained(whole.measurement)
-            return _Sifted(whole, changes, whole.measurement) if is_kept else _Sifted(whole)
+            return Sifted(whole, changes, whole.measurement) if is_kept else Sifted(whole)
         return (
-            await self._bisected(judge, changes, whole) if whole.harms else _Sifted(whole, changes, whole.measurement)
+            await Sieve(judge, f"round-{self.count}", changes, whole).sifted()
+            if whole.harms
+            else Sifted(whole, changes, whole.measurement)
         )
-
-    async def _bisected(self, judge: Judge, changes: Sequence[Change], whole: Judgement) -> _Sifted:
-        split = await run_sync(Split, self.hooks, changes, self.run.config)
-        tried: dict[frozenset[Change], Judgement] = {frozenset(changes): whole, frozenset(): Judgement(self.best)}
-        labels: dict[frozenset[Change], str] = {}
-
-        async def harms_without(suspects: frozenset[Suspect], traced: Harm) -> Sequence[Harm]:
-            if (key := frozenset(rest := split.without(suspects))) not in tried:
-                if not await run_sync(self._are_allowed, key.difference(changes)):
-                    return [Harm(BROKEN, "the rest cannot stand without it")]
-                self.run.progress(f"Round {self.count}: looking for the edit to blame")
-                labels[key] = f"round-{self.count}-part-{len(labels) + 1}"
-                tried[key] = await judge.judge(rest, labels[key], traced)
-            return tried[key].harms
-
-        blamed = await Bisection(split.suspects, harms_without).blamed(whole.harms)
-        kept = split.without(blamed.keys())
-        for key in labels.keys() - {frozenset(kept)}:
-            shutil.rmtree(self.run.evidence / labels[key], ignore_errors=True)
-        return _Sifted(whole, kept, tried[frozenset(kept)].measurement if kept else None, blamed)
-
-    def _are_allowed(self, changes: frozenset[Change]) -> bool:
-        return all(decide(self.hooks, each, self.run.config, self.run).action == "allow" for each in changes)
 
     def _has_gained(self, now: Measurement) -> bool:
         gain = now.gain_over(self.best)
         return gain > 0 or (gain == 0 and len(now.findings) < len(self.best.findings))
 
-    def _outcome(self, gated: GateResult, sifted: _Sifted, draft: Judgement, hold: bool) -> Outcome:
+    def _outcome(self, gated: GateResult, sifted: Sifted, draft: Judgement, hold: bool) -> Outcome:
         kept = {change.path: change.after for change in sifted.kept}
         rests = (evolve(change, before=kept.get(change.path, change.before)) for change in gated.in_scope)
         refused = tuple(change for change in rests if change.before != change.after)
@@ -169,7 +136,7 @@ class Rounds:
             any(harm.is_of_score for harm in sifted.blamed.values()),
         )
 
-    def _harm_notes(self, sifted: _Sifted, hold: bool) -> list[str]:
+    def _harm_notes(self, sifted: Sifted, hold: bool) -> list[str]:
         if sifted.whole.harms and not (sifted.kept or hold or self._held):
             return [f"Round {self.count} made things worse, and was dropped: {in_words(sifted.whole.harms)}."]
         by_harm: dict[str, list[str]] = {}

@@ -41,6 +41,14 @@ def edits_in(hunks: Hunks, line: int = 1) -> Iterator[tuple[Hunk, int]]:
         line += text.count("\n")
 
 
+def rules_in(hunks: Hunks) -> Iterator[set[object]]:
+    """For each hunk that has no key, as a new rule has none, the keys of those right inside it."""
+    for each in (each for each in hunks if isinstance(each, Hunk)):
+        if each.key is None:
+            yield {inner.key for inner in each.new if isinstance(inner, Hunk)} - {None}
+        yield from rules_in(each.new)
+
+
 def by_lines(before: str, after: str) -> Hunks:
     """For a language that no plugin knows. Each line is a hunk, but for lines that replace more or fewer."""
     old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)

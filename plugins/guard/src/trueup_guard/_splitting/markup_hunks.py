@@ -49,7 +49,7 @@ def _looks(markup: str, before: str) -> Iterator[Hunk | str]:
                 yield piece
             elif classes := _CLASS_LIST.fullmatch(piece):
                 names = [Hunk("", [name]) for name in re.findall(r"\s*\S+\s*$|\S+\s+|\s+\S+\s+", classes[2])]
-                yield Hunk("", [classes[1], *names, '"'], key=None) if names else piece
+                yield Hunk("", [classes[1], *names, '"']) if names else piece
             else:
                 yield Hunk("", [piece])
 
