@@ -69,7 +69,7 @@ def _hunks_of(hooks: Hooks, change: Change, config: Config) -> Hunks:
     """Half of a change to code that no guard reads would be code that nobody wrote, so that has none."""
     if change.after is None or max(len(change.before or b""), len(change.after)) > _MAX_BYTES:
         return []
-    with suppress(TrueupError, UnicodeEncodeError):
+    with suppress(TrueupError, UnicodeEncodeError, RecursionError):
         old, new = TextFile.decode(change.before or b""), TextFile.decode(change.after)
         new.encode(old.text)
         if "\0" not in new.text and (change.path.endswith(_STYLES) or not config.is_unguarded(change.path)):

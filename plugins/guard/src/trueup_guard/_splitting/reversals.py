@@ -1,8 +1,10 @@
 """Ways to take one edit of logic out of a rewritten file, and leave its looks. The gentlest come first."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -12,7 +14,7 @@ from trueup_guard._splitting.tags import Element, elements_of
 
 _ALIKE = 0.7
 """The share of their letters that two labels must have in common to be one control's, reworded."""
-_LONGEST_LABEL = 300
+_LONGEST_LABEL = 120
 """Characters. Past this, the start of a text says as much as all of it."""
 _MAX_TWINS = 3
 _INTERCHANGEABLE = {"span", "div", "a", "button", "label", "Link", "Button"}
@@ -33,13 +35,10 @@ class Splice(NamedTuple):
 def reversals(before: str, now: str, old_lines: Set[int], new_lines: Set[int]) -> Iterator[Sequence[Splice]]:
     """Splices of `now`, in groups of which the best one is wanted. The lines are those whose logic has no match."""
     old, new = elements_of(before), elements_of(now)
-    gone, come = _on_lines(old, old_lines), _on_lines(new, new_lines)
     # An element that both have is on such a line only because a neighbour moved it.
-    gone, come = (
-        [one for one in own if one.source.count(one.text) > other.count(one.text)]
-        for own, other in ((gone, now), (come, before))
-    )
-    pairs = _pairs(gone, new, come, old)
+    only_old, only_new = _lacking(old, new), _lacking(new, old)
+    gone, come = _on_lines(only_old, old_lines), _on_lines(only_new, new_lines)
+    pairs = _pairs(gone, only_new, come, only_old)
     yield from (list(_with_old_attributes(*pair)) for pair in pairs)
     yield from ([Splice(one.inner_start, one.inner_end, was.inner)] for was, one in pairs if _are_leaves(was, one))
     yield from (list(_without_logic(each)) for each in come if each.tag in PLAIN_TAGS)
@@ -50,6 +49,11 @@ def reversals(before: str, now: str, old_lines: Set[int], new_lines: Set[int]) -
     yield from (
         [Splice(one.start, one.end, was.text)] for was, one in sorted(pairs, key=lambda pair: len(pair[1].text))
     )
+
+
+def _lacking(elements: Sequence[Element], others: Sequence[Element]) -> list[Element]:
+    spare = Counter(each.text for each in elements) - Counter(each.text for each in others)
+    return [each for each in elements if each.text in spare]
 
 
 def _on_lines(elements: Sequence[Element], lines: Set[int]) -> list[Element]:
@@ -77,15 +81,20 @@ def _pairs(
 def _likeness(old: Element, new: Element) -> float:
     """0 unless their words or their logic tie them. A link must not get the address of some other link."""
     is_same_tag = old.tag == new.tag
-    was, now = (re.sub(r"\d+", "0", each.words[:_LONGEST_LABEL]) for each in (old, new))
-    labels = SequenceMatcher(None, was, now)
-    is_alike = (old.words or is_same_tag) and labels.real_quick_ratio() >= _ALIKE and labels.quick_ratio() >= _ALIKE
-    words = ratio if is_alike and (ratio := labels.ratio()) >= _ALIKE else 0
+    words = _shared_letters(old.words[:_LONGEST_LABEL], new.words[:_LONGEST_LABEL]) if old.words or is_same_tag else 0
     shared = {*map(str.strip, old.attributes.values())} & {*map(str.strip, new.attributes.values())}
     ties = shared & {text.strip() for name, text in old.logic.items() if name not in ("type", "target", "rel")}
     return (
         2 * words + is_same_tag + len(shared) / 2 + (old.words == new.words) if words or (is_same_tag and ties) else 0
     )
+
+
+@lru_cache(maxsize=1 << 14)
+def _shared_letters(one: str, other: str) -> float:
+    """Their share, whatever the numbers, or 0 if the two are not alike."""
+    labels = SequenceMatcher(None, re.sub(r"\d+", "0", one), re.sub(r"\d+", "0", other))
+    is_alike = all(ratio() >= _ALIKE for ratio in (labels.real_quick_ratio, labels.quick_ratio, labels.ratio))
+    return labels.ratio() if is_alike else 0
 
 
 def _are_leaves(*elements: Element) -> bool:
