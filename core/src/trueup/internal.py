@@ -18,8 +18,8 @@ from trueup._plugins.registry import hooks_of, plugins_of
 from trueup._plugins.tools import IMAGES, CommandWithSettings, type_schema
 from trueup._plugins.values import COLOUR, IMPACTS, Box, Edit, Impact, finding_json
 from trueup._project.approved import APPROVED_FOLDER, APPROVED_INDEX, Approved, ApprovedDesign, read_approved
-from trueup._project.designs import offered
-from trueup._project.discovery import design_folder, discover_targets, targets_for
+from trueup._project.designs import located, offered
+from trueup._project.discovery import design_folder, discover_targets, drawn_width, targets_for
 from trueup._project.plan import Plan, plan
 from trueup._project.resolve import folder_of, stack_of, uninstalled, written_config
 from trueup._tools.arguments import SECONDS, DesignRefs, TargetRoute, Wait, is_dry_run, jobs_of, workers_of

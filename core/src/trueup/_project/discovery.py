@@ -19,7 +19,9 @@ DESKTOP = 1440
 _MAX_ROUTES = 12
 _FOLDERS = ("design", "designs")
 _PAGES = (".html", ".htm")
-_KINDS = (*_PAGES, ".png", ".jpg", ".jpeg", ".webp")  # of two designs for one screen, the earlier kind wins
+_KINDS = (*_PAGES, ".png", ".jpg", ".jpeg", ".jfif", ".webp", ".avif")
+"""Of two designs for one screen, the earlier kind wins."""
+_UNREAD = (".pdf", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif", ".psd", ".ai", ".xd", ".sketch", ".fig")
 _HOME = {"", "home", "index", "homepage", "home-page", "landing"}
 _SCREENS = {"desktop": 1440, "laptop": 1280, "tablet": 768, "ipad": 768, "mobile": 390, "phone": 390, "iphone": 390}
 _PLAIN = ("light", "dark", "page", "screen")
@@ -53,14 +55,14 @@ def design_folder(project: Path, stack: Stack | None) -> Path | None:
     return next((folder for folder in folders if folder.is_dir()), None)
 
 
-def _files(project: Path, stack: Stack | None) -> list[Path]:
+def _files(project: Path, stack: Stack | None, kinds: Sequence[str]) -> list[Path]:
     if (folder := design_folder(project, stack)) is None:
         return []
-    files = [file for file in folder.rglob("*") if file.suffix.lower() in _KINDS and file.is_file()]
+    files = [file for file in folder.rglob("*") if file.suffix.lower() in kinds and file.is_file()]
     hidden = re.compile(r"(^|/)(\.|node_modules/|__MACOSX/)")
     files = [file for file in files if not file.is_relative_to(project / APPROVED_FOLDER)]
     shown = [file for file in files if not hidden.search(file.relative_to(folder).as_posix())]
-    return sorted(shown, key=lambda file: (_KINDS.index(file.suffix.lower()), len(file.parts), file))
+    return sorted(shown, key=lambda file: (kinds.index(file.suffix.lower()), len(file.parts), file))
 
 
 def discover_targets(
@@ -101,7 +103,7 @@ def _designs(
 ) -> list[_Design]:
     if (folder := design_folder(project, stack)) is None:
         return []
-    read = {file: _read(file, folder, routes, viewports) for file in _files(project, stack)}
+    read = {file: _read(file, folder, routes, viewports) for file in _files(project, stack, _KINDS)}
     has_pages = any(design and file.suffix.lower() in _PAGES for file, design in read.items())
     # A picture in a folder below a page is taken for one that the page shows.
     unmatched = [
@@ -114,6 +116,14 @@ def _designs(
             f"No route matches {first_few(unmatched)}. Name a design after its route ({first_few(routes)}), "
             "as in home.html or about-mobile.png, or set it as a target's 'design_ref'."
         )
+    exported = {file.with_suffix("") for file in read}
+    unread = [
+        file.relative_to(project).as_posix()
+        for file in _files(project, stack, _UNREAD)
+        if file.with_suffix("") not in exported and not (has_pages and file.parent != folder)
+    ]
+    if unread:
+        warn(f"Not read: {first_few(unread)}. Export each screen as PNG, JPEG, WebP or HTML, and name it after its route.")
     return [design for design in read.values() if design]
 
 
@@ -180,13 +190,16 @@ def _drawn_width(file: Path, viewports: Sequence[int]) -> int | None:
         head = stream.read(20)
     if not head.startswith(_PNG):
         return None
-    pixels = int.from_bytes(head[16:])
-    if scale := _SCALE.search(file.name):
-        width = round(pixels / float(scale[1]))
-    else:
-        usual = (pixels // times for times in (1, 2, 3) if pixels / times in {*viewports, *_USUAL_WIDTHS})
-        width = next(usual, pixels if pixels <= max(_USUAL_WIDTHS) else pixels // 2)
+    width = drawn_width(int.from_bytes(head[16:]), file.name, viewports)
     return width if 200 <= width < 4000 else None
+
+
+def drawn_width(pixels: int, name: str, viewports: Sequence[int]) -> int:
+    """The width in CSS pixels of a picture that is so many pixels wide, by its name or by the usual screens."""
+    if scale := _SCALE.search(name):
+        return round(pixels / float(scale[1]))
+    usual = (pixels // times for times in (1, 2, 3) if pixels / times in {*viewports, *_USUAL_WIDTHS})
+    return next(usual, pixels if pixels <= max(_USUAL_WIDTHS) else pixels // 2)
 
 
 def _slug(text: str) -> str:

@@ -5,21 +5,30 @@ import re
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import cv2
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from PIL import Image, ImageCms, ImageOps, JpegImagePlugin, UnidentifiedImageError
 
 from trueup import TrueupError
+from trueup_match._designs.windows import shows_browser
 from trueup_match._vision.pixels import Colour, Pixels
 
 MAX_PIXELS = 80_000_000
 _MIN_SIDE = 8
 _FAINT = 32
 """The opacity, of 255, that the rim of a shadow stays under."""
-_FORMATS = ("PNG", "JPEG", "WEBP")
+_FORMATS = ("PNG", "JPEG", "WEBP", "AVIF")
+_OTHER_KINDS = {
+    rb"%PDF": "a PDF", rb"8BPS": "a Photoshop file", rb"GIF8": "a GIF", rb"II\*\0|MM\0\*": "a TIFF",
+    rb"BM....\0\0\0\0": "a BMP", rb"....ftyp(hei|hev|mif1)": "a HEIC photo",
+    rb"PK\3\4|fig-": "an archive or a design tool's own file",
+}  # fmt: skip
+"""By how they start: what people save a design as, and is not read."""
+_CORNER = 1 / 6
+"""Of a screen's width: the most that the corner of a phone's or a window's frame is rounded by."""
 _SCALES = (1, 2, 3, 1.5, 4, 0.5, 0.75, 2.5)
 _AGAIN = "Export it again as PNG, JPEG, WebP or SVG."
 
@@ -49,6 +58,13 @@ class Picture:
             max(alpha[0].max(), alpha[-1].max(), alpha[:, 0].max(), alpha[:, -1].max()) < _FAINT
             and (alpha == 255).mean() > 0.3
         )
+
+    def as_screen(self) -> "Picture":
+        """Without the transparent corners of a device's frame, which a page does not have."""
+        if self.pixels.shape[2] == 4 and "screen" not in self.memo:
+            squared = _squared(self.pixels)
+            self.memo["screen"] = self if squared is None else evolve(self, pixels=squared, memo={})
+        return cast(Picture, self.memo.get("screen", self))
 
     def scale_for(self, width: float) -> float | None:
         """The usual scale at which it is as wide as that screen, if there is one."""
@@ -90,11 +106,18 @@ def load(file: Path, warn: Callable[[str], None], name: str = "") -> Picture:
     except UnidentifiedImageError:
         if head.startswith(b"version https://git-lfs"):
             raise TrueupError(f"The design '{name}' is a Git LFS pointer, not a picture. Run `git lfs pull`.") from None
-        raise TrueupError(f"The design '{name}' is {'not a picture' if head else 'empty'}. {_AGAIN}") from None
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        kinds = (f"{kind}, which is not read" for start, kind in _OTHER_KINDS.items() if re.match(start, head, re.S))
+        fault = next(kinds, "not a picture" if head else "empty")
+        raise TrueupError(f"The design '{name}' is {fault}. {_AGAIN}") from None
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         raise TrueupError(f"The design '{name}' is damaged or cannot be read ({error}). {_AGAIN}") from None
     if pixels.shape[2] == 4 and not pixels[..., 3].any():
         raise TrueupError(f"The design '{name}' shows nothing: it is wholly transparent. {_AGAIN}")
+    if shows_browser(pixels):
+        raise TrueupError(
+            f"The design '{name}' is a screenshot of a browser's window, with its toolbar. "
+            "Crop it to the page, or take it again with \"Capture screenshot\" in the browser's developer tools."
+        )
     return Picture(name=name, pixels=pixels, is_lossy=is_lossy, codec=codec)
 
 
@@ -137,6 +160,8 @@ def _in_srgb(image: Image.Image, name: str, warn: Callable[[str], None]) -> Imag
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     mode = "RGBA" if image.has_transparency_data else "RGB"
     plain = image.convert(mode) if image.mode != mode else image
+    if image.mode == "CMYK":
+        warn(f"The design '{name}' is in CMYK, for print, so its colours are not exact. Export it again in RGB.")
     if profile == b"":
         return plain
     try:
@@ -145,10 +170,26 @@ def _in_srgb(image: Image.Image, name: str, warn: Callable[[str], None]) -> Imag
             return plain
         target = ImageCms.createProfile("sRGB")
         given = image if image.mode == "CMYK" else plain
-        return ImageCms.profileToProfile(given, source, target, ImageCms.Intent.RELATIVE_COLORIMETRIC, mode) or plain
+        # Design tools show the black of print as a screen's black, and not as the grey that it is on paper.
+        flags = ImageCms.Flags.BLACKPOINTCOMPENSATION
+        intent = ImageCms.Intent.RELATIVE_COLORIMETRIC
+        return ImageCms.profileToProfile(given, source, target, intent, mode, flags=flags) or plain
     except (OSError, ImageCms.PyCMSError):
         warn(f"The design '{name}' has a broken colour profile, so its colours were read as sRGB.")
         return plain
+
+
+def _squared(pixels: Pixels) -> Pixels | None:
+    """With each corner filled from the side. `None` if more than its corners is transparent."""
+    is_clear = pixels[..., 3] < 255
+    reach = round(pixels.shape[1] * _CORNER)
+    if len(pixels) <= 2 * reach or is_clear[reach:-reach].any() or is_clear[:, reach:-reach].any():
+        return None
+    squared = pixels[..., :3].copy()
+    for row in np.flatnonzero(is_clear.any(axis=1)):
+        first, last = np.flatnonzero(~is_clear[row])[[0, -1]]
+        squared[row, :first], squared[row, last:] = squared[row, first], squared[row, last]
+    return squared
 
 
 def _pixels(image: Image.Image) -> Pixels:

@@ -14,7 +14,7 @@ SCRIPT = Path(__file__).parent.parent / "js/match.js"
 FONT_SECONDS = 5
 """For fonts that the page does not use yet, from a host that may not answer."""
 _HTML = {".html", ".htm", ".xhtml"}
-_PICTURES = {".png", ".jpg", ".jpeg", ".webp", ".svg"}
+_PICTURES = {".png", ".jpg", ".jpeg", ".jfif", ".avif", ".webp", ".svg"}
 
 
 @frozen(kw_only=True)
@@ -28,6 +28,14 @@ class Design:
     """Whether it was drawn from a design tool's layers, which do not tell what its images and icons show."""
     has_picture: bool
     """Whether `shot` is that tool's own."""
+
+
+def is_page(file: Path) -> bool:
+    return file.suffix.lower() in _HTML
+
+
+def page_files(run: Run, target: Target) -> list[Path]:
+    return [file for file in run.designs[target.name] if is_page(file)]
 
 
 def picture_files(run: Run, target: Target) -> list[Path]:
@@ -46,7 +54,7 @@ async def designs_for(run: Run, app: WebApp, target: Target, page: Page | None =
         for file in files:
             if file.suffix.lower() not in _HTML | _PICTURES:
                 run.warn(f"The design '{file.name}' was not measured. Export it as HTML, PNG, JPEG, WebP or SVG.")
-        readings = [_read(run, app, target, file, page) for file in files if file.suffix.lower() in _HTML]
+        readings = [_read(run, app, target, file, page) for file in page_files(run, target)]
         read[target.name] = [await reading for reading in readings]
     return read[target.name]
 

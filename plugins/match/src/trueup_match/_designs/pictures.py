@@ -34,7 +34,7 @@ async def pictures_of(run: Run, app: object, target: Target, files: list[Path]) 
 
 def serving(run: Run, target: Target, pictures: list[Picture], width: float) -> list[Picture]:
     """Those that are as wide as the screen, or else those that are not as wide as another target's."""
-    if fitting := [picture for picture in pictures if picture.scale_for(width)]:
+    if fitting := [picture.as_screen() for picture in pictures if picture.scale_for(width)]:
         return fitting
     devices = [(each, run.config.devices.get(each.device or "")) for each in run.targets if not target.design_ref]
     widths = [(device and device.width) or each.viewport_width for each, device in devices]

@@ -3,7 +3,7 @@
 /** @typedef {{families: string[], letters: string}} Need */
 
 /** `Inter` is also `Inter Variable`, and the `__Inter_d65c78` of Next.js. @param {string} family */
-const keyOf = (family) =>
+export const keyOf = (family) =>
   family
     .toLowerCase()
     .replace(/["']/g, "")

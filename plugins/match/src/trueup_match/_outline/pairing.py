@@ -1,0 +1,93 @@
+"""Finds the app's item for each of a design's, however far apart the two layouts are."""
+
+import math
+import re
+from difflib import SequenceMatcher
+
+from trueup_match._outline.model import Item
+from trueup_match._vision.pixels import share_inside
+
+_SAME_WORDS = 0.6
+"""The likeness from which two texts are the same one, though misread or a little reworded."""
+_COMPARED = 120
+"""Letters from the start of a text."""
+_SAME_CONTENT = 0.5
+"""The share of their texts that two boxes must have in common."""
+_MAX_MISFIT = 2.5
+"""Of `_misfit`: about twice the size each way and a hundred pixels off."""
+
+
+def paired(design: Item, app: list[Item]) -> dict[Item, Item]:
+    """Texts by their words, boxes by the texts that they hold, and the rest by size and place. `app[0]` is its page."""
+    wanted = [item for item in design.walk() if item.kind not in ("page", "row", "stack")]
+    pairs = {design: app[0]}
+    _take(pairs, _by_words(wanted, app))
+    _take(pairs, _by_content(wanted, app, pairs))
+    _take(pairs, _by_place(wanted, app, pairs))
+    return pairs
+
+
+def _take(pairs: dict[Item, Item], costs: list[tuple[float, Item, Item]]) -> None:
+    taken = set(pairs.values())
+    for _, wanted, found in sorted(costs, key=lambda entry: entry[0]):
+        if wanted not in pairs and found not in taken:
+            pairs[wanted] = found
+            taken.add(found)
+
+
+def _letters(item: Item) -> str:
+    return re.sub(r"\W", "", item.words.casefold())[:_COMPARED] or item.words
+
+
+def _by_words(wanted: list[Item], app: list[Item]) -> list[tuple[float, Item, Item]]:
+    """Texts with the same words, such as the labels of like buttons, pair in their order."""
+    texts = [(item, _letters(item)) for item in app if item.type]
+    own = [item for item in wanted if item.type]
+    costs = []
+    for rank, item in enumerate(own):
+        matcher = SequenceMatcher(None, b=_letters(item), autojunk=False)
+        for other_rank, (other, letters) in enumerate(texts):
+            matcher.set_seq1(letters)
+            if matcher.real_quick_ratio() >= _SAME_WORDS and matcher.quick_ratio() >= _SAME_WORDS:
+                likeness = matcher.ratio()
+                cost = 1 - likeness + abs(rank / len(own) - other_rank / len(texts)) / 4
+                costs += [(cost, item, other)] * (likeness >= _SAME_WORDS)
+    return costs
+
+
+def _by_content(wanted: list[Item], app: list[Item], pairs: dict[Item, Item]) -> list[tuple[float, Item, Item]]:
+    texts = [text for text in pairs.values() if text.type]
+    boxes = [box for box in app if box.kind in ("box", "image")]
+    held = {box: {text for text in texts if share_inside(text.rect, box.rect) > 0.5} for box in boxes}
+    costs = []
+    for item in (item for item in wanted if not item.type):
+        if own := {pairs[text] for text in item.walk() if text.type and text in pairs}:
+            shares = ((len(own & held[box]) / len(own | held[box]), box) for box in boxes)
+            costs += [(_resize(item, box) / 10 - share, item, box) for share, box in shares if share >= _SAME_CONTENT]
+    return costs
+
+
+def _by_place(wanted: list[Item], app: list[Item], pairs: dict[Item, Item]) -> list[tuple[float, Item, Item]]:
+    """Each is looked for where the nearest text that has a partner would put it."""
+    anchors = [item for item in pairs if item.type] or list(pairs)
+    taken = set(pairs.values())
+    free = [item for item in app if item not in taken]
+    costs = []
+    for item in (item for item in wanted if item not in pairs):
+        anchor = min(anchors, key=lambda anchor: _distance(anchor, item))
+        corner = [item.rect[axis] + pairs[anchor].rect[axis] - anchor.rect[axis] for axis in (0, 1)]
+        misfits = ((_misfit(item, corner, other), other) for other in free if bool(other.type) == bool(item.type))
+        costs += [(misfit, item, other) for misfit, other in misfits if misfit < _MAX_MISFIT / (2 if item.type else 1)]
+    return costs
+
+
+def _distance(one: Item, other: Item) -> float:
+    return math.hypot(*(max(one.rect[n] - other.rect[n + 2], other.rect[n] - one.rect[n + 2], 0) for n in (0, 1)))
+
+
+def _resize(one: Item, other: Item) -> float:
+    return abs(math.log((one.width + 4) / (other.width + 4))) + abs(math.log((one.height + 4) / (other.height + 4)))
+
+
+def _misfit(item: Item, corner: list[float], other: Item) -> float:
+    return _resize(item, other) + math.dist(corner, other.rect[:2]) / 120 + (item.kind != other.kind) / 2

@@ -1,0 +1,1 @@
+"""Reads the items of an outline from a picture, with no help from an app."""
