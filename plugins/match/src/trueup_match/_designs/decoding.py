@@ -116,7 +116,7 @@ def load(file: Path, warn: Callable[[str], None], name: str = "") -> Picture:
     if shows_browser(pixels):
         raise TrueupError(
             f"The design '{name}' is a screenshot of a browser's window, with its toolbar. "
-            "Crop it to the page, or take it again with \"Capture screenshot\" in the browser's developer tools."
+            'Crop it to the page, or take it again with "Capture screenshot" in the browser\'s developer tools.'
         )
     return Picture(name=name, pixels=pixels, is_lossy=is_lossy, codec=codec)
 

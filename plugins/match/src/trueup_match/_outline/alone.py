@@ -6,7 +6,18 @@ from pathlib import Path
 from anyio.to_thread import run_sync
 
 from trueup import Call, Config, Design, Target, TrueupError
-from trueup.internal import Plan, new_run_id, read_only, drawn_width, first_few, located, offered, plugins_of, serving, written_config
+from trueup.internal import (
+    Plan,
+    drawn_width,
+    first_few,
+    located,
+    new_run_id,
+    offered,
+    plugins_of,
+    read_only,
+    serving,
+    written_config,
+)
 from trueup_match._designs.html import is_page
 from trueup_match._designs.pictures import pictures_of
 from trueup_match._outline.designs import outline_of_page, outline_of_picture

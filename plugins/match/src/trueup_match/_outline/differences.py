@@ -71,7 +71,10 @@ def _of_shape(wanted: Item, now: Item, is_exact: bool) -> Iterator[Difference]:
     if is_icon:
         return
     doubt = 0 if is_exact else 2 + max(wanted.radii) / 8
-    if corners(wanted) != corners(now) and max(abs(a - b) for a, b in zip(wanted.radii, now.radii, strict=True)) > doubt:
+    if (
+        corners(wanted) != corners(now)
+        and max(abs(a - b) for a, b in zip(wanted.radii, now.radii, strict=True)) > doubt
+    ):
         yield Difference("border-top-left-radius", f"radius {corners(now)}")
     levels = 0 if is_exact else _TEXT_LEVELS
     if not all(
@@ -104,7 +107,9 @@ def _of_type(wanted: Type, now: Type, is_exact: bool, *, is_as_wide: bool, has_l
         yield Difference("line-height", leading(now))
     if abs(wanted.weight - now.weight) > (200 if wanted.is_guess else 100 if is_settled else 0):
         yield Difference("font-weight", str(now.weight))
-    if (is_exact or now.colour[0] == "#") and not same_paint(wanted.colour, now.colour, 0 if is_exact else _TEXT_LEVELS):
+    if (is_exact or now.colour[0] == "#") and not same_paint(
+        wanted.colour, now.colour, 0 if is_exact else _TEXT_LEVELS
+    ):
         yield Difference("color", now.colour)
     if wanted.family.lower() != now.family.lower() and not (wanted.is_guess or is_settled):
         yield Difference("font-family", now.family)

@@ -116,7 +116,9 @@ def _with_units(children: list[Item], parent: Item) -> list[Item]:
         return children
     found, at = [], 0
     while at < len(children):
-        period, count = next(((n, c) for n in range(1, _MAX_PERIOD + 1) if (c := _repeats(children, at, n)) > 1), (1, 1))
+        period, count = next(
+            ((n, c) for n in range(1, _MAX_PERIOD + 1) if (c := _repeats(children, at, n)) > 1), (1, 1)
+        )
         for start in range(at, at + period * count, period):
             unit = children[start : start + period]
             rect = union(item.rect for item in unit)
@@ -137,7 +139,11 @@ def are_alike(one: Item, other: Item) -> bool:
     if one.kind != other.kind or one.flow != other.flow or len(one.children) != len(other.children):
         return False
     if one.type and other.type:
-        return (one.type.family, one.type.size, one.type.weight) == (other.type.family, other.type.size, other.type.weight)
+        return (one.type.family, one.type.size, one.type.weight) == (
+            other.type.family,
+            other.type.size,
+            other.type.weight,
+        )
     across, down = (abs(a - b) for a, b in ((one.width, other.width), (one.height, other.height)))
     if one.kind == "image" and max(across, down) > max(one.width, one.height) / 4:
         return False

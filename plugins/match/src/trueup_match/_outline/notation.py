@@ -91,7 +91,10 @@ class Notation:
     def _place(self, siblings: Sequence[Item], parent: Item) -> str:
         """That of the first. The others follow by their parent's gaps, unless they are out of line."""
         first, axis = siblings[0], DOWN if parent.flow == "row" else ACROSS
-        edges = [[item.rect[axis] + share * (item.rect[axis + 2] - item.rect[axis]) for item in siblings] for share in (0, 0.5, 1)]
+        edges = [
+            [item.rect[axis] + share * (item.rect[axis + 2] - item.rect[axis]) for item in siblings]
+            for share in (0, 0.5, 1)
+        ]
         is_in_line = any(max(own) - min(own) <= self.slack + 1 for own in edges)
         place = "at " + _variants([position(item) for item in (siblings[:1] if is_in_line else siblings)])
         before, after = first.rect[0] - parent.rect[0], parent.rect[2] - first.rect[2]
@@ -151,7 +154,9 @@ class Notation:
         left, top, right, bottom = (round(min(side)) for side in zip(*map(_insets, items), strict=True))
         right = left if abs(left - right) <= self.slack else right
         bottom = top if abs(top - bottom) <= self.slack else bottom
-        values = [top, right, bottom, left] if left != right else [top, right, bottom] if top != bottom else [top, right]
+        values = (
+            [top, right, bottom, left] if left != right else [top, right, bottom] if top != bottom else [top, right]
+        )
         return " ".join(map(str, values[:1] if len(set(values)) == 1 else values))
 
 

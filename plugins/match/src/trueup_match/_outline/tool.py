@@ -28,7 +28,9 @@ async def ui_outline(
     call: Call,
     design: Annotated[str, "A picture, an HTML file or a Figma link."],
     project_dir: Annotated[str, "The folder that the path starts from, and whose fonts are tried."] = ".",
-    width: Annotated[int | None, "The width in CSS pixels that it is drawn for.", {"minimum": 100, "maximum": 8000}] = None,
+    width: Annotated[
+        int | None, "The width in CSS pixels that it is drawn for.", {"minimum": 100, "maximum": 8000}
+    ] = None,
 ) -> dict[str, Any]:
     """Say what a design is: a tree of its boxes, gaps, type and colours, in CSS pixels. It needs no app.
 

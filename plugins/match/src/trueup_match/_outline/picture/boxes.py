@@ -156,7 +156,9 @@ def _box(pixels: Pixels, inner: list[int], own: Pixels, noise: int) -> Item:
             fill = ""
     borders = tuple(_border(pixels, inner, side) if fill else None for side in FOUR)
     first = next(filter(None, borders), None)
-    borders = tuple((own[0], first[1]) if own and first and same_paint(own[1], first[1], 12) else own for own in borders)
+    borders = tuple(
+        (own[0], first[1]) if own and first and same_paint(own[1], first[1], 12) else own for own in borders
+    )
     widths = [border[0] if border else 0 for border in borders]
     rect = [float(edge + (width if side >= RIGHT else -width)) for side, (edge, width) in enumerate(zip(inner, widths))]
     return Item(kind="box" if fill else "image", rect=rect, fill=fill, borders=borders)

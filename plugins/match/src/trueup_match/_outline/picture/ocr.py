@@ -56,7 +56,9 @@ def _lines_in(tile: Pixels, top: int) -> Iterator[Recognised]:
         result = _engine()(cv2.cvtColor(padded, cv2.COLOR_RGB2BGR), return_word_box=True)
     if not getattr(result, "txts", None):
         return
-    for corners, text, score, pieces in zip(result.boxes, result.txts, result.scores, result.word_results, strict=False):
+    for corners, text, score, pieces in zip(
+        result.boxes, result.txts, result.scores, result.word_results, strict=False
+    ):
         (left, upper), (right, lower) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
         if words := _words(text, pieces):
             yield Recognised([left, top + upper, right, top + lower], words, float(score))

@@ -110,7 +110,9 @@ def _by_majority(types: list[Type], blocks: list[list[Line]]) -> list[Type]:
             is_step = abs(size - type_.size) + abs(weight - type_.weight) / 100 <= 1
             is_near = (is_mixed and size == type_.size and weight < type_.weight) or (is_short and is_step)
             if family == type_.family and is_near and count > 2 * own:
-                type_ = evolve(type_, size=size, weight=weight, line_height=round(type_.line_height * size / type_.size))
+                type_ = evolve(
+                    type_, size=size, weight=weight, line_height=round(type_.line_height * size / type_.size)
+                )
                 break
         settled.append(type_)
     return settled

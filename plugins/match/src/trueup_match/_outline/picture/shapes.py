@@ -77,7 +77,9 @@ def _joined(shapes: list[Item], texts: list[Rect]) -> list[Item]:
     return [shape for shape in shapes if shape not in gone]
 
 
-def _inside(parent: Item, covers: list[Item], pixels: Pixels, sharpness: Pixels, texts: list[Rect], noise: int) -> Iterator[Item]:
+def _inside(
+    parent: Item, covers: list[Item], pixels: Pixels, sharpness: Pixels, texts: list[Rect], noise: int
+) -> Iterator[Item]:
     """`covers` are the boxes that lie partly over it."""
     boxes = list(_visible(parent, pixels, noise))
     parent.children = []
@@ -107,7 +109,9 @@ def _pattern(parent: Item, small: list[Item], pixels: Pixels) -> list[Item]:
     if not (ground := channels(parent.fill)):
         return []
     faint = [item for item in small if np.abs(crop(pixels, item.rect) - np.int16(ground)).mean() < _TINT]
-    faint = [item for item in faint if np.quantile(np.abs(crop(pixels, item.rect) - np.int16(ground)), 0.98) < 2 * _TINT]
+    faint = [
+        item for item in faint if np.quantile(np.abs(crop(pixels, item.rect) - np.int16(ground)), 0.98) < 2 * _TINT
+    ]
     sizes = {(item.width // 4, item.height // 4) for item in faint if item.kind != "rule"}
     return faint if len(sizes) >= _PATTERN else []
 
@@ -205,7 +209,9 @@ def _merged(drawings: list[Item]) -> list[Item]:
     """Images that overlap are one."""
     kept: list[Item] = []
     for item in sorted(drawings, key=lambda item: -item.area):
-        if holder := next((one for one in kept if one.kind == "image" and share_inside(item.rect, one.rect) > 0.3), None):
+        if holder := next(
+            (one for one in kept if one.kind == "image" and share_inside(item.rect, one.rect) > 0.3), None
+        ):
             holder.rect = union([holder.rect, item.rect])
         else:
             kept.append(item)
@@ -217,7 +223,10 @@ def _is_rectangle(image: Item, sharpness: Pixels) -> bool:
     left, top, right, bottom = snapped(image.rect)
     sides = [crop(sharpness, [left, y, right, y + 1]) for y in (top, bottom)]
     sides += [crop(sharpness, [x, top, x + 1, bottom]) for x in (left, right)]
-    return min(image.width, image.height) >= 4 * MIN_SIDE and sum((side > 3).mean() > 0.6 for side in sides if side.size) >= 3
+    return (
+        min(image.width, image.height) >= 4 * MIN_SIDE
+        and sum((side > 3).mean() > 0.6 for side in sides if side.size) >= 3
+    )
 
 
 def _shadow(box: Item, parent: Item, others: list[Rect], pixels: Pixels) -> str:

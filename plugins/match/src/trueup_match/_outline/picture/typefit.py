@@ -9,7 +9,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from playwright.async_api import Page
 
 from trueup_match._outline.model import Span, Type
@@ -71,7 +71,7 @@ async def fit_type(page: Page, inks: list[Ink], fonts_css: str) -> list[Line]:
     families = _families(inks, faces, scores)
     choices = [_best_faces(faces, own, family) for own, family in zip(scores, families, strict=True)]
     fits = [(ink, fit) for ink, fit in zip(inks, await ask("settle", inks, choices), strict=True) if fit]
-    fits = [(ink, fit) for ink, fit in fits if _is_text(ink, fit["like"])]
+    fits = [(evolve(ink, text=fit["text"]), fit) for ink, fit in fits if _is_text(ink, fit["like"])]
     sure = _sure_families(fits)
     return [_line(ink, fit, fit["face"]["family"] not in sure) for ink, fit in fits]
 

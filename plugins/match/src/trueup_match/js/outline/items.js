@@ -40,7 +40,9 @@ function layerOf({ element }) {
 function fillOf(node) {
   const image = node.appearance.css["background-image"].replace(COLOUR_FUNCTION, (text) => written(colourOf(text)));
   const colour = paintOf(node, "background-color");
-  return [colour, image.replaceAll("url()", "an image")].filter((layer) => !/^(transparent|none)$/.test(layer)).join(" under ");
+  return [colour, image.replaceAll("url()", "an image")]
+    .filter((layer) => !/^(transparent|none)$/.test(layer))
+    .join(" under ");
 }
 
 /** @param {LiveNode} node */
@@ -49,7 +51,9 @@ function shapeOf(node) {
   const rect = node.visible;
   const shortest = Math.min(...node.size);
   const borders = SIDES.map((side, n) =>
-    hasBorder(node.appearance, n) ? [Math.round(pixels(css[`border-${side}-width`])), paintOf(node, `border-${side}-color`)] : null,
+    hasBorder(node.appearance, n)
+      ? [Math.round(pixels(css[`border-${side}-width`])), paintOf(node, `border-${side}-color`)]
+      : null,
   );
   const fill = fillOf(node);
   if (node.kind === "box" && shortest <= RULE)
@@ -61,16 +65,18 @@ function shapeOf(node) {
     return [{ ...named(node), kind: "rule", rect: strip, fill: colour }];
   }
   const radii = CORNERS.map((corner) => (css[corner].includes("%") ? shortest / 100 : 1) * pixels(css[corner]));
-  return [{
-    ...named(node),
-    kind: node.kind === "image" || (fill === "an image" && !node.children.length) ? "image" : "box",
-    rect,
-    fill,
-    borders,
-    radii: radii.map((radius) => Math.round(Math.min(radius, shortest / 2))),
-    shadow: css["box-shadow"] === "none" ? "" : css["box-shadow"],
-    layer: layerOf(node),
-  }];
+  return [
+    {
+      ...named(node),
+      kind: node.kind === "image" || (fill === "an image" && !node.children.length) ? "image" : "box",
+      rect,
+      fill,
+      borders,
+      radii: radii.map((radius) => Math.round(Math.min(radius, shortest / 2))),
+      shadow: css["box-shadow"] === "none" ? "" : css["box-shadow"],
+      layer: layerOf(node),
+    },
+  ];
 }
 
 /** @param {LiveNode} node @returns {Word[]} */
@@ -80,14 +86,16 @@ function wordsOf(node) {
   const one = new Range();
   return node.ranges.flatMap((range) => {
     const { data } = /** @type {Text} */ (range.startContainer);
-    return [...range.toString().matchAll(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[^\s-]+-*|-+/gu)].flatMap(({ 0: word, index }) => {
-      const start = range.startOffset + index;
-      one.setStart(range.startContainer, start);
-      one.setEnd(range.startContainer, start + word.length);
-      const rect = [...one.getClientRects()].find(({ width }) => width);
-      const text = (/\s/.test(data[start - 1] ?? "") ? " " : "") + shown(word);
-      return rect ? [{ text, rect: onPage(rect, [scrollX, scrollY]), node }] : [];
-    });
+    return [...range.toString().matchAll(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[^\s-]+-*|-+/gu)].flatMap(
+      ({ 0: word, index }) => {
+        const start = range.startOffset + index;
+        one.setStart(range.startContainer, start);
+        one.setEnd(range.startContainer, start + word.length);
+        const rect = [...one.getClientRects()].find(({ width }) => width);
+        const text = (/\s/.test(data[start - 1] ?? "") ? " " : "") + shown(word);
+        return rect ? [{ text, rect: onPage(rect, [scrollX, scrollY]), node }] : [];
+      },
+    );
   });
 }
 
@@ -117,13 +125,20 @@ function textsOf(words) {
     const isFar = isBelow ? word.rect[1] - before.rect[3] > APART * size : gap > APART * size;
     if (word.node !== before.node && isFar) texts.push([[word]]);
     else if (isBelow) lines.push([word]);
-    else lines[lines.length - 1].push(word.node !== before.node && gap > 1 ? { ...word, text: ` ${word.text.trim()}` } : word);
+    else
+      lines[lines.length - 1].push(
+        word.node !== before.node && gap > 1 ? { ...word, text: ` ${word.text.trim()}` } : word,
+      );
   }
   return texts;
 }
 
 /** @param {Word[]} words */
-const joined = (words) => words.map(({ text }) => text).join("").trim();
+const joined = (words) =>
+  words
+    .map(({ text }) => text)
+    .join("")
+    .trim();
 
 /** @param {Word[][]} lines */
 function textOf(lines) {
@@ -132,7 +147,11 @@ function textOf(lines) {
   const type = typeOf(node, first[3] - first[1]);
   const spans = runs.flatMap(([other, words]) => {
     const own = typeOf(other, 0);
-    const style = [own.size !== type.size && `${own.size}px`, own.weight !== type.weight && own.weight, own.colour !== type.colour && own.colour];
+    const style = [
+      own.size !== type.size && `${own.size}px`,
+      own.weight !== type.weight && own.weight,
+      own.colour !== type.colour && own.colour,
+    ];
     return style.some(Boolean) ? [[joined(words), style.filter(Boolean).join(", ")]] : [];
   });
   const rects = lines.map((words) => union(words.map(({ rect }) => rect)));
@@ -151,9 +170,14 @@ export function readItems(fullPage) {
   const nodes = observe();
   const [page, ...rest] = nodes;
   const view = fullPage ? page.rect : [scrollX, scrollY, scrollX + page.rect[2], scrollY + innerHeight];
-  const shown = rest.filter(({ paints, optional, edges, rect }) => paints && !optional && !Number.isNaN(edges[1]) && rect[1] < view[3] && rect[3] > view[1]);
+  const shown = rest.filter(
+    ({ paints, optional, edges, rect }) =>
+      paints && !optional && !Number.isNaN(edges[1]) && rect[1] < view[3] && rect[3] > view[1],
+  );
   const texts = shown.filter(({ kind }) => kind === "text");
-  const blocks = [...Map.groupBy(texts, blockOf).values()].map((own) => own.flatMap(wordsOf)).filter(({ length }) => length);
+  const blocks = [...Map.groupBy(texts, blockOf).values()]
+    .map((own) => own.flatMap(wordsOf))
+    .filter(({ length }) => length);
   const items = [
     { ...named(page), kind: "page", rect: view, fill: fillOf(page) || "#ffffff" },
     ...shown.filter(({ kind }) => kind !== "text").flatMap((node) => /** @type {object[]} */ (shapeOf(node))),

@@ -18,4 +18,5 @@ export const families = () =>
   );
 
 /** Their rules, with the files inside. @param {string[]} names */
-export const lend = (names) => fontsFor({ families: names.map(keyOf), letters: `a${document.body.innerText.slice(0, 500)}` });
+export const lend = (names) =>
+  fontsFor({ families: names.map(keyOf), letters: `a${document.body.innerText.slice(0, 500)}` });

@@ -19,11 +19,15 @@ const LARGE = 200;
 /** Pixels that a stretch of a line may lie to either side, as rasterisers round and kern differently. */
 const DRIFT = 2;
 /** What a fit loses for each em of letter spacing that it needs: most text has none. */
-const SPACING_COST = 0.6;
+const SPACING_COST = 1.5;
 /** The most that it loses so, as text that is spaced out on purpose is spaced by any amount. */
 const MAX_SPACING_COST = 0.1;
 /** What a fit loses if its strokes are e times as thick as the ink's. */
 const THICKNESS_COST = 0.5;
+/** In a longer line, a missed space changes too little to matter. */
+const FEW_LETTERS = 20;
+/** The correlation that an added space must gain. */
+const SPACE_GAIN = 0.02;
 const USUAL_WEIGHTS = [400, 700];
 /** What a fit loses in another weight, so that a near tie goes to the usual one. */
 const RARE_WEIGHT_COST = 0.025;
@@ -140,7 +144,9 @@ function fit(line, face, ink, thorough) {
     const x = left - em.bearing * size;
     const baselines = thorough ? [Math.floor(middle), Math.floor(middle) + 1] : [Math.round(middle)];
     // A design tool places letters to a fraction of a pixel. A browser may round each one's width.
-    const ways = (thorough ? [false, true] : [false]).flatMap((isHinted) => baselines.map((baseline) => ({ isHinted, baseline })));
+    const ways = (thorough ? [false, true] : [false]).flatMap((isHinted) =>
+      baselines.map((baseline) => ({ isHinted, baseline })),
+    );
     return ways.map(({ isHinted, baseline }) => {
       const spacing = isHinted ? hinted : stretch;
       dip(face, size, spacing, isHinted ? "auto" : "geometricPrecision");
@@ -189,16 +195,30 @@ function wordsOf(line, face, { size, stretch, x, baseline }) {
   });
 }
 
+/** Its text, with the space that the recogniser missed if one makes it fit clearly better. @param {Line} line @param {Face} face @param {ReturnType<typeof prepare>} ink @param {ReturnType<typeof fit>} found */
+function respaced(line, face, ink, found) {
+  const letters = [...line.text];
+  if (letters.length > FEW_LETTERS || found.like > 1 - SPACE_GAIN) return line.text;
+  const tried = letters.slice(1).map((_, n) => {
+    const text = letters.toSpliced(n + 1, 0, " ").join("");
+    return { text, like: fit({ ...line, text }, face, ink, false)?.like ?? 0 };
+  });
+  const [best] = tried.sort((a, b) => b.like - a.like);
+  return best?.like > found.like + SPACE_GAIN ? best.text.replace(/ +/g, " ") : line.text;
+}
+
 /** The best fit of each line among its own faces, as JSON. @param {string} json Lines. @param {Face[][]} faces */
 export function settle(json, faces) {
   const fits = /** @type {Line[]} */ (JSON.parse(json)).map((line, n) => {
     const ink = prepare(line);
     const tried = faces[n].map((face) => ({ face, found: fit(line, face, ink, true) })).filter(({ found }) => found);
     if (!tried.length) return null;
-    const [{ face, found }] = tried.sort((a, b) => b.found.shape - a.found.shape);
+    const [{ face, found: first }] = tried.sort((a, b) => b.found.shape - a.found.shape);
+    const text = respaced(line, face, ink, first);
+    const found = text === line.text ? first : fit({ ...line, text }, face, ink, true);
     const { like, size, spacing, x, baseline, advance, em } = found;
-    const words = wordsOf(line, face, found);
-    return { face, like, size, spacing, x, baseline, advance, ascent: em.ascent, descent: em.descent, words };
+    const words = wordsOf({ ...line, text }, face, found);
+    return { text, face, like, size, spacing, x, baseline, advance, ascent: em.ascent, descent: em.descent, words };
   });
   return JSON.stringify(fits);
 }
