@@ -123,9 +123,8 @@ def _designs(
         if file.with_suffix("") not in exported and not (has_pages and file.parent != folder)
     ]
     if unread:
-        warn(
-            f"Not read: {first_few(unread)}. Export each screen as PNG, JPEG, WebP or HTML, and name it after its route."
-        )
+        advice = "Export each screen as PNG, JPEG, WebP or HTML, and name it after its route."
+        warn(f"Not read: {first_few(unread)}. {advice}")
     return [design for design in read.values() if design]
 
 

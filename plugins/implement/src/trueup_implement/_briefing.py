@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from attrs import define, field
+from attrs import Factory, define, field
 
 from trueup import Run
 from trueup.internal import (
@@ -21,11 +21,14 @@ from trueup.internal import (
     source_files,
 )
 from trueup_implement._images import comparisons_of, crops_of, strips_of
+from trueup_implement._outlines import Outliner, Outlines
 from trueup_implement._result import Result, escalated_of
 from trueup_reports.internal import first_lines, fitting, has_nothing_left, merged, shortened, standing
 
 _MAX_FINDINGS = 25
 """An agent mends about this many in one go. The next reply has the next ones."""
+_BESIDE_OUTLINE = 3
+"""The worst findings, which are listed even where an outline stands in for the rest."""
 _MAX_FILES = 12
 _TEXT_FILE = (".css", ".scss", ".sass", ".less", ".html", ".vue", ".svelte", ".astro", ".jsx", ".tsx", ".dart")
 _ON_HARM = (
@@ -40,11 +43,12 @@ class Briefing:
 
     rounds: Rounds
     result: Result
+    outliner: Outliner = field(default=Factory(lambda self: Outliner(self.rounds), takes_self=True))
     _warned: int = 0
     _told: dict[str, set[str]] = field(factory=dict)
     _pictured: Measurement | None = None
 
-    def opening(self, crops: int) -> Reply:
+    def opening(self, outlines: Outlines, crops: int) -> Reply:
         rounds, config = self.rounds, self.rounds.run.config
         rules = [line for lines in rounds.hooks.trueup_internal_rules(config=config) for line in lines]
         reply: Reply = {
@@ -53,9 +57,9 @@ class Briefing:
             "scope": {"allow": list(config.allow), "deny": list(config.deny), "ambiguous": list(config.ambiguous)},
             "files": _files_to_read(rounds.run, rounds.best),
         }
-        return reply | self._state(rounds.best, (), crops) | {"warnings": self._new_warnings(())}
+        return reply | self._state(rounds.best, (), outlines, crops) | {"warnings": self._new_warnings(())}
 
-    def after(self, outcome: Outcome, crops: int) -> Reply:
+    def after(self, outcome: Outcome, outlines: Outlines, crops: int) -> Reply:
         """Findings and images are of the files that the agent has, with any refused edits that were left to it."""
         rounds = self.rounds
         reply: Reply = {
@@ -69,10 +73,10 @@ class Briefing:
             ),
             "reverted": rounds.workspace.reverted(),
         }
-        reply |= self._state(outcome.draft or rounds.best, [*map(finding_json, outcome.errors)], crops)
+        reply |= self._state(outcome.draft or rounds.best, [*map(finding_json, outcome.errors)], outlines, crops)
         return reply | {"warnings": self._new_warnings(outcome.refusals)}
 
-    def _state(self, seen: Measurement, errors: Sequence[dict[str, Any]], crops: int) -> Reply:
+    def _state(self, seen: Measurement, errors: Sequence[dict[str, Any]], outlines: Outlines, crops: int) -> Reply:
         rounds = self.rounds
         rows = fitting(
             ((name, str(shot), str(seen.design_shots.get(name, ""))) for name, shot in seen.shots.items()), 4000
@@ -84,14 +88,15 @@ class Briefing:
             "match_score": rounds.best.score,
             "nothing_left": has_nothing_left(rounds.best) and not rounds.is_holding,
             "compared": seen.compared,
-            **self._differences(seen, errors),
+            "outline": outlines.texts,
+            **self._differences(seen, errors, outlines.replace_findings),
             "targets": [name for name, _, _ in rows],
             "shots": [shot for _, shot, _ in rows],
             "design_shots": {name: design for name, _, design in rows if design},
         }
         return state | self._images(seen, state["findings"], crops)
 
-    def _differences(self, seen: Measurement, errors: Sequence[dict[str, Any]]) -> Reply:
+    def _differences(self, seen: Measurement, errors: Sequence[dict[str, Any]], outlined: frozenset[str]) -> Reply:
         every = {
             "findings": merged(seen.findings),
             "for_person": merged(seen.for_person),
@@ -99,7 +104,12 @@ class Briefing:
         }
         details = self.rounds.run.evidence / "findings.json"
         details.write_text(json.dumps(every, indent=2))
-        findings, unchanged = self._news("findings", every["findings"], 3000)
+        listed = [
+            entry
+            for rank, entry in enumerate(every["findings"])
+            if rank < _BESIDE_OUTLINE or not outlined.issuperset([entry["target"], *entry.get("also_on", ())])
+        ]
+        findings, unchanged = self._news("findings", listed, 3000)
         return {
             "findings": [*errors, *findings],
             "findings_unchanged": unchanged,

@@ -8,8 +8,9 @@ from trueup_match._designs.pictures import pictures_of, serving
 from trueup_match._outline.designs import Outline, outline_of_page, outline_of_picture
 from trueup_match._outline.differences import differences
 from trueup_match._outline.fonts import Fonts, project_fonts
+from trueup_match._outline.model import Item
 from trueup_match._outline.pages import read_page, with_fonts_of
-from trueup_match._outline.pairing import paired
+from trueup_match._outline.pairing import container_of, paired
 from trueup_web.internal import Sheets, WebApp
 
 
@@ -30,10 +31,14 @@ async def outline_beside_app(run: Run, app: WebApp, target: Target) -> list[str]
         item: f"{pairs[item].selector}{f' ({place[0]})' if place else ''}: {', '.join(now for _, now in own)}"
         for (item, own), place in zip(found.items(), places, strict=True)
     }
-    # A box whose element paints nothing has no partner either.
-    lacking = {"box": "no such box is painted", "text": "not found", "image": "not found", "rule": "not found"}
-    notes |= {item: lacking[item.kind] for item in outline.page.walk() if item.kind in lacking and item not in pairs}
-    return outline.lines(notes)
+    unpaired = [item for item in outline.page.walk() if item not in pairs and item.kind not in ("row", "stack")]
+    return outline.lines(notes | {item: _absence(item, present.items) for item in unpaired})
+
+
+def _absence(item: Item, app: list[Item]) -> str:
+    if item.type and (whole := container_of(item, app)):
+        return f"part of {whole.selector}"
+    return "no such box is painted" if item.kind == "box" else "not found"
 
 
 async def _outlines(run: Run, app: WebApp, target: Target, fonts: Fonts) -> list[Outline]:

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from trueup_match._outline.model import Item, Type, same_paint
-from trueup_match._outline.notation import borders, corners, leading, position
+from trueup_match._outline.notation import borders, corners, dimensions, leading, position
 
 _PIXELS = 2.5
 """By which a size or a place may be off before anyone would see it."""
+_PHOTO = 100
+"""Pixels. A smaller image may be an icon."""
 _TEXT_LEVELS, _FILL_LEVELS = 28, 4
 """By which the colours that are read from a picture may be off. Thin strokes tell theirs badly."""
 
@@ -60,11 +62,11 @@ def _of_paint(wanted: Item, now: Item, is_exact: bool) -> Iterator[Difference]:
 
 def _of_shape(wanted: Item, now: Item, is_exact: bool) -> Iterator[Difference]:
     # A picture shows an icon's strokes, and not the margin around them.
-    is_icon = not is_exact and "image" in (wanted.kind, now.kind) and not any(wanted.radii)
-    slack = [max(_PIXELS, length / 5 * is_icon) for length in (now.width, now.height)]
+    is_icon = not is_exact and "image" in (wanted.kind, now.kind) and max(wanted.width, wanted.height) < _PHOTO
+    slack = [max(_PIXELS, length / 4 * is_icon) for length in (now.width, now.height)]
     is_wide, is_tall = abs(wanted.width - now.width) > slack[0], abs(wanted.height - now.height) > slack[1]
     if is_wide or is_tall:
-        yield Difference("width" if is_wide else "height", f"{round(now.width)}×{round(now.height)}")
+        yield Difference("width" if is_wide else "height", dimensions(now.width, now.height))
     if wanted.kind == "box" != now.kind and not is_exact:
         return
     yield from _of_paint(wanted, now, is_exact)
@@ -76,6 +78,8 @@ def _of_shape(wanted: Item, now: Item, is_exact: bool) -> Iterator[Difference]:
         and max(abs(a - b) for a, b in zip(wanted.radii, now.radii, strict=True)) > doubt
     ):
         yield Difference("border-top-left-radius", f"radius {corners(now)}")
+    if wanted.kind == "image" and not is_exact:  # its border and shadow are read as part of it
+        return
     levels = 0 if is_exact else _TEXT_LEVELS
     if not all(
         a[0] == b[0] and same_paint(a[1], b[1], levels) if a and b else a == b

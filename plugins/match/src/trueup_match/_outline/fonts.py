@@ -4,6 +4,7 @@ import base64
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -105,8 +106,6 @@ def _undeclared(file: Path) -> _Face | None:
     family, style = (name or "" for name in font.getname())
     words = (family + style).lower().replace(" ", "")
     weight = str(next((weight for name, weight in _WEIGHTS.items() if name in words), 400))
-    try:
+    with suppress(OSError):  # it is not variable
         weight = "100 900" if font.get_variation_axes() else weight
-    except OSError:  # it is not variable
-        pass
     return _Face(_WEIGHT_IN_NAME.sub("", family), weight, "italic" if "italic" in words else "normal", file)

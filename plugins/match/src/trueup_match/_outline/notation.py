@@ -12,6 +12,7 @@ from trueup_match._outline.layout import ACROSS, DOWN, are_alike
 from trueup_match._outline.model import Item, Type
 from trueup_match._vision.pixels import union
 
+_TIMES = "\N{MULTIPLICATION SIGN}"
 _SIDES = ("left", "top", "right", "bottom")
 _QUOTED = 56
 """Letters of a text that are enough to find it by."""
@@ -48,7 +49,7 @@ class Notation:
     def _entry(self, items: Sequence[Item], parent: Item | None, count: int, depth: int) -> Iterator[str]:
         """One line for items that are alike, and then the lines of what they hold. `parent` is the first one's."""
         first = items[0]
-        name = f"{count}× {self._name(first)}" if count > 1 else self._name(first)
+        name = f"{count}{_TIMES} {self._name(first)}" if count > 1 else self._name(first)
         place = [self._size(items), self._place(items[:count], parent)] if parent else [self._size(items)]
         head = " ".join(filter(None, [name, _variants([quoted(item) for item in items]), *place]))
         looks = self._type(items) if first.type else self._paint(items)
@@ -85,8 +86,8 @@ class Notation:
             counts = [len(item.lines) for item in items]
             return f"{_variants([str(count) for count in counts])} lines, {max(widths)} wide" if max(counts) > 1 else ""
         if items[0].kind in ("row", "stack"):
-            return f"{max(widths)}×{max(heights)}"
-        return _variants([f"{width}×{height}" for width, height in zip(widths, heights, strict=True)])
+            return dimensions(max(widths), max(heights))
+        return _variants([dimensions(width, height) for width, height in zip(widths, heights, strict=True)])
 
     def _place(self, siblings: Sequence[Item], parent: Item) -> str:
         """That of the first. The others follow by their parent's gaps, unless they are out of line."""
@@ -109,13 +110,18 @@ class Notation:
             _variants([leading(type_) for type_ in types]),
             str(types[0].weight),
             _variants([type_.colour for type_ in types]),
-            types[0].family if self.body and types[0].family != self.body.family else "",
+            self._family(types[0]),
             _labelled("letter-spacing", [f"{round(type_.spacing, 2):g}" for type_ in types], "0"),
             "italic" * all(type_.is_italic for type_ in types),
             "underlined" * all(type_.is_underlined for type_ in types),
             _labelled("text-align", [next((item.align for item in items if item.align), "")], ""),
             *(f"{_quote(span.words, _QUOTED // 2)} {span.style}" for span in spans[:_MAX_SPANS]),
         ]
+
+    def _family(self, type_: Type) -> str:
+        if not self.body or type_.family == self.body.family:
+            return ""
+        return f"a font like {type_.family}" if type_.is_guess else type_.family
 
     def _paint(self, items: Sequence[Item]) -> list[str]:
         radii = self._agreed([max(item.radii) for item in items])
@@ -192,6 +198,10 @@ def _quote(words: str, length: int) -> str:
 
 def quoted(item: Item) -> str:
     return _quote(" ⏎ ".join(item.lines), _QUOTED) if item.lines else ""
+
+
+def dimensions(width: float, height: float) -> str:
+    return f"{round(width)}{_TIMES}{round(height)}"
 
 
 def position(item: Item) -> str:

@@ -3,6 +3,7 @@
 import math
 import re
 from difflib import SequenceMatcher
+from itertools import groupby
 
 from trueup_match._outline.model import Item
 from trueup_match._vision.pixels import share_inside
@@ -24,7 +25,26 @@ def paired(design: Item, app: list[Item]) -> dict[Item, Item]:
     _take(pairs, _by_words(wanted, app))
     _take(pairs, _by_content(wanted, app, pairs))
     _take(pairs, _by_place(wanted, app, pairs))
+    for parent in design.walk():
+        _put_in_order(parent, pairs)
     return pairs
+
+
+def container_of(text: Item, app: list[Item]) -> Item | None:
+    """The app's text that has its words among others. A paragraph of a picture may have been read as two."""
+    return next(
+        (other for other in app if other.type and len(_letters(text)) > 3 and _letters(text) in _letters(other, None)),
+        None,
+    )
+
+
+def _put_in_order(parent: Item, pairs: dict[Item, Item]) -> None:
+    """Nothing but their order tells like icons apart."""
+    axis = 0 if parent.flow == "row" else 1
+    for _, run in groupby(parent.children, lambda child: (child.kind == "image" and not child.children) or child):
+        icons = [icon for icon in run if icon in pairs]
+        partners = sorted((pairs[icon] for icon in icons), key=lambda partner: partner.rect[axis])
+        pairs.update(zip(icons, partners, strict=True))
 
 
 def _take(pairs: dict[Item, Item], costs: list[tuple[float, Item, Item]]) -> None:
@@ -35,8 +55,8 @@ def _take(pairs: dict[Item, Item], costs: list[tuple[float, Item, Item]]) -> Non
             taken.add(found)
 
 
-def _letters(item: Item) -> str:
-    return re.sub(r"\W", "", item.words.casefold())[:_COMPARED] or item.words
+def _letters(item: Item, most: int | None = _COMPARED) -> str:
+    return re.sub(r"\W", "", item.words.casefold())[:most] or item.words
 
 
 def _by_words(wanted: list[Item], app: list[Item]) -> list[tuple[float, Item, Item]]:
@@ -68,15 +88,21 @@ def _by_content(wanted: list[Item], app: list[Item], pairs: dict[Item, Item]) ->
 
 
 def _by_place(wanted: list[Item], app: list[Item], pairs: dict[Item, Item]) -> list[tuple[float, Item, Item]]:
-    """Each is looked for where the nearest text that has a partner would put it."""
+    """Each is looked for where the nearest text that has a partner would put it, within the same box."""
     anchors = [item for item in pairs if item.type] or list(pairs)
     taken = set(pairs.values())
     free = [item for item in app if item not in taken]
+    homes = {inner: pairs[box] for box in wanted if box in pairs for inner in box.walk()}  # the innermost wins
     costs = []
     for item in (item for item in wanted if item not in pairs):
         anchor = min(anchors, key=lambda anchor: _distance(anchor, item))
         corner = [item.rect[axis] + pairs[anchor].rect[axis] - anchor.rect[axis] for axis in (0, 1)]
-        misfits = ((_misfit(item, corner, other), other) for other in free if bool(other.type) == bool(item.type))
+        home = homes.get(item, app[0]).rect
+        misfits = (
+            (_misfit(item, corner, other) + (share_inside(other.rect, home) < 0.5), other)
+            for other in free
+            if bool(other.type) == bool(item.type)
+        )
         costs += [(misfit, item, other) for misfit, other in misfits if misfit < _MAX_MISFIT / (2 if item.type else 1)]
     return costs
 

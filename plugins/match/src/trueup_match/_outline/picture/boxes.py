@@ -160,7 +160,10 @@ def _box(pixels: Pixels, inner: list[int], own: Pixels, noise: int) -> Item:
         (own[0], first[1]) if own and first and same_paint(own[1], first[1], 12) else own for own in borders
     )
     widths = [border[0] if border else 0 for border in borders]
-    rect = [float(edge + (width if side >= RIGHT else -width)) for side, (edge, width) in enumerate(zip(inner, widths))]
+    rect = [
+        float(edge + (width if side >= RIGHT else -width))
+        for side, (edge, width) in enumerate(zip(inner, widths, strict=True))
+    ]
     return Item(kind="box" if fill else "image", rect=rect, fill=fill, borders=borders)
 
 

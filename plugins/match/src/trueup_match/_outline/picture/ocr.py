@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import cv2
@@ -70,7 +71,7 @@ def _words(text: str, pieces: list[tuple[str, float, Any]]) -> list[Word]:
     for piece, _, corners in pieces:
         across = np.array(corners)[:, 0]
         steps = np.linspace(across.min(), across.max(), len("".join(piece.split())) + 1).tolist()
-        edges += zip(steps, steps[1:], strict=False)
+        edges += pairwise(steps)
     words = []
     for word in text.split():
         own, edges = edges[: len(word)], edges[len(word) :]

@@ -47,7 +47,7 @@ def _continues(block: list[Line], line: Line, dividers: list[Item]) -> bool:
     return (
         0.8 * one.size < pitch <= _MAX_PITCH * one.size
         and (len(block) < 2 or abs(pitch - (last.baseline - block[-2].baseline)) <= 1.5)
-        and abs(one.size - other.size) <= 1 + one.size // 20
+        and abs(one.size - other.size) <= 1 + one.size // 14
         and (is_mixed or (abs(one.weight - other.weight) <= 200 and same_paint(one.colour, other.colour, _LEVELS)))
         and (pitch <= _LOOSE * one.size or _wraps(block, line))
         and apart(last.ink.ground, line.ink.ground) < _LEVELS

@@ -22,6 +22,7 @@ from trueup_match._vision.pixels import (
     moved,
     muted,
     share_inside,
+    size_of,
     snapped,
     steps,
     union,
@@ -84,6 +85,7 @@ def _inside(
     boxes = list(_visible(parent, pixels, noise))
     parent.children = []
     worded = [box for box in boxes if any(share_inside(text, box.rect) > 0.9 for text in texts)]
+    boxes = [box for box in boxes if box in worded or not _is_smudge(box, parent, [*texts, *(b.rect for b in worded)])]
     solid = [box for box in boxes if box in worded or max(box.width, box.height) >= _PART]
     for box in solid:
         box.shadow = _shadow(box, parent, [other.rect for other in solid if other is not box], pixels)
@@ -102,6 +104,12 @@ def _inside(
         if item in boxes:
             over = [box for box in solid if box.area < item.area and share_inside(box.rect, item.rect)]
             yield from _inside(item, over, pixels, sharpness, texts, noise)
+
+
+def _is_smudge(box: Item, parent: Item, neighbours: list[Rect]) -> bool:
+    """A faint patch against a card is a band of its shadow. One against a text is what erasing that has left."""
+    is_faint = same_paint(box.fill, parent.fill, _TINT / 2) and not any(box.borders) and box.width < parent.width
+    return is_faint and any(share_inside(rect, grown(box.rect, _JOIN)) for rect in neighbours)
 
 
 def _pattern(parent: Item, small: list[Item], pixels: Pixels) -> list[Item]:
@@ -160,8 +168,17 @@ def _drawings(parent: Item, boxes: list[Item], texts: list[Rect], pixels: Pixels
         is_fringe = (own & crop(is_rim, around)).sum() > own.sum() / 3 and crop(contrast, around)[own].mean() < _TINT
         if not is_fringe and (own & crop(is_sharp, around)).sum() >= 2 * _MIN_DRAWING:
             rect = moved(_bounds(own, crop(contrast, around)), (area[0] + left, area[1] + top))
-            found += filter(None, [_drawing(rect, pixels)])
+            found += filter(None, [_drawing(_reaching(rect, parent, boxes), pixels)])
     return _merged(found)
+
+
+def _reaching(rect: list[float], parent: Item, boxes: list[Item]) -> list[float]:
+    """A photo that runs up to an edge was not looked at in the last pixels before it."""
+    if min(size_of(rect)) < 4 * MIN_SIDE:
+        return rect
+    near = [box.rect for box in boxes if share_inside(box.rect, grown(rect, _JOIN))]
+    edges = [[parent.rect[side], *(other[(side + 2) % 4] for other in near)] for side in range(4)]
+    return [next((edge for edge in own if abs(edge - at) <= 3), at) for at, own in zip(rect, edges, strict=True)]
 
 
 def _largest(differences: Pixels) -> Pixels:

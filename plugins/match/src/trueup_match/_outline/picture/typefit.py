@@ -96,13 +96,14 @@ def _families(inks: list[Ink], faces: list[dict[str, Any]], scores: list[list[fl
     # Large letters tell fonts apart better than small ones.
     evidence = np.array([len(ink.text) * (ink.box[3] - ink.box[1]) / 16 for ink in inks])
     chosen = [int(np.argmax(evidence @ table))]
+    # Where no font fits well, it is chance which fits a line best.
+    table -= np.where(table < _SURE, 3, 1) * _OTHER_FAMILY * (np.arange(len(names)) != chosen[0])
     while True:
-        gains = evidence @ np.maximum(table - table[:, chosen].max(axis=1, keepdims=True) - _OTHER_FAMILY, 0)
+        gains = evidence @ np.maximum(table - table[:, chosen].max(axis=1, keepdims=True), 0)
         if gains.max() < 0.3 + evidence.sum() / 2000:
             break
         chosen.append(int(gains.argmax()))
-    bonus = _OTHER_FAMILY * (np.arange(len(chosen)) == 0)
-    return [names[chosen[best]] for best in (table[:, chosen] + bonus).argmax(axis=1)]
+    return [names[chosen[best]] for best in table[:, chosen].argmax(axis=1)]
 
 
 def _best_faces(faces: list[dict[str, Any]], scores: list[float], family: str) -> list[dict[str, Any]]:

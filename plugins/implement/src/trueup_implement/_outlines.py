@@ -1,0 +1,70 @@
+"""The outlines in a reply of `ui_begin` or `ui_check`. docs/outline.md says when each is given."""
+
+from pathlib import Path
+
+from attrs import define, field, frozen
+
+from trueup.internal import Observation, Rounds, explain, file_name
+from trueup_reports.internal import fitting
+
+_FAR_OFF = 60
+"""Under this score, a list of findings is a worse guide than the design itself."""
+_MANY_FINDINGS = 20
+_SIGNED_OFF = 90
+_ROOM = 7000
+"""Tokens, for all targets together."""
+_MARK = "←"
+_KEY = (
+    f"CSS pixels; 'at' is from the page's corner; type is size/line-height, weight. After {_MARK} is what the app has "
+    "now. An entry without one matches, or only moves with what is before it."
+)
+
+
+@frozen
+class Outlines:
+    texts: dict[str, str] = field(factory=dict)
+    """By target name."""
+    replace_findings: frozenset[str] = frozenset()
+    """The targets that are far off, and whose outline is whole."""
+
+
+@define
+class Outliner:
+    """Gives a target's outline whole once, and after that only the entries that differ."""
+
+    rounds: Rounds
+    _told: set[str] = field(factory=set)
+
+    async def now(self) -> Outlines:
+        """Of the edits that were kept, which is what the app shows unless refused ones are held."""
+        wanting = [seen for seen in self.rounds.best.observations if seen.findings and seen.score is not None]
+        wanting = [seen for seen in wanting if (seen.score or 0) < _SIGNED_OFF and not self.rounds.is_holding]
+        texts, replacing = {}, set()
+        for seen in wanting:
+            name = seen.capture.target.name
+            is_far_off = (seen.score or 0) < _FAR_OFF or len(seen.findings) > _MANY_FINDINGS
+            lines = await self._lines(seen)
+            if name in self._told:
+                lines = [line.strip() for line in lines if _MARK in line]
+            if lines:
+                shown = fitting(lines, _ROOM / len(wanting))
+                cut = [f"... and {len(lines) - len(shown)} more lines, in {self._file(seen)}"] * (shown != lines)
+                texts[name] = "\n".join([_KEY] * (not self._told) + shown + cut)
+                replacing |= {name} if is_far_off and not cut else set()
+                self._told.add(name)
+        return Outlines(texts, frozenset(replacing))
+
+    async def _lines(self, seen: Observation) -> list[str]:
+        rounds, target = self.rounds, seen.capture.target
+        try:
+            reading = rounds.hooks.trueup_internal_outline(run=rounds.run, app=rounds.app, target=target)
+            lines = await reading if reading else []
+        except Exception as error:  # the findings are there without it, and the agent's edits must not be lost
+            rounds.run.warn(f"There is no outline for '{target.name}'. {explain(error)}")
+            return []
+        if lines:
+            self._file(seen).write_text("\n".join(lines), "utf-8", errors="replace")
+        return lines
+
+    def _file(self, seen: Observation) -> Path:
+        return self.rounds.run.evidence / f"outline-{file_name(seen.capture.target)}.txt"
