@@ -70,6 +70,12 @@ def test_designs_that_are_not_used_are_named(targets, notes):
     assert "same screen: home.jpg." in notes[1]
 
 
+def test_designs_of_a_kind_that_is_not_read_are_named(targets, notes):
+    files = dict.fromkeys(["home-1440.jfif", "home-390.avif", "home-390.psd", "about.pdf"], "")
+    assert [each.design_ref for each in targets(files)] == ["design/home-1440.jfif", "design/home-390.avif"]
+    assert [note.partition(". ")[0] for note in notes[1:]] == ["Not read: design/about.pdf"]
+
+
 def test_a_survey_covers_every_route_at_each_viewport(targets, notes):
     found = targets({"about-mobile.html": ""}, "/ /about", survey=True)
     assert [(each.route, each.viewport_width, bool(each.design_ref)) for each in found] == [

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from attrs import define, field, frozen
 
-from trueup.internal import Observation, Rounds, explain, file_name
+from trueup.internal import Observation, Outcome, Rounds, explain, file_name
 from trueup_reports.internal import fitting
 
 _FAR_OFF = 60
@@ -35,15 +35,20 @@ class Outliner:
     rounds: Rounds
     _told: set[str] = field(factory=set)
 
-    async def now(self) -> Outlines:
-        """Of the edits that were kept, which is what the app shows unless refused ones are held."""
-        wanting = [seen for seen in self.rounds.best.observations if seen.findings and seen.score is not None]
-        wanting = [seen for seen in wanting if (seen.score or 0) < _SIGNED_OFF and not self.rounds.is_holding]
+    async def now(self, outcome: Outcome | None = None) -> Outlines:
+        """Of the files that the agent has, with any refused edits that were left to it."""
+        held = [change.path for change in outcome.refused] if outcome and self.rounds.is_holding else []
+        measurement = outcome.draft if outcome and held else self.rounds.best
+        observations = measurement.observations if measurement else ()
+        wanting = [
+            seen for seen in observations if seen.findings and seen.score is not None and seen.score < _SIGNED_OFF
+        ]
         texts, replacing = {}, set()
         for seen in wanting:
             name = seen.capture.target.name
             is_far_off = (seen.score or 0) < _FAR_OFF or len(seen.findings) > _MANY_FINDINGS
-            lines = await self._lines(seen)
+            lines = await self._lines(seen, held)
+            held = []
             if name in self._told:
                 lines = [line.strip() for line in lines if _MARK in line]
             if lines:
@@ -54,9 +59,12 @@ class Outliner:
                 self._told.add(name)
         return Outlines(texts, frozenset(replacing))
 
-    async def _lines(self, seen: Observation) -> list[str]:
+    async def _lines(self, seen: Observation, unloaded: list[str]) -> list[str]:
+        """`unloaded` are the files whose edits the app does not show yet."""
         rounds, target = self.rounds, seen.capture.target
         try:
+            if unloaded and (reloading := rounds.hooks.trueup_reload(app=rounds.app, paths=unloaded)):
+                await reloading
             reading = rounds.hooks.trueup_internal_outline(run=rounds.run, app=rounds.app, target=target)
             lines = await reading if reading else []
         except Exception as error:  # the findings are there without it, and the agent's edits must not be lost

@@ -24,7 +24,7 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "AVIF")
 _OTHER_KINDS = {
     rb"%PDF": "a PDF", rb"8BPS": "a Photoshop file", rb"GIF8": "a GIF", rb"II\*\0|MM\0\*": "a TIFF",
     rb"BM....\0\0\0\0": "a BMP", rb"....ftyp(hei|hev|mif1)": "a HEIC photo",
-    rb"PK\3\4|fig-": "an archive or a design tool's own file",
+    rb"PK\x03\x04|fig-": "an archive or a design tool's own file",
 }  # fmt: skip
 """By how they start: what people save a design as, and is not read."""
 _CORNER = 1 / 6
@@ -107,7 +107,7 @@ def load(file: Path, warn: Callable[[str], None], name: str = "") -> Picture:
         if head.startswith(b"version https://git-lfs"):
             raise TrueupError(f"The design '{name}' is a Git LFS pointer, not a picture. Run `git lfs pull`.") from None
         kinds = (f"{kind}, which is not read" for start, kind in _OTHER_KINDS.items() if re.match(start, head, re.S))
-        fault = next(kinds, "not a picture" if head else "empty")
+        fault = next(kinds, "damaged" if b"ftypavif" in head else "not a picture" if head else "empty")
         raise TrueupError(f"The design '{name}' is {fault}. {_AGAIN}") from None
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         raise TrueupError(f"The design '{name}' is damaged or cannot be read ({error}). {_AGAIN}") from None
@@ -166,7 +166,7 @@ def _in_srgb(image: Image.Image, name: str, warn: Callable[[str], None]) -> Imag
         return plain
     try:
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile or b""))
-        if "srgb" in ImageCms.getProfileDescription(source).lower() or image.mode in {"L", "LA", "1"}:
+        if "srgb" in (source.profile.profile_description or "").lower() or image.mode in {"L", "LA", "1"}:
             return plain
         target = ImageCms.createProfile("sRGB")
         given = image if image.mode == "CMYK" else plain

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from trueup_match._vision.pixels import Pixels, commonest, steps
+from trueup_match._vision.pixels import Pixels, block, commonest, steps
 
 _TOOLBARS = 130
 """Points from the top of a window, within which its address bar lies."""
@@ -35,12 +35,13 @@ def shows_browser(pixels: Pixels) -> bool:
 def _marks(corner: Pixels) -> Pixels:
     """The middle, width, height and area of each small thing in the top row of them, from left to right."""
     ground, _ = commonest(corner[4:24], 4)
-    is_mark = np.abs(corner - ground).max(axis=2) > _CONTRAST
+    contrast = np.abs(corner - ground).max(axis=2).astype(np.uint8)
+    is_mark = (contrast > _CONTRAST) & (contrast > cv2.dilate(contrast, block(7, 7)) // 3)  # less a JPEG's fringe
     _, _, stats, middles = cv2.connectedComponentsWithStats(is_mark.astype(np.uint8))
-    marks = np.column_stack([middles, stats[:, 2:]])[1:]
+    marks: Pixels = np.column_stack([middles, stats[:, 2:]])[1:]
     marks = marks[(marks[:, 2] >= 7) & (marks[:, 2:4].max(axis=1) <= 18) & (marks[:, 1] > 6)]
     marks = marks[marks[:, 1] <= marks[:, 1].min(initial=_TITLE_BAR) + 6]
-    return marks[np.argsort(marks[:, 0])]
+    return marks.take(np.argsort(marks[:, 0]), axis=0)
 
 
 def _are_evenly_spaced(marks: Pixels, least: int, most: int) -> bool:

@@ -18,6 +18,7 @@ from trueup.internal import (
     serving,
     written_config,
 )
+from trueup_match._designs.decoding import Picture, check_size
 from trueup_match._designs.html import is_page
 from trueup_match._designs.pictures import pictures_of
 from trueup_match._outline.designs import outline_of_page, outline_of_picture
@@ -31,8 +32,8 @@ async def outline_alone(
     """Its lines. Without a `width`, it has that of the target that it is the design of, or else its own."""
     design = await run_sync(_design, call, project, reference, warn)
     config = written_config(project, plugins_of(call), lambda _: None)
-    width = width or design.width or _configured_width(project, config, design.file)
-    target = Target(name="outline", viewport_width=width, full_page=True)
+    drawn_for = design.width or _configured_width(project, config, design.file)
+    target = Target(name="outline", viewport_width=width or drawn_for, full_page=True)
     fonts = await run_sync(project_fonts, project)
     planned = Plan(
         project=project, config=Config(browser=config.browser), targets=(target,), designs={target.name: (design.file,)}
@@ -43,10 +44,20 @@ async def outline_alone(
         if is_page(design.file):
             return (await outline_of_page(run, app, target, design.file, fonts)).lines()
         [picture] = await pictures_of(run, app, target, [design.file])
-        scale = picture.width / (width or drawn_width(picture.width, picture.name, config.viewports))
+        scale = _scale(picture, width, drawn_for, config)
+        if drawn_for and picture.scale_for(drawn_for):
+            picture = picture.as_screen()
         if scale != 1:
             warn(f"The design '{picture.name}' was read as a {scale:.3g}x export. If it is not, give its width.")
-        return (await outline_of_picture(run, app, target, picture.as_screen(), scale, fonts)).lines()
+        return (await outline_of_picture(run, app, target, picture, scale, fonts)).lines()
+
+
+def _scale(picture: Picture, asked: int | None, drawn_for: int | None, config: Config) -> float:
+    if asked:
+        check_size(picture.name, asked, len(picture.pixels) * asked // picture.width)
+        return picture.width / asked
+    own = drawn_width(picture.width, picture.name, config.viewports)
+    return (drawn_for and picture.scale_for(drawn_for)) or picture.width / own
 
 
 def _design(call: Call, project: Path, reference: str, warn: Callable[[str], None]) -> Design:

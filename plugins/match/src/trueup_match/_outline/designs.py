@@ -22,6 +22,7 @@ from trueup_web.internal import WebApp
 
 _KEPT = 16
 """The pictures whose items a process remembers, as reading one takes seconds."""
+_MAX_FAMILIES = 6
 _GENERIC = re.compile(r"serif|sans-serif|monospace|cursive|system-ui|ui-.*|-apple-system|BlinkMacSystemFont")
 _known: dict[str, list[Item]] = {}
 
@@ -70,7 +71,7 @@ def _about_fonts(items: list[Item], fonts: Fonts, lacked: list[str]) -> list[str
     for item in items:
         letters.update({(item.type.family, item.type.is_guess): len(item.words)} if item.type else {})
     own = {_plain(family) for family in fonts.families}
-    sentences = []
+    sentences: list[str] = []
     for family, is_guess in (key for key, _ in letters.most_common()):
         if is_guess:
             about = f"not one that the project has, or another version of it. The nearest here is {family}"
@@ -81,7 +82,7 @@ def _about_fonts(items: list[Item], fonts: Fonts, lacked: list[str]) -> list[str
         else:
             about = f"{family}, which the project does not have" + (", nor this machine" * (family in lacked))
         sentences.append(f"{'Also' if sentences else 'Font'}: {about}.")
-    return sentences
+    return sentences[:_MAX_FAMILIES]
 
 
 def _plain(family: str) -> str:

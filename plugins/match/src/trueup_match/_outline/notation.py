@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from statistics import median_low
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from trueup_match._outline.layout import ACROSS, DOWN, are_alike
 from trueup_match._outline.model import Item, Type
@@ -101,13 +101,17 @@ class Notation:
         before, after = first.rect[0] - parent.rect[0], parent.rect[2] - first.rect[2]
         is_centred = abs(before - after) <= self.slack + 1 and parent.flow != "row" and before > self.slack + 1
         is_filling = len(parent.children) > 1 and first.width >= max(child.width for child in parent.children) - 2
+        is_centred &= len(first.lines) < 2 or first.align == "center"
         return f"{place}, centred" if is_centred and (parent is self.page or first.type or not is_filling) else place
 
     def _type(self, items: Sequence[Item]) -> list[str]:
         types = [item.type for item in items if item.type]
+        heights = self._agreed([type_.line_height for type_ in types])
         spans = list(dict.fromkeys(span for item in items for span in item.spans))
         return [
-            _variants([leading(type_) for type_ in types]),
+            _variants(
+                [leading(evolve(type_, line_height=height)) for type_, height in zip(types, heights, strict=True)]
+            ),
             str(types[0].weight),
             _variants([type_.colour for type_ in types]),
             self._family(types[0]),

@@ -40,7 +40,7 @@ async def read_page(page: Page, *, full_page: bool, fonts: Fonts | None = None) 
 
 
 def _item(plain: dict[str, Any], shift: tuple[float, float]) -> Item:
-    structured = {
+    structured: dict[str, Any] = {
         "rect": moved(plain["rect"], shift),
         "borders": tuple(border and tuple(border) for border in plain.get("borders", [None] * 4)),
         "radii": tuple(plain.get("radii", [0] * 4)),

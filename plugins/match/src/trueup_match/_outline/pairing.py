@@ -32,10 +32,8 @@ def paired(design: Item, app: list[Item]) -> dict[Item, Item]:
 
 def container_of(text: Item, app: list[Item]) -> Item | None:
     """The app's text that has its words among others. A paragraph of a picture may have been read as two."""
-    return next(
-        (other for other in app if other.type and len(_letters(text)) > 3 and _letters(text) in _letters(other, None)),
-        None,
-    )
+    letters = _letters(text)
+    return next((other for other in app if len(letters) > 3 and letters in _letters(other, None)), None)
 
 
 def _put_in_order(parent: Item, pairs: dict[Item, Item]) -> None:

@@ -36,11 +36,18 @@ _SNAP = 5
 """Pixels between a region's bounds and the box's edge, which compression may have frayed."""
 _STRAIGHT = 0.6
 """The share of a side along which there must be an edge. Something may overlap the rest."""
+_CARD = 300
+"""Pixels. A box this large may have most of one side covered by an illustration."""
+_CLEAR = 24
+"""Levels. Only an edge this strong is followed past what covers a box."""
+_MAX_RADIUS = 48
 _MAX_BORDER = 8
 _BORDER_LEVELS = 8
 """By which a border differs from any blend of the fill and the ground, as a soft edge is one."""
 _FLAT = 0.5
 """The share of a region that has one colour, if it is a flat fill."""
+_FRAYED_FLAT = 0.85
+"""The same, for a JPEG's fill with the wider tolerance."""
 
 
 def find_boxes(pixels: Pixels, noise: int) -> list[Item]:
@@ -49,11 +56,14 @@ def find_boxes(pixels: Pixels, noise: int) -> list[Item]:
     found: list[Item] = []
     for rect, region in _regions(pixels, soft, noise):
         edges = [_edge(soft, rect, side, noise) for side in FOUR]
-        inner = [edge for edge in edges if edge is not None]
+        if edges.count(None) == 1 and min(size_of(rect)) >= _CARD:
+            side = edges.index(None)
+            edges[side] = _covered_edge(soft, [rect[side] if edge is None else edge for edge in edges], side)
+        inner = [int(edge) for edge in edges if edge is not None]
         if len(inner) < 4 or min(size_of(inner)) < MIN_SIDE:
             continue
         box = _box(pixels, inner, crop(pixels, rect)[region], noise)
-        if not any(apart(np.array(box.rect), np.array(other.rect)) <= 3 * noise for other in found):
+        if not any(all(abs(a - b) <= 3 * noise for a, b in zip(box.rect, old.rect, strict=True)) for old in found):
             found.append(box)
     return found
 
@@ -64,7 +74,7 @@ def _regions(pixels: Pixels, soft: Pixels, noise: int) -> Iterator[tuple[list[in
     is_smooth = (cv2.max(across, down) <= noise).astype(np.uint8)
     inside = cv2.erode(is_smooth, block(3, 3)) > 0
     palette = _palette(pixels[::2, ::2][inside[::2, ::2]], noise)
-    plain = muted(np.array([[colour for colour, _ in palette] or [[0, 0, 0]]], np.uint8))[0].astype(float)
+    plain = muted(np.array([[colour for colour, _ in palette] or [np.zeros(3)]], np.uint8))[0].astype(float)
     for (colour, count), own in zip(palette, plain, strict=False):
         # Compression frays a fill near strong edges. A wider tolerance takes that in, where no other fill is near.
         rivals = [apart(own, plain[n]) for n, (_, other) in enumerate(palette) if other > min(count / 8, _LARGE_FILL)]
@@ -136,6 +146,24 @@ def _edge(soft: Pixels, rect: list[int], side: int, noise: int) -> int | None:
     return rect[side] + (first + is_soft - 1) * (-1 if side < RIGHT else 1)
 
 
+def _covered_edge(soft: Pixels, rect: list[int], side: int) -> int | None:
+    """Follow the two sides that meet it to their ends. It is the clearest straight step just past those."""
+    axis, is_first = side % 2, side < RIGHT
+    light = (soft[..., 0].T if axis else soft[..., 0]).astype(np.int16)
+    light, start = (light[:, ::-1], light.shape[1] - rect[side]) if is_first else (light, rect[side])
+    near, far = rect[1 - axis], rect[3 - axis]
+    if near < 2 or far + 2 > len(light):
+        return None
+    runs = [np.abs(light[at + 1, start:] - light[at - 2, start:]) > _CLEAR for at in (near, far)]
+    end = start + max(int(np.argmin(run)) for run in runs if run.size) if runs[0].size else start
+    strip = light[near:far, max(end - 2, 0) : end + _MAX_RADIUS]
+    if end == start or strip.shape[1] < 2:
+        return None
+    shares = (np.abs(np.diff(strip, axis=1)) > _CLEAR).mean(axis=0)
+    at = end - 1 + int(shares.argmax())
+    return None if shares.max() < (1 - _STRAIGHT) / 2 else light.shape[1] - at if is_first else at
+
+
 def _faint_edge(soft: Pixels, rect: list[int], side: int, noise: int) -> int | None:
     """Compression spreads a faint step over several pixels. Unlike a shadow, it is level on both sides."""
     light = np.median(across_side(soft, rect, side, _SNAP + 1, _SNAP + 3)[..., 0], axis=1)
@@ -152,7 +180,7 @@ def _box(pixels: Pixels, inner: list[int], own: Pixels, noise: int) -> Item:
         blend = gradient_in(pixels, inner, [], noise)
         if blend and blend.span > 4 * noise:
             fill = written_gradient(blend)
-        elif share < _FLAT:
+        elif share < _FLAT and commonest(own, _FRAY if noise > 1 else noise)[1] < _FRAYED_FLAT:
             fill = ""
     borders = tuple(_border(pixels, inner, side) if fill else None for side in FOUR)
     first = next(filter(None, borders), None)
@@ -187,37 +215,3 @@ def _border(pixels: Pixels, inner: list[int], side: int) -> Border:
     is_sharp = apart(outside[width - 1], outside[width]) > max(apart(colour, ground) / 3, _BORDER_LEVELS / 2)
     is_even = np.abs(rows[2 + width // 2] - colour).max(axis=1).mean() < contrast / 2
     return (width, written(colour)) if is_sharp and is_even and not is_between.all() else None
-
-
-def radii_of(pixels: Pixels, rect: Rect) -> tuple[int, ...]:
-    """For each corner, the radius along whose arc the picture changes most. Corners that nearly agree are made to."""
-    patch = muted(np.ascontiguousarray(crop(pixels, [rect[0] - 2, rect[1] - 2, rect[2] + 2, rect[3] + 2])))
-    width, height = (round(length) for length in size_of(rect))
-    pads = [2 - min(2, round(abs(edge - rim))) for edge, rim in zip(rect, bounds(pixels), strict=True)]
-    patch = np.pad(patch, [pads[1::2], pads[::2], (0, 0)], mode="edge").astype(np.float32)
-    largest = min(width, height) // 2
-    corners = (patch, patch[:, ::-1], patch[::-1, ::-1], patch[::-1])
-    radii = [_radius(np.ascontiguousarray(corner[: largest + 4, : largest + 4]), largest) for corner in corners]
-    rounded = sorted(radius for radius in radii if radius)
-    usual = rounded[len(rounded) // 2] if len(rounded) % 2 else round(np.median(rounded or [0]))
-    is_near = [abs(radius - usual) <= 1 + usual / 4 for radius in radii]
-    if sum(is_near) == 3:  # something covers the fourth
-        return (usual,) * 4
-    return tuple(usual if near and radius else radius for radius, near in zip(radii, is_near, strict=True))
-
-
-def _radius(corner: Pixels, largest: int) -> int:
-    """Of a top left corner, two pixels in from the patch's own."""
-    radii = np.arange(min(largest, 200) + 1, dtype=np.float32)[:, None]
-    angles = np.radians(np.linspace(20, 70, 9, dtype=np.float32))
-
-    def along(outward: float) -> Pixels:
-        x, y = (1.5 + radii - (radii + outward) * part for part in (np.cos(angles), np.sin(angles)))
-        return cv2.remap(corner, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-
-    inside, outside = along(-0.6), along(0.9)
-    # Outside the true arc is what lies beyond the corner. That rules out the inner edge of a border, and content.
-    beyond = np.linalg.norm(outside - corner[1, 1], axis=2)
-    change = np.quantile(np.linalg.norm(inside - outside, axis=2) - beyond / 2, 0.3, axis=1)
-    best = int(change.argmax())
-    return best if change[best] > 1.5 and best > 1 else 0

@@ -56,7 +56,7 @@ def inks_of(pixels: Pixels, line: Recognised) -> Iterator[Ink]:
     if not words or min(patch.shape[:2]) <= 2 * _MARGIN:
         return
     ground, _ = commonest(patch[_MARGIN:-_MARGIN], 4)
-    plain = muted(np.uint8(ground.reshape(1, 1, 3))).astype(np.float32)
+    plain = muted(ground.reshape(1, 1, 3).astype(np.uint8)).astype(np.float32)
     contrast = np.linalg.norm(muted(patch) - plain, axis=2)
     strongest = float(np.quantile(contrast[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN], 0.98))
     if strongest < _MIN_CONTRAST:
@@ -90,7 +90,7 @@ def _letters(inked: Pixels) -> tuple[Pixels, Pixels]:
     is_inside = (x > 0) & (y > 0) & (x + across < width) & (y + down < height)
     is_letter = is_inside & (np.abs(centres[:, 1] - height / 2) < height / 2 - _MARGIN) & (np.arange(count) > 0)
     strokes[: height // 2] = 0
-    strokes[(strokes[:, 0] | strokes[:, -1]) > 0] = 0
+    strokes[strokes[:, [0, -1]].any(axis=1)] = 0
     return is_letter[labels].astype(np.uint8), strokes
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from attrs import frozen
 
 from trueup import TrueupError
-from trueup_match._vision.pixels import BOTTOM, TOP, Pixels
+from trueup_match._vision.pixels import BOTTOM, TOP, Pixels, share_inside
 
 _TILE = 1900
 """Pixels. The detector shrinks a picture with a side over 2,000, and then loses small text."""
@@ -40,12 +40,14 @@ class Recognised:
 
 def recognise(pixels: Pixels, progress: Callable[[str], None]) -> list[Recognised]:
     tops = range(0, max(len(pixels) - _OVERLAP, 1), _TILE - _OVERLAP)
-    lines = []
+    lines: list[Recognised] = []
     for number, top in enumerate(tops, 1):
         progress("Reading the design's words" + (f", part {number} of {len(tops)}" if len(tops) > 1 else ""))
-        first = top + _OVERLAP / 2 if top else 0
-        last = top + _TILE - _OVERLAP / 2 if number < len(tops) else len(pixels)
+        first = top + _OVERLAP / 3 if top else 0
+        last = top + _TILE - _OVERLAP / 3 if number < len(tops) else len(pixels)
+        shared = [line.rect for line in lines if line.rect[BOTTOM] > top]
         found = _lines_in(pixels[top : top + _TILE], top)
+        found = (line for line in found if not any(share_inside(line.rect, rect) > 0.5 for rect in shared))
         lines += [line for line in found if first <= (line.rect[TOP] + line.rect[BOTTOM]) / 2 < last]
     return lines
 

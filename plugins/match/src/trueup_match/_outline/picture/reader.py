@@ -7,17 +7,20 @@ from anyio.to_thread import run_sync
 from attrs import evolve
 from playwright.async_api import Page
 
-from trueup_match._outline.model import Item, channels, same_paint
+from trueup_match._outline.model import Item, Span, channels, same_paint
 from trueup_match._outline.picture.ink import Ink, erased, inks_of
 from trueup_match._outline.picture.ocr import recognise
 from trueup_match._outline.picture.paragraphs import paragraphs
 from trueup_match._outline.picture.shapes import find_shapes
-from trueup_match._outline.picture.typefit import Line, fit_type
-from trueup_match._vision.pixels import Pixels, apart, moved, muted, share_inside
+from trueup_match._outline.picture.typefit import BOLDER, Line, fit_type
+from trueup_match._vision.pixels import LUMA, Pixels, apart, moved, muted, share_inside
 
 _NOISE = {False: 1, True: 2}
 """Levels by which a flat fill varies, by whether the picture is compressed with loss."""
 _SCREEN_TEXTS, _SCREEN_TYPE = 6, 10
+"""An image with this many texts, a quarter of them under this size, is a mock-up."""
+_VIVID, _LIGHT = 60, 228
+"""Levels between a ground's channels, and of a text's lightness."""
 _SAME_INK = 7
 """Levels, with hue at a quarter. Text this near to black, white or a fill of the design has that colour."""
 
@@ -29,12 +32,21 @@ async def read_picture(
     inks = await run_sync(_inks, pixels, progress)
     progress("Fitting the design's type")
     lines = await fit_type(page, inks, fonts_css)
+    lines = [_whitened(line) for line in lines] if is_lossy else lines
     progress("Finding the design's boxes")
     return await run_sync(_items, pixels, lines, _NOISE[is_lossy])
 
 
 def _inks(pixels: Pixels, progress: Callable[[str], None]) -> list[Ink]:
     return [ink for line in recognise(pixels, progress) for ink in inks_of(pixels, line)]
+
+
+def _whitened(line: Line) -> Line:
+    """Compression keeps no hue for thin strokes on a vivid ground. Light ones there are all but always white."""
+    if np.ptp(line.ink.ground) < _VIVID or LUMA @ (channels(line.type.colour) or [0, 0, 0]) < _LIGHT:
+        return line
+    spans = tuple(Span(span.words, BOLDER) for span in line.spans if BOLDER in span.style)
+    return evolve(line, type=evolve(line.type, colour="#ffffff"), spans=spans)
 
 
 def _items(pixels: Pixels, lines: list[Line], noise: int) -> list[Item]:

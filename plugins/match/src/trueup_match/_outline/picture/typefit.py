@@ -96,8 +96,9 @@ def _families(inks: list[Ink], faces: list[dict[str, Any]], scores: list[list[fl
     # Large letters tell fonts apart better than small ones.
     evidence = np.array([len(ink.text) * (ink.box[3] - ink.box[1]) / 16 for ink in inks])
     chosen = [int(np.argmax(evidence @ table))]
-    # Where no font fits well, it is chance which fits a line best.
-    table -= np.where(table < _SURE, 3, 1) * _OTHER_FAMILY * (np.arange(len(names)) != chosen[0])
+    # A family that fits no long line well wins lines only by chance.
+    is_proven = (table * (evidence[:, None] >= _FEW_LETTERS)).max(axis=0) >= _SURE
+    table -= np.where(is_proven, 1, 3) * _OTHER_FAMILY * (np.arange(len(names)) != chosen[0])
     while True:
         gains = evidence @ np.maximum(table - table[:, chosen].max(axis=1, keepdims=True), 0)
         if gains.max() < 0.3 + evidence.sum() / 2000:
@@ -112,7 +113,7 @@ def _best_faces(faces: list[dict[str, Any]], scores: list[float], family: str) -
 
 
 def _sure_families(fits: list[tuple[Ink, dict[str, Any]]]) -> set[str]:
-    likenesses = defaultdict(list)
+    likenesses: dict[tuple[str, bool], list[float]] = defaultdict(list)
     for ink, fit in fits:
         likenesses[fit["face"]["family"], fit["face"]["own"]] += [fit["like"]] * len(ink.text)
     return {family for (family, is_own), found in likenesses.items() if np.median(found) >= _SAME_FONT[is_own]}

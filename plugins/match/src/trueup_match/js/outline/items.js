@@ -1,6 +1,7 @@
 // Reads a page, be it a design or the app, into the items of an outline.
 
 import { lackedFont } from "../extract/fonts.js";
+import { layersMark } from "../extract/layers.js";
 import { observe } from "../extract/observe.js";
 import { COLOUR_FUNCTION, colourOf, written } from "../model/colour.js";
 import { transformed } from "../model/letters.js";
@@ -169,7 +170,8 @@ function textOf(lines) {
 export function readItems(fullPage) {
   const nodes = observe();
   const [page, ...rest] = nodes;
-  const view = fullPage ? page.rect : [scrollX, scrollY, scrollX + page.rect[2], scrollY + innerHeight];
+  const whole = layersMark() ? [0, 0, document.body.offsetWidth, document.body.offsetHeight] : page.rect;
+  const view = fullPage ? whole : [scrollX, scrollY, scrollX + page.rect[2], scrollY + innerHeight];
   const shown = rest.filter(
     ({ paints, optional, edges, rect }) =>
       paints && !optional && !Number.isNaN(edges[1]) && rect[1] < view[3] && rect[3] > view[1],

@@ -28,9 +28,11 @@ const THICKNESS_COST = 0.5;
 const FEW_LETTERS = 20;
 /** The correlation that an added space must gain. */
 const SPACE_GAIN = 0.02;
+/** A line that fits less well even with a space has misread letters. */
+const GOOD_FIT = 0.9;
 const USUAL_WEIGHTS = [400, 700];
-/** What a fit loses in another weight, so that a near tie goes to the usual one. */
-const RARE_WEIGHT_COST = 0.025;
+/** What a fit loses in another weight, and twice in italics, so that a near tie goes to the usual one. */
+const RARITY_COST = 0.025;
 const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (
   new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true })
 );
@@ -154,7 +156,8 @@ function fit(line, face, ink, thorough) {
       const { peak, mass } = strokesOf(drawn);
       const like = likeness(ink.soft, blurred(drawn, line.width), line);
       const thickness = Math.abs(Math.log(ink.mass / ink.peak / (mass / peak || 1)));
-      const shape = like - THICKNESS_COST * thickness - (USUAL_WEIGHTS.includes(face.weight) ? 0 : RARE_WEIGHT_COST);
+      const rarity = Number(!USUAL_WEIGHTS.includes(face.weight)) + 2 * Number(face.italic);
+      const shape = like - THICKNESS_COST * thickness - RARITY_COST * rarity;
       const score = like - Math.min((SPACING_COST * Math.abs(spacing)) / size, MAX_SPACING_COST);
       const advance = em.advance * size + stretch * joints;
       return { score, shape, like, size, spacing, stretch, x, baseline, advance, peak, em };
@@ -204,7 +207,7 @@ function respaced(line, face, ink, found) {
     return { text, like: fit({ ...line, text }, face, ink, false)?.like ?? 0 };
   });
   const [best] = tried.sort((a, b) => b.like - a.like);
-  return best?.like > found.like + SPACE_GAIN ? best.text.replace(/ +/g, " ") : line.text;
+  return best?.like > Math.max(found.like + SPACE_GAIN, GOOD_FIT) ? best.text.replace(/ +/g, " ") : line.text;
 }
 
 /** The best fit of each line among its own faces, as JSON. @param {string} json Lines. @param {Face[][]} faces */
