@@ -2,10 +2,11 @@
 
 from itertools import pairwise
 
+import numpy as np
 from attrs import evolve
 
 from trueup_match._outline.model import Item
-from trueup_match._vision.pixels import grown, share_inside, union
+from trueup_match._vision.pixels import grown, union
 
 ACROSS, DOWN = 0, 1
 _HELD = 0.9
@@ -27,21 +28,19 @@ def tree_of(items: list[Item]) -> Item:
 
 def nest(page: Item, items: list[Item]) -> None:
     """Give each item to the smallest box or image that holds it."""
-    for item in sorted(items, key=lambda item: (item.kind == "text", -item.area)):
-        parent, core = page, _core(item)
-        while holders := [
-            child
-            for child in parent.children
-            if child.kind in ("box", "image") and share_inside(core, child.rect) >= _HELD
-        ]:
-            parent = holders[-1]
-        parent.children.append(item)
+    ordered = sorted(items, key=lambda item: (item.kind not in ("box", "image"), -item.area))
+    holders = np.array([item.rect for item in ordered if item.kind in ("box", "image")]).reshape(-1, 4)
+    for number, item in enumerate(ordered):
+        core, larger = np.array(_core(item)), holders[:number]
+        shared = (np.minimum(larger[:, 2:], core[2:]) - np.maximum(larger[:, :2], core[:2])).clip(0).prod(axis=1)
+        holding = np.flatnonzero(shared > _HELD * (core[2:] - core[:2]).clip(0).prod())
+        (ordered[holding[-1]] if len(holding) else page).children.append(item)
 
 
 def _core(item: Item) -> list[float]:
     """Without the rim that may overlap a neighbour: a text's leading, or a soft edge."""
     if item.type:
-        return grown(item.rect, -min(1, item.width / 4), -max(item.type.line_height - 0.7 * item.type.size, 0) / 2)
+        return grown(item.rect, -min(1, item.width / 4), (0.7 * item.type.size - item.type.line_height) / 2)
     return grown(item.rect, -min(1, item.width / 4), -min(1, item.height / 4))
 
 
