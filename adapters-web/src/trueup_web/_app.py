@@ -17,7 +17,7 @@ from trueup_web._browser.browser_pool import Pool, pool_for
 from trueup_web._browser.design_files import ORIGIN, DesignFiles
 from trueup_web._browser.launcher import cause
 from trueup_web._browser.login import Keys, State
-from trueup_web._browser.network import origin_of
+from trueup_web._browser.network import DATA, origin_of
 from trueup_web._browser.page_cache import sharing
 from trueup_web._browser.screen import context_options
 from trueup_web._browser.scripts import load_ahead, load_script
@@ -80,6 +80,12 @@ class WebApp:
     async def picture(self, page: Page, *, full_page: bool, rows: tuple[int, int] | None = None) -> bytes:
         """A PNG of a page that `open` or `open_file` gave. Of a full page, it may be from one row to another."""
         return await picture(self._visits[page].window, full_page=full_page, rows=rows)
+
+    def failed_requests(self, page: Page) -> dict[str, str]:
+        """The data that a page from `open` asked for and did not get: each address, and why."""
+        visit = self._visits[page]
+        failures = visit.network.refused.items()
+        return {visit.brief(url, self.url): why for url, (kind, why) in failures if kind in DATA}
 
     def width_of(self, target: Target) -> int:
         return int(context_options(target, self._run.config, self._pool.devices)["viewport"]["width"])

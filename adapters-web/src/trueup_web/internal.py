@@ -17,6 +17,7 @@ __all__ = [
     "colour_of",
     "components",
     "load_script",
+    "markup_of",
     "new_block",
     "npm_files",
     "placed",
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from trueup_web._sources.css.splicing import rewritten
     from trueup_web._sources.css.values import colour_of, components
     from trueup_web._sources.locate import placed
+    from trueup_web._sources.markup.index import markup_of
     from trueup_web._sources.sheets import Sheets
     from trueup_web._tab import Tab
     from trueup_web._util.npm import npm_files
@@ -54,6 +56,7 @@ else:
         "colour_of": "_sources.css.values",
         "components": "_sources.css.values",
         "load_script": "_browser.scripts",
+        "markup_of": "_sources.markup.index",
         "new_block": "_sources.css.additions",
         "npm_files": "_util.npm",
         "placed": "_sources.locate",

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from playwright.async_api import ConsoleMessage, Page, Request, Response
 
 ASSETS = {"document", "stylesheet", "script", "font", "image"}
-_DATA = {"fetch", "xhr"}
+DATA = {"fetch", "xhr"}
 _DATA_SECONDS = 4  # a request for data that takes longer is taken for a long poll
 _SILENT_SECONDS = 4
 _MAX_MESSAGES = 100
@@ -64,10 +64,10 @@ class Network:
         if self._is_page(request):
             self._pending.clear()  # the requests of the page before may never be reported as ended
             self._asked.clear()
-        address = f"{request.url.partition('?')[0]} {kind}" if kind in _DATA else request.url
+        address = f"{request.url.partition('?')[0]} {kind}" if kind in DATA else request.url
         self._asked[address] += 1
-        burst = any(each.resource_type in _DATA for each in self._pending)
-        if kind in ASSETS | _DATA and request.url.startswith("http") and (self._asked[address] <= _POLLING or burst):
+        burst = any(each.resource_type in DATA for each in self._pending)
+        if kind in ASSETS | DATA and request.url.startswith("http") and (self._asked[address] <= _POLLING or burst):
             self._pending[request] = time.monotonic()
             self.started += self._asked[address] <= _POLLING
 

@@ -191,7 +191,7 @@ class Critique:
     content: tuple[Finding, ...] = ()
     """Where the design has sample words, other images or another number of rows. These cost no score."""
     for_person: tuple[Finding, ...] = ()
-    """What only a person may settle, such as a link that the design lacks. These cost no score."""
+    """What only a person may settle, such as a link that the design lacks. No worker is asked to."""
     boxes: tuple[tuple[str, Box], ...] = ()
     """Where each thing that was compared is, by the name that findings give it. A run's report crops by these."""
 

@@ -1,13 +1,20 @@
 """Sets an open page against the design that is meant for it."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from attrs import frozen
 from playwright.async_api import JSHandle, Page
 
-from trueup import Capture, Run, Target
+from trueup import Run, Target
 from trueup_match._designs.html import SCRIPT, Design, designs_for, picture_files
+from trueup_match._model import Settled
 from trueup_web.internal import WebApp, load_script
+
+if TYPE_CHECKING:  # OpenCV is slow to import
+    from trueup_match._designs.decoding import Picture
+    from trueup_match._designs.reading import Sight
 
 # A design that is given for all targets, and drawn at one width, serves those for which its content spans this much.
 _NARROWEST, _WIDEST = 0.6, 1.1
@@ -30,32 +37,52 @@ class Comparer:
     """Whether its nodes state all but what its images and icons show."""
 
 
-async def comparer(
-    run: Run, app: WebApp, target: Target, page: Page, capture: Capture | None = None
-) -> Comparer | None:
-    """`None` if the target has no design that can be measured. A `capture` of the page saves taking another."""
-    designs = await designs_for(run, app, target, page)
-    if not (designs or picture_files(run, target)):
-        return None
-    width = await page.evaluate("innerWidth")
+async def comparer(run: Run, app: WebApp, target: Target, page: Page) -> Comparer | None:
+    """`None` if the target has no design that can be measured."""
+    choices = await html_comparers(run, app, target, page)
+    if pictures := await pictures_for(run, app, target, page):
+        from trueup_match._designs.reading import Sight
+
+        sight = await Sight.of(app, target, page, None)
+        choices += [await picture_comparer(run, sight, picture) for picture in pictures]
+    return await likeliest(choices)
+
+
+async def html_comparers(run: Run, app: WebApp, target: Target, page: Page) -> list[Comparer]:
+    if not (designs := await designs_for(run, app, target, page)):
+        return []
+    width, script = await page.evaluate("innerWidth"), await load_script(page, SCRIPT)
     if not target.design_ref:
         designs = [each for each in designs if each.width is None or _NARROWEST <= each.width / width <= _WIDEST]
-    script = await load_script(page, SCRIPT)
-    choices = [await _bind(script, design, target) for design in designs]
-    if files := picture_files(run, target):
-        from trueup_match._designs.pictures import pictures_of, serving
-        from trueup_match._designs.reading import read
+    return [await _bind(script, design, target) for design in designs]
 
-        for picture in serving(run, target, await pictures_of(run, app, target, files), width):
-            handle, shot, reading = await read(run, app, target, page, script, picture, capture)
-            kinds = {"is_picture": True, "is_whole": reading.is_whole, "is_soft": reading.is_soft}
-            choices.append(Comparer(script=script, handle=handle, design_shot=shot, **kinds))
-    if not choices:
-        run.warn(f"Target '{target.name}' was not measured: no design is drawn for its width of {width} px.")
-        return None
-    if len(choices) == 1:
-        return choices[0]
-    fits = [await script.evaluate("(script, comparer) => script.fit(comparer)", choice.handle) for choice in choices]
+
+async def pictures_for(run: Run, app: WebApp, target: Target, page: Page) -> list["Picture"]:
+    if not (files := picture_files(run, target)):
+        return []
+    from trueup_match._designs.pictures import pictures_of, serving
+
+    return serving(run, target, await pictures_of(run, app, target, files), await page.evaluate("innerWidth"))
+
+
+async def picture_comparer(run: Run, sight: "Sight", picture: "Picture", settled: Settled | None = None) -> Comparer:
+    from trueup_match._designs.reading import read
+
+    handle, shot, reading = await read(run, sight, picture, settled)
+    return Comparer(
+        script=sight.script,
+        handle=handle,
+        design_shot=shot,
+        is_picture=True,
+        is_whole=reading.is_whole,
+        is_soft=reading.is_soft,
+    )
+
+
+async def likeliest(choices: Sequence[Comparer]) -> Comparer | None:
+    if len(choices) < 2:
+        return next(iter(choices), None)
+    fits = [await choice.script.evaluate("(script, own) => script.fit(own)", choice.handle) for choice in choices]
     return choices[fits.index(max(fits))]
 
 
@@ -63,6 +90,12 @@ async def _bind(script: JSHandle, design: Design, target: Target) -> Comparer:
     handle = await script.evaluate_handle(
         "(script, given) => script.comparer(...given)", [design.json, target.full_page]
     )
-    kinds = {"is_soft": design.has_layers, "has_layers": design.has_layers}
     is_whole = design.has_picture or not design.has_layers
-    return Comparer(script=script, handle=handle, design_shot=design.shot, is_whole=is_whole, **kinds)
+    return Comparer(
+        script=script,
+        handle=handle,
+        design_shot=design.shot,
+        is_whole=is_whole,
+        is_soft=design.has_layers,
+        has_layers=design.has_layers,
+    )

@@ -1,6 +1,6 @@
 """Findings and a score for a page."""
 
-import json
+import math
 from pathlib import Path
 
 from anyio.to_thread import run_sync
@@ -8,14 +8,15 @@ from attrs import evolve
 from playwright.async_api import Page
 
 from trueup import Capture, Critique, Run, Target
-from trueup_match._compare import comparer
-from trueup_match._model import Overlaid, Row
+from trueup_match._causes import with_causes_first
+from trueup_match._compare import Comparer, html_comparers, likeliest, picture_comparer, pictures_for
+from trueup_match._designs.html import is_measurable
+from trueup_match._diagnosis import diagnose
+from trueup_match._model import Row
 from trueup_match._screen_critic import critique_screen
 from trueup_match._sources import add_sources
 from trueup_match._verdict import Measured, verdict
 from trueup_web.internal import WebApp
-
-_REPORT = "(script, [comparer, fullPage]) => script.differences(comparer.compare(), fullPage)"
 
 
 async def critique(run: Run, app: WebApp, target: Target, page: Page, capture: Capture | None = None) -> Critique:
@@ -23,38 +24,65 @@ async def critique(run: Run, app: WebApp, target: Target, page: Page, capture: C
         if not run.is_review:
             run.warn("Flutter draws on a canvas, so its findings have no lines, and only an agent can close them.")
         return await critique_screen(run, app, capture)
-    if not (match := await comparer(run, app, target, page, capture)):
+    if not (measured := await _measure(run, app, target, page, capture)):
+        if is_measurable(run, target):
+            width = await page.evaluate("innerWidth")
+            run.warn(f"Target '{target.name}' was not measured: no design is drawn for its width of {width} px.")
         return Critique()
-    found = await match.script.evaluate_handle(_REPORT, [match.handle, target.full_page])
-    report = json.loads(await found.evaluate("({ json }) => json"))
-    await add_sources(report["rows"], found, run, page)
-    await match.handle.evaluate("comparer => comparer.restore()")
-    app.watch.note_design(target, report["intent"])
-    measured = Measured(
-        rows=report["rows"], content=report["content"], pairs=report["pairs"], coverage=report["coverage"],
-        nodes=[Overlaid(**each) for each in report["nodes"]], design_shot=match.design_shot,
-    )  # fmt: skip
-    if match.is_whole and not report["is_part"] and measured.is_same_screen:
-        if match.has_layers:
-            measured.nodes = [
-                each if each.kind == "image" else evolve(each, is_explained=True) for each in measured.nodes
-            ]
-        png = capture.shot.read_bytes() if capture else await app.picture(page, full_page=target.full_page)
-        scales = await page.evaluate("[devicePixelRatio, visualViewport.scale]")
-        own_scale = scales[0] * (1 if target.full_page else scales[1])
-        scale = 1 if match.is_picture else scales[0]
-        rows, content = await run_sync(_overlaid, measured, (png, own_scale), (match.design_shot, scale), match.is_soft)
-        measured.rows += rows
-        measured.content += content
+    measured.rows, measured.content = with_causes_first(measured.rows, measured.content, app.failed_requests(page))
     return verdict(run, target, measured)
 
 
-def _overlaid(
+async def _measure(run: Run, app: WebApp, target: Target, page: Page, capture: Capture | None) -> Measured | None:
+    choices = await html_comparers(run, app, target, page)
+    if not (pictures := await pictures_for(run, app, target, page)):
+        return (match := await likeliest(choices)) and await _by_nodes(run, app, target, page, capture, match)
+    from trueup_match._designs.reading import Sight, laid_over
+    from trueup_match._picture_critic import by_pixels, needs_diagnosis
+
+    sight, overlays = await Sight.of(app, target, page, capture), {}
+    for picture in pictures:
+        laid = await run_sync(laid_over, run, sight, picture)
+        if laid and not needs_diagnosis(laid[0]):
+            return await by_pixels(run, app, page, sight, *laid, None)
+        choices.append(await picture_comparer(run, sight, picture, laid[0].settled if laid else {}))
+        overlays[choices[-1]] = laid
+    match = await likeliest(choices)
+    if match and (laid := overlays.get(match)):
+        return await by_pixels(run, app, page, sight, *laid, match)
+    return match and await _by_nodes(run, app, target, page, capture, match)
+
+
+async def _by_nodes(
+    run: Run, app: WebApp, target: Target, page: Page, capture: Capture | None, match: Comparer
+) -> Measured:
+    """For a design that states its values, or shows only a part of the screen."""
+    diagnosis = await diagnose(run, app, target, match)
+    measured = diagnosis.measured
+    await add_sources(measured.rows, diagnosis.subjects, run, page)
+    await match.handle.evaluate("comparer => comparer.restore()")
+    if match.is_picture or diagnosis.is_part or not (match.is_whole and measured.is_same_screen):
+        return measured
+    png = capture.shot.read_bytes() if capture else await app.picture(page, full_page=target.full_page)
+    if png == match.design_shot.read_bytes():
+        # Only what lies beyond the screenshot can still differ.
+        bottom = math.inf if target.full_page else await page.evaluate("innerHeight")
+        rows = [
+            row for row in measured.rows if row["property"] == "page width" or row["box"][1] + row["box"][3] > bottom
+        ]
+        return evolve(measured, rows=rows)
+    if match.has_layers:
+        measured.nodes = [node if node.kind == "image" else evolve(node, is_explained=True) for node in measured.nodes]
+    ratio, zoom = await page.evaluate("[devicePixelRatio, visualViewport.scale]")
+    shot = png, ratio * (1 if target.full_page else zoom)
+    rows, content = await run_sync(_unexplained, measured, shot, (match.design_shot, ratio), match.has_layers)
+    return evolve(measured, rows=measured.rows + rows, content=measured.content + content)
+
+
+def _unexplained(
     measured: Measured, shot: tuple[bytes, float], design: tuple[Path, float], is_soft: bool
 ) -> tuple[list[Row], list[Row]]:
     """What the pixels show beyond the rows: findings, and content. Each image comes with its scale."""
-    if (drawn := design[0].read_bytes()) == shot[0]:
-        return [], []
     from trueup_match._vision.unexplained import unexplained
 
-    return unexplained(measured.nodes, shot, (drawn, design[1]), is_soft=is_soft)
+    return unexplained(measured.nodes, shot, (design[0].read_bytes(), design[1]), is_soft=is_soft)

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, NotRequired, TypeAlias, TypedDict
 
 from attrs import define, field, frozen
@@ -16,11 +16,23 @@ Row = TypedDict(
         "nodes": Sequence[Hashable], "strengths": Sequence[float],
         "longhand": NotRequired[str], "source": NotRequired[str | None], "unmatched": NotRequired[float],
         "place": NotRequired[str], "layer": NotRequired[str], "component": NotRequired[str], "link": NotRequired[str],
+        "subject": NotRequired[int], "order": NotRequired[int], "effects": NotRequired[Sequence[tuple[int, str]]],
+        "is_for_person": NotRequired[bool],
+        "words": NotRequired[str], "is_in_list": NotRequired[bool], "is_filler": NotRequired[bool],
     },
 )  # fmt: skip
-"""A difference, with the nodes that show it and how strongly each does."""
+"""A difference, with the nodes that show it and how strongly each does.
+
+`subject` numbers the node whose rule or markup decides it among those of its report, and `order` in the document.
+Each of `effects` is a node's order, with a property or an axis. Other words come with `words`, the app's in full.
+"""
+
+Settled: TypeAlias = Mapping[int, Sequence[tuple[float, float, int]]]
+"""By their order, the texts that a picture has as they are: how far each line's start, end and baseline have moved."""
 
 UNKNOWN = math.nan
+NOT_LOADED = "not loaded"
+"""What a finding says of an image that is broken."""
 SIDES = ("left", "top", "right", "bottom")
 CORNERS = tuple(f"border-{at}-radius" for at in ("top-left", "top-right", "bottom-right", "bottom-left"))
 
@@ -56,6 +68,11 @@ class Node:
     words: list[Word]
     is_alone: bool
     """Of a text: whether no other shares its lines."""
+    is_masked: bool
+    is_outside: bool
+    """Whether the target is one element, and this is no part of it."""
+    image: str
+    """Of an image: `imageKind` of images.js."""
     lacked_font: str
     children: list["Node"] = field(factory=list)
 
@@ -152,7 +169,8 @@ class Overlaid:
     found: Rect | None
     is_explained: bool
     """Whether a finding, or other content, accounts for any way in which it differs."""
-    is_photo: bool = False
+    image: str = ""
+    """As a `Node` has it."""
 
     @property
     def is_missing(self) -> bool:

@@ -12,16 +12,18 @@ from trueup_match._verdict import STRUCTURE
 from trueup_web.internal import Sheets
 
 _ONE_VARIABLE = re.compile(r"(?:(?!var\().)*var\(\s*(--[^\s,)]+)(?:(?!var\().)*", re.DOTALL)
+_QUESTIONS = "(nodes, numbers) => numbers.map(n => ({ element: nodes[n].element, pseudo: nodes[n].pseudo }))"
 _UNSET = "no-such-property"
 """No rule sets it, so it is traced to the element's own closest rule."""
 
 
-async def add_sources(rows: list[Row], found: JSHandle, run: Run, page: Page) -> None:
-    """Set `source` on the rows: the line of the markup for structure, and otherwise that of the deciding rule."""
+async def add_sources(rows: list[Row], subjects: JSHandle, run: Run, page: Page) -> None:
+    """Set `source` on the rows: the line of the deciding rule if they name a longhand, and else that of the markup."""
     if not rows:
         return
-    sheets, questions = await Sheets.of(page, run), await found.get_property("questions")
-    structural = [number for number, row in enumerate(rows) if row["property"] in STRUCTURE]
+    sheets = await Sheets.of(page, run)
+    questions = await subjects.evaluate_handle(_QUESTIONS, [row["subject"] for row in rows])
+    structural = [number for number, row in enumerate(rows) if row["property"] in STRUCTURE or "longhand" not in row]
     lines = await sheets.in_markup(questions, structural)
     for number, (source, _) in lines.items():
         rows[number]["source"] = source
@@ -67,7 +69,7 @@ def _outvoted(rows: list[Row]) -> list[int]:
     """Those that want another value of a property on some line than most of its rows do. They need their own rule."""
     votes: dict[tuple[str | None, str], Counter[str]] = defaultdict(Counter)
     traced = [(number, row) for number, row in enumerate(rows) if row.get("source") and " " not in row["property"]]
-    traced = [(number, row) for number, row in traced if row["property"] not in STRUCTURE]
+    traced = [(number, row) for number, row in traced if row["property"] not in STRUCTURE and "longhand" in row]
     for _, row in traced:
         votes[row["source"], row["property"]][row["want"]] += 1
     return [n for n, row in traced if votes[row["source"], row["property"]].most_common(1)[0][0] != row["want"]]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from attrs import define, field
+from attrs import define, evolve, field
 
 from trueup import Critique, Finding, Run, Target
 from trueup.internal import Box
@@ -13,6 +13,8 @@ from trueup_match._model import Overlaid, Row
 SAME_SCREEN = 0.5
 """With less coverage, the page is taken for some other screen than its design."""
 STRUCTURE = ("order", "arrangement", "presence")
+_CAUSES = ("request", "image", *STRUCTURE)
+"""Lengths mean little until the page has its data and images, and the blocks are where they belong."""
 
 
 @define(kw_only=True)
@@ -24,6 +26,8 @@ class Measured:
     """How sure it is that this is the screen that was designed, from 0 to 1."""
     nodes: Sequence[Overlaid] = ()
     design_shot: Path
+    strengths: Sequence[float] | None = None
+    """Of all that differs, where the pixels tell that. Otherwise the rows do."""
 
     @property
     def is_same_screen(self) -> bool:
@@ -62,17 +66,21 @@ def verdict(run: Run, target: Target, measured: Measured) -> Critique:
         place = row["element"] if row["property"] in STRUCTURE else ""
         key = (row["property"], row["is"], row["want"], row.get("source") or row["element"], place)
         groups.setdefault(key, []).append(row)
-    # Lengths mean little until the blocks are where they belong.
-    ranked = sorted(
-        groups.values(), key=lambda group: (group[0]["property"] not in STRUCTURE, -weight(_strengths(group)))
+    ranked = sorted(groups.values(), key=lambda group: (group[0]["property"] not in _CAUSES, -_weight_of(group)))
+    strengths = _strengths(measured.rows) if measured.strengths is None else measured.strengths
+    compared, is_noticed = measured.compared, max(strengths, default=0) >= 1
+    points = (
+        score(strengths, measured.pairs) * (compared if is_noticed else 1) * min(measured.coverage / SAME_SCREEN, 1)
     )
-    strengths, compared = _strengths(measured.rows), measured.compared
-    is_noticed = max(strengths, default=0) >= 1
+    price = (100 - points) / (sum(map(_weight_of, ranked)) or 1)
+    findings: dict[bool, list[Finding]] = {False: [], True: []}
+    for group in ranked:
+        cost = round(price * _weight_of(group), 1)
+        findings[group[0].get("is_for_person", False)].append(evolve(_finding(target, group), cost=cost))
     return Critique(
-        findings=tuple(_finding(target, group) for group in ranked),
-        score=score(strengths, measured.pairs)
-        * (compared if is_noticed else 1)
-        * min(measured.coverage / SAME_SCREEN, 1),
+        findings=tuple(findings[False]),
+        for_person=tuple(findings[True]),
+        score=points,
         design_shot=measured.design_shot,
         compared=compared,
         content=tuple(_finding(target, [row]) for row in measured.content),
@@ -85,6 +93,10 @@ def _boxes(nodes: Sequence[Overlaid]) -> Iterator[tuple[str, Box]]:
         if node.own:
             left, top, right, bottom = node.own
             yield node.label, (left, top, right - left, bottom - top)
+
+
+def _weight_of(rows: list[Row]) -> float:
+    return weight(_strengths(rows))
 
 
 def _strengths(rows: list[Row]) -> list[float]:

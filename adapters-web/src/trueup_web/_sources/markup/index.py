@@ -5,7 +5,7 @@ import re
 from bisect import bisect
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
@@ -25,6 +25,7 @@ _SKIPPED = {*NOT_SOURCE, "design", "__tests__"}
 _NOT_THE_APP = re.compile(r"\.(min|test|spec|stories)\.")
 _MAX_FILES, _LARGEST_FILE = 5000, 500_000
 _TELLING = {"id", "class", "name", "type", "href", "alt", "role", "for", "placeholder", "title", "aria-label", "src"}
+_STATED = re.compile(r"""(?<=>)([^<>{}]+)(?=<)|\b(?:placeholder|value)=(?:"([^"{]+)"|'([^'{]+)')""")
 _SPELLINGS = {"classname": "class", "htmlfor": "for"}
 
 
@@ -40,10 +41,21 @@ class _Tag:
 class Markup:
     def __init__(self, folder: Path) -> None:
         self._tags: dict[str, list[_Tag]] = {}
+        self._texts: list[str] = []
         for file in markup_files(folder):
             with suppress(OSError):
-                for name, tag in _tags_in(TextFile.read(file).text, file.relative_to(folder).as_posix()):
+                self._texts.append(text := TextFile.read(file).text)
+                for name, tag in _tags_in(text, file.relative_to(folder).as_posix()):
                     self._tags.setdefault(name, []).append(tag)
+
+    @cached_property
+    def _stated(self) -> set[str]:
+        found = (words for text in self._texts for groups in _STATED.findall(text) for words in groups)
+        return {" ".join(html.unescape(words).split()) for words in found}
+
+    def states(self, words: str) -> bool:
+        """Whether those words are written out in the markup, and so are not data."""
+        return " ".join(words.split()) in self._stated
 
     def source_of(self, seen: Located, page_url: str) -> str | None:
         tags, hint = self._tags.get(seen["tag"], []), seen["hint"]

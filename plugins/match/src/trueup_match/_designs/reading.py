@@ -1,55 +1,97 @@
-"""Reads a target's picture with the help of its open page."""
+"""Sets a target's picture against its open page."""
 
 import json
 from functools import partial
 from pathlib import Path
 
 from anyio import from_thread, move_on_after, to_thread
+from attrs import frozen
 from playwright.async_api import JSHandle, Page
 
 from trueup import Capture, Run, Target
 from trueup_match._designs.decoding import Picture, decoded
-from trueup_match._designs.html import FONT_SECONDS
+from trueup_match._designs.html import FONT_SECONDS, SCRIPT
 from trueup_match._designs.pictures import announce
-from trueup_match._model import Survey
+from trueup_match._model import Settled, Survey
+from trueup_match._overlay.compare import Overlay, overlay
+from trueup_match._overlay.layers import Layers
+from trueup_match._vision.pixels import Pixels, commonest
 from trueup_match._vision.reader import dumps
 from trueup_match._vision.study import Reading, Study
-from trueup_web.internal import WebApp
+from trueup_web.internal import WebApp, load_script
+
+
+@frozen(kw_only=True)
+class Sight:
+    """An open page as it is now."""
+
+    target: Target
+    script: JSHandle
+    """The exports of match.js."""
+    surveyed: JSHandle
+    """What its `survey` gave."""
+    json: str
+    shot: Pixels
+    ratio: float
+    """The device's pixels for each CSS pixel. The shot has one."""
+    window_height: int
+
+    @classmethod
+    async def of(cls, app: WebApp, target: Target, page: Page, capture: Capture | None) -> "Sight":
+        """A `capture` of the page saves taking another."""
+        script = await load_script(page, SCRIPT)
+        surveyed = await script.evaluate_handle("(script, fullPage) => script.survey(fullPage)", target.full_page)
+        ratio, zoom, height = await page.evaluate("[devicePixelRatio, visualViewport.scale, innerHeight]")
+        if capture and not (target.element or target.mask):
+            png, scale = capture.shot.read_bytes(), capture.scale
+        else:
+            png, scale = await app.picture(page, full_page=target.full_page), ratio * (1 if target.full_page else zoom)
+        text, shot = await surveyed.evaluate("({ json }) => json"), await to_thread.run_sync(decoded, png, scale)
+        return cls(
+            target=target, script=script, surveyed=surveyed, json=text, shot=shot, ratio=ratio, window_height=height
+        )
+
+
+def laid_over(run: Run, sight: Sight, picture: Picture) -> tuple[Overlay, Path] | None:
+    """With the design's shot. `None` for a picture that is not of the whole screen."""
+    nodes, shot = Survey.parse(sight.json, [], {}).nodes, sight.shot
+    scale = picture.scale_for(nodes[0].rect[2]) or picture.scale_for(shot.shape[1])
+    if not scale or picture.is_cut_out:
+        return None
+    design = picture.reduced(scale, commonest(shot)[0])[: None if sight.target.full_page else len(shot)]
+    degraded = picture.recompressed(shot) if picture.is_lossy and scale == 1 else shot
+    has_end = sight.target.full_page and len(shot) > sight.window_height
+    layers = Layers(has_end=has_end, shot=shot, design=design, is_lossy=picture.is_lossy, degraded=degraded)
+    return overlay(nodes, layers), announce(run, sight.target, picture, scale, design)
 
 
 async def read(
-    run: Run, app: WebApp, target: Target, page: Page, script: JSHandle, picture: Picture, capture: Capture | None
+    run: Run, sight: Sight, picture: Picture, settled: Settled | None = None
 ) -> tuple[JSHandle, Path, Reading]:
-    """A `Comparer` of match.js for the page as it is now, the design's shot, and what was read."""
-    surveyed = await script.evaluate_handle("(script, fullPage) => script.survey(fullPage)", target.full_page)
-    survey: str = await surveyed.evaluate("({ json }) => json")
-    study: Study = picture.memo.setdefault(("study", target.name), Study(picture, full_page=target.full_page))
+    """A `Comparer` of match.js, the design's shot, and what was read.
+
+    A search builds on its earlier readings. A verdict gives `settled`, and is read afresh: it is of the files alone.
+    """
+    target, script = sight.target, sight.script
+    study = Study(picture, full_page=target.full_page)
+    if settled is None:
+        study = picture.memo.setdefault(("study", target.name), study)
 
     def draw(*given: object) -> str:
         return str(from_thread.run(partial(script.evaluate, "(script, given) => script.draw(...given)", [*given])))
 
-    readings: dict[str, Reading] = picture.memo.setdefault(("readings", target.name), {})
-    if survey not in readings:
-        palette = json.loads(await surveyed.evaluate("({ palette }) => JSON.stringify(palette())"))
+    readings: dict[str, Reading] = picture.memo.setdefault(("readings", target.name, settled is None), {})
+    if sight.json not in readings:
+        palette = json.loads(await sight.surveyed.evaluate("({ palette }) => JSON.stringify(palette())"))
         faces = {}
         with move_on_after(FONT_SECONDS):
             faces = await script.evaluate("script => script.faces()")
-        png, scale, ratio = await _shot(app, page, target, capture)
-        readings[survey] = await to_thread.run_sync(
-            lambda: study.read(Survey.parse(survey, palette, faces), decoded(png, scale), ratio, draw)
+        readings[sight.json] = await to_thread.run_sync(
+            lambda: study.read(Survey.parse(sight.json, palette, faces), sight.shot, sight.ratio, draw, settled or {})
         )
-    reading = readings[survey]
+    reading = readings[sight.json]
     shot = await to_thread.run_sync(announce, run, target, picture, reading.scale, reading.design)
     compare = await script.evaluate_handle(
-        "(script, given) => script.pictureComparer(...given)", [surveyed, dumps(reading.plain), target.full_page]
+        "(script, given) => script.pictureComparer(...given)", [sight.surveyed, dumps(reading.plain), target.full_page]
     )
     return compare, shot, reading
-
-
-async def _shot(app: WebApp, page: Page, target: Target, capture: Capture | None) -> tuple[bytes, float, float]:
-    """A PNG, its pixels for each CSS pixel, and the device's."""
-    ratio, zoom = await page.evaluate("[devicePixelRatio, visualViewport.scale]")
-    if capture and not (target.element or target.mask):
-        return capture.shot.read_bytes(), capture.scale, ratio
-    png = await app.picture(page, full_page=target.full_page)
-    return png, ratio * (1 if target.full_page else zoom), ratio

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import frozen
 
 from trueup_match._designs.decoding import Picture
-from trueup_match._model import PictureReading, Survey
+from trueup_match._model import PictureReading, Settled, Survey
 from trueup_match._vision.boxes.edges import Edges
 from trueup_match._vision.images import ImageFinder
 from trueup_match._vision.palette import Palette
@@ -67,7 +67,7 @@ class Study:
         self._colours: dict[tuple[float, ...], None] = {}
         self._drawn: dict[int, dict[Any, Any]] = {}
 
-    def read(self, survey: Survey, shot: Pixels, shot_scale: float, draw: Draw) -> Reading:
+    def read(self, survey: Survey, shot: Pixels, shot_scale: float, draw: Draw, settled: Settled) -> Reading:
         """`shot_scale` is the scale at which the browser drew `shot`."""
 
         def typesetter(scale: int) -> Typesetter:
@@ -79,7 +79,7 @@ class Study:
         if view.drawn_at is None:
             view.drawn_at = _rasteriser(view, app.sheet, survey, texts, typesetter)
         design = Compositor(view.sheet, typesetter(view.drawn_at))
-        (finder := Finder(design, app.sheet, view.locator, survey.faces, view.memory)).find(texts)
+        (finder := Finder(design, app.sheet, view.locator, survey.faces, view.memory)).find(texts, settled)
         if view.is_foreign is None and (found := [(text, text.found) for text in texts if text.found]):
             worse = [_misfit(design, there) - _misfit(app, text.own) for text, there in found[:_VOTERS]]
             view.is_foreign = bool(np.median(worse) > _FOREIGN)
@@ -127,6 +127,6 @@ def _rasteriser(
     """1 if the image's text fits better with no hinting at all, as design tools draw it, and else 0."""
     samples = [Text(text.node, text.own) for text in _longest(texts, _SAMPLES // 2)]
     plain = Compositor(view.sheet, typesetter(1))
-    Finder(Compositor(view.sheet, typesetter(0)), shot, view.locator, survey.faces, Memory()).find(samples)
+    Finder(Compositor(view.sheet, typesetter(0)), shot, view.locator, survey.faces, Memory()).find(samples, {})
     gains = [text.misfit - plain.fits(text.found, [text.found.style])[0].misfit for text in samples if text.found]
     return int(bool(gains) and np.mean(gains) > 0.002)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from trueup_match._designs.decoding import decoded
-from trueup_match._model import Overlaid, Row
+from trueup_match._model import NOT_LOADED, Overlaid, Row
 from trueup_match._vision.overlay import Region, differences, shrunk
 from trueup_match._vision.pixels import size_of, union, written
 
@@ -13,6 +13,8 @@ _NOTICED_AREA = 150
 """Pixels. A smaller region is noticed only if one looks for it."""
 _SAME_PHOTO = 0.6
 """Two photographs that correlate less are not one photograph with another filter or tint."""
+_STRUCTURE = 4
+"""The strength of another image, or of none."""
 _BACKGROUND = 0.1
 """A region that covers this share of a box is its background."""
 
@@ -27,8 +29,13 @@ def unexplained(
     findings, content = [], []
     for number, own in regions.items():
         node, row = nodes[number], _row(number, nodes[number], own)
-        if node.is_photo and own[0].likeness < _SAME_PHOTO:
-            content.append(row | {"property": "image", "is": "this image", "want": "another"})
+        if node.image == "broken":
+            findings.append(
+                row | {"property": "image", "is": NOT_LOADED, "want": "it to load", "strengths": [_STRUCTURE]}
+            )
+        elif node.kind == "image" and own[0].likeness < _SAME_PHOTO:
+            other: Row = row | {"property": "image", "is": "this image", "want": "another", "strengths": [_STRUCTURE]}
+            (content if own[0].is_photo else findings).append(other)
         else:
             findings.append(row)
     return findings, content

@@ -1,6 +1,6 @@
 // What Python calls: read a design, compare a page with it, and word what differs.
 
-import { nameOf, report } from "./diagnose/report.js";
+import { intentOfMatch, label, nameOf, report } from "./diagnose/report.js";
 import { fontsFor, fontsNeeded, useFonts } from "./extract/borrowing.js";
 import { readDesign } from "./extract/design.js";
 import { loadFaces } from "./extract/fonts.js";
@@ -24,6 +24,7 @@ export const survey = surveyOf;
 export const faces = loadFaces;
 export const draw = drawTexts;
 export const differences = report;
+export const verdict = { intentOfMatch, label };
 export const layers = { layersMark, showPicture, fontsNeeded, fontsFor, useFonts };
 
 /** @param {string} design @param {boolean} fullPage @returns {Comparer} */

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import define, evolve, field
 
-from trueup_match._model import Node
+from trueup_match._model import Node, Settled
 from trueup_match._vision.pixels import BOTTOM, LEFT, RIGHT, TOP, bounds, crop, grown, share_inside
 from trueup_match._vision.text.glyphs import Order, Sheet, Style
 from trueup_match._vision.text.locating import FOUND, Locator, Place
@@ -135,11 +135,17 @@ class Finder:
         """For each style of the app: those that its texts were found in, with their misfits."""
         self.anchors = Anchors()
 
-    def find(self, texts: Sequence[Text]) -> None:
+    def find(self, texts: Sequence[Text], settled: Settled) -> None:
         """Texts that cannot be taken for another go first, and then say where to expect the rest."""
         self._design.typesetter.many(text.own.order(line) for text in texts for line in text.own.lines)
         for text in texts:
-            if known := self._memory.settings.get((text.node.order, text.key)):
+            if len(shifts := settled.get(text.node.order, ())) == len(text.own.lines):
+                lines = [
+                    Line(words, start + x, end + last_x, baseline + y)
+                    for (words, start, end, baseline), (x, last_x, y) in zip(text.own.lines, shifts, strict=True)
+                ]
+                self._take(text, evolve(text.own, lines=lines), 0)
+            elif known := self._memory.settings.get((text.node.order, text.key)):
                 self._take(text, *self._recalled(text, *known))
         whole = "\n".join(text.key for text in texts)
         distinct = [text for text in texts if len(text.key) >= _DISTINCT and whole.count(text.key) == 1]
@@ -148,7 +154,7 @@ class Finder:
                 if not text.found and (group is distinct or whole.count(text.key) == 1 or self._is_settled(text)):
                     self._try_in_place(text, EXACT)
             self._search([text for text in group if not text.found], texts)
-        self._relocate(texts)
+        self._relocate([text for text in texts if text.node.order not in settled])
         for text in texts:
             if not text.found and len(text.key) > 1:
                 self._try_in_place(text, _NEAR_MISS)

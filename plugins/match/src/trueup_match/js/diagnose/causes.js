@@ -3,6 +3,7 @@
 import { BOTTOM, MIDDLE, PITCH, RIGHT, ROOM, SIDES, TOP } from "../model/nodes.js";
 import { lengthsOf, pathOf } from "../residuals/gaps.js";
 import { px, TOLERANCE } from "../residuals/traits.js";
+import { breaksOf } from "./breaks.js";
 import { likelihood } from "./conventions.js";
 import { fixesFor, peersOf, scaled } from "./fixes.js";
 import { variablesWith } from "./variables.js";
@@ -13,14 +14,16 @@ import { variablesWith } from "./variables.js";
  * @import { Gap } from "../residuals/gaps.js"
  * @import { NodeData, LiveNode } from "../model/nodes.js"
  *
+ * @typedef {{property: string, longhand: string, is: string, want: string}} Measurement
+ *
  * @typedef {object} Cause
  * @property {LiveNode} node
  * @property {string} property
  * @property {string} longhand The property whose rule decides it.
  * @property {string} is
  * @property {string} want
- * @property {{node: LiveNode, strength: number, property?: string}[]} effects A strength of 1 is just enough to be
- *   noticed. `property` is that of a trait.
+ * @property {{node: LiveNode, strength: number, property?: string, axis?: string}[]} effects A strength of 1 is just
+ *   enough to be noticed. `property` is that of a trait, and `axis` that of a gap.
  */
 
 const NOTICED_GAP = 3 / TOLERANCE;
@@ -77,12 +80,12 @@ class Diagnosis {
     this.trials = Math.max(BUDGET / (comparison.pairs.length + 50), 20);
     /** @type {Map<number, Cause["effects"][number]>} The measures that no cause accounts for yet. */
     this.open = new Map();
-    /** @type {(n: number, node: LiveNode, noticed: number, property?: string) => unknown} */
-    const note = (n, node, noticed, property) =>
-      comparison.isOff(this.now, n) && this.open.set(n, { node, strength: Math.abs(this.now[n]) / noticed, property });
-    for (const [n, gap] of comparison.gaps.entries()) note(n, gap.to.node, NOTICED_GAP);
+    /** @type {(n: number, node: LiveNode, noticed: number, what: {property?: string, axis?: string}) => unknown} */
+    const note = (n, node, noticed, what) =>
+      comparison.isOff(this.now, n) && this.open.set(n, { node, strength: Math.abs(this.now[n]) / noticed, ...what });
+    for (const [n, { to, axis }] of comparison.gaps.entries()) note(n, to.node, NOTICED_GAP, { axis });
     for (const { node, traits, first } of comparison.pairs)
-      for (const [n, trait] of traits.entries()) note(first + n, node, trait.noticed, trait.property);
+      for (const [n, { noticed, property }] of traits.entries()) note(first + n, node, noticed, { property });
   }
 
   /** @param {number[]} measures */
@@ -191,8 +194,8 @@ class Diagnosis {
     return whole.filter(({ fix, left }) => fix && !left).sort((a, b) => b.odds - a.odds)[0] ?? own;
   }
 
-  /** @param {Map<number, number[]>} lengths Of each open gap, before anything was tried. */
-  explainGaps(lengths) {
+  /** @param {Map<number, Measurement>} measurements Of each open gap, before anything was tried. */
+  explainGaps(measurements) {
     const { gaps } = this.comparison;
     // Widths decide where lines break, and so heights.
     const rank = (/** @type {Gap} */ { axis, to, from }) =>
@@ -223,8 +226,7 @@ class Diagnosis {
         continue;
       }
       const [n] = own.toSorted((a, b) => Math.abs(this.now[b]) - Math.abs(this.now[a]));
-      const [is, want] = (lengths.get(n) ?? []).map(px);
-      this.causes.push({ node, ...named(gaps[n]), is, want, effects: this.close(own) });
+      this.causes.push({ node, .../** @type {Measurement} */ (measurements.get(n)), effects: this.close(own) });
     }
   }
 }
@@ -246,6 +248,20 @@ export function named({ to, from, axis, isPlace, isClearance }) {
   return { property: to.side === RIGHT ? "right edge" : "space to the left", longhand: "margin-left" };
 }
 
+/** In whole pixels, or in lines and words. @param {Gap} gap @returns {Measurement} */
+function measurementOf(gap) {
+  const [names, { paragraph }] = [named(gap), gap.to.node];
+  const breaks = names.property === "line breaks" && paragraph && breaksOf(paragraph);
+  if (breaks) return { ...names, is: breaks[0], want: breaks[1] };
+  const [length, wanted] = lengthsOf(gap);
+  const whole =
+    gap.to.side === PITCH
+      ? [length, wanted]
+      : [0, wanted - length].map((more) => Math.round(length) + Math.round(more));
+  const [is, want] = whole.map(px);
+  return { ...names, property: names.property.replace("line breaks", "text width"), is, want };
+}
+
 /** Differences under the tolerance can add up down the page. @param {Comparison} comparison @returns {Cause[]} */
 function creep({ pairs, extra, missing, gaps, isAnchored }) {
   if (extra.length || missing.length || !isAnchored) return [];
@@ -259,9 +275,9 @@ function creep({ pairs, extra, missing, gaps, isAnchored }) {
     node,
     property: "top",
     longhand: "margin-top",
-    is: px(node.edges[TOP]),
-    want: px(partner.edges[TOP]),
-    effects: [{ node, strength: Math.max(...crept.map(drift)) / 12 }],
+    is: px(Math.round(node.edges[TOP])),
+    want: px(Math.round(partner.edges[TOP])),
+    effects: [{ node, axis: "y", strength: Math.max(...crept.map(drift)) / 12 }],
   }));
 }
 
@@ -280,7 +296,8 @@ function holdStill() {
 export function causesOf(comparison) {
   const diagnosis = new Diagnosis(comparison);
   if (!diagnosis.open.size) return { causes: creep(comparison), rearranged: [], displaced: [] };
-  const lengths = new Map(comparison.gaps.map((gap, n) => [n, lengthsOf(gap)]));
+  const open = [...comparison.gaps.entries()].filter(([n]) => diagnosis.open.has(n));
+  const measurements = new Map(open.map(([n, gap]) => [n, measurementOf(gap)]));
   const resume = holdStill();
   try {
     // The size of a pseudo-element may follow from the layout.
@@ -288,7 +305,7 @@ export function causesOf(comparison) {
       /^(width|height)$/.test(property) ? "late" : "early",
     );
     diagnosis.explainTraits(traits.early ?? []);
-    diagnosis.explainGaps(lengths);
+    diagnosis.explainGaps(measurements);
     diagnosis.explainTraits(traits.late ?? []);
   } finally {
     diagnosis.overrides.undo();

@@ -1,6 +1,8 @@
 // Words what differs, for Python to rank and to trace.
 
+import { imageKind } from "../model/images.js";
 import { BOTTOM, LEFT, RIGHT, TOP } from "../model/nodes.js";
+import { likesOf, rowsOf } from "../pairing/stand-in.js";
 import { causesOf, named } from "./causes.js";
 import { extrasOf, lacksOf, whatIsLacking } from "./structure.js";
 
@@ -10,14 +12,17 @@ import { extrasOf, lacksOf, whatIsLacking } from "./structure.js";
  * @import { Cause } from "./causes.js"
  *
  * @typedef {{element: string, property: string, is: string, want: string, box: number[], nodes: (number | string)[],
- *   strengths: number[], longhand?: string, place?: string, layer?: string, component?: string, link?: string}} Row
+ *   strengths: number[], longhand?: string, place?: string, layer?: string, component?: string, link?: string,
+ *   effects?: [number, string][], is_for_person?: boolean, words?: string, is_in_list?: boolean}} Row
  * @typedef {{kind: string, label: string, parent: number, own: number[] | null, found: number[] | null,
- *   is_explained: boolean, is_photo?: boolean}} Overlaid
+ *   is_explained: boolean, image?: string}} Overlaid
  */
 
 const A_SIDE = /(?<=^border)(-(top|right|bottom|left))+/;
 /** Of something that only one side has, or that is somewhere else altogether. */
 const STRUCTURE = 4;
+/** Words that no design means. */
+const FILLER = /\b(lorem|ipsum|dolor|consectetur)\b/i;
 
 /** @param {string} text */
 function quoted(text) {
@@ -26,7 +31,7 @@ function quoted(text) {
 }
 
 /** @param {LiveNode} node @param {boolean} [withWords] For a box too, though it has a class. */
-function label({ element, pseudo, kind, text, ownWords }, withWords = false) {
+export function label({ element, pseudo, kind, text, ownWords }, withWords = false) {
   const marks = element.id ? [`#${element.id}`] : [...element.classList].slice(0, 2).map((name) => `.${name}`);
   const isNamed = (marks.length && !withWords) || kind === "page";
   const words = kind === "text" ? (ownWords?.[0] ?? text) : isNamed ? "" : (element.textContent ?? "");
@@ -87,7 +92,7 @@ function overlaid({ nodes, missing, extra, moved, content, removed }, causes, on
     own: node.ownRect === null ? null : onShot(node.ownRect ?? node.rect),
     found: node.partner && isPlaced(node.partner) ? node.partner.rect : null,
     is_explained: explained.has(node) || lone.has(node) || !!node.isVariant || isMask(node) || isOnOtherFill(node),
-    is_photo: node.element.matches("img:not([src*='svg']), video, canvas, iframe"),
+    image: node.kind === "image" ? imageKind(node.element) : "",
   }));
   const lacking = missing.map(({ kind, rect }) => ({
     kind,
@@ -109,7 +114,7 @@ function overlaid({ nodes, missing, extra, moved, content, removed }, causes, on
 }
 
 /**
- * Every difference, with the question that finds its rule.
+ * Every difference, with the node whose rule or markup decides it.
  * @param {Comparison} comparison
  * @param {boolean} fullPage Whether the capture starts at the top of the page, or at that of the window.
  */
@@ -135,6 +140,9 @@ export function report(comparison, fullPage) {
       ...row(node, label(node), property, is, want),
       longhand,
       nodes: effects.map((effect) => effect.node.order),
+      effects: effects.map(
+        ({ node, property, axis }) => /** @type {[number, string]} */ ([node.order, property ?? axis]),
+      ),
       strengths: effects.map(({ strength }) => strength),
     })),
     ...rearranged.map(({ node, other, is, want, isOrder }, n) => ({
@@ -149,27 +157,40 @@ export function report(comparison, fullPage) {
     })),
     ...extras.map(({ node, count, isControl }) => ({
       ...row(node, label(node, count > 1), "presence", "present", "absent"),
-      place: isControl ? "with a control that only a person may remove or mask" : "",
+      is_for_person: isControl,
       strengths: Array(count).fill(STRUCTURE),
     })),
     ...comparison.moved.map((node) => row(node, label(node), "order", "here", "as in the design")),
   ];
+  const reworded = new Set(comparison.content.flatMap(({ node }) => rowsOf(node)));
+  const isListed = (/** @type {Element} */ own) => {
+    const likes = likesOf(own);
+    return likes.filter((like) => reworded.has(like)).length >= Math.max(likes.length / 2, 2);
+  };
   const content = comparison.content.map(({ node, is, want }) => {
     const isWords = node.kind === "text" && !is.endsWith(" rows");
     const [own, wanted] = [is, want].map((words, n) =>
       isWords && !(n && node.partner?.isContent) ? quoted(words) : words,
     );
-    return row(node, label(node), isWords ? "words" : node.kind === "text" ? "rows" : "image", own, wanted);
+    const property = isWords ? "words" : node.kind === "text" ? "rows" : "image";
+    const facts = isWords ? { words: is, is_in_list: rowsOf(node).some(isListed), is_filler: FILLER.test(want) } : {};
+    return { ...row(node, label(node), property, own, wanted), ...facts };
   });
   const nodes = overlaid(comparison, causes, onShot);
   const facts = { pairs: comparison.pairs.length, coverage: comparison.coverage, is_part: comparison.isPart };
-  return {
-    json: JSON.stringify({ rows, content, nodes, intent, ...facts }),
-    questions: [
-      ...[...causes, ...rearranged].map(({ node }) => node),
-      ...lacks.map(({ anchors }) => anchors[0] ?? comparison.nodes[0]),
-      ...extras.map(({ node }) => node),
-      ...comparison.moved,
-    ].map(({ element, pseudo }) => ({ element, pseudo })),
-  };
+  const subjects = [
+    ...[...causes, ...rearranged].map(({ node }) => node),
+    ...lacks.map(({ anchors }) => anchors[0] ?? comparison.nodes[0]),
+    ...extras.map(({ node }) => node),
+    ...comparison.moved,
+    ...comparison.content.map(({ node }) => node),
+  ];
+  for (const [n, own] of [...rows, ...content].entries()) Object.assign(own, { subject: n, order: subjects[n].order });
+  return { json: JSON.stringify({ rows, content, nodes, intent, ...facts }), subjects };
+}
+
+/** What the regression checks are told of a page that is as its design. @param {LiveNode[]} nodes */
+export function intentOfMatch(nodes) {
+  const words = nodes.flatMap(({ ranges }) => ranges.map(({ startContainer }) => startContainer.nodeValue ?? ""));
+  return { absent: [], asDesigned: words.map((own) => own.trim().replace(/\s+/g, " ")), isCentred: false };
 }

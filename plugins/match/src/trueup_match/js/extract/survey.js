@@ -1,7 +1,9 @@
 // Tells the reader of a picture what to look for: the page's nodes, and its words as this browser draws them.
 
 import { colourOf } from "../model/colour.js";
+import { imageKind } from "../model/images.js";
 import { blockOf, onPage } from "../model/nodes.js";
+import { isInPart, isMasked } from "../pairing/scope.js";
 import { lackedFont } from "./fonts.js";
 import { observe } from "./observe.js";
 
@@ -55,8 +57,8 @@ function palette(nodes) {
   });
 }
 
-/** @param {LiveNode} node @param {Map<LiveNode, LiveNode[]>} paragraphs */
-function described(node, paragraphs) {
+/** @param {LiveNode} node @param {Map<LiveNode, LiveNode[]>} paragraphs @param {boolean} hasPart */
+function described(node, paragraphs, hasPart) {
   const { order, kind, parent, pseudo, rect, paints, optional, appearance, edges } = node;
   const colours = Object.entries(appearance.css).filter(([name]) => name.endsWith("color"));
   return {
@@ -73,6 +75,9 @@ function described(node, paragraphs) {
     colours: Object.fromEntries(colours.map(([name, value]) => [name, colourOf(value)])),
     words: kind === "text" ? wordsOf(node) : [],
     is_alone: kind === "text" && paragraphs.get(blockOf(node))?.length === 1,
+    is_masked: isMasked(node),
+    is_outside: hasPart && !isInPart(node),
+    image: kind === "image" ? imageKind(node.element) : "",
     lacked_font: kind === "text" ? lackedFont(appearance.css["font-family"]) : "",
   };
 }
@@ -84,10 +89,11 @@ export function surveyOf(fullPage) {
     nodes.filter(({ kind }) => kind === "text" || kind === "image"),
     blockOf,
   );
+  const hasPart = nodes.some(isInPart);
   const origin = fullPage ? [0, 0] : [scrollX, scrollY];
   return {
     nodes,
-    json: JSON.stringify({ nodes: nodes.map((node) => described(node, paragraphs)), origin }),
+    json: JSON.stringify({ nodes: nodes.map((node) => described(node, paragraphs, hasPart)), origin }),
     palette: () => palette(nodes),
   };
 }

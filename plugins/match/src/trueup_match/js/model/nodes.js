@@ -55,6 +55,8 @@ import { layersOf, ringOf } from "./rings.js";
  *
  * @typedef {object} Paragraph
  * @property {LiveNode} block
+ * @property {Range[]} ranges Of all its texts.
+ * @property {number[]} designedWidths Of its lines in the design.
  * @property {boolean} hasBreaks Whether it has several lines, on either side.
  * @property {boolean} isShort Whether it has another number of lines than its design.
  * @property {string} [alignment] Of its lines in the design, where they show it.

@@ -17,6 +17,9 @@ const isUnder = (node, mark) =>
 /** @param {LiveNode} node */
 export const isMasked = (node) => isUnder(node, MASK);
 
+/** @param {LiveNode} node */
+export const isInPart = (node) => isUnder(node, PART);
+
 /** @param {NodeData} seen @param {number[]} area */
 function liesIn({ rect }, area) {
   const [x, y] = [(rect[LEFT] + rect[RIGHT]) / 2, (rect[TOP] + rect[BOTTOM]) / 2];
@@ -33,7 +36,7 @@ export function scoped(pairing) {
   const isPart = nodes.some(({ element }) => element.hasAttribute(PART));
   const masks = nodes.filter(({ kind, element }) => kind !== "text" && element.hasAttribute(MASK));
   if (!isPart && !masks.length) return { ...pairing, isPart };
-  const isIn = (/** @type {LiveNode} */ node) => !isMasked(node) && (!isPart || isUnder(node, PART));
+  const isIn = (/** @type {LiveNode} */ node) => !isMasked(node) && (!isPart || isInPart(node));
   const inside = nodes.slice(1).filter(isIn);
   const covered = nodes.filter(isMasked).flatMap(({ partner }) => partner ?? []);
   for (const node of nodes.slice(1)) if (!isIn(node)) node.partner = undefined;

@@ -74,7 +74,7 @@ function roomFor(texts, block) {
     own.length === lines.length && widths.every((width, n) => Math.abs(scale * width - ownWidths[n]) < height / 2);
   if (breaksAlike) [least, most] = [Math.min(least, roomIn(block)), Math.max(most, roomIn(block))];
   const [hasBreaks, isShort] = [Math.max(own.length, lines.length) > 1, own.length !== lines.length];
-  return { least, most, hasBreaks, isShort, alignment: alignmentOf(lines, height) };
+  return { least, most, hasBreaks, isShort, widths, alignment: alignmentOf(lines, height) };
 }
 
 /** Gives the first text of each paragraph the edge `ROOM`. @param {LiveNode[]} nodes */
@@ -88,11 +88,14 @@ export function findRooms(nodes) {
         (child) => child.kind === "text" || /^(inline|contents)/.test(getComputedStyle(child.element).display),
       );
     if (!isWhole || own.some(({ partner }) => !partner?.lines?.length)) continue;
-    const { least, most, hasBreaks, isShort, alignment } = roomFor(own, block);
+    const { least, most, hasBreaks, isShort, widths, alignment } = roomFor(own, block);
+    const ranges = own.flatMap((text) => text.ranges);
     const [first] = own;
     for (const text of own)
       text.paragraph = {
         block,
+        ranges,
+        designedWidths: widths,
         hasBreaks,
         isShort,
         alignment,

@@ -1,0 +1,26 @@
+"""Only data is sample content. Words that the markup states are a part of the interface."""
+
+import re
+
+from trueup import Run
+from trueup_match._model import Row
+from trueup_web import internal as web
+
+_BROKEN = re.compile(r"\b(undefined|null|NaN|Invalid Date)\b|\[object \w+\]|\{\{.*\}\}")
+"""What a page shows of data that it has lost."""
+
+
+async def split_content(run: Run, content: list[Row]) -> tuple[list[Row], list[Row]]:
+    """Those that are findings, and those that are data."""
+    if not any("words" in row for row in content):
+        return [], content
+    markup = await web.markup_of(run)
+
+    def is_data(row: Row) -> bool:
+        if "words" not in row:
+            return True
+        if _BROKEN.search(row["words"]):
+            return False
+        return row["is_in_list"] or row["is_filler"] or not markup.states(row["words"])
+
+    return [row for row in content if not is_data(row)], [row for row in content if is_data(row)]

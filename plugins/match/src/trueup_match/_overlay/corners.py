@@ -1,0 +1,91 @@
+"""Whether each box has the design's radius. A corner is too small to stand out from the slack that edges have."""
+
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+
+from trueup_match._model import CORNERS, Node
+from trueup_match._overlay.difference import Difference
+from trueup_match._overlay.layers import Layers, patch, peak
+from trueup_match._vision.pixels import Pixels, bounds, grey, grown, moved, share_inside, size_of, snapped
+
+_NOTICED = 5.0
+"""Pixels of radius."""
+_DEPTH = 1 - 0.5**0.5
+"""How far a rounded corner lies inside a square one, across and down, for each pixel of radius."""
+_MIN_SIDE = 16
+_MIN_CONTRAST = 12
+"""Levels of lightness between a box and its ground. The corners of a fainter one do not show."""
+_HALF = 4
+"""Pixels on each side of an edge that make its profile."""
+_EDGE_REACH, _CORNER_REACH = 4, 12
+_OUTSIDE = _HALF + _CORNER_REACH
+_FIT = 0.25
+"""A profile is the same if its error is under this share of its contrast."""
+
+
+def corner_differences(layers: Layers, boxes: Sequence[tuple[Node, tuple[float, float]]]) -> Iterator[Difference]:
+    """Each box comes with how it is expected to have shifted."""
+    for box, shift in boxes:
+        if min(size_of(box.rect)) < _MIN_SIDE or share_inside(box.rect, box.visible) < 1:
+            continue
+        if (
+            share_inside(box.rect, bounds(layers.shot)) < 1
+            or share_inside(moved(box.rect, shift), bounds(layers.design)) < 1
+        ):
+            continue
+        sides = [grown(snapped(box.rect), _OUTSIDE), grown(moved(snapped(box.rect), snapped([*shift, 0, 0])), _OUTSIDE)]
+        own, designed = (
+            grey(patch(pixels, rect)) for pixels, rect in zip((layers.shot, layers.design), sides, strict=True)
+        )
+        measured = []
+        for name, (across, down) in zip(CORNERS, ((1, 1), (-1, 1), (-1, -1), (1, -1)), strict=True):
+            radius = _radius(box, name)
+            if (change := _change(own[::down, ::across], designed[::down, ::across], radius)) is not None:
+                measured.append((change, radius))
+        # One corner alone may be that of something else, which overlaps it.
+        if len(measured) > 1:
+            change, radius = sorted(measured, key=lambda pair: abs(pair[0]))[-2]
+            if abs(change) > _NOTICED / 2:
+                yield Difference(
+                    kind="corner", node=box, rect=box.rect, strength=abs(change) / _NOTICED, property="border-radius",
+                    is_=f"{radius:.0f}px", want=f"about {max(radius + change, 0):.0f}px",
+                )  # fmt: skip
+
+
+def _radius(box: Node, name: str) -> float:
+    value, shortest = box.css[name].split()[0], min(size_of(box.rect))
+    return min(shortest * float(value[:-1]) / 100 if value.endswith("%") else box.length(name), shortest / 2)
+
+
+def _change(own: Pixels, designed: Pixels, radius: float) -> float | None:
+    """By how much the radius of the top left corner is larger in the design, if its edges are found there."""
+    rows, columns = (slice(side // 2 - 1, side // 2 + 2) for side in own.shape)
+    across = _offset(own[rows].mean(axis=0), designed[rows].mean(axis=0), _OUTSIDE, _EDGE_REACH)
+    down = _offset(own[:, columns].mean(axis=1), designed[:, columns].mean(axis=1), _OUTSIDE, _EDGE_REACH)
+    if across is None or down is None:
+        return None
+    side = min(*own.shape, 2 * _OUTSIDE + round(radius) + _HALF)
+    aligned = cv2.warpAffine(
+        np.ascontiguousarray(designed[:side, :side]), np.array([[1, 0, -across], [0, 1, -down]]), (side, side),
+        borderMode=cv2.BORDER_REPLICATE,
+    )  # fmt: skip
+    diagonals = (
+        np.diagonal(cv2.GaussianBlur(np.ascontiguousarray(each), (3, 3), 0)) for each in (own[:side, :side], aligned)
+    )
+    depth = _offset(*diagonals, _OUTSIDE + round(radius * _DEPTH), _CORNER_REACH)
+    return None if depth is None else depth / _DEPTH
+
+
+def _offset(own: Pixels, designed: Pixels, at: int, reach: int) -> float | None:
+    """How far along the design has the edge that the screenshot has at that place."""
+    profile = own[at - _HALF : at + _HALF - 1].astype(float)
+    if (contrast := np.ptp(profile)) < _MIN_CONTRAST:
+        return None
+    windows = np.lib.stride_tricks.sliding_window_view(
+        designed[at - _HALF - reach : at + _HALF - 1 + reach], len(profile)
+    )
+    errors = ((windows - profile) ** 2).mean(axis=1)
+    best = int((errors + np.abs(np.arange(len(errors)) - reach) * (_FIT * contrast) ** 2 / 20).argmin())
+    return peak(-errors, best)[0] - reach if errors[best] ** 0.5 < _FIT * contrast else None

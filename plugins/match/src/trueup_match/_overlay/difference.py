@@ -1,0 +1,30 @@
+"""One way in which a screenshot differs from its design, as measured in pixels."""
+
+from typing import Literal
+
+from attrs import frozen
+
+from trueup_match._model import Node, Rect
+
+LISTED = 0.75
+"""A weaker difference is a pixel or a shade. It keeps the score under 100, and is no finding."""
+
+
+@frozen(kw_only=True, eq=False)
+class Difference:
+    kind: Literal["letters", "ink", "across", "down", "image", "corner", "paint"]
+    """`across` and `down` are shifts. `paint` is all that is neither a text nor an image."""
+    node: Node
+    rect: Rect
+    """On the screenshot."""
+    strength: float
+    """1 is just enough to be noticed."""
+    property: str
+    is_: str
+    want: str
+    there: Rect | None = None
+    """In the design, if that may have something there which the page lacks."""
+    is_effect: bool = False
+    """Whether another difference is likely to be its cause."""
+    is_content: bool = False
+    """Whether the design only has another photograph there."""

@@ -1,0 +1,85 @@
+"""The screenshot and the design, and the ways to look for a part of one in the other."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from attrs import define
+
+from trueup_match._vision.pixels import Pixels, Rect, bounds, grey, grown, intersection, moved, size_of, snapped
+
+_BLUR = 1.0
+"""Pixels. It hides how a rasteriser smooths its letters, and leaves their shapes."""
+_FLAT = 1.0
+"""Levels of standard deviation under which a stretch has no shape to match."""
+
+
+class Match(NamedTuple):
+    """How far from its place on the screenshot something lies in the design."""
+
+    x: float
+    y: float
+    likeness: float
+    """The correlation of the two there."""
+
+    @property
+    def shift(self) -> tuple[float, float]:
+        return self.x, self.y
+
+
+@define(kw_only=True)
+class Layers:
+    shot: Pixels
+    design: Pixels
+    """Both are RGB, with one pixel for each CSS pixel."""
+    is_lossy: bool
+    has_end: bool
+    """Whether the screenshot ends where the page's content does, and not at the window's edge."""
+    degraded: Pixels
+    """The screenshot with the losses that the design's format has too."""
+
+    @cached_property
+    def shot_shapes(self) -> Pixels:
+        return cv2.GaussianBlur(grey(self.shot), (0, 0), _BLUR)
+
+    @cached_property
+    def design_shapes(self) -> Pixels:
+        return cv2.GaussianBlur(grey(self.design), (0, 0), _BLUR)
+
+    def match(self, rect: Rect, shift: tuple[float, float], reach: tuple[int, int], pull: float = 0) -> Match:
+        """The best place within `reach` of `shift`. Each pixel away from that costs `pull` of likeness."""
+        start = snapped([*shift, *shift])[:2]
+        template = patch(self.shot_shapes, rect)
+        area = patch(self.design_shapes, grown(moved(rect, start), *reach))
+        if template.std() < _FLAT or area.std() < _FLAT / 10:
+            return Match(*shift, 0)
+        # Faint noise keeps a flat stretch from dividing zero by zero.
+        grain = np.random.default_rng(0).random(area.shape, np.float32)
+        scores = cv2.matchTemplate(area + grain, template.astype(np.float32), cv2.TM_CCOEFF_NORMED)
+        across, down = (np.abs(np.arange(-n, n + 1, dtype=np.float32)) for n in reach)
+        row, column = np.unravel_index((scores - pull * (across + down[:, None])).argmax(), scores.shape)
+        (x, gain_x), (y, gain_y) = peak(scores[row], int(column)), peak(scores[:, column], int(row))
+        likeness = min(float(scores[row, column]) + gain_x + gain_y, 1)
+        return Match(start[0] + x - reach[0], start[1] + y - reach[1], likeness)
+
+
+def peak(scores: Pixels, at: int) -> tuple[float, float]:
+    """The top of the parabola through a maximum and its neighbours: where it is, and how much higher."""
+    if not 0 < at < len(scores) - 1:
+        return at, 0
+    before, top, after = map(float, scores[at - 1 : at + 2])
+    if top < max(before, after) or not (bend := 2 * top - before - after):
+        return at, 0
+    offset = (after - before) / (2 * bend)
+    return at + offset, (after - before) * offset / 4
+
+
+def patch(pixels: Pixels, rect: Rect) -> Pixels:
+    """All of the rectangle. Where it leaves the picture, the picture's edge goes on."""
+    left, top, right, bottom = whole = snapped(rect)
+    if intersection(whole, bounds(pixels)) == whole and min(size_of(whole)) > 0:
+        return pixels[top:bottom, left:right]
+    rows, columns = np.arange(top, bottom).clip(0, len(pixels) - 1), np.arange(left, right).clip(0, pixels.shape[1] - 1)
+    inside = pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    return inside.take(rows - rows[0], axis=0).take(columns - columns[0], axis=1)

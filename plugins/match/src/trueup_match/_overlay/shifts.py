@@ -1,0 +1,94 @@
+"""Where pieces lie otherwise than in the design. A shift is reported where it starts, and not for all that follows."""
+
+from collections.abc import Iterator, Sequence, Set
+
+from trueup_match._model import Node
+from trueup_match._overlay.difference import Difference
+from trueup_match._overlay.layers import Layers
+from trueup_match._overlay.pieces import Piece
+from trueup_match._vision.pixels import BOTTOM, LEFT, TOP, Rect
+
+_NOTICED = 3.5
+"""Pixels. Rounding moves each of two neighbours by up to one."""
+_SLIGHT = {True: 0.75, False: 1.5}
+"""Pixels. The key is whether this browser drew the design: another rounds each line its own way."""
+_REACH = 400
+"""Pixels down the page over which one thing accounts for the shift of another."""
+_ROW = 8
+"""Pieces whose tops are about this near are in one row, and are taken from left to right."""
+_CREEP = (8, 0.01)
+"""Small steps may add up to this many pixels, and this share of the way down the page."""
+_TAIL = 48
+"""Pixels by which a design may end sooner or later than the page, and still be taken to end where its page does."""
+_STRONGEST = 4.0
+_WRONG = (("too far right", "too far left"), ("too low", "too high"))
+_RIGHT = (("further left", "further right"), ("higher", "lower"))
+
+
+def shifts(pieces: Sequence[Piece], altered: Set[Node], *, is_exact: bool, is_anchored: bool) -> list[Difference]:
+    """`altered` nodes have another size. `is_anchored`: the design starts where the screenshot does."""
+    causes = [piece.rect for piece in pieces if piece.node in altered]
+    strongest: dict[tuple[Node, int], Difference] = {}
+    for piece, axis, step, strength in _steps(pieces, _SLIGHT[is_exact], is_anchored=is_anchored):
+        known = strongest.get((piece.node, axis))
+        if piece.node not in altered and not (known and known.strength >= strength):
+            strongest[piece.node, axis] = Difference(
+                kind="down" if axis else "across", node=piece.node, rect=piece.rect, strength=min(strength, _STRONGEST),
+                property="position", is_=f"{abs(step):.0f}px {_WRONG[axis][step > 0]}",
+                want=f"it {_RIGHT[axis][step > 0]}", is_effect=any(may_move(cause, piece.rect) for cause in causes),
+            )  # fmt: skip
+    return list(strongest.values())
+
+
+def may_move(cause: Rect, rect: Rect) -> bool:
+    """Whether a change in the size of one thing is near enough to move the other. In a table it moves what is above."""
+    return -_REACH / 2 < rect[TOP] - cause[TOP] and rect[TOP] - cause[BOTTOM] < _REACH
+
+
+def _steps(pieces: Sequence[Piece], least: float, *, is_anchored: bool) -> Iterator[tuple[Piece, int, float, float]]:
+    """Each piece that has shifted as none above it has: on which axis, by how much, and how strongly."""
+    above: list[Piece] = []
+    may_creep = is_anchored
+    found = [piece for piece in pieces if piece.matches]
+    for piece in sorted(found, key=lambda piece: (piece.rect[TOP] // _ROW, piece.rect[LEFT])):
+        above = [other for other in above[:-2] if other.rect[BOTTOM] > piece.rect[TOP] - _REACH] + above[-2:]
+        for axis in (0, 1) if above or is_anchored else ():
+            step = min((_step(piece, other, axis) for other in (None, *above)), key=abs)
+            if abs(step) >= least:
+                yield piece, axis, step, abs(step) / _NOTICED
+                may_creep &= axis == 0 or abs(step) < _NOTICED
+        if may_creep and abs(drift := piece.shift[1]) > _CREEP[0] + _CREEP[1] * piece.rect[TOP]:
+            may_creep = False
+            yield piece, 1, drift, 1
+        above.append(piece)
+
+
+def _step(piece: Piece, other: Piece | None, axis: int) -> float:
+    """How much further than the other it has shifted. Of a longer line, either end or the middle may be in place."""
+    if axis:
+        return piece.shift[1] - (other.shift[1] if other else 0)
+    ends = [piece.shift[0] + way * piece.stretch / 2 for way in (-1, 0, 1)]
+    others = [other.shift[0] + way * other.stretch / 2 for way in (-1, 0, 1)] if other else [0]
+    return min((end - there for end in ends for there in others), key=abs)
+
+
+def page_differences(page: Node, pieces: Sequence[Piece], layers: Layers) -> Iterator[Difference]:
+    """Of its width, and of the space at its end. A design may also stop short of that, or run on past it."""
+    (height, width), (designed_height, designed_width) = layers.shot.shape[:2], layers.design.shape[:2]
+    if width - designed_width >= _NOTICED:
+        yield Difference(
+            kind="paint", node=page, rect=[designed_width, 0, width, height], strength=_STRONGEST,
+            property="page width", is_=f"{width}px", want=f"{designed_width}px",
+        )  # fmt: skip
+    last = max(pieces, key=lambda piece: piece.rect[BOTTOM], default=None)
+    if not (layers.has_end and last and last.matches):
+        return
+    own, designed = height - last.rect[BOTTOM], designed_height - last.there[BOTTOM]
+    is_end = abs(designed - own) <= max(own, _TAIL) and designed > min(own, _TAIL) / 3
+    # Nothing follows it, so it takes twice as much to be noticed.
+    strength = min(abs(step - own) for step in (designed, designed + last.shift[1])) / (2 * _NOTICED)
+    if is_end and strength > 1 / 3:
+        yield Difference(
+            kind="down", node=page, rect=[0, last.rect[BOTTOM], width, height], strength=min(strength, _STRONGEST),
+            property="space at the bottom", is_=f"{own:.0f}px", want=f"{designed:.0f}px",
+        )  # fmt: skip
