@@ -66,7 +66,7 @@ async def test_an_extra_text_is_a_finding_and_the_gap_across_it_is_none(make_bak
     assert {(each.element, each.is_) for each in wide.findings if each.property == "presence"} == {
         ('p "Closed for the holidays"', "present"),
     }
-    assert [(each.is_, each.want) for each in wide.content] == [('"Hours"', '"Visit"')]
+    assert [(each.is_, each.want) for each in wide.findings if each.property == "words"] == [('"Hours"', '"Visit"')]
     assert not [each for each in wide.findings if each.property.endswith(("top", "bottom", "above"))]
 
 

@@ -163,12 +163,13 @@ async def test_text_of_another_rasteriser_is_no_fault(studio):
     assert said(await studio.judge(large.resize((900, large.height // 2), Image.Resampling.LANCZOS))) == []
 
 
-async def test_placeholders_are_no_fault_of_style(studio):
+async def test_the_words_of_cards_are_samples_and_an_icon_is_not(studio):
     lorem = "Lorem ipsum dolor sit amet, consectetur elit."
     html = HTML.replace("Wheat, rye and a starter that is older than the shop.", lorem).replace("Seeded tin", "Title")
     design = await studio.shoot(html.replace('<circle cx="4" cy="4" r="4"', '<path d="M0 8 4 0 8 8z"', 1))
     verdict = await studio.judge(design, css=spoiled(("color: #57534e", "color: #2255cc")))
-    assert [str(each) for each in verdict.findings] == []
+    assert [(each.element[:3], each.property) for each in verdict.findings] == [('a "', "color"), ("svg", "appearance")]
+    assert {each.property for each in verdict.content} == {"words"}
 
 
 async def test_a_font_that_did_not_load_is_named(studio):

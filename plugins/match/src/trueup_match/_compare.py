@@ -9,12 +9,12 @@ from playwright.async_api import JSHandle, Page
 
 from trueup import Run, Target
 from trueup_match._designs.html import SCRIPT, Design, designs_for, picture_files
-from trueup_match._model import Settled
 from trueup_web.internal import WebApp, load_script
 
 if TYPE_CHECKING:  # OpenCV is slow to import
     from trueup_match._designs.decoding import Picture
     from trueup_match._designs.reading import Sight
+    from trueup_match._overlay.compare import Overlay
 
 # A design that is given for all targets, and drawn at one width, serves those for which its content spans this much.
 _NARROWEST, _WIDEST = 0.6, 1.1
@@ -65,10 +65,10 @@ async def pictures_for(run: Run, app: WebApp, target: Target, page: Page) -> lis
     return serving(run, target, await pictures_of(run, app, target, files), await page.evaluate("innerWidth"))
 
 
-async def picture_comparer(run: Run, sight: "Sight", picture: "Picture", settled: Settled | None = None) -> Comparer:
+async def picture_comparer(run: Run, sight: "Sight", picture: "Picture", laid: "Overlay | None" = None) -> Comparer:
     from trueup_match._designs.reading import read
 
-    handle, shot, reading = await read(run, sight, picture, settled)
+    handle, shot, reading = await read(run, sight, picture, laid)
     return Comparer(
         script=sight.script,
         handle=handle,

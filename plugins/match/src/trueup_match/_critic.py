@@ -18,6 +18,9 @@ from trueup_match._sources import add_sources
 from trueup_match._verdict import Measured, verdict
 from trueup_web.internal import WebApp
 
+_TALL = 4000
+"""Pixels. A taller page takes long enough to be worth a word."""
+
 
 async def critique(run: Run, app: WebApp, target: Target, page: Page, capture: Capture | None = None) -> Critique:
     if capture and await page.evaluate("!!document.querySelector('body > flutter-view')"):
@@ -36,21 +39,24 @@ async def critique(run: Run, app: WebApp, target: Target, page: Page, capture: C
 async def _measure(run: Run, app: WebApp, target: Target, page: Page, capture: Capture | None) -> Measured | None:
     choices = await html_comparers(run, app, target, page)
     if not (pictures := await pictures_for(run, app, target, page)):
-        return (match := await likeliest(choices)) and await _by_nodes(run, app, target, page, capture, match)
-    from trueup_match._designs.reading import Sight, laid_over
-    from trueup_match._picture_critic import by_pixels, needs_diagnosis
+        return await _by_nodes(run, app, target, page, capture, match) if (match := await likeliest(choices)) else None
+    from trueup_match._designs.reading import Sight, overlay_of
+    from trueup_match._picture_critic import by_pixels
 
     sight, overlays = await Sight.of(app, target, page, capture), {}
+    progress = run.progress if len(sight.shot) > _TALL else lambda _: None
     for picture in pictures:
-        laid = await run_sync(laid_over, run, sight, picture)
-        if laid and not needs_diagnosis(laid[0]):
-            return await by_pixels(run, app, page, sight, *laid, None)
-        choices.append(await picture_comparer(run, sight, picture, laid[0].settled if laid else {}))
-        overlays[choices[-1]] = laid
-    match = await likeliest(choices)
-    if match and (laid := overlays.get(match)):
-        return await by_pixels(run, app, page, sight, *laid, match)
-    return match and await _by_nodes(run, app, target, page, capture, match)
+        progress(f"Comparing {len(sight.shot)} px of '{target.name}' with '{picture.name}'")
+        overlay = await run_sync(overlay_of, sight, picture)
+        if overlay and not overlay.listed:
+            return await by_pixels(run, app, page, sight, picture, overlay, None)
+        progress(f"Looking for the causes of what differs on '{target.name}'")
+        choices.append(await picture_comparer(run, sight, picture, overlay))
+        if overlay:
+            overlays[choices[-1]] = picture, overlay
+    if (match := await likeliest(choices)) in overlays:
+        return await by_pixels(run, app, page, sight, *overlays[match], match)
+    return await _by_nodes(run, app, target, page, capture, match) if match else None
 
 
 async def _by_nodes(

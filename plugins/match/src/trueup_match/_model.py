@@ -17,7 +17,7 @@ Row = TypedDict(
         "longhand": NotRequired[str], "source": NotRequired[str | None], "unmatched": NotRequired[float],
         "place": NotRequired[str], "layer": NotRequired[str], "component": NotRequired[str], "link": NotRequired[str],
         "subject": NotRequired[int], "order": NotRequired[int], "effects": NotRequired[Sequence[tuple[int, str]]],
-        "is_for_person": NotRequired[bool],
+        "is_for_person": NotRequired[bool], "is_effect": NotRequired[bool],
         "words": NotRequired[str], "is_in_list": NotRequired[bool], "is_filler": NotRequired[bool],
     },
 )  # fmt: skip
@@ -31,6 +31,7 @@ Settled: TypeAlias = Mapping[int, Sequence[tuple[float, float, int]]]
 """By their order, the texts that a picture has as they are: how far each line's start, end and baseline have moved."""
 
 UNKNOWN = math.nan
+STRUCTURE = ("order", "arrangement", "presence")
 NOT_LOADED = "not loaded"
 """What a finding says of an image that is broken."""
 SIDES = ("left", "top", "right", "bottom")
@@ -39,6 +40,11 @@ CORNERS = tuple(f"border-{at}-radius" for at in ("top-left", "top-right", "botto
 
 def moved(rect: Rect, shift: Sequence[float]) -> list[float]:
     return [edge + shift[side % 2] for side, edge in enumerate(rect)]
+
+
+def rect_of(box: Sequence[float]) -> list[float]:
+    """From left, top, width and height."""
+    return [box[0], box[1], box[0] + box[2], box[1] + box[3]]
 
 
 class Word(NamedTuple):

@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from playwright.async_api import JSHandle, Page
 
 from trueup import Run
-from trueup_match._model import Row
-from trueup_match._verdict import STRUCTURE
+from trueup_match._model import STRUCTURE, Row
 from trueup_web.internal import Sheets
 
 _ONE_VARIABLE = re.compile(r"(?:(?!var\().)*var\(\s*(--[^\s,)]+)(?:(?!var\().)*", re.DOTALL)

@@ -8,11 +8,10 @@ from attrs import define, evolve, field
 
 from trueup import Critique, Finding, Run, Target
 from trueup.internal import Box
-from trueup_match._model import Overlaid, Row
+from trueup_match._model import STRUCTURE, Overlaid, Row
 
 SAME_SCREEN = 0.5
 """With less coverage, the page is taken for some other screen than its design."""
-STRUCTURE = ("order", "arrangement", "presence")
 _CAUSES = ("request", "image", *STRUCTURE)
 """Lengths mean little until the page has its data and images, and the blocks are where they belong."""
 
@@ -66,7 +65,7 @@ def verdict(run: Run, target: Target, measured: Measured) -> Critique:
         place = row["element"] if row["property"] in STRUCTURE else ""
         key = (row["property"], row["is"], row["want"], row.get("source") or row["element"], place)
         groups.setdefault(key, []).append(row)
-    ranked = sorted(groups.values(), key=lambda group: (group[0]["property"] not in _CAUSES, -_weight_of(group)))
+    ranked = sorted(groups.values(), key=lambda group: (not _is_cause(group[0]), -_weight_of(group)))
     strengths = _strengths(measured.rows) if measured.strengths is None else measured.strengths
     compared, is_noticed = measured.compared, max(strengths, default=0) >= 1
     points = (
@@ -93,6 +92,10 @@ def _boxes(nodes: Sequence[Overlaid]) -> Iterator[tuple[str, Box]]:
         if node.own:
             left, top, right, bottom = node.own
             yield node.label, (left, top, right - left, bottom - top)
+
+
+def _is_cause(row: Row) -> bool:
+    return row["property"] in _CAUSES and not row.get("is_effect")
 
 
 def _weight_of(rows: list[Row]) -> float:

@@ -1,6 +1,7 @@
 """Sets a target's picture against its open page."""
 
 import json
+import zlib
 from functools import partial
 from pathlib import Path
 
@@ -12,12 +13,12 @@ from trueup import Capture, Run, Target
 from trueup_match._designs.decoding import Picture, decoded
 from trueup_match._designs.html import FONT_SECONDS, SCRIPT
 from trueup_match._designs.pictures import announce
-from trueup_match._model import Settled, Survey
+from trueup_match._model import Survey
 from trueup_match._overlay.compare import Overlay, overlay
 from trueup_match._overlay.layers import Layers
 from trueup_match._vision.pixels import Pixels, commonest
 from trueup_match._vision.reader import dumps
-from trueup_match._vision.study import Reading, Study
+from trueup_match._vision.study import Known, Reading, Study
 from trueup_web.internal import WebApp, load_script
 
 
@@ -52,8 +53,8 @@ class Sight:
         )
 
 
-def laid_over(run: Run, sight: Sight, picture: Picture) -> tuple[Overlay, Path] | None:
-    """With the design's shot. `None` for a picture that is not of the whole screen."""
+def overlay_of(sight: Sight, picture: Picture) -> Overlay | None:
+    """`None` for a picture that is not of the whole screen."""
     nodes, shot = Survey.parse(sight.json, [], {}).nodes, sight.shot
     scale = picture.scale_for(nodes[0].rect[2]) or picture.scale_for(shot.shape[1])
     if not scale or picture.is_cut_out:
@@ -61,36 +62,43 @@ def laid_over(run: Run, sight: Sight, picture: Picture) -> tuple[Overlay, Path] 
     design = picture.reduced(scale, commonest(shot)[0])[: None if sight.target.full_page else len(shot)]
     degraded = picture.recompressed(shot) if picture.is_lossy and scale == 1 else shot
     has_end = sight.target.full_page and len(shot) > sight.window_height
-    layers = Layers(has_end=has_end, shot=shot, design=design, is_lossy=picture.is_lossy, degraded=degraded)
-    return overlay(nodes, layers), announce(run, sight.target, picture, scale, design)
+    layers = Layers(
+        shot=shot, design=design, scale=scale, has_end=has_end, is_lossy=picture.is_lossy, degraded=degraded
+    )
+    return overlay(nodes, layers)
 
 
-async def read(
-    run: Run, sight: Sight, picture: Picture, settled: Settled | None = None
-) -> tuple[JSHandle, Path, Reading]:
+async def read(run: Run, sight: Sight, picture: Picture, laid: Overlay | None = None) -> tuple[JSHandle, Path, Reading]:
     """A `Comparer` of match.js, the design's shot, and what was read.
 
-    A search builds on its earlier readings. A verdict gives `settled`, and is read afresh: it is of the files alone.
+    A verdict gives the overlay that it has `laid`, and is read afresh, so that it is of the files alone. A search
+    builds on its earlier readings, and fits every text's style itself.
     """
     target, script = sight.target, sight.script
     study = Study(picture, full_page=target.full_page)
-    if settled is None:
+    if not laid:
         study = picture.memo.setdefault(("study", target.name), study)
 
     def draw(*given: object) -> str:
         return str(from_thread.run(partial(script.evaluate, "(script, given) => script.draw(...given)", [*given])))
 
-    readings: dict[str, Reading] = picture.memo.setdefault(("readings", target.name, settled is None), {})
-    if sight.json not in readings:
+    def reading_of(survey: Survey) -> Reading:
+        if laid:
+            known = Known(laid.rightly_coloured, laid.settled, laid.diagnosed_height)
+        else:
+            known = Known(own.rightly_coloured) if (own := overlay_of(sight, picture)) else Known()
+        return study.read(survey, sight.shot, sight.ratio, draw, known)
+
+    readings: dict[tuple[str, int], Reading] = picture.memo.setdefault(("readings", target.name, not laid), {})
+    if (key := (sight.json, zlib.crc32(sight.shot.data))) not in readings:
         palette = json.loads(await sight.surveyed.evaluate("({ palette }) => JSON.stringify(palette())"))
         faces = {}
         with move_on_after(FONT_SECONDS):
             faces = await script.evaluate("script => script.faces()")
-        readings[sight.json] = await to_thread.run_sync(
-            lambda: study.read(Survey.parse(sight.json, palette, faces), sight.shot, sight.ratio, draw, settled or {})
-        )
-    reading = readings[sight.json]
-    shot = await to_thread.run_sync(announce, run, target, picture, reading.scale, reading.design)
+        readings[key] = await to_thread.run_sync(lambda: reading_of(Survey.parse(sight.json, palette, faces)))
+    reading = readings[key]
+    design = laid.layers.design if laid else reading.design
+    shot = await to_thread.run_sync(announce, run, target, picture, reading.scale, design)
     compare = await script.evaluate_handle(
         "(script, given) => script.pictureComparer(...given)", [sight.surveyed, dumps(reading.plain), target.full_page]
     )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from trueup_match._model import Node, Row
+from trueup_match._model import Node, Row, rect_of
 from trueup_match._overlay.compare import Overlay
 from trueup_match._overlay.difference import LISTED, Difference
 from trueup_match._overlay.texts import UNFOUND
@@ -38,8 +38,7 @@ class Claims:
         return list(dict.fromkeys(difference for own in found for difference in own))
 
     def _of_structure(self, row: Row) -> list[Difference]:
-        left, top, width, height = row["box"]
-        rect = [left, top, left + width, top + height]
+        rect = rect_of(row["box"])
         if row["is"] == "missing":
             return [difference for difference in self._listed if difference.there and _meet(difference.there, rect)]
         subject = self._nodes[row["order"]]
@@ -51,7 +50,7 @@ class Claims:
 
     def _of_effect(self, node: Node, what: str, strength: float) -> Iterator[Difference]:
         own = self._by_node.get(node, [])
-        if what in _AXES:
+        if what in _AXES and strength >= LISTED:
             yield from self._of_gap(node, what)
         if node.kind == "text":
             kinds = _OF_TEXT.get(what, ("letters", "ink"))

@@ -14,11 +14,13 @@ from trueup_match._overlay.pieces import Piece, pieces_of
 from trueup_match._overlay.registration import register
 from trueup_match._overlay.shifts import page_differences, shifts
 from trueup_match._overlay.surfaces import Surfaces
-from trueup_match._overlay.texts import has_own_rasteriser, text_differences
-from trueup_match._vision.pixels import Rect, grown, moved
+from trueup_match._overlay.texts import OWN_RASTERISER, has_own_rasteriser, text_differences
+from trueup_match._vision.pixels import TOP, Rect, grown, moved
 
 _SURE = 0.95
 """A line of a text that differs is believed to be where it was found only if it correlates this well."""
+_MAX_SEARCHES = 150
+"""Texts. Each that differs is looked for in the whole design, so the time grows with the square of their number."""
 _FRINGE = {False: 1, True: 4}
 """Pixels around a line of text that go with it. The key is whether the design is compressed."""
 
@@ -26,6 +28,7 @@ _FRINGE = {False: 1, True: 4}
 @frozen(kw_only=True)
 class Overlay:
     nodes: Sequence[Node]
+    layers: Layers
     differences: Sequence[Difference] = ()
     pieces: Sequence[Piece] = ()
 
@@ -34,8 +37,22 @@ class Overlay:
         return [difference for difference in self.differences if difference.strength >= LISTED]
 
     @property
+    def diagnosed_height(self) -> int | None:
+        """How far down the causes are looked for, if not all the way. Further down the same rules mostly apply."""
+        tops = sorted(difference.rect[TOP] for difference in self.listed if difference.kind == "letters")
+        return max(round(tops[_MAX_SEARCHES]), 1) if len(tops) > _MAX_SEARCHES else None
+
+    @property
+    def rightly_coloured(self) -> set[int]:
+        """The orders of the texts that have the design's letters and colour."""
+        off = {difference.node for difference in self.differences if difference.kind in {"letters", "ink"}}
+        return {piece.node.order for piece in self.pieces if piece.matches and piece.node not in off}
+
+    @property
     def settled(self) -> Settled:
-        altered = {difference.node for difference in self.listed if difference.kind in {"letters", "ink"}}
+        altered = {difference.node for difference in self.listed if difference.kind == "letters"}
+        inked = {difference.node for difference in self.listed if difference.kind == "ink"}
+        altered |= {piece.node for piece in self.pieces if piece.node in inked and piece.likeness < OWN_RASTERISER}
         lines: dict[int, list[tuple[float, float, int]]] = {}
         for piece in self.pieces:
             if piece.node.kind == "text" and piece.matches and piece.node not in altered:
@@ -47,7 +64,7 @@ class Overlay:
 def overlay(nodes: Sequence[Node], layers: Layers) -> Overlay:
     """`nodes` are those of the screenshot, the page first."""
     if np.array_equal(layers.shot, layers.design):
-        return Overlay(nodes=nodes)
+        return Overlay(nodes=nodes, layers=layers)
     pieces = pieces_of(nodes, layers.shot)
     register(layers, pieces)
     texts = list(text_differences(layers, pieces))
@@ -60,7 +77,7 @@ def overlay(nodes: Sequence[Node], layers: Layers) -> Overlay:
     surfaces = Surfaces(nodes, pieces, layers)
     painted = surfaces.differences(regions(layers, pieces, list(_ignored(nodes, pieces, layers))), altered)
     corners = list(corner_differences(layers, surfaces.boxes))
-    return Overlay(nodes=nodes, differences=[*texts, *placed, *corners, *painted], pieces=pieces)
+    return Overlay(nodes=nodes, layers=layers, differences=[*texts, *placed, *corners, *painted], pieces=pieces)
 
 
 def _ignored(nodes: Sequence[Node], pieces: Sequence[Piece], layers: Layers) -> Iterator[tuple[Rect, Rect]]:

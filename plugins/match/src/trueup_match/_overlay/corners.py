@@ -14,7 +14,7 @@ _NOTICED = 5.0
 """Pixels of radius."""
 _DEPTH = 1 - 0.5**0.5
 """How far a rounded corner lies inside a square one, across and down, for each pixel of radius."""
-_MIN_SIDE = 16
+_MIN_SIDE = 10
 _MIN_CONTRAST = 12
 """Levels of lightness between a box and its ground. The corners of a fainter one do not show."""
 _HALF = 4
@@ -71,10 +71,10 @@ def _change(own: Pixels, designed: Pixels, radius: float) -> float | None:
         np.ascontiguousarray(designed[:side, :side]), np.array([[1, 0, -across], [0, 1, -down]]), (side, side),
         borderMode=cv2.BORDER_REPLICATE,
     )  # fmt: skip
-    diagonals = (
+    diagonal, designed_diagonal = (
         np.diagonal(cv2.GaussianBlur(np.ascontiguousarray(each), (3, 3), 0)) for each in (own[:side, :side], aligned)
     )
-    depth = _offset(*diagonals, _OUTSIDE + round(radius * _DEPTH), _CORNER_REACH)
+    depth = _offset(diagonal, designed_diagonal, _OUTSIDE + round(radius * _DEPTH), _CORNER_REACH)
     return None if depth is None else depth / _DEPTH
 
 

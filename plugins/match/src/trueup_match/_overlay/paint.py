@@ -111,7 +111,8 @@ def _differing(
             for each in (crop(one.pixels, rect), patch(other.pixels, moved(rect, shift)))
         ]
         yield Region(
-            rect=moved(rect, shift) if is_design else rect, there=rect if is_design else moved(rect, shift), area=area, levels=float(np.median(crop(levels, rect)[inside])),
+            rect=moved(rect, shift) if is_design else rect, there=rect if is_design else moved(rect, shift),
+            area=area, levels=float(np.median(crop(levels, rect)[inside])),
             is_=colours[is_design], want=colours[not is_design],
         )  # fmt: skip
 

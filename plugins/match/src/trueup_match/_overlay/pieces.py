@@ -1,6 +1,7 @@
 """The things on a screenshot that can be recognised elsewhere: its lines of text and its images."""
 
 from collections.abc import Iterator, Sequence
+from statistics import fmean, median
 
 import numpy as np
 from attrs import define, field
@@ -56,7 +57,7 @@ class Piece:
     def shift(self) -> tuple[float, float]:
         if not self.matches:
             return self.expected
-        return (self.matches[0].x + self.matches[-1].x) / 2, float(np.median([match.y for match in self.matches]))
+        return (self.matches[0].x + self.matches[-1].x) / 2, median(match.y for match in self.matches)
 
     @property
     def there(self) -> Rect:
@@ -65,7 +66,7 @@ class Piece:
 
     @property
     def likeness(self) -> float:
-        return float(np.mean([match.likeness for match in self.matches])) if self.matches else 0
+        return fmean(match.likeness for match in self.matches) if self.matches else 0
 
     @property
     def stretch(self) -> float:
@@ -100,10 +101,10 @@ def _lines(node: Node) -> Iterator[list[Rect]]:
     line = [words[0]]
     for word in words[1:]:
         if abs(word[TOP] - line[-1][TOP]) > size_of(word)[1] / 3:
-            yield sorted(line)
+            yield sorted(line, key=lambda word: word[LEFT])
             line = []
         line.append(word)
-    yield sorted(line)
+    yield sorted(line, key=lambda word: word[LEFT])
 
 
 def _line(node: Node, words: Sequence[Rect], shown: Rect, shot: Pixels) -> Piece | None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence, Set
 
+import numpy as np
+
 from trueup_match._model import Node
 from trueup_match._overlay.difference import Difference
 from trueup_match._overlay.layers import Layers
 from trueup_match._overlay.pieces import Piece
-from trueup_match._vision.pixels import BOTTOM, LEFT, TOP, Rect
+from trueup_match._vision.pixels import BOTTOM, LEFT, TOP, Pixels, Rect
 
 _NOTICED = 3.5
 """Pixels. Rounding moves each of two neighbours by up to one."""
@@ -42,34 +44,28 @@ def shifts(pieces: Sequence[Piece], altered: Set[Node], *, is_exact: bool, is_an
 
 def may_move(cause: Rect, rect: Rect) -> bool:
     """Whether a change in the size of one thing is near enough to move the other. In a table it moves what is above."""
-    return -_REACH / 2 < rect[TOP] - cause[TOP] and rect[TOP] - cause[BOTTOM] < _REACH
+    return rect[TOP] - cause[TOP] > -_REACH / 2 and rect[TOP] - cause[BOTTOM] < _REACH
 
 
 def _steps(pieces: Sequence[Piece], least: float, *, is_anchored: bool) -> Iterator[tuple[Piece, int, float, float]]:
     """Each piece that has shifted as none above it has: on which axis, by how much, and how strongly."""
-    above: list[Piece] = []
+    above: list[tuple[float, Pixels]] = []
     may_creep = is_anchored
     found = [piece for piece in pieces if piece.matches]
     for piece in sorted(found, key=lambda piece: (piece.rect[TOP] // _ROW, piece.rect[LEFT])):
-        above = [other for other in above[:-2] if other.rect[BOTTOM] > piece.rect[TOP] - _REACH] + above[-2:]
+        above = [other for other in above[:-2] if other[0] > piece.rect[TOP] - _REACH] + above[-2:]
+        # Of a line that is longer in the design, either end or the middle may be in place.
+        (x, y), half = piece.shift, piece.stretch / 2
+        own = np.array([[x - half, y], [x, y], [x + half, y]])
+        steps = (own[:, None] - np.concatenate([np.zeros((1, 2)), *(shift for _, shift in above)])).reshape(-1, 2)
         for axis in (0, 1) if above or is_anchored else ():
-            step = min((_step(piece, other, axis) for other in (None, *above)), key=abs)
-            if abs(step) >= least:
+            if abs(step := float(steps[np.abs(steps[:, axis]).argmin(), axis])) >= least:
                 yield piece, axis, step, abs(step) / _NOTICED
                 may_creep &= axis == 0 or abs(step) < _NOTICED
-        if may_creep and abs(drift := piece.shift[1]) > _CREEP[0] + _CREEP[1] * piece.rect[TOP]:
+        if may_creep and abs(y) > _CREEP[0] + _CREEP[1] * piece.rect[TOP]:
             may_creep = False
-            yield piece, 1, drift, 1
-        above.append(piece)
-
-
-def _step(piece: Piece, other: Piece | None, axis: int) -> float:
-    """How much further than the other it has shifted. Of a longer line, either end or the middle may be in place."""
-    if axis:
-        return piece.shift[1] - (other.shift[1] if other else 0)
-    ends = [piece.shift[0] + way * piece.stretch / 2 for way in (-1, 0, 1)]
-    others = [other.shift[0] + way * other.stretch / 2 for way in (-1, 0, 1)] if other else [0]
-    return min((end - there for end in ends for there in others), key=abs)
+            yield piece, 1, y, 1
+        above.append((piece.rect[BOTTOM], own))
 
 
 def page_differences(page: Node, pieces: Sequence[Piece], layers: Layers) -> Iterator[Difference]:

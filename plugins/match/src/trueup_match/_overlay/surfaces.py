@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 
 import cv2
 import numpy as np
+from attrs import evolve
 
 from trueup_match._model import NOT_LOADED, Node
 from trueup_match._overlay.difference import Difference
@@ -53,6 +54,10 @@ class Surfaces:
         owned: dict[tuple[Node, bool], list[Region]] = defaultdict(list)
         for region in regions:
             owned[self._owner(region.rect), any(share_inside(region.rect, zone) > 0 for zone in zones)].append(region)
+        for node, piece in self._images.items():
+            is_seen = (node, False) in owned or (node, True) in owned
+            if not (is_seen or piece.matches) and self._layers.has_other_shape(piece.rect, piece.expected):
+                yield self._image(node, [])
         for (node, is_effect), own in owned.items():
             if node.kind == "image":
                 yield self._image(node, own)
@@ -78,10 +83,12 @@ class Surfaces:
         is_same = bool(piece and piece.matches)
         is_photo = is_photograph(node.image, crop(self._layers.shot, node.visible))
         is_content = piece is not None and is_photo and not is_same and not _is_empty(self._layers.design, piece.there)
+        if is_same:
+            return evolve(_paint(node, regions, is_effect=False), kind="image", rect=node.visible)
+        strength = _strength(regions) if regions else _STRONGEST / 2
         return Difference(
-            kind="image", node=node, rect=node.visible, strength=_strength(regions), is_content=is_content,
-            property="appearance" if is_same else "image", is_=written(regions[0].is_) if is_same else "this image",
-            want=f"{written(regions[0].want)}: check its size, crop and filter" if is_same else "another",
+            kind="image", node=node, rect=node.visible, strength=strength, is_content=is_content,
+            property="image", is_="this image", want="another",
         )  # fmt: skip
 
 
@@ -107,13 +114,15 @@ def _strength(regions: Sequence[Region]) -> float:
 
 
 def _paint(node: Node, regions: Sequence[Region], is_effect: bool) -> Difference:
-    largest, rect = max(regions, key=lambda region: region.area), union(region.rect for region in regions)
-    is_fill = largest.area > _FILL * np.prod(size_of(node.visible))
+    largest = max(regions, key=lambda region: region.area)
+    is_fill = node.kind != "image" and largest.area > _FILL * np.prod(size_of(node.visible))
     width, height = size_of(largest.rect)
-    where = "" if is_fill else f" over {width:.0f}×{height:.0f} px at {largest.rect[0]:.0f}, {largest.rect[1]:.0f}"  # noqa: RUF001
+    where = f"over {width:.0f}×{height:.0f} px at {largest.rect[0]:.0f}, {largest.rect[1]:.0f}"  # noqa: RUF001
     return Difference(
-        kind="paint", node=node, rect=rect, there=union(region.there for region in regions), strength=_strength(regions), is_effect=is_effect,
-        property="background" if is_fill else "appearance", is_=written(largest.is_) + where, want=written(largest.want),
+        kind="paint", node=node, rect=union(region.rect for region in regions),
+        there=union(region.there for region in regions), strength=_strength(regions), is_effect=is_effect,
+        property="background" if is_fill else "appearance", is_=f"{written(largest.is_)} {where}",
+        want=f"{written(largest.want)}, as the design {'shades' if is_fill else 'draws'} it",
     )  # fmt: skip
 
 

@@ -10,16 +10,18 @@ from attrs import frozen
 from trueup_match._overlay.difference import Difference
 from trueup_match._overlay.layers import Layers, patch
 from trueup_match._overlay.pieces import Piece
-from trueup_match._vision.pixels import LUMA, Colour, apart, block, size_of, union, written
+from trueup_match._vision.pixels import BOTTOM, LUMA, Colour, apart, block, size_of, union, written
 
 UNFOUND = 8.0
 """The strength of a text that is not there as it is. No text that is there can differ by more in all."""
-_OWN_RASTERISER = 0.996
+OWN_RASTERISER = 0.996
 """If most lines correlate better than this, the same browser drew them at the same scale."""
 _OTHER_LETTERS = 0.9
 """Over a whole text, the same font and weight correlate better than this, whoever drew them."""
 _LEVELS = 10
 """A colour that differs by this much is noticed."""
+_MASS = 300
+"""Levels times pixels. The colour of less ink, such as a full stop's, cannot be told."""
 _GAINS = (0.8, 1.25)
 """How much thinner or bolder than this browser another rasteriser may draw all text."""
 _JPEG_LIGHTNESS, _JPEG_HUE = 0.04, 0.25
@@ -36,9 +38,11 @@ class Tolerance:
     """A share of a line's length."""
     ink: float
     """A share of the contrast."""
+    letter: float
+    """The misfit of one letter."""
 
 
-_OWN, _OTHER = Tolerance(0.005, 0.02), Tolerance(0.025, 0.14)
+_OWN, _OTHER = Tolerance(0.005, 0.02, 0.45), Tolerance(0.025, 0.14, 0.7)
 _STRETCH = 3
 """Pixels by which a line must be longer or shorter, beyond its tolerance, to be noticed."""
 
@@ -68,35 +72,43 @@ class _Ink:
 
 def has_own_rasteriser(pieces: Sequence[Piece]) -> bool:
     found = [piece.likeness for piece in pieces if piece.matches and piece.ink is not None]
-    return not found or bool(np.median(found) > _OWN_RASTERISER)
+    return not found or bool(np.median(found) > OWN_RASTERISER)
 
 
 def text_differences(layers: Layers, pieces: Sequence[Piece]) -> Iterator[Difference]:
     texts = [list(lines) for node, lines in groupby(pieces, lambda piece: piece.node) if node.kind == "text"]
     tolerance = _OWN if has_own_rasteriser(pieces) else _OTHER
-    inks = {lines[0]: _ink(layers, lines) for lines in texts if _has_letters(lines)}
+    inks = {lines[0]: _ink(layers, lines) for lines in texts if _has_letters(layers, lines, tolerance)}
     gains = [_gain([ink for ink in inks.values() if _is_light(ink) == is_light]) for is_light in (False, True)]
     for lines in texts:
         if ink := inks.get(lines[0]):
+            gain = 1 if tolerance is _OWN else gains[_is_light(ink)]
             yield from _length(lines, tolerance)
-            yield from _colour(
-                lines, ink, 1 if tolerance is _OWN else gains[_is_light(ink)], tolerance, layers.is_lossy
-            )
-        elif any(line.there[3] <= len(layers.design) for line in lines if not line.matches or _has_all(lines)):
+            yield from _colour(lines, ink, gain, tolerance, layers.is_lossy)
+        elif not _is_cut_off(layers, lines):
             yield Difference(
-                kind="letters", node=lines[0].node, rect=union(line.rect for line in lines), strength=UNFOUND,
-                there=union(line.there for line in lines),
-                property="appearance", is_="these letters", want="the design's: check the words, font, size and weight",
+                kind="letters", node=lines[0].node, rect=union(line.rect for line in lines),
+                there=union(line.there for line in lines), strength=UNFOUND, property="lettering", is_="different",
+                want="the design's words, font, size, weight and line breaks",
             )  # fmt: skip
 
 
-def _has_all(lines: Sequence[Piece]) -> bool:
-    return all(line.matches for line in lines)
+def _is_cut_off(layers: Layers, lines: Sequence[Piece]) -> bool:
+    """Whether the design ends before the lines that were not found."""
+    lost = [line for line in lines if not line.matches] or lines[-1:]
+    return all(line.there[BOTTOM] > len(layers.design) for line in lost)
 
 
-def _has_letters(lines: Sequence[Piece]) -> bool:
+def _has_letters(layers: Layers, lines: Sequence[Piece], tolerance: Tolerance) -> bool:
     widths = [size_of(line.rect)[0] for line in lines]
-    return _has_all(lines) and np.average([line.likeness for line in lines], weights=widths) > _OTHER_LETTERS
+    if not all(line.matches for line in lines):
+        return False
+    if np.average([line.likeness for line in lines], weights=widths) <= _OTHER_LETTERS:
+        return False
+    parts = (pair for line in lines for pair in zip(line.parts, line.matches, strict=True))
+    return all(
+        match.likeness > OWN_RASTERISER or layers.worst_misfit(part, match) < tolerance.letter for part, match in parts
+    )
 
 
 def _length(lines: Sequence[Piece], tolerance: Tolerance) -> Iterator[Difference]:
@@ -149,7 +161,8 @@ def _colour(
         is_beyond = designed @ LUMA < -_LEVELS or designed @ LUMA > 255 + _LEVELS
         yield Difference(
             kind="ink", node=lines[0].node, rect=union(line.rect for line in lines),
-            strength=min(levels / _LEVELS, UNFOUND / 4), property="weight" if is_beyond else "colour or weight",
+            strength=min(levels / _LEVELS, levels * ink.area / _MASS, UNFOUND / 4),
+            property="weight" if is_beyond else "colour or weight",
             is_="this" if is_beyond else written(ink.colour),
             want="bolder" if is_beyond else f"what looks like {written(designed)}",
         )  # fmt: skip

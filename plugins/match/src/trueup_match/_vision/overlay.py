@@ -7,7 +7,6 @@ import numpy as np
 from attrs import frozen
 
 from trueup_match._model import Overlaid
-from trueup_match._vision.photographs import is_photograph
 from trueup_match._vision.pixels import Colour, Pixels, Rect, block, crop, grey, grown, moved, muted, size_of
 
 SHRINK = 2
@@ -35,7 +34,6 @@ class Region:
     levels: float
     is_: Colour
     want: Colour
-    is_photo: bool
     likeness: float
     """How much the two correlate over the whole node: 1 for the same shapes in other colours."""
 
@@ -70,7 +68,6 @@ def differences(design: Pixels, shot: Pixels, nodes: Sequence[Overlaid], *, is_s
             node=number, rect=moved([edge * SHRINK for edge in rect], nodes[number].shift),
             area=float(inside.sum()) * SHRINK**2, levels=float(np.median(crop(levels, rect)[inside])),
             is_=np.median(crop(shot, rect)[inside], axis=0), want=np.median(crop(design, rect)[inside], axis=0),
-            is_photo=is_photograph(nodes[number].image, crop(shot, [edge / SHRINK for edge in nodes[number].found or ()])),
             likeness=_likeness(design, shot, nodes[number]),
         )  # fmt: skip
 

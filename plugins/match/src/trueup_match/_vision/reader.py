@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from functools import cached_property
 
 import numpy as np
 
@@ -74,6 +75,7 @@ class Reader:
         self._rows: dict[Node, list[list[float]]] = {}
         self._cores: dict[Node, tuple[int, float]] = {}
         self._has_end = scene.is_whole
+        self._photos = [node for node in survey.nodes if node.is_textured]
 
     @property
     def _found(self) -> list[tuple[Text, Setting]]:
@@ -111,11 +113,13 @@ class Reader:
         self._place_boxes([box for box in boxes if box.kind != "image"])
         self._place_page()
 
-    def read(self, palette: Palette, inker: Inker) -> PictureReading:
-        """A `Reading` of picture.js."""
+    def read(self, palette: Palette, inker: Inker, rightly_coloured: Set[int]) -> PictureReading:
+        """A `Reading` of picture.js. The texts of those orders are known to have the design's colour."""
         for text, setting in sorted(self._found, key=lambda each: -len(each[0].key)):
             partner = self._partners[text.node] = partner_of(text, setting, self._scene, inker.typesetter)
             inker.tell(partner, text, setting)
+            if text.node.order in rightly_coloured:
+                partner.css.pop("color", None)
             if not text.is_content and self._is_other_face(text):
                 self._name_font(text)
         self._paint(palette)
@@ -133,19 +137,22 @@ class Reader:
         return is_in
 
     def _is_other_face(self, text: Text) -> bool:
-        """The texts of one font speak for each other, as one that is short or on a photograph may fit badly in any."""
         assert text.found
-        kin = [
-            each for each, found in self._found if found.style.family == text.found.style.family and not each.is_content
-        ]
-        plain = [each for each in kin if len(each.key) > 8 and not self._is_on_photo(each)]
-        if text.found.style.family != text.style.family or not plain:
-            return False
-        return min(each.misfit for each in plain) > (_OTHER_FACE / 2 if text.node.lacked_font else _OTHER_FACE)
+        family = text.found.style.family
+        least = self._misfits.get(family, 0) if family == text.style.family else 0
+        return least > (_OTHER_FACE / 2 if text.node.lacked_font else _OTHER_FACE)
+
+    @cached_property
+    def _misfits(self) -> dict[str, float]:
+        """The least in each font. Its texts speak for each other, as a short one or one on a photograph fits badly."""
+        least: dict[str, float] = {}
+        for text, found in self._found:
+            if not text.is_content and len(text.key) > 8 and not self._is_on_photo(text):
+                least[found.style.family] = min(text.misfit, least.get(found.style.family, math.inf))
+        return least
 
     def _is_on_photo(self, text: Text) -> bool:
-        photos = [each for each in self._survey.nodes if each.is_textured]
-        return any(share_inside(text.own.ink, photo.rect) > 0.5 for photo in photos)
+        return any(share_inside(text.own.ink, photo.rect) > 0.5 for photo in self._photos)
 
     def _name_font(self, text: Text) -> None:
         """Another font has other widths and weights, which no spacing should make up for."""

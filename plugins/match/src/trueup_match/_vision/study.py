@@ -1,17 +1,18 @@
 """One image for one target: its scale, its rasteriser, and all that later readings need not work out again."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Sequence, Set
 from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 from trueup_match._designs.decoding import Picture
 from trueup_match._model import PictureReading, Settled, Survey
 from trueup_match._vision.boxes.edges import Edges
 from trueup_match._vision.images import ImageFinder
 from trueup_match._vision.palette import Palette
-from trueup_match._vision.pixels import Pixels, bounds, commonest
+from trueup_match._vision.pixels import TOP, Pixels, bounds, commonest
 from trueup_match._vision.reader import Reader
 from trueup_match._vision.scene import Scene
 from trueup_match._vision.text.glyphs import Sheet, Typesetter
@@ -40,15 +41,25 @@ class Reading:
     is_soft: bool
 
 
+@frozen
+class Known:
+    """What the overlay has found, which is surer than a reading."""
+
+    rightly_coloured: Set[int] = frozenset()
+    settled: Settled = field(factory=dict)
+    height: int | None = None
+    """Of the part of the design that is to be read, if that is not all."""
+
+
 class _View:
     """The image at one scale."""
 
-    def __init__(self, picture: Picture, scale: float, survey: Survey, shot: Pixels, full_page: bool) -> None:
+    def __init__(self, picture: Picture, scale: float, survey: Survey, shot: Pixels, height: int | None) -> None:
         design = picture.reduced(scale, commonest(shot)[0])
         self.scale = scale
         fits = min(abs(design.shape[1] - width) for width in (survey.nodes[0].rect[2], shot.shape[1])) <= 1
         self.is_whole = fits and not picture.is_cut_out
-        self.design = design if full_page or not self.is_whole else design[: len(shot)]
+        self.design = design[:height] if self.is_whole else design
         self.sheet = Sheet(self.design)
         self.locator = Locator(self.design)
         self.images = ImageFinder(self.design)
@@ -67,19 +78,19 @@ class Study:
         self._colours: dict[tuple[float, ...], None] = {}
         self._drawn: dict[int, dict[Any, Any]] = {}
 
-    def read(self, survey: Survey, shot: Pixels, shot_scale: float, draw: Draw, settled: Settled) -> Reading:
+    def read(self, survey: Survey, shot: Pixels, shot_scale: float, draw: Draw, known: Known) -> Reading:
         """`shot_scale` is the scale at which the browser drew `shot`."""
 
         def typesetter(scale: int) -> Typesetter:
             return Typesetter(draw, scale, self._drawn.setdefault(scale, {}))
 
         app = Compositor(Sheet(shot), typesetter(0 if shot_scale <= 1 else min(round(shot_scale), 3)))
-        texts = texts_of(survey.nodes, app)
-        view = self._view = self._view or self._choose_view(survey, shot, texts, typesetter)
+        texts = texts_of([node for node in survey.nodes if node.rect[TOP] < (known.height or math.inf)], app)
+        view = self._view = self._view or self._choose_view(survey, shot, texts, typesetter, known.height)
         if view.drawn_at is None:
             view.drawn_at = _rasteriser(view, app.sheet, survey, texts, typesetter)
         design = Compositor(view.sheet, typesetter(view.drawn_at))
-        (finder := Finder(design, app.sheet, view.locator, survey.faces, view.memory)).find(texts, settled)
+        (finder := Finder(design, app.sheet, view.locator, survey.faces, view.memory)).find(texts, known.settled)
         if view.is_foreign is None and (found := [(text, text.found) for text in texts if text.found]):
             worse = [_misfit(design, there) - _misfit(app, text.own) for text, there in found[:_VOTERS]]
             view.is_foreign = bool(np.median(worse) > _FOREIGN)
@@ -92,11 +103,16 @@ class Study:
         view.edges = view.edges or Edges(view.design, is_soft=scene.is_soft)
         reader = Reader(survey, scene, view.edges, view.images, texts)
         reader.place(view.locator, finder.anchors)
-        read = reader.read(palette, Inker(scene, palette, app.typesetter, design.typesetter))
+        read = reader.read(palette, Inker(scene, palette, app.typesetter, design.typesetter), known.rightly_coloured)
         return Reading(plain=read, scale=view.scale, design=view.design, is_whole=view.is_whole, is_soft=scene.is_soft)
 
     def _choose_view(
-        self, survey: Survey, shot: Pixels, texts: Sequence[Text], typesetter: Callable[[int], Typesetter]
+        self,
+        survey: Survey,
+        shot: Pixels,
+        texts: Sequence[Text],
+        typesetter: Callable[[int], Typesetter],
+        height: int | None,
     ) -> _View:
         """By its width if that fits the screen, and else by the scale at which the app's text has its own size."""
         picture = self._picture
@@ -110,7 +126,7 @@ class Study:
             ratios = [found[0].setting.style.size / text.style.size * scales[0] for text, found in places if found]
             fitting = next((each for each in scales if picture.width / each <= shot.shape[1]), scales[-1])
             scale = min(scales, key=lambda each: abs(np.log(np.median(ratios) / each))) if ratios else fitting
-        return _View(picture, scale, survey, shot, self._full_page)
+        return _View(picture, scale, survey, shot, height or (None if self._full_page else len(shot)))
 
 
 def _misfit(image: Compositor, setting: Setting) -> float:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 from trueup_match._designs.decoding import decoded
 from trueup_match._model import NOT_LOADED, Overlaid, Row
+from trueup_match._overlay.layers import Layers
 from trueup_match._vision.overlay import Region, differences, shrunk
-from trueup_match._vision.pixels import size_of, union, written
+from trueup_match._vision.photographs import is_photograph
+from trueup_match._vision.pixels import bounds, crop, share_inside, size_of, union, written
 
 _NOTICED_LEVELS = 12
 _NOTICED_AREA = 150
@@ -23,22 +25,40 @@ def unexplained(
     nodes: Sequence[Overlaid], shot: tuple[bytes, float], design: tuple[bytes, float], *, is_soft: bool
 ) -> tuple[list[Row], list[Row]]:
     """Findings, and content: one for each node at most. Each PNG comes with its scale."""
+    layers = Layers(shot=decoded(*shot), design=decoded(*design))
     regions: dict[int, list[Region]] = defaultdict(list)
-    for region in differences(shrunk(decoded(*design)), shrunk(decoded(*shot)), nodes, is_soft=is_soft):
+    for region in differences(shrunk(layers.design), shrunk(layers.shot), nodes, is_soft=is_soft):
         regions[region.node].append(region)
-    findings, content = [], []
-    for number, own in regions.items():
-        node, row = nodes[number], _row(number, nodes[number], own)
-        if node.image == "broken":
-            findings.append(
-                row | {"property": "image", "is": NOT_LOADED, "want": "it to load", "strengths": [_STRUCTURE]}
-            )
-        elif node.kind == "image" and own[0].likeness < _SAME_PHOTO:
-            other: Row = row | {"property": "image", "is": "this image", "want": "another", "strengths": [_STRUCTURE]}
-            (content if own[0].is_photo else findings).append(other)
-        else:
-            findings.append(row)
+    findings: list[Row] = []
+    content: list[Row] = []
+    for number, node in enumerate(nodes):
+        own = regions.get(number)
+        if node.image and node.own and node.found and not node.is_explained:
+            is_other = own[0].likeness < _SAME_PHOTO if own else _is_other_icon(layers, node)
+            if node.image == "broken" and (own or is_other):
+                findings.append(_image_row(number, node, NOT_LOADED, "it to load"))
+                continue
+            if is_other:
+                is_data = is_photograph(node.image, crop(layers.shot, node.own))
+                (content if is_data else findings).append(_image_row(number, node, "this image", "another"))
+                continue
+        if own:
+            findings.append(_row(number, node, own))
     return findings, content
+
+
+def _is_other_icon(layers: Layers, node: Overlaid) -> bool:
+    own = node.own or ()
+    is_shown = share_inside(own, bounds(layers.shot)) == 1
+    return is_shown and layers.has_other_shape(own, (-node.shift[0], -node.shift[1]))
+
+
+def _image_row(number: int, node: Overlaid, is_: str, want: str) -> Row:
+    rect = node.own or ()
+    return {
+        "element": node.label, "property": "image", "is": is_, "want": want, "box": [*rect[:2], *size_of(rect)],
+        "nodes": [f"region{number}"], "strengths": [_STRUCTURE],
+    }  # fmt: skip
 
 
 def _row(number: int, node: Overlaid, regions: Sequence[Region]) -> Row:

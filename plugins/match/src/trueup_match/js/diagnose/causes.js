@@ -1,6 +1,6 @@
 // Turns measures into causes. A cause is tried on the page, and whatever it puts right is counted under it.
 
-import { BOTTOM, MIDDLE, PITCH, RIGHT, ROOM, SIDES, TOP } from "../model/nodes.js";
+import { BOTTOM, MIDDLE, PITCH, pixels, RIGHT, ROOM, SIDES, TOP } from "../model/nodes.js";
 import { lengthsOf, pathOf } from "../residuals/gaps.js";
 import { px, TOLERANCE } from "../residuals/traits.js";
 import { breaksOf } from "./breaks.js";
@@ -158,6 +158,17 @@ class Diagnosis {
     return residuals;
   }
 
+  /** Whether a fix takes those elements further from their own size, to move something else. @param {Float64Array} residuals @param {Element[]} elements */
+  worsensOwnSize(residuals, elements) {
+    return this.comparison.gaps.some(
+      ({ to, from }, n) =>
+        to.node === from.node &&
+        this.comparison.isOff(residuals, n) &&
+        Math.abs(residuals[n]) > Math.abs(this.now[n]) + NOTICED_GAP &&
+        elements.includes(to.node.element),
+    );
+  }
+
   /** The fix that closes gap `n` and leaves the fewest others open. Of those, the likeliest. @param {number} n */
   bestFix(n) {
     const { gaps, conventions } = this.comparison;
@@ -167,7 +178,13 @@ class Diagnosis {
       gaps.filter((_, each) => this.comparison.isOff(residuals, each)).length;
     /** @type {{fix?: Fix, elements: Element[], left: number, odds: number}} */
     let best = { elements: [], left: count(this.now), odds: Number.POSITIVE_INFINITY };
-    for (const [place, first] of fixesFor(gaps[n], length - wanted).entries()) {
+    // A picture tells no fraction of a pixel.
+    const isRough = !!gaps[n].to.node.partner?.edgeDoubt && gaps[n].to.side !== PITCH;
+    const rounded = (/** @type {Fix} */ fix) =>
+      isRough && /^-?[\d.]+px$/.test(fix.want) ? { ...fix, want: px(Math.round(pixels(fix.want))) } : fix;
+    for (const [place, first] of fixesFor(gaps[n], length - wanted)
+      .map(rounded)
+      .entries()) {
       if (gaps[n].isStructural && first.want.endsWith("px")) continue;
       for (const elements of peersOf(first)) {
         if (elements.some((element) => this.overrides.has(element, first.longhands))) continue;
@@ -176,8 +193,9 @@ class Diagnosis {
         // What is centred, or a share of its holder, moves by a part of the change.
         const further =
           this.comparison.isOff(residuals, n) && scaled(first, this.now[n] / (this.now[n] - residuals[n]));
-        if (further) [fix, residuals] = [further, this.tried(further, elements)];
+        if (further) [fix, residuals] = [rounded(further), this.tried(rounded(further), elements)];
         if (this.comparison.isOff(residuals, n)) break;
+        if (this.worsensOwnSize(residuals, elements)) continue;
         const [left, odds] = [count(residuals), likelihood(fix, conventions) - place * BY_PLACE];
         if (left < best.left || (left === best.left && odds > best.odds)) best = { fix, elements, left, odds };
         if (!left) break;
