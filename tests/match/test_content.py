@@ -56,3 +56,40 @@ async def test_what_the_app_lacks_was_not_compared(compare):
     look = await compare(page(LIVE), CSS, f"<style>{CSS}</style>{page(LIVE)}{aside}")
     assert 0.5 < look.compared < 0.9
     assert look.score < 89 * look.compared
+
+
+BUTTON = "<h1>Night market</h1><p>Stalls open when the lamps are lit.</p><button>%s</button>"
+FILLED = BUTTON % "" + "<script>document.querySelector('button').textContent = %s</script>"
+
+
+@pytest.mark.parametrize(
+    ("html", "is_data"),
+    [(BUTTON % "Hire a stall", False), (FILLED % "'Hire a stall'", True), (FILLED % "String(window.label)", False)],
+)
+async def test_only_data_may_have_other_words(compare, html, is_data):
+    look = await compare(html, CSS, f"<style>{CSS}</style>{BUTTON % 'Book a stall'}")
+    [found] = look.content if is_data else look.findings
+    assert (found.property, found.want, look.score == 100) == ("words", '"Book a stall"', is_data)
+
+
+async def test_another_icon_and_broken_images_are_findings(compare):
+    icon = '<p>Breakfast is included</p><svg width="20" height="20" fill="none" stroke="black"><path d="%s"/></svg>'
+    image = "<img src='%s' width=120 height=80 alt=''>"
+    photo = "data:image/svg+xml,<svg xmlns=%22http://www.w3.org/2000/svg%22><circle r=%2270%22/></svg>"
+    design = f"<style>{CSS}</style>{icon % 'M3 10l4 4 10-9'}{3 * (image % photo)}"
+    look = await compare(icon % "M4 4l12 12M16 4 4 16" + 3 * (image % "gone.png"), CSS, design)
+    assert {(found.element, found.is_, found.count) for found in look.findings} == {
+        ("img", "not loaded", 3),
+        ("svg", "this image", 1),
+    }
+    assert look.score < 90
+
+
+async def test_a_failed_request_is_one_finding_and_a_persons_to_settle(compare):
+    waiting = "<h1>Invoices of this month</h1><ul>%s</ul><footer>Prices include the tax</footer>"
+    html = waiting % (3 * "<li style='height: 24px; background: #ddd'></li>") + "<script>fetch('/invoices')</script>"
+    look = await compare(html, CSS, f"<style>{CSS}</style>{page(LIVE[:3])}")
+    assert [(found.element, found.is_) for found in look.for_person] == [
+        ("request for /invoices", "failing (HTTP 404)")
+    ]
+    assert (look.findings, look.content, look.score < 90) == ((), (), True)

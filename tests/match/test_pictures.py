@@ -237,3 +237,22 @@ async def test_a_page_with_no_text_is_measured(studio, side, found):
     verdict = await studio.judge(design, '<!doctype html><link rel="stylesheet" href="style.css"><div></div>', css)
     assert sorted((each.property, each.want) for each in verdict.findings) == found
     assert verdict.score < 90 if found else verdict.score == 100
+
+
+async def test_the_costs_add_up_and_a_link_that_the_design_lacks_is_for_a_person(studio, truth):
+    html = (
+        HTML.replace("</body>", "") + '<a style="position: absolute; top: 90px; right: 9px" href="/me">Made by me</a>'
+    )
+    verdict = await studio.judge(truth, html, spoiled(("font-size: 3rem", "font-size: 2.25rem")))
+    assert [found.property for found in verdict.findings] == ["font-size"]
+    assert [(found.element, found.is_) for found in verdict.for_person] == [('a "Made by me"', "present")]
+    costs = [found.cost for found in (*verdict.findings, *verdict.for_person)]
+    assert sum(costs) == pytest.approx(100 - verdict.score, abs=0.2)
+
+
+async def test_line_breaks_are_said_in_lines_and_words(studio):
+    html = '<!doctype html><link rel="stylesheet" href="style.css"><p>Every loaf rests for a day and a night</p>'
+    css = "p { font: 16px/24px sans-serif; width: 9em }"
+    [found] = (await studio.judge(await studio.shoot(html, css), html, css + "p { white-space: nowrap }")).findings
+    assert (found.property, found.is_) == ("line breaks", '1 line, with line 1 ending in "night"')
+    assert re.fullmatch(r'[23] lines, with line 1 ending in "(rests|for)"', found.want)

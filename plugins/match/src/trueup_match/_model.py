@@ -17,7 +17,7 @@ Row = TypedDict(
         "longhand": NotRequired[str], "source": NotRequired[str | None], "unmatched": NotRequired[float],
         "place": NotRequired[str], "layer": NotRequired[str], "component": NotRequired[str], "link": NotRequired[str],
         "subject": NotRequired[int], "order": NotRequired[int], "effects": NotRequired[Sequence[tuple[int, str]]],
-        "is_for_person": NotRequired[bool], "is_effect": NotRequired[bool],
+        "is_for_person": NotRequired[bool],
         "words": NotRequired[str], "is_in_list": NotRequired[bool], "is_filler": NotRequired[bool],
     },
 )  # fmt: skip

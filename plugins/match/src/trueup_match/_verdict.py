@@ -14,6 +14,8 @@ SAME_SCREEN = 0.5
 """With less coverage, the page is taken for some other screen than its design."""
 _CAUSES = ("request", "image", *STRUCTURE)
 """Lengths mean little until the page has its data and images, and the blocks are where they belong."""
+_MISREAD = 0.1
+"""In a picture, such a finding with under this share of the worst one's weight may be a misreading because of that."""
 
 
 @define(kw_only=True)
@@ -65,7 +67,9 @@ def verdict(run: Run, target: Target, measured: Measured) -> Critique:
         place = row["element"] if row["property"] in STRUCTURE else ""
         key = (row["property"], row["is"], row["want"], row.get("source") or row["element"], place)
         groups.setdefault(key, []).append(row)
-    ranked = sorted(groups.values(), key=lambda group: (not _is_cause(group[0]), -_weight_of(group)))
+    ranked = sorted(groups.values(), key=_weight_of, reverse=True)
+    least = _weight_of(ranked[0]) * _MISREAD if ranked and measured.strengths is not None else 0
+    ranked.sort(key=lambda group: group[0]["property"] not in _CAUSES or _weight_of(group) < least)
     strengths = _strengths(measured.rows) if measured.strengths is None else measured.strengths
     compared, is_noticed = measured.compared, max(strengths, default=0) >= 1
     points = (
@@ -92,10 +96,6 @@ def _boxes(nodes: Sequence[Overlaid]) -> Iterator[tuple[str, Box]]:
         if node.own:
             left, top, right, bottom = node.own
             yield node.label, (left, top, right - left, bottom - top)
-
-
-def _is_cause(row: Row) -> bool:
-    return row["property"] in _CAUSES and not row.get("is_effect")
 
 
 def _weight_of(rows: list[Row]) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from trueup_match._model import CORNERS, Node
 from trueup_match._overlay.difference import Difference
-from trueup_match._overlay.layers import Layers, patch, peak
+from trueup_match._overlay.layers import Layers, Shift, patch, peak
 from trueup_match._vision.pixels import Pixels, bounds, grey, grown, moved, share_inside, size_of, snapped
 
 _NOTICED = 5.0
@@ -25,25 +25,13 @@ _FIT = 0.25
 """A profile is the same if its error is under this share of its contrast."""
 
 
-def corner_differences(layers: Layers, boxes: Sequence[tuple[Node, tuple[float, float]]]) -> Iterator[Difference]:
-    """Each box comes with how it is expected to have shifted."""
-    for box, shift in boxes:
-        if min(size_of(box.rect)) < _MIN_SIDE or share_inside(box.rect, box.visible) < 1:
+def corner_differences(layers: Layers, boxes: Sequence[tuple[Node, Sequence[Shift]]]) -> Iterator[Difference]:
+    """Each box comes with the ways in which it may have shifted."""
+    for box, shifts in boxes:
+        is_whole = min(share_inside(box.rect, outer) for outer in (box.visible, bounds(layers.shot))) == 1
+        if not is_whole or min(size_of(box.rect)) < _MIN_SIDE:
             continue
-        if (
-            share_inside(box.rect, bounds(layers.shot)) < 1
-            or share_inside(moved(box.rect, shift), bounds(layers.design)) < 1
-        ):
-            continue
-        sides = [grown(snapped(box.rect), _OUTSIDE), grown(moved(snapped(box.rect), snapped([*shift, 0, 0])), _OUTSIDE)]
-        own, designed = (
-            grey(patch(pixels, rect)) for pixels, rect in zip((layers.shot, layers.design), sides, strict=True)
-        )
-        measured = []
-        for name, (across, down) in zip(CORNERS, ((1, 1), (-1, 1), (-1, -1), (1, -1)), strict=True):
-            radius = _radius(box, name)
-            if (change := _change(own[::down, ::across], designed[::down, ::across], radius)) is not None:
-                measured.append((change, radius))
+        measured = max((list(_changes(layers, box, shift)) for shift in shifts), key=len)
         # One corner alone may be that of something else, which overlaps it.
         if len(measured) > 1:
             change, radius = sorted(measured, key=lambda pair: abs(pair[0]))[-2]
@@ -52,6 +40,19 @@ def corner_differences(layers: Layers, boxes: Sequence[tuple[Node, tuple[float, 
                     kind="corner", node=box, rect=box.rect, strength=abs(change) / _NOTICED, property="border-radius",
                     is_=f"{radius:.0f}px", want=f"about {max(radius + change, 0):.0f}px",
                 )  # fmt: skip
+
+
+def _changes(layers: Layers, box: Node, shift: Shift) -> Iterator[tuple[float, float]]:
+    """For each corner that is found there: how much larger its radius is in the design, and its own."""
+    rect = snapped(box.rect)
+    if share_inside(there := moved(rect, shift), bounds(layers.design)) < 1:
+        return
+    own = grey(patch(layers.shot, grown(rect, _OUTSIDE)))
+    designed = grey(patch(layers.design, grown(there, _OUTSIDE)))
+    for name, (across, down) in zip(CORNERS, ((1, 1), (-1, 1), (-1, -1), (1, -1)), strict=True):
+        radius = _radius(box, name)
+        if (change := _change(own[::down, ::across], designed[::down, ::across], radius)) is not None:
+            yield change, radius
 
 
 def _radius(box: Node, name: str) -> float:

@@ -1,13 +1,16 @@
 """The screenshot and the design, and the ways to look for a part of one in the other."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import cv2
 import numpy as np
 from attrs import Factory, define, field
 
 from trueup_match._vision.pixels import Pixels, Rect, bounds, grey, grown, intersection, moved, size_of, snapped
+
+Shift: TypeAlias = tuple[float, float]
+"""From the screenshot to the design: across, and down."""
 
 _BLUR = 1.0
 """Pixels. It hides how a rasteriser smooths its letters, and leaves their shapes."""
@@ -31,7 +34,7 @@ class Match(NamedTuple):
     """The correlation of the two there."""
 
     @property
-    def shift(self) -> tuple[float, float]:
+    def shift(self) -> Shift:
         return self.x, self.y
 
 
@@ -56,7 +59,7 @@ class Layers:
     def design_shapes(self) -> Pixels:
         return cv2.GaussianBlur(grey(self.design), (0, 0), _BLUR)
 
-    def match(self, rect: Rect, shift: tuple[float, float], reach: tuple[int, int], pull: float = 0) -> Match:
+    def match(self, rect: Rect, shift: Shift, reach: tuple[int, int], pull: float = 0) -> Match:
         """The best place within `reach` of `shift`. Each pixel away from that costs `pull` of likeness."""
         start = snapped([*shift, *shift])[:2]
         template = patch(self.shot_shapes, rect)
@@ -72,7 +75,7 @@ class Layers:
         likeness = min(float(scores[row, column]) + gain_x + gain_y, 1)
         return Match(start[0] + x - reach[0], start[1] + y - reach[1], likeness)
 
-    def has_other_shape(self, rect: Rect, shift: tuple[float, float]) -> bool:
+    def has_other_shape(self, rect: Rect, shift: Shift) -> bool:
         """Whether the screenshot has a drawing there that the design does not. Thin strokes differ over little area."""
         if min(size_of(rect)) < _MIN_ICON or max(size_of(rect)) > _MAX_ICON or rect[3] + shift[1] > len(self.design):
             return False

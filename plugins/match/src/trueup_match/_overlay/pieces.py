@@ -7,7 +7,7 @@ import numpy as np
 from attrs import define, field
 
 from trueup_match._model import Node
-from trueup_match._overlay.layers import Match
+from trueup_match._overlay.layers import Match, Shift
 from trueup_match._vision.pixels import (
     LEFT,
     LUMA,
@@ -50,11 +50,11 @@ class Piece:
     """The colour of a text, as it shows."""
     matches: list[Match] = field(factory=list)
     """One for each part, if the design has the piece."""
-    expected: tuple[float, float] = (0, 0)
+    expected: Shift = (0, 0)
     """How its neighbours have moved."""
 
     @property
-    def shift(self) -> tuple[float, float]:
+    def shift(self) -> Shift:
         if not self.matches:
             return self.expected
         return (self.matches[0].x + self.matches[-1].x) / 2, median(match.y for match in self.matches)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from trueup_match._overlay.layers import Layers, Match
+from trueup_match._overlay.layers import Layers, Match, Shift
 from trueup_match._overlay.pieces import Piece
 from trueup_match._vision.pixels import TOP, size_of
 
@@ -35,13 +35,13 @@ def register(layers: Layers, pieces: Sequence[Piece]) -> None:
             found.append(piece)
 
 
-def _shifts(piece: Piece, neighbours: Sequence[Piece]) -> list[tuple[float, float]]:
+def _shifts(piece: Piece, neighbours: Sequence[Piece]) -> list[Shift]:
     """The likeliest first."""
     shifts = [(round(other.shift[0]), round(other.shift[1])) for other in reversed(neighbours)]
     return list(dict.fromkeys([*shifts, *((0, y) for _, y in shifts[:1]), (0, 0)]))
 
 
-def _find(layers: Layers, piece: Piece, shifts: Sequence[tuple[float, float]], *, is_searching: bool) -> bool:
+def _find(layers: Layers, piece: Piece, shifts: Sequence[Shift], *, is_searching: bool) -> bool:
     best: list[Match] = []
     for shift in shifts:
         best = max(best, _follow(layers, piece, layers.match(piece.parts[0], shift, _NEAR)), key=_likeness)

@@ -75,7 +75,6 @@ def _weighed(row: Row, differences: list[Difference], strengths: list[float]) ->
     moved = [rect for rect in moved if around[TOP] < rect[BOTTOM] and rect[TOP] < around[BOTTOM]]
     return row | {
         "strengths": [min(strength, most) for strength in strengths],
-        "is_effect": all(difference.is_effect for difference in differences),
         "unmatched": sum(row["box"][2:]) if row["is"] == "missing" else 0,
         "box": box_of(union([rect_of(row["box"]), *moved])),
     }

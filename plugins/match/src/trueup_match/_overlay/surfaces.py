@@ -1,5 +1,6 @@
 """Says which box or image each differing region lies on, and words one difference for each."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 
@@ -9,7 +10,7 @@ from attrs import evolve
 
 from trueup_match._model import NOT_LOADED, Node
 from trueup_match._overlay.difference import Difference
-from trueup_match._overlay.layers import Layers, patch
+from trueup_match._overlay.layers import Layers, Shift, patch
 from trueup_match._overlay.paint import Region
 from trueup_match._overlay.pieces import Piece
 from trueup_match._vision.photographs import is_photograph
@@ -37,13 +38,13 @@ class Surfaces:
         self._images = {piece.node: piece for piece in pieces if piece.node.kind == "image"}
 
     @property
-    def boxes(self) -> list[tuple[Node, tuple[float, float]]]:
-        """Each that paints, with the shift of the first piece that is found in it or after it."""
+    def boxes(self) -> list[tuple[Node, list[Shift]]]:
+        """Each that paints, with the shifts of the first piece that is found in it or after it, and of the one before."""
         found = [piece for piece in self._pieces if piece.matches]
         orders = [piece.node.order for piece in found]
-        shifts = [piece.shift for piece in found] or [(0, 0)]
+        shifts: list[Shift] = [(0, 0), *((round(piece.shift[0]), round(piece.shift[1])) for piece in found)]
         return [
-            (box, shifts[min(int(np.searchsorted(orders, box.order)), len(shifts) - 1)])
+            (box, list(dict.fromkeys(reversed(shifts[(at := bisect_left(orders, box.order)) : at + 2]))))
             for box in self._painted[1:]
             if not (box.is_masked or box.is_outside)
         ]

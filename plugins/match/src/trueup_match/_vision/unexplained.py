@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
 from trueup_match._designs.decoding import decoded
-from trueup_match._model import NOT_LOADED, Overlaid, Row
+from trueup_match._model import NOT_LOADED, Overlaid, Rect, Row
 from trueup_match._overlay.layers import Layers
 from trueup_match._vision.overlay import Region, differences, shrunk
 from trueup_match._vision.photographs import is_photograph
@@ -33,11 +35,11 @@ def unexplained(
     content: list[Row] = []
     for number, node in enumerate(nodes):
         own = regions.get(number)
+        if node.image == "broken" and node.own and node.found and not _is_alike(layers, node.own, node.found):
+            findings.append(_image_row(number, node, NOT_LOADED, "it to load"))
+            continue
         if node.image and node.own and node.found and not node.is_explained:
             is_other = own[0].likeness < _SAME_PHOTO if own else _is_other_icon(layers, node)
-            if node.image == "broken" and (own or is_other):
-                findings.append(_image_row(number, node, NOT_LOADED, "it to load"))
-                continue
             if is_other:
                 is_data = is_photograph(node.image, crop(layers.shot, node.own))
                 (content if is_data else findings).append(_image_row(number, node, "this image", "another"))
@@ -45,6 +47,11 @@ def unexplained(
         if own:
             findings.append(_row(number, node, own))
     return findings, content
+
+
+def _is_alike(layers: Layers, own: Rect, found: Rect) -> bool:
+    """A design may have a broken image too, and what lies beyond the screenshot is not compared."""
+    return np.array_equal(crop(layers.shot, own), crop(layers.design, found)) or not crop(layers.shot, own).size
 
 
 def _is_other_icon(layers: Layers, node: Overlaid) -> bool:
