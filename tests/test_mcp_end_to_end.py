@@ -169,7 +169,7 @@ async def test_a_hundred_calls_leave_nothing_behind(make_site, mark, monkeypatch
             opened = await call("ui_begin", project_dir=str(site), design_refs=["design.html"])
             for number in range(17):
                 Path(opened["workspace"], "style.css").write_text(f"{REALIGNED}/* {number // 9} */")
-                await call("ui_check", run_id=opened["run_id"])
+                await call("ui_check", run_id=opened["run_id"], crops=int(number == 0))
             await call("ui_finish", run_id=opened["run_id"], apply=False)
             await call("ui_review", project_dir=str(site), a11y=False)
             await call("ui_review", fails=True, project_dir=str(broken))

@@ -30,13 +30,13 @@ async def looks_of(client, browser, project):
     checks, looks, url = [], [], config["serve"]["url"] + config["targets"][0]["route"]
     async with supervised(config["serve"]["cmd"], project):
         await asyncio.sleep(2)  # until it has its port
-        opened = await use(client, "ui_begin", project_dir=str(project))
+        opened = await use(client, "ui_begin", project_dir=str(project), crops=0)
         css = (sheet := Path(opened["workspace"], config["allow"][0])).read_text()
         middle = css.index("\n}\n", len(css) // 2) + 3
         for number in range(ROUNDS):
             sheet.write_text(f"{css[:middle]}a {{ text-underline-offset: {number}px }}\n{css[middle:]}")
             began = time.perf_counter()
-            assert (await use(client, "ui_check", run_id=opened["run_id"]))["round"] == "kept"
+            assert (await use(client, "ui_check", run_id=opened["run_id"], crops=0))["round"] == "kept"
             checks.append(time.perf_counter() - began)
             await asyncio.sleep(0.5)  # so that neither pays for what the other does afterwards
             looks.append(await look(browser, url))

@@ -10,6 +10,7 @@ from attrs import define, evolve, field
 
 from trueup import Call, TrueupError, Worker
 from trueup.internal import (
+    OTHER_WIDTHS,
     DesignRefs,
     Job,
     Outcome,
@@ -59,7 +60,11 @@ class _Inbox:
     async def serve(self, opened: Session) -> None:
         rounds, briefing = opened.rounds, Briefing(opened.rounds, self.result)
         await rounds.begin()
+        memo = rounds.run.memo
+        strips = memo.get(OTHER_WIDTHS, {})
         while request := await self._next():
+            memo.pop(OTHER_WIDTHS, None)  # those pictures take time, so only a reply that shows them has them taken
+            memo.update({OTHER_WIDTHS: strips} if request.crops else {})
             if request.action in ("apply", "discard"):  # first, so that it holds even if the last round stops the app
                 opened.apply, self.result.status = request.action == "apply", "ok"
                 await _round(rounds, may_lower_score=request.may_lower_score)
@@ -145,7 +150,7 @@ async def ui_begin(
         with closing(inbox), reporting(result):
             own = evolve(call, progress=job.progress)
             planned = await prepare(own, result, project, design_refs or [], target_route, may_write=False)
-            async with session(own, result, planned, a11y=True, shows_other_widths=True) as opened:
+            async with session(own, result, planned, a11y=True, shows_other_widths=crops > 0) as opened:
                 await inbox.serve(opened)
         return result.reply()
 

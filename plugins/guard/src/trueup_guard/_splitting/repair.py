@@ -17,6 +17,8 @@ from trueup_guard._splitting.tags import phrases
 
 _MAX_CHARACTERS = 4_000_000
 """In all the readings of one file. It takes a few seconds to read this many."""
+_COUNTING = 0.1
+"""What it takes to count a file's phrases, as a share of a reading."""
 _IMPORT = re.compile(r"""^[ \t]*import\b([^;"']*)\bfrom\s*["'].*\n""", re.M)
 _WORD = re.compile(r"\w+")
 _SHORTEST_PHRASE = 3
@@ -36,7 +38,7 @@ class Distance:
 class Repair:
     def __init__(self, before: str, after: str, distance: Callable[[str], Distance]) -> None:
         self._before, self._after, self._distance = before, after, distance
-        self._readings = _MAX_CHARACTERS // max(len(after), 1)
+        self._readings = _MAX_CHARACTERS / max(len(after), 1)
         self._failed: set[tuple[str, ...]] = set()
         sides = [phrases(each) for each in (before, after)]
         self._phrases = [each for each in {*sides[0], *sides[1]} if len(each) >= _SHORTEST_PHRASE]
@@ -84,9 +86,10 @@ class Repair:
     def _tried(self, text: str, group: Sequence[Splice]) -> Iterator[tuple[str, Distance]]:
         for splice in dict.fromkeys(group):
             if (new := splice.on(text)) != text and _name(splice, text) not in self._failed:
-                self._readings -= 1
+                self._readings -= _COUNTING
                 counts = self._counts(new)
                 if not (self._least - counts or counts - self._most):  # no text is lost or doubled
+                    self._readings -= 1
                     with suppress(UnparsableError):
                         yield (new := self._with_imports(new)), self._distance(new)
 

@@ -38,13 +38,17 @@ def reversals(before: str, now: str, old_lines: Set[int], new_lines: Set[int]) -
     # An element that both have is on such a line only because a neighbour moved it.
     only_old, only_new = _lacking(old, new), _lacking(new, old)
     gone, come = _on_lines(only_old, old_lines), _on_lines(only_new, new_lines)
+    # Links with one address are all on such lines. Those whose words are lost or new are the likelier.
+    old_words, new_words = (Counter((each.tag, each.words) for each in side) for side in (old, new))
+    gone.sort(key=lambda each: new_words[each.tag, each.words] >= old_words[each.tag, each.words])
+    come.sort(key=lambda each: old_words[each.tag, each.words] >= new_words[each.tag, each.words])
     pairs = _pairs(gone, only_new, come, only_old)
     yield from (list(_with_old_attributes(*pair)) for pair in pairs)
     yield from ([Splice(one.inner_start, one.inner_end, was.inner)] for was, one in pairs if _are_leaves(was, one))
     yield from (list(_without_logic(each)) for each in come if each.tag in PLAIN_TAGS)
     yield from (list(_around_its_words(each, new)) for each in gone if each.tag not in PLAIN_TAGS)
     yield from (list(_taken_out(each)) for each in come if each.tag not in PLAIN_TAGS)
-    yield from (list(_put_back(each, old, new)) for each in gone)
+    yield from (list(_put_back(each, old, new)) for each in sorted(gone, key=lambda each: each.tag in PLAIN_TAGS))
     yield from ([each] for each in sorted(_old_lines(before, now), key=lambda each: each.end - each.start))
     yield from (
         [Splice(one.start, one.end, was.text)] for was, one in sorted(pairs, key=lambda pair: len(pair[1].text))
