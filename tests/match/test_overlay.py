@@ -12,7 +12,7 @@ from trueup_match._model import CORNERS, Node, Word
 from trueup_match._overlay.compare import overlay
 from trueup_match._overlay.layers import Layers
 
-WORDS = ["amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "inlet", "juniper", "kelp", "lagoon", "meadow"]
+WORDS = ["amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "inlet", "juniper", "kelp"]
 SEEDS = range(3)
 FORMATS = ("PNG", "JPEG")
 

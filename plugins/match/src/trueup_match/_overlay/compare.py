@@ -44,7 +44,9 @@ class Overlay:
 
     @property
     def rightly_coloured(self) -> set[int]:
-        """The orders of the texts that have the design's letters and colour."""
+        """The orders of the texts that have the design's letters and colour. Compression leaves too much doubt."""
+        if self.layers.is_lossy:
+            return set()
         off = {difference.node for difference in self.differences if difference.kind in {"letters", "ink"}}
         return {piece.node.order for piece in self.pieces if piece.matches and piece.node not in off}
 

@@ -39,7 +39,7 @@ class Surfaces:
 
     @property
     def boxes(self) -> list[tuple[Node, list[Shift]]]:
-        """Each that paints, with the shifts of the first piece that is found in it or after it, and of the one before."""
+        """Each that paints, with the shifts of the first piece in it or after it, and of the one before."""
         found = [piece for piece in self._pieces if piece.matches]
         orders = [piece.node.order for piece in found]
         shifts: list[Shift] = [(0, 0), *((round(piece.shift[0]), round(piece.shift[1])) for piece in found)]
