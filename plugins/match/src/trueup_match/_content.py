@@ -23,4 +23,8 @@ async def split_content(run: Run, content: list[Row]) -> tuple[list[Row], list[R
             return False
         return row["is_in_list"] or row["is_filler"] or not markup.states(row["words"])
 
-    return [row for row in content if not is_data(row)], [row for row in content if is_data(row)]
+    # No worker may change a number, such as a price.
+    stated: list[Row] = [
+        row | {"is_for_person": any(map(str.isdigit, row["words"]))} for row in content if not is_data(row)
+    ]
+    return stated, [row for row in content if is_data(row)]

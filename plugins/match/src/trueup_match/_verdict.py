@@ -62,6 +62,31 @@ def verdict(run: Run, target: Target, measured: Measured) -> Critique:
     if not measured.is_same_screen:
         share = f"{measured.coverage:.0%}"
         run.warn(f"Target '{target.name}' has only {share} of its design's text. Check its route and its design.")
+    ranked = _ranked(measured)
+    theirs = [group for group in ranked if group[0].get("is_for_person")]
+    own = [group for group in ranked if not group[0].get("is_for_person")]
+    strengths = _strengths(measured.rows) if measured.strengths is None else measured.strengths
+    points = _points(measured, strengths)
+    # A worker answers for the score that the page would have once a person has settled the rest.
+    settled = max(_points(measured, [n for group in own for n in _strengths(group)]), points) if theirs else points
+    return Critique(
+        findings=_priced(target, own, 100 - settled),
+        for_person=_priced(target, theirs, (settled if own else 100) - points),
+        score=points,
+        design_shot=measured.design_shot,
+        compared=measured.compared,
+        content=tuple(_finding(target, [row]) for row in measured.content),
+        boxes=() if run.is_review else tuple(_boxes(measured.nodes)),
+    )
+
+
+def _points(measured: Measured, strengths: Sequence[float]) -> float:
+    compared = measured.compared if max(strengths, default=0) >= 1 else 1
+    return score(strengths, measured.pairs) * compared * min(measured.coverage / SAME_SCREEN, 1)
+
+
+def _ranked(measured: Measured) -> list[list[Row]]:
+    """The rows of each finding. Causes are first, and then the worst."""
     groups: dict[tuple[str, ...], list[Row]] = {}
     for row in measured.rows:
         place = row["element"] if row["property"] in STRUCTURE else ""
@@ -69,26 +94,13 @@ def verdict(run: Run, target: Target, measured: Measured) -> Critique:
         groups.setdefault(key, []).append(row)
     ranked = sorted(groups.values(), key=_weight_of, reverse=True)
     least = _weight_of(ranked[0]) * _MISREAD if ranked and measured.strengths is not None else 0
-    ranked.sort(key=lambda group: group[0]["property"] not in _CAUSES or _weight_of(group) < least)
-    strengths = _strengths(measured.rows) if measured.strengths is None else measured.strengths
-    compared, is_noticed = measured.compared, max(strengths, default=0) >= 1
-    points = (
-        score(strengths, measured.pairs) * (compared if is_noticed else 1) * min(measured.coverage / SAME_SCREEN, 1)
-    )
-    price = (100 - points) / (sum(map(_weight_of, ranked)) or 1)
-    findings: dict[bool, list[Finding]] = {False: [], True: []}
-    for group in ranked:
-        cost = round(price * _weight_of(group), 1)
-        findings[group[0].get("is_for_person", False)].append(evolve(_finding(target, group), cost=cost))
-    return Critique(
-        findings=tuple(findings[False]),
-        for_person=tuple(findings[True]),
-        score=points,
-        design_shot=measured.design_shot,
-        compared=compared,
-        content=tuple(_finding(target, [row]) for row in measured.content),
-        boxes=() if run.is_review else tuple(_boxes(measured.nodes)),
-    )
+    return sorted(ranked, key=lambda group: group[0]["property"] not in _CAUSES or _weight_of(group) < least)
+
+
+def _priced(target: Target, groups: list[list[Row]], points: float) -> tuple[Finding, ...]:
+    """They share those points by their weights."""
+    price = points / (sum(map(_weight_of, groups)) or 1)
+    return tuple(evolve(_finding(target, group), cost=round(price * _weight_of(group), 1)) for group in groups)
 
 
 def _boxes(nodes: Sequence[Overlaid]) -> Iterator[tuple[str, Box]]:

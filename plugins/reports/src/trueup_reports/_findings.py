@@ -5,12 +5,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from trueup import Finding
-from trueup.internal import Measurement, finding_json
+from trueup.internal import Measurement, Observation, finding_json
 
 GOOD_ENOUGH = 90
 """The score at which a designer would sign a page off."""
-_SLIGHT = 2
-"""Points. A difference that costs less is one that a designer would not send a page back for."""
 
 
 def merged(findings: Iterable[Finding]) -> list[dict[str, Any]]:
@@ -49,8 +47,16 @@ def has_nothing_left(measurement: Measurement, threshold: float = GOOD_ENOUGH) -
     """For a worker. With no design, nothing says that its task is done."""
     if measurement.score is None:
         return False
-    are_slight = all(each.cost is not None and each.cost < _SLIGHT for each in measurement.findings)
-    return not measurement.findings or (measurement.score >= threshold and are_slight)
+    return all(_is_done(observation, threshold) for observation in measurement.observations)
+
+
+def _is_done(seen: Observation, threshold: float) -> bool:
+    """Whether the target reaches the threshold, but for what a person has to settle."""
+    if not seen.findings:
+        return True
+    # A critic that gives no cost, such as that of tokens, does not say that its findings are slight.
+    is_scored = seen.score is not None and all(finding.cost is not None for finding in seen.findings)
+    return is_scored and (seen.score or 0) + sum(finding.cost or 0 for finding in seen.for_person) >= threshold
 
 
 def standing(measurement: Measurement, threshold: float = GOOD_ENOUGH) -> str:
@@ -62,7 +68,7 @@ def standing(measurement: Measurement, threshold: float = GOOD_ENOUGH) -> str:
     elif has_nothing_left(measurement, threshold):
         words = "There is nothing left for the worker to do" + (": what still differs is slight." if many else ".")
     else:
-        words = f"That is good enough, though {left}." if measurement.score >= threshold else f"{left}."
+        words = f"{left}."
     score = "" if measurement.score is None else f"The score is {measurement.score}. "
     return (
         score
