@@ -41,7 +41,8 @@ def _marks(corner: Pixels) -> Pixels:
     marks: Pixels = np.column_stack([middles, stats[:, 2:]])[1:]
     marks = marks[(marks[:, 2] >= 7) & (marks[:, 2:4].max(axis=1) <= 18) & (marks[:, 1] > 6)]
     marks = marks[marks[:, 1] <= marks[:, 1].min(initial=_TITLE_BAR) + 6]
-    return marks.take(np.argsort(marks[:, 0]), axis=0)
+    marks = marks[np.argsort(marks[:, 0])]
+    return marks
 
 
 def _are_evenly_spaced(marks: Pixels, least: int, most: int) -> bool:

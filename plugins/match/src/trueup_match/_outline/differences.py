@@ -56,6 +56,7 @@ def _is_carried(shift: list[float], axis: int, others: list[list[float]]) -> boo
 def _of_paint(wanted: Item, now: Item, is_exact: bool) -> Iterator[Difference]:
     # A picture does not tell how a gradient, an image or a translucent fill was written.
     is_told = is_exact or (wanted.fill[:1] == "#" and now.fill[:1] in ("#", "") and " " not in now.fill)
+    is_told &= is_exact or bool(now.fill) or not any(wanted.borders)  # the ground shows inside an empty frame
     if is_told and wanted.kind != "image" and not same_paint(wanted.fill, now.fill, 0 if is_exact else _FILL_LEVELS):
         yield Difference("background-color", now.fill or "no fill")
 

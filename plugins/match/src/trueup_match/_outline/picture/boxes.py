@@ -9,6 +9,7 @@ from trueup_match._outline.model import Border, Item, same_paint
 from trueup_match._vision.boxes.gradients import Gradient, gradient_in
 from trueup_match._vision.pixels import (
     FOUR,
+    LUMA,
     RIGHT,
     Colour,
     Pixels,
@@ -182,7 +183,7 @@ def _box(pixels: Pixels, inner: list[int], own: Pixels, noise: int) -> Item:
             fill = written_gradient(blend)
         elif share < _FLAT and commonest(own, _FRAY if noise > 1 else noise)[1] < _FRAYED_FLAT:
             fill = ""
-    borders = tuple(_border(pixels, inner, side) if fill else None for side in FOUR)
+    borders = tuple(_border(pixels, inner, side, noise) if fill else None for side in FOUR)
     first = next(filter(None, borders), None)
     borders = tuple(
         (own[0], first[1]) if own and first and same_paint(own[1], first[1], 12) else own for own in borders
@@ -199,14 +200,14 @@ def written_gradient(blend: Gradient) -> str:
     return f"linear-gradient({blend.angle}deg, {written(blend.ends[0])}, {written(blend.ends[1])})"
 
 
-def _border(pixels: Pixels, inner: list[int], side: int) -> Border:
+def _border(pixels: Pixels, inner: list[int], side: int, noise: int) -> Border:
     rows = across_side(pixels, inner, side, 2, _MAX_BORDER + 2)
     if len(rows) < 5:
         return None
     fill, _, *outside = np.median(rows, axis=1)
-    light = np.array([0.299, 0.587, 0.114])
     contrast = apart(outside[0], fill)
-    width = next((n for n, colour in enumerate(outside) if abs((colour - outside[0]) @ light) > contrast / 4 + 2), 0)
+    ripple = 2 + (contrast / 4 if noise > 1 else 0)
+    width = next((n for n, colour in enumerate(outside) if abs((colour - outside[0]) @ LUMA) > ripple), 0)
     if not 0 < width < len(outside) - 1:
         return None
     colour, ground = outside[width // 2], outside[width + 1]

@@ -88,7 +88,7 @@ class _Search:
         parent.is_patterned = bool(pattern)
         yield from (drawing for drawing in drawings if drawing not in pattern)
         for box in (box for box in boxes if box not in pattern):
-            box.radii = radii_of(self.pixels, box.rect)
+            box.radii = self._radii(box, parent)
             yield box
             over = [other for other in solid if other.area < box.area and share_inside(other.rect, box.rect)]
             yield from self.inside(box, over)
@@ -109,6 +109,12 @@ class _Search:
                 gone.add(piece)
             gone.update(one for one in loose if one not in cards and share_inside(one.rect, image.rect) > 0.9)
         return [shape for shape in shapes if shape not in gone]
+
+    def _radii(self, box: Item, parent: Item) -> tuple[int, ...]:
+        """A border that hardly shows against the ground is read at its inner edge."""
+        width, colour = min(border or (0, "") for border in box.borders)
+        width *= same_paint(colour, parent.fill, FAINT) and not same_paint(colour, box.fill, FAINT)
+        return tuple(radius and radius + width for radius in radii_of(self.pixels, grown(box.rect, -width)))
 
     def _has_text(self, box: Item) -> bool:
         return any(share_inside(text, box.rect) > 0.9 for text in self.texts)

@@ -91,7 +91,7 @@ def _plain(ink: Ink) -> dict[str, Any]:
 def _families(inks: list[Ink], faces: list[dict[str, Any]], scores: list[list[float]]) -> list[str]:
     """One for each line. A page has few, so another is taken only if it suits some lines much better."""
     names = list(dict.fromkeys(face["family"] for face in faces))
-    by_face = np.maximum(scores, _NO_MATCH)
+    by_face = np.array(scores)
     table = np.stack([by_face[:, [face["family"] == name for face in faces]].max(axis=1) for name in names], axis=1)
     # Large letters tell fonts apart better than small ones.
     evidence = np.array([len(ink.text) * (ink.box[3] - ink.box[1]) / 16 for ink in inks])
@@ -100,7 +100,7 @@ def _families(inks: list[Ink], faces: list[dict[str, Any]], scores: list[list[fl
     is_proven = (table * (evidence[:, None] >= _FEW_LETTERS)).max(axis=0) >= _SURE
     table -= np.where(is_proven, 1, 3) * _OTHER_FAMILY * (np.arange(len(names)) != chosen[0])
     while True:
-        gains = evidence @ np.maximum(table - table[:, chosen].max(axis=1, keepdims=True), 0)
+        gains = evidence @ np.maximum(table - table[:, chosen].max(axis=1, keepdims=True).clip(_NO_MATCH), 0)
         if gains.max() < 0.3 + evidence.sum() / 2000:
             break
         chosen.append(int(gains.argmax()))
