@@ -41,8 +41,7 @@ def _marks(corner: Pixels) -> Pixels:
     marks: Pixels = np.column_stack([middles, stats[:, 2:]])[1:]
     marks = marks[(marks[:, 2] >= 7) & (marks[:, 2:4].max(axis=1) <= 18) & (marks[:, 1] > 6)]
     marks = marks[marks[:, 1] <= marks[:, 1].min(initial=_TITLE_BAR) + 6]
-    marks = marks[np.argsort(marks[:, 0])]
-    return marks
+    return np.array(sorted(marks.tolist())).reshape(-1, 5)
 
 
 def _are_evenly_spaced(marks: Pixels, least: int, most: int) -> bool:
