@@ -85,8 +85,10 @@ def _words(text: str, pieces: list[tuple[str, float, Any]]) -> list[Word]:
 @cache
 def _engine() -> Any:
     try:
-        from rapidocr import RapidOCR  # it takes a second to load
+        import onnxruntime  # the two take a second to load
+        from rapidocr import RapidOCR
 
+        onnxruntime.disable_telemetry_events()
         return RapidOCR(params={"Global.log_level": "critical", "Global.use_cls": False})
     except ImportError as error:
         raise TrueupError(
