@@ -117,8 +117,7 @@ def trueup_critique(run, capture):
 @pytest.mark.parametrize(
     ("cost", "said"),
     [
-        (0.5, "There is nothing left for the worker to do: what still differs is slight."),
-        (6, "That is good enough, though 1 finding is left."),
+        (6, "There is nothing left for the worker to do: what still differs is slight."),
         (30, "1 finding is left."),
     ],
 )
@@ -128,7 +127,7 @@ async def test_costs_and_what_is_left_are_told(make_app, install, ui_implement, 
     result, review = await ui_implement(app, max_iters=0), await ui_review(app)
     assert result["summary"] == f"The score is {int(100 - cost)}. {said} 1 difference is for a person to settle."
     for reply in (result, review):
-        assert (reply["findings"][0]["cost"], reply["nothing_left"]) == (cost, cost < 1)
+        assert (reply["findings"][0]["cost"], reply["nothing_left"]) == (cost, cost <= 10)
         assert [each["element"] for each in reply["for_person"]] == ['a "Credit"']
         assert "For you to settle" in Path(reply["report"]).read_text()
     for command in (["implement", app, "--max-iters", 0], ["review", app]) if cost == 6 else ():

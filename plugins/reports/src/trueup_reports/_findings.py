@@ -68,7 +68,7 @@ def standing(measurement: Measurement, threshold: float = GOOD_ENOUGH) -> str:
     elif has_nothing_left(measurement, threshold):
         words = "There is nothing left for the worker to do" + (": what still differs is slight." if many else ".")
     else:
-        words = f"{left}."
+        words = f"That is good enough, though {left}." if measurement.score >= threshold else f"{left}."
     score = "" if measurement.score is None else f"The score is {measurement.score}. "
     return (
         score
