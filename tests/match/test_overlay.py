@@ -131,3 +131,13 @@ def test_what_only_the_design_has_is_noticed():
     assert [(difference.kind, difference.node.order, difference.strength >= 1) for difference in found] == [
         ("paint", 7, True)
     ]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_page_never_passes_for_another_whatever_its_height(seed):
+    chance = random.Random(seed)
+    nodes, shot = drawn(cards_of(seed))
+    others = [evolve(card, space=chance.randrange(5), radius=chance.randrange(30)) for card in cards_of(seed + 100)]
+    design = np.asarray(drawn(others)[1])[: chance.choice((90, 250, 400))]
+    found = overlay(nodes, Layers(shot=np.asarray(shot), design=design, has_end=True)).listed
+    assert max(difference.strength for difference in found) >= 1

@@ -69,7 +69,7 @@ def _change(own: Pixels, designed: Pixels, radius: float) -> float | None:
         return None
     side = min(*own.shape, 2 * _OUTSIDE + round(radius) + _HALF)
     aligned = cv2.warpAffine(
-        np.ascontiguousarray(designed[:side, :side]), np.array([[1, 0, -across], [0, 1, -down]]), (side, side),
+        np.ascontiguousarray(designed[:side, :side]), np.array([[1, 0, -across], [0, 1, -down]], float), (side, side),
         borderMode=cv2.BORDER_REPLICATE,
     )  # fmt: skip
     diagonal, designed_diagonal = (
