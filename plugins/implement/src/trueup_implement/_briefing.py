@@ -114,7 +114,7 @@ class Briefing:
             "findings": [*errors, *findings],
             "findings_unchanged": unchanged,
             "findings_total": len(errors) + len(every["findings"]),
-            "for_person": self._news("for_person", every["for_person"], 700)[0],
+            "for_person": fitting(every["for_person"], 700),
             "content": self._news("content", every["content"], 500)[0],
             "details": str(details),
         }

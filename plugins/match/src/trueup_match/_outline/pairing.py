@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from difflib import SequenceMatcher
 from itertools import groupby
 
@@ -23,6 +24,7 @@ def paired(design: Item, app: list[Item]) -> dict[Item, Item]:
     wanted = [item for item in design.walk() if item.kind not in ("page", "row", "stack")]
     pairs = {design: app[0]}
     _take(pairs, _by_words(wanted, app))
+    _pair_repeats_in_order(pairs)
     _take(pairs, _by_content(wanted, app, pairs))
     _take(pairs, _by_place(wanted, app, pairs))
     for parent in design.walk():
@@ -34,6 +36,24 @@ def container_of(text: Item, app: list[Item]) -> Item | None:
     """The app's text that has its words among others. A paragraph of a picture may have been read as two."""
     letters = _letters(text)
     return next((other for other in app if len(letters) > 3 and letters in _letters(other, None)), None)
+
+
+def _pair_repeats_in_order(pairs: dict[Item, Item]) -> None:
+    """Nothing but their places tells texts with the same words apart."""
+    repeats: dict[str, list[Item]] = defaultdict(list)
+    for text in pairs:
+        repeats[_letters(pairs[text])] += [text] * bool(text.type)
+    for texts in repeats.values():
+        pairs.update(zip(_in_reading_order(texts), _in_reading_order([pairs[text] for text in texts]), strict=True))
+
+
+def _in_reading_order(texts: list[Item]) -> list[Item]:
+    rows: list[list[Item]] = []
+    for text in sorted(texts, key=lambda text: text.rect[1]):
+        if not rows or text.rect[1] > rows[-1][0].rect[3]:
+            rows.append([])
+        rows[-1].append(text)
+    return [text for row in rows for text in sorted(row, key=lambda text: text.rect[0])]
 
 
 def _put_in_order(parent: Item, pairs: dict[Item, Item]) -> None:

@@ -21,6 +21,8 @@ _LEVELS = 6
 """By which a pixel must lie outside what the other picture has around it."""
 _SMOOTHING = 0.3
 """The share of a thin line's contrast that it loses when it falls between two pixels."""
+_DEEPEST = 0.9
+"""The quantile of a region's differences that it is noticed by. Those of a shadow fade out to nothing."""
 _MIN_AREA = 12
 """Pixels. A smaller region is a speck."""
 _GATHER = 9
@@ -35,6 +37,9 @@ class Region:
     """In the design."""
     area: int
     levels: float
+    """By which the deepest part of it differs."""
+    mass: float
+    """Its area, times the levels by which most of it differs."""
     is_: Colour
     want: Colour
 
@@ -112,7 +117,8 @@ def _differing(
         ]
         yield Region(
             rect=moved(rect, shift) if is_design else rect, there=rect if is_design else moved(rect, shift),
-            area=area, levels=float(np.median(crop(levels, rect)[inside])),
+            area=area, mass=area * float(np.median(crop(levels, rect)[inside])),
+            levels=float(np.quantile(crop(levels, rect)[inside], _DEEPEST)),
             is_=colours[is_design], want=colours[not is_design],
         )  # fmt: skip
 

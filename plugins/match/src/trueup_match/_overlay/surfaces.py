@@ -111,7 +111,7 @@ def _gathered(regions: Sequence[Region]) -> list[list[Region]]:
 
 def _strength(regions: Sequence[Region]) -> float:
     levels = max(region.levels for region in regions)
-    return min(levels / _LEVELS, sum(region.levels * region.area for region in regions) / _MASS, _STRONGEST)
+    return min(levels / _LEVELS, sum(region.mass for region in regions) / _MASS, _STRONGEST)
 
 
 def _paint(node: Node, regions: Sequence[Region], is_effect: bool) -> Difference:

@@ -32,6 +32,8 @@ from trueup_match._vision.pixels import (
 
 _PATTERN = 6
 """Faint shapes of this many sizes are a pattern. The cells of a grid have fewer."""
+_SHADE, _MIN_SIDES = 4, 3
+"""A shadow darkens by fewer levels from pixel to pixel. So a band of one has fewer sharp sides than this."""
 _GLYPH = 32
 """Pixels. A box no larger than this is an icon, unless it has a border as a checkbox does."""
 _PART = 160
@@ -69,15 +71,19 @@ class _Search:
         """All that a box holds, outermost first. `covers` are the boxes that lie partly over it."""
         boxes, parent.children = list(_visible(parent, self.noise)), []
         worded = [box for box in boxes if self._has_text(box) and (box.fill or parent.kind != "image")]
-        boxes = [box for box in boxes if box in worded or not self._is_smudge(box, parent, worded)]
+        smudges = [box for box in boxes if box not in worded and self._is_smudge(box, parent, worded)]
+        boxes = [box for box in boxes if box not in smudges]
+        bands = [box for box in smudges if not same_paint(box.fill, parent.fill, FAINT)]
         solid = [box for box in boxes if box in worded or max(box.width, box.height) >= _PART]
         drawings = []
         for box in solid:
             box.shadow = _shadow(box, parent, [other.rect for other in solid if other is not box], self.pixels)
+            if not box.shadow and any(share_inside(band.rect, grown(box.rect, JOIN)) for band in bands):
+                box.shadow = "too wide to read"
         if parent.kind == "image":
             boxes = worded
         else:
-            drawings = find_drawings(parent, [*solid, *covers], self.texts, self.pixels, self.sharpness)
+            drawings = find_drawings(parent, [*solid, *bands, *covers], self.texts, self.pixels, self.sharpness)
             boxes = [box for box in boxes if box in worded or not any(_is_part(box, other) for other in drawings)]
             drawings = [
                 one
@@ -124,7 +130,8 @@ class _Search:
         is_faint = same_paint(box.fill, parent.fill, FAINT if self.noise > 1 else FAINT / 4) and not all(box.borders)
         neighbours = [*self.texts, *(card.rect for card in worded)]
         is_touching = any(share_inside(rect, grown(box.rect, JOIN)) for rect in neighbours)
-        return is_faint and is_touching and box.width < parent.width
+        is_band = box.kind == "box" and not any(box.borders) and _sharp_sides(box, self.sharpness, _SHADE) < _MIN_SIDES
+        return (is_faint or is_band) and is_touching and box.width < parent.width
 
     def _takes_as_border(self, box: Item, rule: Item) -> bool:
         """Whether a rule runs along a whole side of a box. It then becomes that side's border."""
@@ -173,13 +180,15 @@ def _is_part(box: Item, drawing: Item) -> bool:
 
 def _is_rectangle(image: Item, sharpness: Pixels) -> bool:
     """Whether it has straight sides, so that its corners mean something."""
-    left, top, right, bottom = snapped(image.rect)
+    return min(image.width, image.height) >= 4 * MIN_SIDE and _sharp_sides(image, sharpness, 3) >= _MIN_SIDES
+
+
+def _sharp_sides(item: Item, sharpness: Pixels, levels: int) -> int:
+    """How many are a step of over those levels, along most of their length."""
+    left, top, right, bottom = snapped(item.rect)
     sides = [crop(sharpness, [left, y, right, y + 1]) for y in (top, bottom)]
     sides += [crop(sharpness, [x, top, x + 1, bottom]) for x in (left, right)]
-    return (
-        min(image.width, image.height) >= 4 * MIN_SIDE
-        and sum((side > 3).mean() > 0.6 for side in sides if side.size) >= 3
-    )
+    return sum((side > levels).mean() > 0.6 for side in sides if side.size)
 
 
 def _shadow(box: Item, parent: Item, others: list[Rect], pixels: Pixels) -> str:
