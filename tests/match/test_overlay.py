@@ -116,6 +116,13 @@ def test_one_other_digit_is_noticed(format):
     assert (found.kind, found.strength >= 1) == ("letters", True)
 
 
+def test_a_text_in_the_right_type_is_told_where_its_words_part():
+    [found] = differences(
+        [Card("A tent for the long ridge is desirable")], [Card("A tent for the long ridge is wanted")], "PNG"
+    )
+    assert (found.has_type, "desirable" in found.is_) == (True, True)
+
+
 def test_a_shift_and_a_radius_are_measured():
     [card] = cards_of(0)[:1]
     found = differences([card], [evolve(card, indent=9, radius=16)], "PNG")

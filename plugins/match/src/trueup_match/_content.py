@@ -8,6 +8,8 @@ from trueup_web import internal as web
 
 _BROKEN = re.compile(r"\b(undefined|null|NaN|Invalid Date)\b|\[object \w+\]|\{\{.*\}\}")
 """What a page shows of data that it has lost."""
+_FIGURE = re.compile(r".{0,20}\d.{0,20}")
+"""A label with a number in it."""
 
 
 async def split_content(run: Run, content: list[Row]) -> tuple[list[Row], list[Row]]:
@@ -25,6 +27,6 @@ async def split_content(run: Run, content: list[Row]) -> tuple[list[Row], list[R
 
     # No worker may change a number, such as a price.
     stated: list[Row] = [
-        row | {"is_for_person": any(map(str.isdigit, row["words"]))} for row in content if not is_data(row)
+        row | {"is_for_person": bool(_FIGURE.fullmatch(row["words"]))} for row in content if not is_data(row)
     ]
     return stated, [row for row in content if is_data(row)]

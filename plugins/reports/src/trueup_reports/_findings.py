@@ -63,10 +63,11 @@ def standing(measurement: Measurement, threshold: float = GOOD_ENOUGH) -> str:
     """The score and what is left to do, in plain sentences."""
     many, theirs = len(merged(measurement.findings)), len(merged(measurement.for_person))
     left = f"{many} finding{' is' if many == 1 else 's are'} left"
+    is_slight = many or (not theirs and GOOD_ENOUGH <= (measurement.score or 0) < 100)
     if measurement.score is None:
         words = f"There is no score, and {left}." if many else "There is no design, so there is no score."
     elif has_nothing_left(measurement, threshold):
-        words = "There is nothing left for the worker to do" + (": what still differs is slight." if many else ".")
+        words = "There is nothing left for the worker to do" + (": what still differs is slight." if is_slight else ".")
     else:
         words = f"That is good enough, though {left}." if measurement.score >= threshold else f"{left}."
     score = "" if measurement.score is None else f"The score is {measurement.score}. "

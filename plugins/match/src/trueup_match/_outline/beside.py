@@ -38,7 +38,7 @@ async def outline_beside_app(run: Run, app: WebApp, target: Target) -> list[str]
 def _absence(item: Item, app: list[Item]) -> str:
     if item.type and (whole := container_of(item, app)):
         return f"part of {whole.selector}"
-    return "no such box is painted" if item.kind == "box" else "not found"
+    return "no such box is painted" if item.kind == "box" else "no element of its own"
 
 
 async def _outlines(run: Run, app: WebApp, target: Target, fonts: Fonts) -> list[Outline]:

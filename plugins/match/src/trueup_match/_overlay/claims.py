@@ -14,6 +14,8 @@ _RIM = 10
 """Pixels on either side of a box's edge, where a difference may be of its size, border, shadow or fill."""
 _STEP = 2.5
 """Pixels by which two neighbours must have shifted apart, for the distance between them to be wrong."""
+_PLAIN = 2
+"""The strength from which a reading is believed, where the pixels differ for another reason too."""
 _AXES = {"x": "across", "y": "down"}
 _OF_TEXT = {"color": ("ink",), "text-align": ("across",), "x": ("letters",), "y": ()}
 """The kinds of difference that a text's property, or its place on an axis, accounts for. Its type accounts for both."""
@@ -54,12 +56,13 @@ class Claims:
             yield from self._of_gap(node, what)
         if node.kind == "text":
             kinds = _OF_TEXT.get(what, ("letters", "ink"))
-            for difference in own:
+            is_of_type = what.startswith(("font", "letter")) or (what == "color" and strength < _PLAIN)
+            for difference in (difference for difference in own if not (difference.has_type and is_of_type)):
                 if difference.kind in kinds or (difference.strength == UNFOUND and strength >= LISTED):
                     yield difference
         elif what.endswith("radius") and (corners := [difference for difference in own if difference.kind == "corner"]):
             yield from corners
-        elif strength >= (2 if what.endswith("radius") else LISTED):
+        elif strength >= (_PLAIN if what.endswith("radius") else LISTED):
             yield from (difference for difference in self._surfaces if _is_on_rim(difference, node))
 
     def _of_gap(self, node: Node, axis: str) -> list[Difference]:

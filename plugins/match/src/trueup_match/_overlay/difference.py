@@ -26,5 +26,7 @@ class Difference:
     """In the design, if that may have something there which the page lacks."""
     is_effect: bool = False
     """Whether another difference is likely to be its cause."""
+    has_type: bool = False
+    """Of other letters: whether those before them show that the font, size, weight and spacing are right."""
     is_content: bool = False
     """Whether the design only has another photograph there."""

@@ -30,6 +30,8 @@ def sift(rows: list[Row], content: list[Row], overlay: Overlay) -> Sifted:
         if "words" in row and (own := [claimed for claimed in claims.of(row) if claimed.kind == "letters"]):
             sifted.content.append(row)
             samples.update(own)
+    # A text that is known up to some word is better named by that.
+    rows = [row for row in rows if not ("words" in row and any(own.has_type for own in claims.of(row)))]
     claimed = [(row, [own for own in claims.of(row) if own.is_ != NOT_LOADED]) for row in rows]
     # A box with another fill differs up to its edges, which says nothing of what lies along them.
     fills = {own for row, owns in claimed for own in owns if _is_fill(row) and own.node.order in row["nodes"]}

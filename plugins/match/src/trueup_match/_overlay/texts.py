@@ -9,6 +9,7 @@ from attrs import frozen
 
 from trueup_match._overlay.difference import Difference
 from trueup_match._overlay.layers import Layers, patch
+from trueup_match._overlay.parting import parting_words
 from trueup_match._overlay.pieces import Piece
 from trueup_match._vision.pixels import BOTTOM, LUMA, Colour, apart, block, size_of, union, written
 
@@ -86,10 +87,12 @@ def text_differences(layers: Layers, pieces: Sequence[Piece]) -> Iterator[Differ
             yield from _length(lines, tolerance)
             yield from _colour(lines, ink, gain, tolerance, layers.is_lossy)
         elif not _is_cut_off(layers, lines):
+            words = parting_words(layers, lines, tolerance.letter, tolerance.stretch)
             yield Difference(
                 kind="letters", node=lines[0].node, rect=union(line.rect for line in lines),
-                there=union(line.there for line in lines), strength=UNFOUND, property="lettering", is_="different",
-                want="the design's words, font, size, weight and line breaks",
+                there=union(line.there for line in lines), strength=UNFOUND, has_type=bool(words),
+                property="lettering", is_=f'different from "{words}" on' if words else "different",
+                want=f"the design's words{'' if words else ', font, size, weight'} and line breaks",
             )  # fmt: skip
 
 

@@ -22,7 +22,7 @@ _SCREEN_TEXTS, _SCREEN_TYPE = 6, 10
 _VIVID, _LIGHT = 60, 228
 """Levels between a ground's channels, and of a text's lightness."""
 _SAME_INK = 7
-"""Levels, with hue at a quarter. Text this near to black, white or a fill of the design has that colour."""
+"""Levels, with hue at a quarter in a JPEG. Text this near to black, white or a fill of the design has that colour."""
 
 
 async def read_picture(
@@ -34,7 +34,7 @@ async def read_picture(
     lines = await fit_type(page, inks, fonts_css)
     lines = [_whitened(line) for line in lines] if is_lossy else lines
     progress("Finding the design's boxes")
-    return await run_sync(_items, pixels, lines, _NOISE[is_lossy])
+    return await run_sync(_items, pixels, lines, is_lossy)
 
 
 def _inks(pixels: Pixels, progress: Callable[[str], None]) -> list[Ink]:
@@ -49,7 +49,8 @@ def _whitened(line: Line) -> Line:
     return evolve(line, type=evolve(line.type, colour="#ffffff"), spans=spans)
 
 
-def _items(pixels: Pixels, lines: list[Line], noise: int) -> list[Item]:
+def _items(pixels: Pixels, lines: list[Line], is_lossy: bool) -> list[Item]:
+    noise, known = _NOISE[is_lossy], ["#ffffff", "#000000"]
     inks = [line.ink for line in lines]
     shapes = find_shapes(erased(pixels, inks), [moved(ink.box, ink.origin) for ink in inks], noise)
     fills: list[str] = []
@@ -58,7 +59,7 @@ def _items(pixels: Pixels, lines: list[Line], noise: int) -> list[Item]:
         fills += [shape.fill] * (shape.fill not in fills)
     texts = paragraphs(lines, [shape for shape in shapes if shape.kind != "image"])
     for text in texts:
-        text.type = text.type and evolve(text.type, colour=_snapped(text.type.colour, ["#ffffff", "#000000", *fills]))
+        text.type = text.type and evolve(text.type, colour=_snapped(text.type.colour, [*known, *fills], is_lossy))
     screens = [shape for shape in shapes if _shows_a_screen(shape, texts)]
     return [
         item
@@ -73,9 +74,10 @@ def _shows_a_screen(image: Item, texts: list[Item]) -> bool:
     return image.kind == "image" and len(sizes) >= _SCREEN_TEXTS and bool(np.quantile(sizes, 0.25) < _SCREEN_TYPE)
 
 
-def _snapped(colour: str, known: list[str]) -> str:
+def _snapped(colour: str, known: list[str], is_lossy: bool) -> str:
     """A fill is read exactly, and the thin strokes of text are not."""
     flat = [fill for fill in known if channels(fill)]
-    own, *others = muted(np.array([[channels(paint) for paint in (colour, *flat)]], np.uint8))[0]
+    paints = np.array([[channels(paint) for paint in (colour, *flat)]], np.uint8)
+    own, *others = (muted(paints) if is_lossy else paints)[0]
     distance, nearest = min((apart(own, other), fill) for other, fill in zip(others, flat, strict=True))
     return nearest if distance <= _SAME_INK else colour
