@@ -1,5 +1,6 @@
 """Finds the edits that are to blame for a round's harm, by bisecting its hunks."""
 
+import math
 from collections.abc import Awaitable, Callable, Sequence, Set
 from contextlib import suppress
 from typing import Literal
@@ -17,8 +18,9 @@ from trueup._util.text import TextFile
 
 _MAX_LOOKS = 40
 """Each takes as long as a check. One culprit among 250 hunks takes 8, so this is enough for about five."""
-_MAX_SECONDS = 600
-"""After this long, as where each look runs a test suite, no further culprit is sought."""
+_MAX_SECONDS = {False: 600, True: 45}
+"""After this long the search ends, as where each look runs a test suite. The key is whether a worker is waiting to mend
+the edits: it is told the harm either way, and loses nothing if more of them are named."""
 _MAX_BYTES = 1 << 20
 """A larger file is a bundle or a picture, and stands or falls whole."""
 _LONGEST_QUOTE = 80
@@ -91,21 +93,28 @@ def _quoted(hunk: Hunk) -> str:
     return f"{'' if new else 'removes '}`{words[:_LONGEST_QUOTE]}{'...' * (len(words) > _LONGEST_QUOTE)}`"
 
 
+class _OutOfTimeError(Exception):
+    pass
+
+
 @define
 class Bisection:
     suspects: Sequence[Suspect]
     harms_without: Callable[[frozenset[Suspect], Harm], Awaitable[Sequence[Harm]]]
     """Looks at the app without those edits. It is told which harm is being traced."""
+    is_awaited: bool = False
+    _deadline: float = math.inf
     _seen: dict[frozenset[Suspect], Sequence[Harm]] = field(factory=dict)
 
     async def blamed(self, harms: Sequence[Harm]) -> dict[Suspect, Harm]:
         """Edits without which the round does no harm, each with the harm that it did. At worst, all of them."""
         self._seen = {frozenset(): harms, frozenset(self.suspects): ()}
         blamed: dict[Suspect, Harm] = {}
-        left, deadline = harms, anyio.current_time() + _MAX_SECONDS
-        while left and len(self._seen) < _MAX_LOOKS and anyio.current_time() < deadline:
-            blamed[await self._culprit(frozenset(blamed), left[0])] = left[0]
-            left = await self._harms(frozenset(blamed), left[0])
+        left, self._deadline = harms, anyio.current_time() + _MAX_SECONDS[self.is_awaited]
+        with suppress(_OutOfTimeError):
+            while left and len(self._seen) < _MAX_LOOKS:
+                blamed[await self._culprit(frozenset(blamed), left[0])] = left[0]
+                left = await self._harms(frozenset(blamed), left[0])
         if left:
             fewest = min((out for out, found in self._seen.items() if not found), key=len)
             return {each: blamed.get(each, harms[0]) for each in self.suspects if each in fewest}
@@ -119,6 +128,8 @@ class Bisection:
         """Half a rewrite often does a like harm of its own, so only the very same harm clears a half."""
         left = [each for each in self.suspects if each not in out]
         while len(left) > 1:
+            if anyio.current_time() > self._deadline:
+                raise _OutOfTimeError
             first, last = left[: len(left) // 2], left[len(left) // 2 :]
             fate = await self._fate(harm, out.union(last))
             other = await self._fate(harm, out.union(first)) if fate == "unclear" else None

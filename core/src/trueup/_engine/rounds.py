@@ -91,7 +91,7 @@ class Rounds:
         mendable = [each for each in gated.in_scope if judge_path(each.path, self.run.config).action == "allow"]
         has_draft = hold and set(mendable) != set(gated.allowed)
         draft = await judge.look(mendable, f"round-{self.count}-draft") if has_draft else None
-        sifted = await self._sifted(judge, gated.allowed)
+        sifted = await self._sifted(judge, gated.allowed, hold)
         await judge.show(sifted.kept)  # if this fails too, as on a lost device, the edits were not to blame
         if sifted.kept and sifted.measurement:
             self.workspace.keep(sifted.kept)
@@ -101,7 +101,7 @@ class Rounds:
         await self._record(gated, outcome, sifted.measurement or sifted.whole.measurement, hold)
         return outcome
 
-    async def _sifted(self, judge: Judge, changes: Sequence[Change]) -> Sifted:
+    async def _sifted(self, judge: Judge, changes: Sequence[Change], hold: bool) -> Sifted:
         if not changes:
             return Sifted(Judgement(self.best))
         whole = await judge.judge(changes, f"round-{self.count}")
@@ -111,7 +111,7 @@ class Rounds:
             is_kept = whole.measurement and not whole.harms and self._has_gained(whole.measurement)
             return Sifted(whole, changes, whole.measurement) if is_kept else Sifted(whole)
         return (
-            await Sieve(judge, f"round-{self.count}", changes, whole).sifted()
+            await Sieve(judge, f"round-{self.count}", changes, whole).sifted(is_awaited=hold)
             if whole.harms
             else Sifted(whole, changes, whole.measurement)
         )

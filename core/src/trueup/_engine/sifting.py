@@ -34,8 +34,9 @@ class Sieve:
         self._tried = {frozenset(changes): whole, frozenset(): Judgement(judge.best)}
         self._labels: dict[frozenset[Change], str] = {}
 
-    async def sifted(self) -> Sifted:
-        blamed = await Bisection(self._split.suspects, self._harms_without).blamed(self._whole.harms)
+    async def sifted(self, *, is_awaited: bool) -> Sifted:
+        """`is_awaited`: the worker will mend what is blamed."""
+        blamed = await Bisection(self._split.suspects, self._harms_without, is_awaited).blamed(self._whole.harms)
         for suspect, harm in list(blamed.items()):
             wider = dict.fromkeys(self._split.rule_of(suspect), harm) | blamed
             blamed = wider if await self._does_as_well(wider.keys(), blamed.keys()) else blamed

@@ -13,7 +13,8 @@ import { extrasOf, lacksOf, whatIsLacking } from "./structure.js";
  *
  * @typedef {{element: string, property: string, is: string, want: string, box: number[], nodes: (number | string)[],
  *   strengths: number[], longhand?: string, place?: string, layer?: string, component?: string, link?: string,
- *   effects?: [number, string][], is_for_person?: boolean, words?: string, is_in_list?: boolean}} Row
+ *   effects?: [number, string][], is_for_person?: boolean, words?: string, is_in_list?: boolean,
+ *   is_filler?: boolean, subject?: number, order?: number}} Row
  * @typedef {{kind: string, label: string, parent: number, own: number[] | null, found: number[] | null,
  *   is_explained: boolean, image?: string}} Overlaid
  */
