@@ -170,13 +170,20 @@ function offsets(elements) {
   const panels = blocks.filter(
     ({ element, rect }) => rect.height >= MIN_BLOCK / 2 && rect.width < width - SLACK && isFilled(element),
   );
-  const edges = panels.flatMap(({ rect }) => [rect.left, rect.right]);
-  const bounds = {
-    left: edges.reduce((a, b) => Math.min(a, b), width),
-    right: edges.reduce((a, b) => Math.max(a, b), 0),
-  };
+  const rects = panels.map(({ rect }) => rect);
+  // A panel may be off centre to leave room for what is beside it, as a speech bubble does for its avatar.
+  const beside = elements
+    .filter((element) => !element.childElementCount || element.matches("svg"))
+    .map((element) => element.getBoundingClientRect())
+    .filter((own) => own.width && own.width < width - SLACK)
+    .filter((own) => rects.some(({ top, bottom }) => own.top < bottom && top < own.bottom));
+  const offsetOfAll = (/** @type {DOMRect[]} */ all) =>
+    offset({
+      left: all.reduce((least, { left }) => Math.min(least, left), width),
+      right: all.reduce((most, { right }) => Math.max(most, right), 0),
+    });
   return [
-    ["the content\n1", edges.length ? offset(bounds) : 0],
+    ["the content\n1", rects.length ? Math.min(offsetOfAll(rects), offsetOfAll([...rects, ...beside])) : 0],
     ...blocks
       .filter(({ element }) => showsCentre(element))
       .map(({ element, rect }) => [names.get(element), offset(rect)]),

@@ -127,7 +127,8 @@ def _lost(was: Health, now: Health) -> list[str]:
     words = " ".join(map(_label, new))
     hidden = [key for key in unshown if key in now.texts and _label(key) not in map(_label, new)]
     gone = [key for key in unshown if key not in now.texts and _label(key) not in words]
-    return hidden + gone[len(new) :]
+    # A symbol that stands for an icon may give way to a drawing.
+    return hidden + [key for key in gone if any(map(str.isalnum, _label(key)))][len(new) :]
 
 
 def _has_faded(was: Contrast | None, now: Contrast, intent: Intent) -> bool:

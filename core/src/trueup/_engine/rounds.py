@@ -11,12 +11,15 @@ from trueup._engine.gate import GateResult, Refusal, gate_changes
 from trueup._engine.judging import Judge, Judgement, passing_trials
 from trueup._engine.measure import Measurement, measure
 from trueup._engine.path_gate import judge_path
-from trueup._engine.regressions import in_words
+from trueup._engine.regressions import Harm, in_words
 from trueup._engine.sifting import Sieve, Sifted
 from trueup._plugins.hookspecs import Hooks
 from trueup._plugins.values import Change, Edit, Finding, Run, Trial
 from trueup._util.errors import TrueupError, first_few
 from trueup._workspace.private_copy import Workspace
+
+_MAX_NAMED = 12
+"""Edits. If more are blamed for one harm, the search did not get to its cause."""
 
 
 @frozen
@@ -139,11 +142,17 @@ class Rounds:
     def _harm_notes(self, sifted: Sifted, hold: bool) -> list[str]:
         if sifted.whole.harms and not (sifted.kept or hold or self._held):
             return [f"Round {self.count} made things worse, and was dropped: {in_words(sifted.whole.harms)}."]
-        by_harm: dict[str, list[str]] = {}
+        by_harm: dict[Harm, list[str]] = {}
         for suspect, harm in sifted.blamed.items():
-            by_harm.setdefault(in_words([harm]), []).append(str(suspect))
-        lead = "Fix" if hold else "Reverted"
-        return [f"{lead} {first_few(edits)}: {words}." for words, edits in by_harm.items()]
+            by_harm.setdefault(harm, []).append(str(suspect))
+        if not hold:
+            return [f"Reverted {first_few(edits)}: {in_words([harm])}." for harm, edits in by_harm.items()]
+        # The worker has all its edits. It is told all that they do, and nothing that only a part of them would.
+        traced = {harm: edits for harm, edits in by_harm.items() if len(edits) <= _MAX_NAMED}
+        kinds = {harm.kind for harm in sifted.whole.harms}
+        notes = [f"Fix {first_few(edits)}: {in_words([harm])}." for harm, edits in traced.items() if harm.kind in kinds]
+        rest = [harm for harm in sifted.whole.harms if harm.kind not in {known.kind for known in traced}]
+        return notes + [f"Fix this{' too' * bool(notes)}: {in_words([harm])}." for harm in rest]
 
     async def _record(self, gated: GateResult, outcome: Outcome, seen: Measurement | None, hold: bool) -> None:
         """What is held is judged again in the next round, so its refusal is no warning yet, and may clear."""
