@@ -99,6 +99,15 @@ async def test_a_page_whose_design_is_centred_may_not_leave_the_centre_at_its_ta
     assert "has the content 110 px off centre" in reason
 
 
+async def test_a_bubble_beside_its_avatar_is_centred_with_it_and_a_symbol_may_become_a_drawing(make_site):
+    html = f"{HEAD}<main><i></i><p>See you on the night train</p></main><footer><b>*</b> Leaves at nine</footer>"
+    css = "main { max-width: 600px; margin: auto; background: #eef } p { height: 120px }\n"
+    project = make_site({"index.html": html, "style.css": css}, allow=["style.css", "index.html"])
+    bubble = "main { display: grid; grid-template-columns: 80px 1fr; background: none } i, p { background: #eef }"
+    drawn = html.replace("<b>*</b>", '<svg width="8" height="8"><circle r="8"/></svg>')
+    assert await rounds_of(project, [writing("style.css", css + bubble), writing("index.html", drawn)]) == []
+
+
 async def test_a_page_that_was_too_wide_for_a_window_had_no_centre_there(make_site):
     css = CSS + "body { width: 375px } .card { max-width: none; margin: 0 24px; padding: 16px 0; box-shadow: none }"
     project = make_site({"index.html": HOME, "style.css": css, "photo.png": photo()}, viewports=[375])

@@ -12,6 +12,8 @@ from trueup_match._model import STRUCTURE, Overlaid, Row
 
 SAME_SCREEN = 0.5
 """With less coverage, the page is taken for some other screen than its design."""
+_NOTICED = 89
+"""The most that a page scores with a difference that a person would notice."""
 _CAUSES = ("request", "image", *STRUCTURE)
 """Lengths mean little until the page has its data and images, and the blocks are where they belong."""
 _MISREAD = 0.1
@@ -55,7 +57,7 @@ def score(strengths: Sequence[float], nodes: int) -> float:
     total = weight(strengths)
     if max(strengths) < 1:
         return 99 - 9 * total / (total + 5)
-    return 89 / (1 + total / (30 + 2 * nodes))
+    return _NOTICED / (1 + total / (30 + 2 * nodes))
 
 
 def verdict(run: Run, target: Target, measured: Measured) -> Critique:
@@ -68,10 +70,12 @@ def verdict(run: Run, target: Target, measured: Measured) -> Critique:
     strengths = _strengths(measured.rows) if measured.strengths is None else measured.strengths
     points = _points(measured, strengths)
     # A worker answers for the score that the page would have once a person has settled the rest.
-    settled = max(_points(measured, [n for group in own for n in _strengths(group)]), points) if theirs else points
+    settled = _points(measured, [n for group in own for n in _strengths(group)]) if theirs else points
+    if theirs and settled <= points < _NOTICED:  # several rows account for one difference, so they weigh more than it
+        settled = points + (_NOTICED - points) * sum(map(_weight_of, theirs)) / sum(map(_weight_of, ranked))
     return Critique(
         findings=_priced(target, own, 100 - settled),
-        for_person=_priced(target, theirs, (settled if own else 100) - points),
+        for_person=_priced(target, theirs, (max(settled, points) if own else 100) - points),
         score=points,
         design_shot=measured.design_shot,
         compared=measured.compared,
