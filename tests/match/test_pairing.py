@@ -105,7 +105,9 @@ async def test_paint_that_the_design_lacks_is_a_finding(compare):
 async def test_the_design_of_another_screen_scores_low_with_a_warning(compare, notes):
     look = await compare("<h1>Your basket</h1><p>It is empty.</p>", "", "<h1>Sign in</h1><p>Welcome back.</p>")
     assert look.score < 10
-    assert notes == ["Target 'w800' has only 0% of its design's text. Check its route and its design."]
+    assert notes == [
+        "Only 0% of the design's text was recognised on 'w800'. Check its route, its design and its fonts."
+    ]
 
 
 async def test_each_target_takes_the_design_that_was_drawn_for_it(make_bakery, measure, notes):

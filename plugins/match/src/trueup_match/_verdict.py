@@ -63,7 +63,10 @@ def score(strengths: Sequence[float], nodes: int) -> float:
 def verdict(run: Run, target: Target, measured: Measured) -> Critique:
     if not measured.is_same_screen:
         share = f"{measured.coverage:.0%}"
-        run.warn(f"Target '{target.name}' has only {share} of its design's text. Check its route and its design.")
+        run.warn(
+            f"Only {share} of the design's text was recognised on '{target.name}'. "
+            "Check its route, its design and its fonts."
+        )
     ranked = _ranked(measured)
     theirs = [group for group in ranked if group[0].get("is_for_person")]
     own = [group for group in ranked if not group[0].get("is_for_person")]

@@ -1,5 +1,7 @@
 """Keeps the rows of a diagnosis that the pixels bear out, and finds the differences that none accounts for."""
 
+import math
+
 from attrs import define, field
 
 from trueup_match._model import NOT_LOADED, STRUCTURE, Rect, Row, rect_of
@@ -7,10 +9,14 @@ from trueup_match._overlay.claims import Claims
 from trueup_match._overlay.compare import Overlay
 from trueup_match._overlay.difference import LISTED, Difference
 from trueup_match._overlay.shifts import may_move
-from trueup_match._vision.pixels import BOTTOM, TOP, grown, size_of, union
+from trueup_match._overlay.texts import UNFOUND
+from trueup_match._vision.pixels import grown, intersection, size_of, union
 
 _ADJACENT = 120
-"""Pixels above or below a box, within which what it moves is shown with it."""
+"""Pixels above and below the first thing that has moved."""
+_FAR_OFF, _FEW = 0.5, 6
+"""Where over this share and number of texts are set otherwise, one that was not found may well be in the design. No
+person is asked about it yet."""
 _SHIFTS = {"across", "down"}
 
 
@@ -32,6 +38,8 @@ def sift(rows: list[Row], content: list[Row], overlay: Overlay) -> Sifted:
             samples.update(own)
     # A text that is known up to some word is better named by that.
     rows = [row for row in rows if not ("words" in row and any(own.has_type for own in claims.of(row)))]
+    if _is_far_off(overlay):
+        rows = [row for row in rows if not row.get("is_for_person")]
     claimed = [(row, [own for own in claims.of(row) if own.is_ != NOT_LOADED]) for row in rows]
     # A box with another fill differs up to its edges, which says nothing of what lies along them.
     fills = {own for row, owns in claimed for own in owns if _is_fill(row) and own.node.order in row["nodes"]}
@@ -70,13 +78,24 @@ def _is_of(row: Row, difference: Difference) -> bool:
 
 
 def _weighed(row: Row, differences: list[Difference], strengths: list[float]) -> Row:
-    """It weighs no more than both it and the pixels say. Its box takes in the first thing that it moves."""
+    """It weighs no more than both it and the pixels say."""
     most = max(*row["strengths"], LISTED)
-    around = grown(rect_of(row["box"]), _ADJACENT)
-    moved = [difference.rect for difference in differences[:1] if difference.kind in _SHIFTS]
-    moved = [rect for rect in moved if around[TOP] < rect[BOTTOM] and rect[TOP] < around[BOTTOM]]
     return row | {
         "strengths": [min(strength, most) for strength in strengths],
         "unmatched": sum(row["box"][2:]) if row["is"] == "missing" else 0,
-        "box": box_of(union([rect_of(row["box"]), *moved])),
+        "box": box_of(_where_seen(rect_of(row["box"]), differences[0])),
     }
+
+
+def _where_seen(rect: Rect, first: Difference) -> Rect:
+    """A wrong space shows between its element and the first thing that it moves, however tall the element is."""
+    around = grown(first.rect, math.inf, _ADJACENT)
+    if first.kind not in _SHIFTS or size_of(near := intersection(rect, around))[1] <= 0:
+        return rect
+    return union([near, first.rect])
+
+
+def _is_far_off(overlay: Overlay) -> bool:
+    texts = {piece.node for piece in overlay.pieces if piece.node.kind == "text"}
+    unfound = sum(difference.strength == UNFOUND for difference in overlay.listed)
+    return unfound > max(_FAR_OFF * len(texts), _FEW)
