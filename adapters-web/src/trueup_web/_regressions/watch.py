@@ -59,6 +59,7 @@ class Watch:
         self._designs: dict[str, Design] = {}
         self._edits: dict[str, bytes | None] = {}
         self._routes_seen_with: dict[str, bytes | None] | None = None
+        self._too_narrow: dict[str, list[int]] = {}
         self.latest_intent = Intent()
         self.baseline: dict[View, Health] = {}
         self.routes: list[Target] = []
@@ -93,10 +94,13 @@ class Watch:
         if target.name not in self._widths:
             breakpoints = await script.evaluate("script => script.breakpoints()")
             self._widths[target.name] = self._widths_for(target, breakpoints)
-        for width in self._widths[target.name]:
+        judged, is_shown = self._widths[target.name], bool(shot) and OTHER_WIDTHS in self._run.memo
+        # A width that the page never fitted is not judged, but a worker may be making it fit.
+        for width in dict.fromkeys([*judged, *self._too_narrow.get(target.name, []) * is_shown]):
             await self.resize(page, script, view := View(target.name, width))
-            self._latest[view] = await Health.of(script)
-            if shot and OTHER_WIDTHS in self._run.memo and self._is_pictured(target, width):
+            if width in judged:
+                self._latest[view] = await Health.of(script)
+            if shot and is_shown and self._is_pictured(target, width):
                 file = shot.with_suffix(f".{width}.png")
                 file.write_bytes(await self._pages.picture(page, full_page=True, rows=(0, _PICTURED_ROWS)))
                 self._run.memo[OTHER_WIDTHS].setdefault(shot, {})[width] = file
@@ -164,6 +168,7 @@ class Watch:
         for view, health in self._latest.items():
             if view.width < _MUCH_NARROWER * widths[0] and health.scrolls_sideways:
                 self._widths[view.target].remove(view.width)
+                self._too_narrow.setdefault(view.target, []).append(view.width)
             else:
                 self.baseline[view] = health
 

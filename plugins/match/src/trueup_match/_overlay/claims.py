@@ -47,6 +47,9 @@ class Claims:
         own = [difference for node in (subject, *subject.descendants()) for difference in self._by_node.get(node, ())]
         if row["property"] in {"order", "arrangement"}:
             return own
+        has_words = any(node.kind == "text" for node in subject.descendants())
+        if has_words and not any(difference.kind in {"letters", "image"} for difference in own):
+            return []  # only its paint differs
         around = [difference for difference in self._surfaces if share_inside(difference.rect, grown(rect, _RIM)) > 0.5]
         return [difference for difference in (*own, *around) if difference.kind in {"letters", "image", "paint"}]
 
