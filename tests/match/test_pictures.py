@@ -180,6 +180,13 @@ async def test_a_font_that_did_not_load_is_named(studio):
     ]
 
 
+async def test_a_font_that_the_page_lacks_is_for_a_person_to_supply(studio):
+    html = '<!doctype html><link rel="stylesheet" href="style.css"><h1>Baked before dawn</h1>'
+    design = await studio.shoot(html, "html { font: 24px 'DejaVu Serif Condensed' }")
+    verdict = await studio.judge(design, html, "html { font: 24px Arial }")
+    assert ([found.want for found in verdict.for_person], said(verdict)) == (["the design's font"], [])
+
+
 async def test_structure_is_a_finding_and_no_distance_across_it_is(studio, truth):
     html = HTML.replace('<a class="button"', '<p>Closed for the holidays</p><a class="button"')
     html = html.replace('<a href="#">Bread</a><a href="#">Cakes</a>', '<a href="#">Cakes</a><a href="#">Bread</a>')

@@ -12,7 +12,7 @@ from trueup_match._causes import with_causes_first
 from trueup_match._compare import Comparer, html_comparers, likeliest, picture_comparer, pictures_for
 from trueup_match._designs.html import is_measurable
 from trueup_match._diagnosis import diagnose
-from trueup_match._model import Row
+from trueup_match._model import UNKNOWN_FONT, Row
 from trueup_match._screen_critic import critique_screen
 from trueup_match._sources import add_sources
 from trueup_match._verdict import Measured, verdict
@@ -33,6 +33,8 @@ async def critique(run: Run, app: WebApp, target: Target, page: Page, capture: C
             run.warn(f"Target '{target.name}' was not measured: no design is drawn for its width of {width} px.")
         return Critique()
     measured.rows, measured.content = with_causes_first(measured.rows, measured.content, app.failed_requests(page))
+    # Only a person can say which font that is, and supply it.
+    measured.rows = [row | {"is_for_person": True} if row["want"] == UNKNOWN_FONT else row for row in measured.rows]
     return verdict(run, target, measured)
 
 

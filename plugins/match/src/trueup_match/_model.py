@@ -34,6 +34,8 @@ UNKNOWN = math.nan
 STRUCTURE = ("order", "arrangement", "presence")
 NOT_LOADED = "not loaded"
 """What a finding says of an image that is broken."""
+UNKNOWN_FONT = "the design's font"
+"""What a finding wants if none of the page's fonts is the design's."""
 SIDES = ("left", "top", "right", "bottom")
 CORNERS = tuple(f"border-{at}-radius" for at in ("top-left", "top-right", "bottom-right", "bottom-left"))
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from trueup_match._model import DesignNode, Node, Partner, PictureReading, Survey
+from trueup_match._model import UNKNOWN_FONT, DesignNode, Node, Partner, PictureReading, Survey
 from trueup_match._vision.boxes.edges import Edges
 from trueup_match._vision.boxes.paint import Painter
 from trueup_match._vision.boxes.search import BoxFinder, Place
@@ -157,7 +157,7 @@ class Reader:
     def _name_font(self, text: Text) -> None:
         """Another font has other widths and weights, which no spacing should make up for."""
         node, partner = text.node, self._partners[text.node]
-        font = f"{node.lacked_font}, which did not load" if node.lacked_font else "the design's font"
+        font = f"{node.lacked_font}, which did not load" if node.lacked_font else UNKNOWN_FONT
         partner.css |= {"font-family": font, "face": "other"}
         partner.doubt = {name: doubt for name, doubt in partner.doubt.items() if name != "letter-spacing"}
         partner.doubt |= {"font-size": 0.1 * text.style.size, "font-weight": 200}
