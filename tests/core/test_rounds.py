@@ -130,6 +130,7 @@ async def test_costs_and_what_is_left_are_told(make_app, install, ui_implement, 
         assert (reply["findings"][0]["cost"], reply["nothing_left"]) == (cost, cost <= 10)
         assert [each["element"] for each in reply["for_person"]] == ['a "Credit"']
         assert "For you to settle" in Path(reply["report"]).read_text()
+    assert [[found["element"] for found in reply["findings"][1:]] for reply in (result, review)] == [[], ['a "Credit"']]
     for command in (["implement", app, "--max-iters", 0], ["review", app]) if cost == 6 else ():
         shown = trueup(*command).stdout
         assert ("costs 6 points" in shown, "Credit" in shown.partition("to settle")[2]) == (True, True)

@@ -252,7 +252,9 @@ async def test_the_costs_add_up_and_a_link_that_the_design_lacks_is_for_a_person
     )
     verdict = await studio.judge(truth, html, spoiled(("font-size: 3rem", "font-size: 2.25rem")))
     assert [found.property for found in verdict.findings] == ["font-size"]
-    assert [(found.element, found.is_) for found in verdict.for_person] == [('a "Made by me"', "present")]
+    assert [(found.element.partition(",")[0], found.is_) for found in verdict.for_person] == [
+        ('a "Made by me"', "present")
+    ]
     costs = [found.cost for found in (*verdict.findings, *verdict.for_person)]
     assert sum(costs) == pytest.approx(100 - verdict.score, abs=0.2)
 

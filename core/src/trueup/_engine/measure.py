@@ -222,6 +222,8 @@ async def _see(
         if capture.fault:
             run = evolve(run, designs={**run.designs, target.name: ()})
         critiques = [await critic() for critic in hooks.trueup_critique(run=run, app=app, capture=capture)]
+        if run.is_review:  # a person reads it, may accept any difference, and holds CI to all
+            critiques = [evolve(own, findings=(*own.findings, *own.for_person)) for own in critiques]
         if extra and not capture.fault:
             await extra(capture)
     # The handle would keep a closed page in memory.

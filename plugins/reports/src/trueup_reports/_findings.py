@@ -52,10 +52,10 @@ def has_nothing_left(measurement: Measurement, threshold: float = GOOD_ENOUGH) -
 
 def _is_done(seen: Observation, threshold: float) -> bool:
     """Whether the target reaches the threshold, but for what a person has to settle."""
-    if not seen.findings:
+    if not (own := [finding for finding in seen.findings if finding not in seen.for_person]):
         return True
     # A critic that gives no cost, such as that of tokens, does not say that its findings are slight.
-    is_scored = seen.score is not None and all(finding.cost is not None for finding in seen.findings)
+    is_scored = seen.score is not None and all(finding.cost is not None for finding in own)
     return is_scored and (seen.score or 0) + sum(finding.cost or 0 for finding in seen.for_person) >= threshold
 
 

@@ -40,7 +40,6 @@ _QUALITIES = {
     "flex-direction": "direction",
     "justify-content": "distribution",
     "align-items": "alignment",
-    "line breaks": "room for line breaks",
     "place beside its neighbour": "horizontal position",
     "page width": "width",
     "top": "top position",
@@ -93,6 +92,20 @@ def _of_content(thing: str, property: str, is_: str, want: str) -> str | None:
             return f"the app says {is_}, and the design has {want}."
         case "rows":
             return f"the app has {is_} here, and the design has {want}."
+        case "image" if is_ == "not loaded":
+            return f"{thing} did not load."
+        case "font-family" if want == "the design's font":
+            return f"{thing} is set in {is_}. The design has a font that the page does not."
+        case "request":
+            return f"a request for data is {is_}, so the page lacks what it would show."
+        case "position":
+            return f"{thing} is {is_}."
+        case "lettering":
+            return f"{thing} looks {is_}. Check {want.replace('the design', 'it against the design')}."
+        case "weight":
+            return f"{thing} is {want} in the design."
+        case "line breaks":
+            return f"{thing} has {is_}. The design has {want}."
         case "image":
             return f"{thing} shows another picture in the design."
         case "appearance" | "background" if ", as the design " in want:

@@ -102,7 +102,8 @@ def without_accepted(review: Review, project: Path) -> Review:
     def filtered(target: str, critique: Critique) -> Critique:
         violations = critique.violations and tuple(new(target, critique.violations))
         findings, problems = tuple(new(target, critique.findings)), tuple(new(target, critique.problems))
-        return evolve(critique, findings=findings, problems=problems, violations=violations)
+        theirs = tuple(finding for finding in critique.for_person if finding in findings)
+        return evolve(critique, findings=findings, for_person=theirs, problems=problems, violations=violations)
 
     observations = tuple(
         Observation(each.capture, tuple(filtered(each.capture.target.name, own) for own in each.critiques))

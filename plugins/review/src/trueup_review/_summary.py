@@ -128,15 +128,12 @@ class Review:
     @property
     def sections(self) -> dict[str, list[str]]:
         """What was found, in words, under headings."""
-        rules = self.rules
+        rules, theirs = self.rules, self.measurement.for_person
+        own = [finding for finding in self.measurement.findings if finding not in theirs]
         sections = {
             f"Not {self.failed_to_be}": self.measurement.reasons,
-            "Differences from the design": [
-                f"{words} [{first_few(targets, 3)}]" for words, targets in with_costs(self.measurement.findings)
-            ],
-            "For a person to settle": [
-                f"{words} [{first_few(targets, 3)}]" for words, targets in with_costs(self.measurement.for_person)
-            ],
+            "Differences from the design": [f"{words} [{first_few(targets, 3)}]" for words, targets in with_costs(own)],
+            "For a person to settle": [f"{words} [{first_few(targets, 3)}]" for words, targets in with_costs(theirs)],
             "Accessibility": [str(rule) for rule in rules if rule.kind == "a11y"],
             "Layout and errors": [str(rule) for rule in rules if rule.kind == "page"],
             "Accepted": list(dict.fromkeys(f"{each.text} [{each.reason}]" for each in self.accepted)),

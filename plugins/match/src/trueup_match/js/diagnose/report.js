@@ -158,6 +158,7 @@ export function report(comparison, fullPage) {
     })),
     ...extras.map(({ node, count, isControl }) => ({
       ...row(node, label(node, count > 1), "presence", "present", "absent"),
+      place: isControl ? "with a control that only a person may remove or mask" : "",
       is_for_person: isControl,
       strengths: Array(count).fill(STRUCTURE),
     })),
