@@ -17,6 +17,8 @@ _ADJACENT = 120
 _FAR_OFF, _FEW = 0.5, 6
 """Where over this share and number of texts are set otherwise, one that was not found may well be in the design. No
 person is asked about it yet."""
+_UNPLACED = (4.0, 4.0)
+"""A text that was not found counts as far out of place both ways. Else the score would fall once its type is right."""
 _SHIFTS = {"across", "down"}
 
 
@@ -25,7 +27,7 @@ class Sifted:
     rows: list[Row] = field(factory=list)
     content: list[Row] = field(factory=list)
     strengths: list[float] = field(factory=list)
-    """Of the differences that the rows account for."""
+    """Of the differences that the rows account for, and of those that cannot be seen yet."""
     left: list[Difference] = field(factory=list)
 
 
@@ -45,15 +47,18 @@ def sift(rows: list[Row], content: list[Row], overlay: Overlay) -> Sifted:
     fills = {own for row, owns in claimed for own in owns if _is_fill(row) and own.node.order in row["nodes"]}
     counted: dict[Difference, float] = {}
     resized: set[Difference] = set()
+    absent: set[Difference] = set()
     for row, owns in claimed:
         own = [difference for difference in owns if difference not in fills or _is_of(row, difference)]
         # Sample content differs whatever its style, so only the row tells how much that does.
         strengths = [max(row["strengths"]) if difference in samples else difference.strength for difference in own]
         if max(strengths, default=0) >= LISTED:
             counted |= dict(zip(own, strengths, strict=True))
+            absent.update(own if row["property"] == "presence" else ())
             resized.update(own if row["property"] in {"width", "height"} else ())
             sifted.rows.append(_weighed(row, own, strengths))
-    sifted.strengths = list(counted.values())
+    unplaced = {difference for difference in overlay.listed if difference.strength == UNFOUND} - samples - absent
+    sifted.strengths = [*counted.values(), *_UNPLACED * len(unplaced)]
     blocks = [rect_of(row["box"]) for row in sifted.rows if row["property"] in STRUCTURE]
     settled = {*counted, *samples}
     sifted.left = [
