@@ -5,12 +5,11 @@ from pathlib import Path
 from attrs import define, field, frozen
 
 from trueup.internal import Observation, Outcome, Rounds, explain, file_name
-from trueup_reports.internal import fitting
+from trueup_reports.internal import GOOD_ENOUGH, fitting
 
 _FAR_OFF = 60
 """Under this score, a list of findings is a worse guide than the design itself."""
 _MANY_FINDINGS = 20
-_SIGNED_OFF = 90
 _ROOM = 7000
 """Tokens, for all targets together."""
 _MARK = "←"
@@ -41,7 +40,7 @@ class Outliner:
         measurement = outcome.draft if outcome and held else self.rounds.best
         observations = measurement.observations if measurement else ()
         wanting = [
-            seen for seen in observations if seen.findings and seen.score is not None and seen.score < _SIGNED_OFF
+            seen for seen in observations if seen.findings and seen.score is not None and seen.score < GOOD_ENOUGH
         ]
         texts, replacing = {}, set()
         for seen in wanting:

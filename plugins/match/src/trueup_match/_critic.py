@@ -1,7 +1,7 @@
 """Findings and a score for a page."""
 
 import math
-from pathlib import Path
+from functools import partial
 
 from anyio.to_thread import run_sync
 from attrs import evolve
@@ -12,7 +12,7 @@ from trueup_match._causes import with_causes_first
 from trueup_match._compare import Comparer, html_comparers, likeliest, picture_comparer, pictures_for
 from trueup_match._designs.html import is_measurable
 from trueup_match._diagnosis import diagnose
-from trueup_match._model import UNKNOWN_FONT, Row
+from trueup_match._model import UNKNOWN_FONT
 from trueup_match._screen_critic import critique_screen
 from trueup_match._sources import add_sources
 from trueup_match._verdict import Measured, verdict
@@ -72,7 +72,7 @@ async def _by_nodes(
     if match.is_picture or diagnosis.is_part or not (match.is_whole and measured.is_same_screen):
         return measured
     png = capture.shot.read_bytes() if capture else await app.picture(page, full_page=target.full_page)
-    if png == match.design_shot.read_bytes():
+    if png == (drawn := match.design_shot.read_bytes()):
         # Only what lies beyond the screenshot can still differ.
         bottom = math.inf if target.full_page else await page.evaluate("innerHeight")
         rows = [
@@ -83,14 +83,7 @@ async def _by_nodes(
         measured.nodes = [node if node.kind == "image" else evolve(node, is_explained=True) for node in measured.nodes]
     ratio, zoom = await page.evaluate("[devicePixelRatio, visualViewport.scale]")
     shot = png, ratio * (1 if target.full_page else zoom)
-    rows, content = await run_sync(_unexplained, measured, shot, (match.design_shot, ratio), match.has_layers)
-    return evolve(measured, rows=measured.rows + rows, content=measured.content + content)
-
-
-def _unexplained(
-    measured: Measured, shot: tuple[bytes, float], design: tuple[Path, float], is_soft: bool
-) -> tuple[list[Row], list[Row]]:
-    """What the pixels show beyond the rows: findings, and content. Each image comes with its scale."""
     from trueup_match._vision.unexplained import unexplained
 
-    return unexplained(measured.nodes, shot, (design[0].read_bytes(), design[1]), is_soft=is_soft)
+    rows, content = await run_sync(partial(unexplained, measured.nodes, shot, (drawn, ratio), is_soft=match.has_layers))
+    return evolve(measured, rows=measured.rows + rows, content=measured.content + content)

@@ -49,6 +49,11 @@ def rect_of(box: Sequence[float]) -> list[float]:
     return [box[0], box[1], box[0] + box[2], box[1] + box[3]]
 
 
+def box_of(rect: Rect) -> list[float]:
+    """Left, top, width and height."""
+    return [float(length) for length in (rect[0], rect[1], rect[2] - rect[0], rect[3] - rect[1])]
+
+
 class Word(NamedTuple):
     text: str
     is_spaced: bool

@@ -12,10 +12,10 @@ from trueup_match._designs.decoding import Picture
 from trueup_match._designs.pictures import announce
 from trueup_match._designs.reading import Sight
 from trueup_match._diagnosis import diagnose
-from trueup_match._model import Node, Overlaid, Row
+from trueup_match._model import Node, Overlaid, Row, box_of
 from trueup_match._overlay.compare import Overlay
 from trueup_match._overlay.difference import LISTED, Difference
-from trueup_match._overlay.sifting import box_of, sift
+from trueup_match._overlay.sifting import sift
 from trueup_match._sources import add_sources
 from trueup_match._verdict import Measured
 from trueup_match._vision.pixels import TOP

@@ -86,7 +86,8 @@ async def read(run: Run, sight: Sight, picture: Picture, laid: Overlay | None = 
         if laid:
             known = Known(laid.rightly_coloured, laid.settled, laid.diagnosed_height)
         else:
-            known = Known(own.rightly_coloured) if (own := overlay_of(sight, picture)) else Known()
+            own = None if picture.is_lossy else overlay_of(sight, picture)  # it vouches for no colour of a JPEG
+            known = Known(own.rightly_coloured) if own else Known()
         return study.read(survey, sight.shot, sight.ratio, draw, known)
 
     readings: dict[tuple[str, int], Reading] = picture.memo.setdefault(("readings", target.name, not laid), {})

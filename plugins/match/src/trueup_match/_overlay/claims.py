@@ -1,7 +1,7 @@
 """Which differences each row of a diagnosis accounts for. A row that the pixels do not bear out is no finding."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 
 from trueup_match._model import Node, Row, rect_of
@@ -22,8 +22,8 @@ _OF_TEXT = {"color": ("ink",), "text-align": ("across",), "x": ("letters",), "y"
 
 
 class Claims:
-    def __init__(self, nodes: Sequence[Node], overlay: Overlay) -> None:
-        self._nodes = nodes
+    def __init__(self, overlay: Overlay) -> None:
+        self._nodes = overlay.nodes
         self._listed = overlay.listed
         self._by_node: dict[Node, list[Difference]] = defaultdict(list)
         for difference in self._listed:

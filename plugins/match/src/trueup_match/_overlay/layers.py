@@ -7,7 +7,18 @@ import cv2
 import numpy as np
 from attrs import Factory, define, field
 
-from trueup_match._vision.pixels import Pixels, Rect, bounds, grey, grown, intersection, moved, size_of, snapped
+from trueup_match._vision.pixels import (
+    Pixels,
+    Rect,
+    bounds,
+    grey,
+    grown,
+    intersection,
+    likeness,
+    moved,
+    size_of,
+    snapped,
+)
 
 Shift: TypeAlias = tuple[float, float]
 """From the screenshot to the design: across, and down."""
@@ -66,14 +77,12 @@ class Layers:
         area = patch(self.design_shapes, grown(moved(rect, start), *reach))
         if template.std() < _FLAT or area.std() < _FLAT / 10:
             return Match(*shift, 0)
-        # Faint noise keeps a flat stretch from dividing zero by zero.
-        grain = np.random.default_rng(0).random(area.shape, np.float32)
-        scores = cv2.matchTemplate(area + grain, template.astype(np.float32), cv2.TM_CCOEFF_NORMED)
+        scores = likeness(area, template)
         across, down = (np.abs(np.arange(-n, n + 1, dtype=np.float32)) for n in reach)
         row, column = np.unravel_index((scores - pull * (across + down[:, None])).argmax(), scores.shape)
         (x, gain_x), (y, gain_y) = peak(scores[row], int(column)), peak(scores[:, column], int(row))
-        likeness = min(float(scores[row, column]) + gain_x + gain_y, 1)
-        return Match(start[0] + x - reach[0], start[1] + y - reach[1], likeness)
+        best = min(float(scores[row, column]) + gain_x + gain_y, 1)
+        return Match(start[0] + x - reach[0], start[1] + y - reach[1], best)
 
     def has_other_shape(self, rect: Rect, shift: Shift) -> bool:
         """Whether the screenshot has a drawing there that the design does not. Thin strokes differ over little area."""

@@ -4,7 +4,7 @@ import math
 
 from attrs import define, field
 
-from trueup_match._model import NOT_LOADED, STRUCTURE, Rect, Row, rect_of
+from trueup_match._model import NOT_LOADED, STRUCTURE, Rect, Row, box_of, rect_of
 from trueup_match._overlay.claims import Claims
 from trueup_match._overlay.compare import Overlay
 from trueup_match._overlay.difference import LISTED, Difference
@@ -32,7 +32,7 @@ class Sifted:
 
 
 def sift(rows: list[Row], content: list[Row], overlay: Overlay) -> Sifted:
-    claims, sifted = Claims(overlay.nodes, overlay), Sifted()
+    claims, sifted = Claims(overlay), Sifted()
     samples = {difference for difference in overlay.listed if difference.is_content}
     for row in content:
         if "words" in row and (own := [claimed for claimed in claims.of(row) if claimed.kind == "letters"]):
@@ -44,7 +44,7 @@ def sift(rows: list[Row], content: list[Row], overlay: Overlay) -> Sifted:
         rows = [row for row in rows if not row.get("is_for_person")]
     claimed = [(row, [own for own in claims.of(row) if own.is_ != NOT_LOADED]) for row in rows]
     # A box with another fill differs up to its edges, which says nothing of what lies along them.
-    fills = {own for row, owns in claimed for own in owns if _is_fill(row) and own.node.order in row["nodes"]}
+    fills = {own for row, owns in claimed for own in owns if _is_fill(row) and _is_of(row, own)}
     counted: dict[Difference, float] = {}
     resized: set[Difference] = set()
     absent: set[Difference] = set()
@@ -68,10 +68,6 @@ def sift(rows: list[Row], content: list[Row], overlay: Overlay) -> Sifted:
         if difference.kind not in _SHIFTS or not any(may_move(block, difference.rect) for block in blocks)
     ]
     return sifted
-
-
-def box_of(rect: Rect) -> list[float]:
-    return [float(length) for length in (*rect[:2], *size_of(rect))]
 
 
 def _is_fill(row: Row) -> bool:

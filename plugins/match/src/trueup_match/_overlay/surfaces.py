@@ -81,11 +81,10 @@ class Surfaces:
                 want="it to load",
             )  # fmt: skip
         piece = self._images.get(node)
-        is_same = bool(piece and piece.matches)
-        is_photo = is_photograph(node.image, crop(self._layers.shot, node.visible))
-        is_content = piece is not None and is_photo and not is_same and not _is_empty(self._layers.design, piece.there)
-        if is_same:
+        if piece and piece.matches:
             return evolve(_paint(node, regions, is_effect=False), kind="image", rect=node.visible)
+        is_photo = is_photograph(node.image, crop(self._layers.shot, node.visible))
+        is_content = piece is not None and is_photo and not _is_empty(self._layers.design, piece.there)
         strength = _strength(regions) if regions else _STRONGEST / 2
         return Difference(
             kind="image", node=node, rect=node.visible, strength=strength, is_content=is_content,

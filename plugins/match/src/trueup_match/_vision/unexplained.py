@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from trueup_match._designs.decoding import decoded
-from trueup_match._model import NOT_LOADED, Overlaid, Rect, Row
+from trueup_match._model import NOT_LOADED, Overlaid, Rect, Row, box_of
 from trueup_match._overlay.layers import Layers
 from trueup_match._vision.overlay import Region, differences, shrunk
 from trueup_match._vision.photographs import is_photograph
@@ -63,7 +63,7 @@ def _is_other_icon(layers: Layers, node: Overlaid) -> bool:
 def _image_row(number: int, node: Overlaid, is_: str, want: str) -> Row:
     rect = node.own or ()
     return {
-        "element": node.label, "property": "image", "is": is_, "want": want, "box": [*rect[:2], *size_of(rect)],
+        "element": node.label, "property": "image", "is": is_, "want": want, "box": box_of(rect),
         "nodes": [f"region{number}"], "strengths": [_STRUCTURE],
     }  # fmt: skip
 
@@ -79,7 +79,7 @@ def _row(number: int, node: Overlaid, regions: Sequence[Region]) -> Row:
         "property": "background" if is_background else "appearance",
         "is": f"{written(largest.is_)} {where}",
         "want": f"{written(largest.want)}, as the design {'shades' if is_background else 'draws'} it",
-        "box": [*rect[:2], *size_of(rect)],
+        "box": box_of(rect),
         "nodes": [f"region{number}"],
         "strengths": [min(each.levels / _NOTICED_LEVELS, each.area / _NOTICED_AREA) for each in regions[:4]],
         "unmatched": 2 * area**0.5,

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from trueup_match.internal import UNKNOWN_FONT
 from trueup_solver._candidates.candidate import Candidate, Editor, reached
 from trueup_solver._candidates.facts import StyleFact
 from trueup_solver._patch.colours import Colour, is_same_colour
@@ -208,7 +209,7 @@ class _Restyler:
     def _words(self) -> Iterator[Candidate]:
         """Keywords, and values that are taken whole, such as shadows."""
         want = self._tidy(self._fact.want)
-        if "url(" in want or "did not load" in want or want == "the design's font":
+        if "url(" in want or "did not load" in want or want == UNKNOWN_FONT:
             return  # the design's file is not one of the app's
         colours = dict.fromkeys(filter(None, (colour_of(token.text) for token in colours_in(self._fact.want))))
         named = [
