@@ -1,8 +1,10 @@
 """What each field of a target and of a device does to the page and to its picture."""
 
+import io
 import struct
 
 import pytest
+from PIL import Image
 
 from support import QUIRKY_SERVER
 from trueup import Step, Target, TrueupError
@@ -75,6 +77,20 @@ async def test_media_features(make_site, served):
     async with served(make_site(PAGE)) as (app, _):
         assert await ask(app, matching) == [False, False, False, True]
         assert await ask(app, matching, **fields) == [True, True, True, False]
+
+
+async def test_a_desktop_has_a_mouse_and_a_phone_has_none(make_site, served):
+    queries = ["(hover: hover)", "(any-hover: hover)", "(pointer: fine)", "(any-pointer: fine)"]
+    matching = f"{queries}.map((query) => matchMedia(query).matches)"
+    green = "<style>body { background: red } @media (hover: hover) { body { background: lime } }</style>"
+    site = make_site({"index.html": PAGE["index.html"] + green}, devices={"phone": {"name": "iPhone 13"}})
+    async with served(site) as (app, _):
+        for device, has_mouse, colour in ((None, True, (0, 255, 0)), ("phone", False, (255, 0, 0))):
+            async with app.open(Target(name="home", device=device)) as page:
+                assert await page.evaluate(matching) == [has_mouse] * 4
+                picture = Image.open(io.BytesIO(await app.picture(page, full_page=True)))
+                assert picture.convert("RGB").getpixel((200, 200)) == colour
+                assert await page.evaluate(matching) == [has_mouse] * 4
 
 
 async def test_theme_and_direction_win_over_the_apps_own(make_site, served, notes):

@@ -185,7 +185,8 @@ class WebApp:
         options = context_options(target, self._run.config, self._pool.devices) | overrides
         if self._run.config.browser == "firefox":
             options.pop("is_mobile", None)  # Playwright refuses it there
-        browser, window = await self._pool.browser(self._numbers.get(target.name, 0)), None
+        number, window = self._numbers.get(target.name, 0), None
+        browser = await self._pool.browser(number, has_touch=bool(options.get("has_touch")))
         try:
             async with self._pool.contexts.lent(browser, options, purpose) as window:
                 await window.adjust(options, target.media)

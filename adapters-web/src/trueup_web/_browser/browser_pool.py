@@ -3,6 +3,7 @@
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -30,6 +31,7 @@ class Pool:
         renew: Callable[[], Awaitable[Browser]],
         at_once: int,
         group: TaskGroup,
+        launch_for_touch: Callable[[], Awaitable[Browser]] | None,
     ) -> None:
         self.devices = devices
         self.at_once = at_once
@@ -37,9 +39,20 @@ class Pool:
         self._browsers = browsers
         self._renew = renew
         self._renewing = anyio.Lock()
+        self._launch_for_touch = launch_for_touch
+        self._for_touch: Browser | None = None
 
-    async def browser(self, number: int) -> Browser:
-        """The same for the same number while it lives, so that a target and its design have the same fonts."""
+    async def browser(self, number: int, *, has_touch: bool = False) -> Browser:
+        """The same for the same number while it lives, so that a target and its design have the same fonts.
+
+        Touch screens get a Chromium of their own. For a long page's picture it drops their emulation, and goes back to
+        the pointer that it was started with.
+        """
+        if has_touch and self._launch_for_touch:
+            async with self._renewing:
+                if not (self._for_touch and self._for_touch.is_connected()):
+                    self._for_touch = await self._launch_for_touch()
+                return self._for_touch
         if (own := self._browsers[number % len(self._browsers)]).is_connected():
             return own
         async with self._renewing:
@@ -55,16 +68,17 @@ async def pool_for(run: Run) -> AsyncIterator[Pool]:
     async with driving() as playwright:
         kind = playwright[run.config.browser]
 
-        async def local() -> Browser:
-            return (await launch(kind, run.progress))[0]
+        async def local(*, has_touch: bool = False) -> Browser:
+            return (await launch(kind, run.progress, has_touch=has_touch))[0]
 
         async def remote() -> Browser:
             return (await _connected(kind, addresses, run))[0]
 
         browsers = await _connected(kind, addresses, run) if addresses else [await local()]
         at_once = _AT_ONCE_EACH * len(browsers) if addresses else min(_cores() + 1, _MAX_AT_ONCE)
+        for_touch = partial(local, has_touch=True) if kind.name == "chromium" and not addresses else None
         async with background() as group:
-            yield Pool(browsers, playwright.devices, remote if addresses else local, at_once, group)
+            yield Pool(browsers, playwright.devices, remote if addresses else local, at_once, group, for_touch)
 
 
 def _cores() -> int:

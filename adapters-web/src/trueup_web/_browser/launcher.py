@@ -6,10 +6,11 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import anyio
 from playwright.async_api import Browser, BrowserType, Error, Playwright, async_playwright
@@ -43,8 +44,11 @@ _UNWANTED = (
     "ThirdPartyStoragePartitioning",
     "Translate",
 )
+# Only the last --blink-settings counts, so these replace Playwright's. The numbers are of Blink's enums.
+_STILL_GIFS = "imageAnimationPolicy=2"
+_MOUSE = "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
+_FINGER = "primaryHoverType=1,availableHoverTypes=1,primaryPointerType=2,availablePointerTypes=2"
 _FLAGS = (
-    "--blink-settings=imageAnimationPolicy=2",  # a GIF stays at its first frame
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-domain-reliability",
@@ -65,6 +69,8 @@ _DOWNLOAD_SECONDS = 600
 _GRACE_SECONDS = 2
 _DOWNLOADED = "Playwright's download"
 
+_Start: TypeAlias = Callable[..., Awaitable[Browser]]
+
 
 @asynccontextmanager
 async def driving() -> AsyncIterator[Playwright]:
@@ -75,12 +81,13 @@ async def driving() -> AsyncIterator[Playwright]:
 
 
 async def launch(
-    kind: BrowserType, progress: Callable[[str], None], *, may_download: bool = True
+    kind: BrowserType, progress: Callable[[str], None], *, may_download: bool = True, has_touch: bool = False
 ) -> tuple[Browser, str]:
     """A running browser, and where it was found."""
     if kind.name != "chromium":
         return await _other(kind), _DOWNLOADED
-    return await _configured(kind) or await _found(kind, progress, may_download)
+    start = partial(_launch, kind, has_touch)
+    return await _configured(start) or await _found(start, progress, may_download)
 
 
 def cause(error: Error) -> str:
@@ -103,9 +110,10 @@ async def _driver() -> Playwright:
     return playwright
 
 
-async def _launch(kind: BrowserType, path: str | None = None, channel: str | None = None) -> Browser:
+async def _launch(kind: BrowserType, has_touch: bool, path: str | None = None, channel: str | None = None) -> Browser:
     env: dict[str, Any] = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
-    return await _started(kind, executable_path=path, channel=channel, args=_FLAGS, env=env)
+    flags = [*_FLAGS, f"--blink-settings={_STILL_GIFS},{_FINGER if has_touch else _MOUSE}"]
+    return await _started(kind, executable_path=path, channel=channel, args=flags, env=env)
 
 
 async def _started(kind: BrowserType, **options: Any) -> Browser:
@@ -129,12 +137,12 @@ async def _other(kind: BrowserType) -> Browser:
     raise TrueupError(f"The browser '{kind.name}' {problem}. Run `{_PLAYWRIGHT} install --with-deps {kind.name}`.")
 
 
-async def _configured(kind: BrowserType) -> tuple[Browser, str] | None:
+async def _configured(start: _Start) -> tuple[Browser, str] | None:
     path, channel = setting("CHROME_EXECUTABLE"), setting("CHROME_CHANNEL")
     try:
         if path:
-            return await _launch(kind, path=shutil.which(path) or str(Path(path).expanduser())), path
-        return (await _launch(kind, channel=channel), f"channel {channel}") if channel else None
+            return await start(path=shutil.which(path) or str(Path(path).expanduser())), path
+        return (await start(channel=channel), f"channel {channel}") if channel else None
     except Error as error:
         name = "CHROME_EXECUTABLE" if path else "CHROME_CHANNEL"
         raise TrueupError(
@@ -143,15 +151,15 @@ async def _configured(kind: BrowserType) -> tuple[Browser, str] | None:
         ) from None
 
 
-async def _found(kind: BrowserType, progress: Callable[[str], None], may_download: bool) -> tuple[Browser, str]:
+async def _found(start: _Start, progress: Callable[[str], None], may_download: bool) -> tuple[Browser, str]:
     notes = []
     for path in _installed():
         try:
-            return await _launch(kind, path=path), path
+            return await start(path=path), path
         except Error as error:
             notes.append(f"{path} did not start: {cause(error)}.")
     with suppress(Error):
-        return await _launch(kind), _DOWNLOADED
+        return await start(), _DOWNLOADED
     if switch("NO_BROWSER_AUTOINSTALL"):
         notes.append("None was downloaded, because TRUEUP_NO_BROWSER_AUTOINSTALL (or its AGY_UI_ twin) is set.")
     elif not may_download:
@@ -160,7 +168,7 @@ async def _found(kind: BrowserType, progress: Callable[[str], None], may_downloa
         notes.append(f"Playwright's download failed:\n{failure}")
     else:
         try:
-            return await _launch(kind), _DOWNLOADED
+            return await start(), _DOWNLOADED
         except Error as error:
             notes.append(f"Playwright's download did not start: {cause(error)}.")
     raise TrueupError("\n".join([_advice(), *notes]))
