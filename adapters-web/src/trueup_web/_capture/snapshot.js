@@ -1,6 +1,7 @@
 // The page as it is now, as HTML with no scripts. Each file that it needs is left as a numbered hole.
 
-import { everywhere } from "../_util/dom.js";
+import { everywhere, roots } from "../_util/dom.js";
+import { Attributes, shownText } from "./unshown.js";
 
 const STATES = [
   "hover",
@@ -47,6 +48,9 @@ class Writer {
       for (const element of everywhere(`:${state}`))
         this.states.set(element, [...(this.states.get(element) ?? []), state]);
     }
+    const all = roots().flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]);
+    const inline = everywhere("[style*='attr(']").map((element) => element.getAttribute("style"));
+    this.kept = new Attributes([...all.map((sheet) => this.css(sheet)), ...inline].join("\n"));
   }
 
   /** @param {string} address @param {string} base */
@@ -124,19 +128,20 @@ class Writer {
       all.set("style", `${all.get("style") ?? ""};outline:${outline};outline-offset:${outlineOffset}`);
     }
     if (this.states.has(element)) all.set("data-trueup-state", this.states.get(element)?.join(" ") ?? "");
-    return [...all].filter(([name]) => !UNKEPT.test(name) && /^[\w:.-]+$/.test(name));
+    const names = [...all.keys()].filter((name) => !UNKEPT.test(name) && /^[\w:.-]+$/.test(name));
+    return names.map((name) => [name, this.kept.shown(element, name, all.get(name) ?? "")]);
   }
 
   /** @param {Node} node @returns {string} */
   html(node) {
-    if (node instanceof Text) return escaped(node.data);
+    if (node instanceof Text) return escaped(shownText(node));
     if (!(node instanceof Element) || node.matches(LEFT_OUT)) return "";
     if (node.matches("style, link")) return this.style(/** @type {HTMLStyleElement} */ (node).sheet);
     const name = node.localName;
     const pairs = this.attributes(node).map(([key, value]) => ` ${key}="${escaped(value)}"`);
     if (VOID.test(name)) return `<${name}${pairs.join("")}>`;
     const shadow = node.shadowRoot ? `<template shadowrootmode="open">${this.inside(node.shadowRoot)}</template>` : "";
-    const inner = node instanceof HTMLTextAreaElement ? escaped(node.value) : this.inside(node);
+    const inner = node instanceof HTMLTextAreaElement ? escaped(shownText(node)) : this.inside(node);
     // The parser drops a line end that comes first in these.
     return `<${name}${pairs.join("")}>${node.matches("pre, textarea") ? "\n" : ""}${shadow}${inner}</${name}>`;
   }
