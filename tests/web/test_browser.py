@@ -1,6 +1,7 @@
 """Which browser is used, and what is said when there is none."""
 
 import io
+import os
 import re
 import shlex
 import zipfile
@@ -80,6 +81,15 @@ async def test_a_configured_browser_that_fails_is_not_replaced(install, monkeypa
     monkeypatch.setenv(f"TRUEUP_{name}", "netscape")
     with pytest.raises(TrueupError, match=rf"(?s)'netscape' did not start.*unset TRUEUP_{name}"):
         await origin()
+
+
+async def test_the_sandbox_is_given_up_only_where_it_cannot_start(install, launcher, monkeypatch, tmp_path):
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    refusal = f"""case "$*" in *--no-sandbox*) echo off >> {shlex.quote(str(tmp_path / "tries"))};;
+    *) echo on >> {shlex.quote(str(tmp_path / "tries"))}; echo "No usable sandbox!" >&2; exit 1;; esac\nexec"""
+    install("chromium", launcher.replace("exec", refusal, 1))
+    await origin()
+    assert (tmp_path / "tries").read_text().split() == ["on", "off"]
 
 
 async def test_a_broken_browser_on_the_path_is_passed_over(install):

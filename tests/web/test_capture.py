@@ -130,19 +130,45 @@ async def test_steps_are_taken_in_order(make_site, served, notes):
     assert notes == []
 
 
-async def test_a_failed_step_is_a_warning(make_site, served, notes):
-    steps = (
-        Step(action="click", selector="#absent", timeout_ms=100),
-        Step(action="click"),
-        Step(action="set_attribute", selector="#sent"),
-        Step(action="wait_for", selector="#sent", state="asleep"),
-        Step(action="focus", selector="#other"),
-    )
+async def test_a_failed_step_is_a_fault_and_ends_the_steps(make_site, served, hooks, tmp_path):
+    causes = {
+        Step(action="click", selector="#absent", timeout_ms=100): "the step 'click #absent' failed: Locator.click",
+        Step(action="click"): "needs a 'selector'",
+        Step(action="set_attribute", selector="#sent"): "needs an 'attr'",
+        Step(action="wait_for", selector="#sent", state="asleep"): "visible",
+    }
     async with served(make_site({"index.html": FORM})) as (app, _):
-        assert await ask(app, "document.activeElement.id", pre_steps=steps) == "other"
-    causes = ["Timeout 100ms", "needs a 'selector'", "needs an 'attr'", "visible"]
-    assert all(cause in note for cause, note in zip(causes, notes, strict=True)), notes
-    assert notes[0].startswith("Target 'home': the step 'click #absent' failed")
+        for step, cause in causes.items():
+            target = Target(name="home", element="#panel", pre_steps=(step, Step(action="focus", selector="#other")))
+            async with hooks.trueup_capture(app=app, target=target, shot=tmp_path / "shot.png") as capture:
+                assert cause in capture.fault
+                assert await capture.live.evaluate("document.activeElement.id") == ""
+
+
+async def test_a_step_leaves_neither_the_pointer_nor_its_scrolling_behind(make_site, served):
+    html = f"""{HEAD}<style>html {{ scroll-behavior: smooth }} p {{ height: 2000px }}</style>
+    <div id="list" style="height: 50px; overflow: auto"><p>List</p><button id="item">Item</button></div>
+    <p>Top</p><button id="low">Low</button><input><a href="#end">On</a><p>Middle</p><p id="end">End</p>"""
+    state = "[Math.sign(scrollY), list.scrollTop, document.querySelector('body > :hover')?.id]"
+    item, low, link = (Step(action="click", selector=selector) for selector in ("#item", "#low", "a"))
+    async with served(make_site({"index.html": html})) as (app, _):
+        assert await ask(app, state, pre_steps=(item, low)) == [0, 0, None]
+        assert await ask(app, state, pre_steps=(Step(action="focus", selector="input"),)) == [0, 0, None]
+        assert await ask(app, state, pre_steps=(low, Step(action="hover", selector="#low"))) == [1, 0, "low"]
+        assert await ask(app, state, pre_steps=(link,)) == [1, 0, None]
+        assert await ask(app, state, pre_steps=(link,), full_page=True) == [0, 0, None]
+
+
+async def test_the_time_zone_is_fixed_and_crypto_is_random(make_site, served, monkeypatch):
+    monkeypatch.setenv("TZ", "America/Los_Angeles")
+    serve = {"cmd": f'echo "$TZ" > zone.txt; {QUIRKY_SERVER}'}
+    seen = """[new Date().getTimezoneOffset(), new Date().getHours(),
+        crypto.randomUUID(), crypto.getRandomValues(new Uint32Array(4)).join()]"""
+    for config, zone, offset in (({}, "UTC", 0), ({"timezone": "asia/tokyo"}, "Asia/Tokyo", -540)):
+        async with served(site := make_site(PAGE, serve=serve, **config)) as (app, _):
+            first, second = await ask(app, seen), await ask(app, seen)
+        assert (first[:2], (site / "zone.txt").read_text().strip()) == ([offset, 0], zone)
+        assert (first[2] == second[2], first[3] == second[3]) == (False, False)
 
 
 async def test_a_step_may_lead_to_another_page(make_site, served):

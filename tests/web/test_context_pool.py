@@ -61,6 +61,26 @@ async def test_nothing_of_one_visit_reaches_the_next(make_site, served, stranger
     assert stranger.asked == []
 
 
+async def test_a_service_worker_runs_and_is_gone_by_the_next_visit(make_site, served):
+    page = """<link rel="stylesheet" href="style.css"><p>Loading</p><script type="module">
+      window.inherited = (await navigator.serviceWorker.getRegistrations()).length + (await caches.keys()).length;
+      await navigator.serviceWorker.register("worker.js");
+      await new Promise((done) => (navigator.serviceWorker.oncontrollerchange = done));
+      document.querySelector("p").textContent = await (await fetch("/api/name")).text();
+    </script>"""
+    worker = """
+      oninstall = (event) => event.waitUntil(caches.open("v1").then((all) => all.addAll(["style.css", "?delay=0.5"])));
+      onactivate = () => clients.claim();
+      onfetch = (event) => event.respondWith(event.request.url.endsWith("/api/name")
+        ? new Response("Ada") : caches.match(event.request).then((kept) => kept ?? fetch(event.request)));"""
+    seen = "[inherited, document.body.innerText, getComputedStyle(document.body).color]"
+    files = {"index.html": page, "worker.js": worker, "style.css": "body { color: red }"}
+    async with served(site := make_site(files, serve={"cmd": QUIRKY_SERVER})) as (app, _):
+        assert (await visit(app, seen))[1] == [0, "Ada", "rgb(255, 0, 0)"]
+        write_files(site, {"style.css": "body { color: blue }"})
+        assert (await visit(app, seen))[1] == [0, "Ada", "rgb(0, 0, 255)"]
+
+
 async def test_what_cannot_be_wiped_is_closed(make_site, served, stranger):
     files = {
         "index.html": "<p>Hello",

@@ -9,7 +9,9 @@ import pytest
 
 from support import DRIFTED, QUIRKY_SERVER, STATIC_SERVER, VITE_SERVER, free_port
 from trueup import TrueupError
+from trueup_web._browser.network import Refusal
 from trueup_web._capture.error_pages import PageSignals, wrong_page_reason
+from trueup_web._capture.failed_requests import is_needed
 
 pytestmark = pytest.mark.anyio
 
@@ -36,6 +38,41 @@ async def test_each_is_named_and_the_other_targets_stand(make_site, ui_review):
         assert cause in failure["reason"]
         assert failure["reason"] in result["warnings"]
         assert Path(failure["shot"]).is_file()
+
+
+async def test_a_page_that_lacks_its_styles_or_data_is_shown_but_not_scored(make_site, ui_review):
+    pages = {
+        "styles": '<link rel="stylesheet" href="gone.css"><h1>Shop</h1>',
+        "fallback": '<link rel="stylesheet" href="design.html"><h1>Shop</h1>',
+        "data": "<h1>Shop</h1><script>fetch('/orders')</script>",
+        "counted": "<h1>Shop</h1><script>fetch('/api/analytics', { method: 'POST' })</script>",
+        "colour": '<body style="background: linear-gradient(teal, gold)">',
+    }
+    matrix = {"routes": [f"/{name}.html" for name in pages], "each": {"design_ref": "design.html"}}
+    files = DRIFTED | {f"{name}.html": f"<!doctype html>{html}" for name, html in pages.items()}
+    result = await ui_review(make_site(files, matrix=matrix), a11y=False)
+    assert list(result["scores"]) == ["counted-800", "colour-800"]
+    causes = ["stylesheet /gone.css did not load (HTTP 404)", "the answer was a page", "data at /orders did not load"]
+    for cause, failure in zip(causes, result["failed"], strict=True):
+        assert cause in failure["reason"]
+        assert Path(failure["shot"]).is_file()
+
+
+@pytest.mark.parametrize(
+    ("method", "url", "kind", "why", "expected"),
+    [
+        ("GET", "https://cdn.example/bootstrap.css", "stylesheet", "net::ERR_FAILED", True),
+        ("GET", "https://fonts.example/css2", "stylesheet", "net::ERR_FAILED", False),
+        ("GET", "http://localhost:8000/orders", "xhr", "net::ERR_CONNECTION_REFUSED", True),
+        ("GET", "https://api.example/orders", "fetch", "HTTP 503", True),
+        ("POST", "http://localhost/graphql", "fetch", "HTTP 500", True),
+        ("GET", "http://localhost/api/me", "fetch", "HTTP 401", False),
+        ("POST", "https://stats.example/api/event", "fetch", "net::ERR_FAILED", False),
+        ("GET", "http://localhost/main.1a.hot-update.json", "fetch", "HTTP 404", False),
+    ],
+)
+def test_which_failed_requests_count(method, url, kind, why, expected):
+    assert is_needed(url, Refusal(kind, why, method, is_prefetch=False), lambda _: False) == expected
 
 
 async def test_the_overlay_of_a_real_vite(make_site, ui_review):

@@ -9,6 +9,7 @@ import anyio
 import pytest
 import trustme
 
+from canvas.stage import browser_path
 from support import PYTHON, QUIRKY_SERVER, STATIC_SERVER, VITE, eventually, free_port, marked, write_files
 from trueup import Target, TrueupError
 
@@ -118,6 +119,21 @@ async def test_a_server_may_sign_its_own_certificate(make_site, served):
     async with served(make_site(files, serve={"cmd": f"{QUIRKY_SERVER} --certificate key.pem"})) as (app, _):
         assert app.url.startswith("https://localhost:")
         assert await heading(app) == "Ours"
+
+
+async def test_another_host_may_not(make_site, served, ui_review, monkeypatch, tmp_path):
+    """Both names lead to the test's own server."""
+    flags = "--no-proxy-server '--host-resolver-rules=MAP shop.test 127.0.0.1'"
+    (browser := tmp_path / "browser").write_text(f'#!/bin/sh\nexec {shlex.quote(browser_path())} "$@" {flags}')
+    browser.chmod(0o755)
+    monkeypatch.setenv("TRUEUP_CHROME_EXECUTABLE", str(browser))
+    files = FILES | {"key.pem": trustme.CA().issue_cert("localhost").private_key_and_cert_chain_pem.bytes()}
+    reaches = "(host) => fetch(`https://${host}:${location.port}/`, { mode: 'no-cors' }).then(() => true, () => false)"
+    async with served(make_site(files, serve={"cmd": f"{QUIRKY_SERVER} --certificate key.pem"})) as (app, _):
+        async with app.open(Target()) as page:
+            assert [await page.evaluate(reaches, host) for host in ("127.0.0.1", "shop.test")] == [True, False]
+        result = await ui_review(None, url=app.url.replace("localhost", "shop.test"), a11y=False)
+    assert "is not trusted" in result["failed"][0]["reason"]
 
 
 async def test_a_wrong_url_is_corrected_with_a_warning(make_site, served, notes):

@@ -16,7 +16,7 @@ RESTLESS = """<!doctype html><p id="a"></p><p id="b"></p><p id="c"></p><p id="d"
 <img src="blink.gif" width="40"><canvas id="e" width="90" height="20"></canvas><marquee>News</marquee>
 <iframe srcdoc="<script>document.write(Date.now(), Math.random())</script>"></iframe>
 <script>
-a.append(new Date().toISOString(), Math.random(), crypto.randomUUID(), performance.now());
+a.append(new Date().toISOString(), Math.random(), performance.now());
 fetch(`blink.gif?delay=${location.search.slice(1)}`).then(() => a.append(Date.now()));
 setInterval(() => b.textContent = Date.now(), 1000);
 (function tick() { c.textContent = Date.now(); setTimeout(tick, 250) })();

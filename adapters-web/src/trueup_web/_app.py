@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
-from datetime import date, datetime, time
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,8 @@ import anyio
 from attrs import evolve
 from playwright.async_api import Error, Page
 
-from trueup import Capture, Critique, Login, Run, Target, TransientError, TrueupError
+from trueup import Capture, Config, Critique, Login, Run, Target, TransientError, TrueupError
+from trueup.internal import start_of
 from trueup_web._browser.browser_pool import Pool, pool_for
 from trueup_web._browser.design_files import ORIGIN, DesignFiles
 from trueup_web._browser.launcher import cause
@@ -28,7 +28,7 @@ from trueup_web._capture.visit import BlankError, SharedState, Visit, WrongPageE
 from trueup_web._regressions.watch import Watch
 from trueup_web._server.dev_server import Server, started
 from trueup_web._server.freshness import Freshness
-from trueup_web._server.site import Site
+from trueup_web._server.site import Site, is_loopback
 from trueup_web._util.tasks import background, beside
 
 
@@ -44,7 +44,10 @@ class WebApp:
         """How many targets to capture at a time."""
         self._freshness = Freshness(site, run) if isinstance(site, Server) else None
         self._shared = SharedState(
-            warn=run.warn, clock=_start_of(run.config.clock), has_login=run.config.login != Login()
+            warn=run.warn,
+            clock=_start_of(run.config),
+            has_login=run.config.login != Login(),
+            distrusted=pool.distrusted,
         )
         self._keys = Keys(run, self._shared.secrets, self._log_in)
         self._visits: dict[Page, Visit] = {}
@@ -85,7 +88,7 @@ class WebApp:
         """The data that a page from `open` asked for and did not get: each address, and why."""
         visit = self._visits[page]
         failures = visit.network.refused.items()
-        return {visit.brief(url, self.url): why for url, (kind, why) in failures if kind in DATA}
+        return {visit.brief(url, self.url): refusal.why for url, refusal in failures if refusal.kind in DATA}
 
     def width_of(self, target: Target) -> int:
         return int(context_options(target, self._run.config, self._pool.devices)["viewport"]["width"])
@@ -114,11 +117,13 @@ class WebApp:
                 await visit.show(url, target, session)
             except WrongPageError as error:
                 if shot and isinstance(error, BlankError) and self._run.is_review and not target.element:
-                    visit.fault = str(error)
+                    visit.fault = visit.fault or str(error)
                 else:
                     if shot:
                         await page.screenshot(path=shot)
                     raise
+            if visit.fault and not shot:
+                shared.warn(visit.fault)
             with self._during(visit):
                 yield page
 
@@ -134,13 +139,17 @@ class WebApp:
     async def _capture(self, target: Target, shot: Path) -> AsyncIterator[Capture]:
         async with self._open(target, shot) as page:
             visit = self._visits[page]
+            # A review with no design scores nothing, and lists a failed request among its problems.
+            is_judged = not self._run.is_review or self._run.designs.get(target.name) or self._run.config.tokens
+            fault = visit.fault or (visit.lack if is_judged else None)
+            shown = evolve(target, element=None) if visit.fault else target  # a step may have been to show it
             with sharing(page) as made:
                 # The page is idle while its picture is drawn and compressed.
                 async with beside(partial(load_ahead, page, visit.window.kept)):
-                    capture = await shoot(visit.window, target, shot, visit.warn)
-                yield evolve(capture, fault=visit.fault, save_design=Snapshot(page, visit.network.files).save)
+                    capture = await shoot(visit.window, shown, shot, visit.warn)
+                yield evolve(capture, target=target, fault=fault, save_design=Snapshot(page, visit.network.files).save)
                 self._scripts = [key for key in made if isinstance(key, str)]
-                if not (self._run.is_review or visit.fault):  # last, as it resizes the page
+                if not (self._run.is_review or fault):  # last, as it resizes the page
                     await self.watch.record(target, page, shot)
 
     async def _log_in(self, state: State) -> State:
@@ -185,6 +194,8 @@ class WebApp:
         options = context_options(target, self._run.config, self._pool.devices) | overrides
         if self._run.config.browser == "firefox":
             options.pop("is_mobile", None)  # Playwright refuses it there
+        if self._run.config.browser != "chromium":  # which is told host by host
+            options["ignore_https_errors"] = is_loopback(self._site.origin)
         number, window = self._numbers.get(target.name, 0), None
         browser = await self._pool.browser(number, has_touch=bool(options.get("has_touch")))
         try:
@@ -208,12 +219,8 @@ class WebApp:
             raise TransientError(f"{name}: the browser crashed, or its server was lost. Check the page's memory use.")
 
 
-def _start_of(clock: str) -> float | None:
-    """`today` is its first moment: the date is the server's, and no token has run out early."""
-    if clock == "live":
-        return None
-    start = datetime.combine(date.today(), time()) if clock == "today" else datetime.fromisoformat(clock)
-    return start.timestamp() * 1000
+def _start_of(config: Config) -> float | None:
+    return None if config.clock == "live" else start_of(config).timestamp() * 1000
 
 
 @asynccontextmanager

@@ -124,6 +124,7 @@ class Tab:
         shared = evolve(app._shared, clock=clock.timestamp() * 1000 if clock else None)
         options = context_options(Target(device="own"), Config(devices={"own": screen}), app._pool.devices)
         options |= {"locale": "en-US", "timezone_id": "UTC", **app._access(state)}
+        options["service_workers"] = "block"  # its requests would pass the fence
         async with app._window(Target(), _NAME, None, **options) as window:
             page = window.page
             fence = _Fence(origin_of(app._site.origin), allow)

@@ -2,7 +2,8 @@
 
 from trueup._cli.shared import FAILED, FELL_SHORT, OK, add_json, add_project, as_typed, command, print_json, use
 from trueup._cli.terminal import Style, print_error, say
-from trueup._config.model import BOUNDS, VERSION
+from trueup._config.clock import start_of, today_of, zone_name
+from trueup._config.model import BOUNDS, LOCAL_ZONE, VERSION
 from trueup._config.reader import CONFIG_NAMES, find_config, read_config
 from trueup._config.yaml_nodes import LineError, parse_yaml
 from trueup._engine.events import emit_measurement, emitting

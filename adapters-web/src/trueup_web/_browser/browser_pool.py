@@ -13,6 +13,7 @@ from playwright.async_api import Browser, BrowserType, Error
 
 from trueup import Run, TrueupError
 from trueup.internal import setting
+from trueup_web._browser.certificates import trust_loopback
 from trueup_web._browser.context_pool import ContextPool
 from trueup_web._browser.launcher import cause, driving, launch
 from trueup_web._util.tasks import background
@@ -32,9 +33,12 @@ class Pool:
         at_once: int,
         group: TaskGroup,
         launch_for_touch: Callable[[], Awaitable[Browser]] | None,
+        distrusted: set[str],
     ) -> None:
         self.devices = devices
         self.at_once = at_once
+        self.distrusted = distrusted
+        """The origins whose certificates were refused."""
         self.contexts = ContextPool(group, _IDLE_EACH * at_once)
         self._browsers = browsers
         self._renew = renew
@@ -65,27 +69,31 @@ class Pool:
 @asynccontextmanager
 async def pool_for(run: Run) -> AsyncIterator[Pool]:
     addresses = (setting("BROWSER_SERVERS") or "").replace(",", " ").split()
+    distrusted: set[str] = set()
     async with driving() as playwright:
         kind = playwright[run.config.browser]
 
         async def local(*, has_touch: bool = False) -> Browser:
-            return (await launch(kind, run.progress, has_touch=has_touch))[0]
+            browser, _ = await launch(kind, run.progress, has_touch=has_touch)
+            await trust_loopback(browser, distrusted)
+            return browser
 
         async def remote() -> Browser:
-            return (await _connected(kind, addresses, run))[0]
+            return (await _connected(kind, addresses, run, distrusted))[0]
 
-        browsers = await _connected(kind, addresses, run) if addresses else [await local()]
+        browsers = await _connected(kind, addresses, run, distrusted) if addresses else [await local()]
         at_once = _AT_ONCE_EACH * len(browsers) if addresses else min(_cores() + 1, _MAX_AT_ONCE)
         for_touch = partial(local, has_touch=True) if kind.name == "chromium" and not addresses else None
         async with background() as group:
-            yield Pool(browsers, playwright.devices, remote if addresses else local, at_once, group, for_touch)
+            renew = remote if addresses else local
+            yield Pool(browsers, playwright.devices, renew, at_once, group, for_touch, distrusted)
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-async def _connected(kind: BrowserType, addresses: list[str], run: Run) -> list[Browser]:
+async def _connected(kind: BrowserType, addresses: list[str], run: Run, distrusted: set[str]) -> list[Browser]:
     """To those that answer. Their requests to loopback come back through the connection, so the app stays reachable."""
     browsers: dict[str, Browser] = {}
     faults = []
@@ -95,6 +103,7 @@ async def _connected(kind: BrowserType, addresses: list[str], run: Run) -> list[
         name = urlsplit(whole).netloc.rpartition("@")[2]  # its path or its query may be a secret
         try:
             browsers[address] = await kind.connect(whole, timeout=_CONNECT_SECONDS * 1000, expose_network="<loopback>")
+            await trust_loopback(browsers[address], distrusted)
         except Error as error:
             faults.append(f"The browser server {name} did not answer: {cause(error).replace(whole, name)}.")
 

@@ -63,6 +63,11 @@ _INHERITED = re.compile(
     r"PATH|HOME|USER|LOGNAME|TE?MP(DIR)?|LANG(UAGE)?|TZ(DIR)?|(WAYLAND_)?DISPLAY|(?i:\w+_proxy)|CHROM(E|IUM)_(USER_)?FLAGS"
     r"|(LC|XDG|LD|DYLD|DBUS|FONTCONFIG|FREETYPE|SSL_CERT|NIX_LD|NIX_SSL|__CF)(_\w+)?"
 )
+# What Chromium says where a container or AppArmor denies it the namespaces that its sandbox is made of.
+_NO_SANDBOX = re.compile(
+    r"sandboxing failed|No usable sandbox|SUID sandbox|new namespace|sandbox/linux|zygote_host|sandbox init",
+    re.IGNORECASE,
+)
 _PLAYWRIGHT = f"{shlex.quote(sys.executable)} -m playwright"
 _DOWNLOAD = f"{_PLAYWRIGHT} install --only-shell chromium"
 _DOWNLOAD_SECONDS = 600
@@ -113,7 +118,14 @@ async def _driver() -> Playwright:
 async def _launch(kind: BrowserType, has_touch: bool, path: str | None = None, channel: str | None = None) -> Browser:
     env: dict[str, Any] = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
     flags = [*_FLAGS, f"--blink-settings={_STILL_GIFS},{_FINGER if has_touch else _MOUSE}"]
-    return await _started(kind, executable_path=path, channel=channel, args=flags, env=env)
+    start = partial(_started, kind, executable_path=path, channel=channel, args=flags, env=env)
+    if os.geteuid() != 0:  # Chromium has no sandbox for root
+        try:
+            return await start(chromium_sandbox=True)
+        except Error as error:
+            if not _NO_SANDBOX.search(error.message):
+                raise
+    return await start(chromium_sandbox=False)
 
 
 async def _started(kind: BrowserType, **options: Any) -> Browser:

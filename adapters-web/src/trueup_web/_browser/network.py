@@ -2,8 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Container
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from playwright.async_api import ConsoleMessage, Page, Request, Response
@@ -16,9 +16,21 @@ _MAX_MESSAGES = 100
 _POLLING = 2  # requests for one address that are waited for
 
 
+class Refusal(NamedTuple):
+    """A request that failed."""
+
+    kind: str
+    why: str
+    method: str
+    is_prefetch: bool
+
+
 class Network:
-    def __init__(self, page: Page, listen: Callable[[str, Callable[[Any], object]], None]) -> None:
+    def __init__(
+        self, page: Page, listen: Callable[[str, Callable[[Any], object]], None], distrusted: Container[str]
+    ) -> None:
         self._page = page
+        self._distrusted = distrusted
         self._pending: dict[Request, float] = {}
         self._answered: set[Request] = set()
         self._asked: Counter[str] = Counter()
@@ -30,8 +42,10 @@ class Network:
         self.errors: list[str] = []
         self.logged: list[str] = []
         """What the page gave to console.error."""
-        self.refused: dict[str, tuple[str, str]] = {}
-        """By URL, for every request that failed: its kind, and why."""
+        self.refused: dict[str, Refusal] = {}
+        """By URL, for every request that failed."""
+        self.lacking: dict[str, Refusal] = {}
+        """Those of the present page that no later try has made up for."""
         listen("request", self._on_request)
         listen("response", self._on_response)
         listen("requestfinished", self._on_end)
@@ -64,6 +78,7 @@ class Network:
         if self._is_page(request):
             self._pending.clear()  # the requests of the page before may never be reported as ended
             self._asked.clear()
+            self.lacking.clear()
         address = f"{request.url.partition('?')[0]} {kind}" if kind in DATA else request.url
         self._asked[address] += 1
         burst = any(each.resource_type in DATA for each in self._pending)
@@ -80,14 +95,21 @@ class Network:
             asked: Request | None = request
             while asked:
                 self.files[asked.url], asked = response, asked.redirected_from
+        content_type = response.headers.get("content-type", "")
         if response.status >= 400:
             self._note_failure(request, f"HTTP {response.status}")
-        if response.headers.get("content-type", "").startswith(("text/event-stream", "multipart/x-mixed-replace")):
+        elif response.ok and request.resource_type == "stylesheet" and content_type.startswith("text/html"):
+            self._note_failure(request, "the answer was a page")  # as from a server that has one for any path
+        else:
+            self.lacking.pop(request.url, None)
+        if content_type.startswith(("text/event-stream", "multipart/x-mixed-replace")):
             self._pending.pop(request, None)
 
     def _on_end(self, request: Request) -> None:
         self._pending.pop(request, None)
-        if request.failure and request.failure not in ("net::ERR_ABORTED", "NS_BINDING_ABORTED", "cancelled"):
+        if request.failure and origin_of(request.url) in self._distrusted:
+            self._note_failure(request, "its certificate is not trusted")
+        elif request.failure and request.failure not in ("net::ERR_ABORTED", "NS_BINDING_ABORTED", "cancelled"):
             self._note_failure(request, request.failure)
 
     def _on_console(self, message: ConsoleMessage) -> None:
@@ -97,7 +119,15 @@ class Network:
     def _note_failure(self, request: Request, why: str) -> None:
         parts = urlsplit(request.url)
         if parts.scheme.startswith("http") and parts.path != "/favicon.ico":  # the browser asks for that by itself
-            self.refused.setdefault(request.url, (request.resource_type, why))
+            refusal = Refusal(request.resource_type, why, request.method, _is_prefetch(request))
+            self.refused.setdefault(request.url, refusal)
+            self.lacking.setdefault(request.url, refusal)
+
+
+def _is_prefetch(request: Request) -> bool:
+    """Browsers and Next.js say so in a header."""
+    headers = request.headers
+    return "next-router-prefetch" in headers or "prefetch" in headers.get("sec-purpose", headers.get("purpose", ""))
 
 
 def _note(messages: list[str], message: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from trueup import Config, Device, Target, TrueupError
+from trueup.internal import zone_name
 
 MAX_PIXELS = 80_000_000
 _WIDTH, _HEIGHT = 1440, 900
@@ -16,8 +17,7 @@ def context_options(target: Target, config: Config, presets: Mapping[str, Mappin
         "color_scheme": target.color_scheme,
         "forced_colors": target.forced_colors,
         "reduced_motion": "reduce" if target.reduce_motion else "no-preference",
-        "service_workers": "block",  # one could answer with the files from before an edit
-        "ignore_https_errors": True,  # dev servers sign their own certificates
+        "timezone_id": zone_name(config),
         "accept_downloads": False,
     }
     if device := config.devices.get(target.device or ""):

@@ -108,7 +108,7 @@ class Window:
 
     @property
     def can_be_wiped(self) -> bool:
-        """The storage of other origins is out of reach, and so is that of a window which the page opened."""
+        """The storage of other origins is out of reach, and so is that of a window or worker which the page started."""
         origins = self._origins | {each["origin"] for each in self._state["origins"]}
         return (
             self.cdp is not None
@@ -116,6 +116,7 @@ class Window:
             and self._uses < _MAX_USES
             and origins == {origin_of(self.page.url)}
             and len(self.page.context.pages) == 1
+            and not self.page.context.service_workers
             and not any(each.get("indexedDB") for each in self._state["origins"])
         )
 

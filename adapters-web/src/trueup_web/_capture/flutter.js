@@ -40,6 +40,8 @@ function followFrames() {
   };
 }
 
+export const hasFlutterDrawn = () => firstFrame !== null;
+
 /** `null` once it rests, and on any other page. @returns {"loading" | "busy" | null} */
 export function flutterState() {
   if (firstFrame === null) {

@@ -1,5 +1,7 @@
 // Ends a page's stay as closing its window would, so that the window can show another.
 
+import { hasServiceWorker } from "./service_workers.js";
+
 let isLeaving = false;
 let wasTouched = false;
 
@@ -12,9 +14,9 @@ export function guardExit() {
   addEventListener("pointermove", ({ isTrusted, x, y }) => (wasTouched ||= isTrusted && x + y > 0), true);
 }
 
-/** @returns {boolean} False if the pointer or a key was used, since those would stay where they are. */
+/** @returns {boolean} False if the pointer, a key or a service worker was used, since those would stay. */
 export function leave() {
-  isLeaving = !wasTouched;
+  isLeaving = !wasTouched && !hasServiceWorker();
   if (isLeaving) location.replace("about:blank");
   return isLeaving;
 }

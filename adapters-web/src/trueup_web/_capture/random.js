@@ -1,4 +1,4 @@
-// The same random numbers on every load.
+// The same Math.random on every load. `crypto` is left alone: its ids and keys may reach a real backend.
 
 export function seedRandom() {
   let state = 0x2545f491;
@@ -10,14 +10,4 @@ export function seedRandom() {
     return (again ^ (again >>> 16)) >>> 0;
   };
   Math.random = () => next() / 2 ** 32;
-  crypto.getRandomValues = (array) => {
-    const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
-    for (let n = 0; n < bytes.length; n++) bytes[n] = next();
-    return array;
-  };
-  const digits = (/** @type {number} */ many) =>
-    Array.from({ length: many }, () => (next() % 16).toString(16)).join("");
-  if ("randomUUID" in crypto) {
-    crypto.randomUUID = () => `${digits(8)}-${digits(4)}-4${digits(3)}-8${digits(3)}-${digits(12)}`;
-  }
 }

@@ -5,6 +5,8 @@ import { advance, awaitsTimer, hurry, installClock, isAnimating, later, nextFram
 import { flutterState, followFlutter } from "./flutter.js";
 import { guardExit, leave, restore } from "./leave.js";
 import { seedRandom } from "./random.js";
+import { beginReach, endReach, scrollBack } from "./scrolling.js";
+import { awaitsServiceWorker, followServiceWorkers } from "./service_workers.js";
 import { isBlank, signals } from "./wrong_page.js";
 
 const QUIET_MS = 40;
@@ -36,6 +38,9 @@ export function install({ clock, origin, local, session }) {
     release,
     advance,
     stop,
+    beginReach,
+    endReach,
+    scrollBack,
   };
   Object.defineProperty(window, Symbol.for("trueup"), { value: { ...actions, leave, restore, view, isHovered } });
   installClock(clock);
@@ -51,6 +56,7 @@ export function install({ clock, origin, local, session }) {
   guardExit();
   followScrollWatchers();
   followFlutter();
+  followServiceWorkers();
 }
 
 function followScrollWatchers() {
@@ -81,10 +87,10 @@ function spied(original, notice) {
 async function state(mostElements) {
   if (document.getElementsByTagName("*").length > mostElements) return "huge";
   for (const lazy of everywhere("[loading=lazy i]")) lazy.setAttribute("loading", "eager");
-  const before = changes;
+  const [before, wasWaiting] = [changes, awaitsServiceWorker()];
   finishAnimations();
   await Promise.all([frame(), new Promise((done) => later(done, QUIET_MS))]);
-  if (document.readyState === "loading") return "loading";
+  if (document.readyState === "loading" || wasWaiting || awaitsServiceWorker()) return "loading";
   const ofFlutter = flutterState();
   if (ofFlutter) return ofFlutter;
   if (document.scripts.length && isBlank()) return "blank";

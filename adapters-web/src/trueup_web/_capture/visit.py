@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from trueup_web._browser.scripts import _bundle
 from trueup_web._browser.secrets import Secrets
 from trueup_web._browser.window import CALL, Window
 from trueup_web._capture.error_pages import PageSignals, wrong_page_reason
+from trueup_web._capture.failed_requests import is_needed
 from trueup_web._capture.screenshot import mark_parts
 from trueup_web._capture.steps import perform
 
@@ -30,6 +31,7 @@ _LOAD_SECONDS = 60  # a dev server compiles a page when it is first asked for it
 _PATIENCE = {"loading": math.inf, "blank": 5, "busy": 2, "still": 0}
 _NAVIGATED = ("Execution context was destroyed", "because of a navigation", "Cannot find context")
 _UNREACHED = re.compile(r"CONNECTION_REFUSED|NAME_NOT_RESOLVED|UNKNOWN_HOST|ADDRESS_UNREACHABLE|Could not connect")
+_REACHING = ("click", "hover", "focus", "fill", "press")  # the steps that scroll to their element
 _MAX_ELEMENTS = 60_000
 _TALLEST_WINDOW = 16_000
 _LONGEST_REASON = 700
@@ -58,6 +60,8 @@ class SharedState:
     secrets: Secrets = field(factory=Secrets)
     silent: set[str] = field(factory=set)
     """The origins that do not answer, so that only the first visit waits for them."""
+    distrusted: Container[str] = ()
+    """The origins whose certificates were refused."""
 
 
 class Visit:
@@ -68,8 +72,11 @@ class Visit:
         self._shared = shared
         self._name = name
         self._blocked: set[str] = set()
-        self.network = Network(window.page, window.listen)
+        self.network = Network(window.page, window.listen, shared.distrusted)
         self.fault: str | None = None
+        """Why the page is not in the target's state."""
+        self.lack: str | None = None
+        """Why it is without some of its styles or data."""
 
     def warn(self, note: str) -> None:
         self._shared.warn(self.redacted(f"{self._name}: {note}"))
@@ -100,17 +107,14 @@ class Visit:
         landed = self._page.url
         await self._dress(target, is_design=False)
         if target.pre_steps:
-            self.window.is_spoilt = True
-            await self._call("release")
-        for step in target.pre_steps:
-            if fault := await self._take(step):
-                self.warn(f"{fault}.")
+            await self._take_steps(target)
         await self._hold_still(url)
         if secrets.values:
             await self._call_everywhere("conceal", secrets.values)
         await self._examine(url, landed)
-        await mark_parts(self._page, target, self.warn)
+        await mark_parts(self._page, target, None if self.fault else self.warn)
         self._warn_of_missing_files(url)
+        self.lack = self._lack(url)
 
     async def show_design(self, url: str, target: Target) -> None:
         await self._enter(url, target, {"clock": self._shared.clock, "local": [], "session": []})
@@ -153,6 +157,10 @@ class Visit:
         except Error as error:
             if _UNREACHED.search(error.message):
                 raise TrueupError(f"Nothing answers at {origin_of(url)}. Start the app, or correct that.") from None
+            for origin in map(origin_of, (url, *self.network.refused)):  # it may have led on to another
+                if origin in self._shared.distrusted:
+                    advice = "Add its authority to this machine's, or serve the app on localhost."
+                    raise TrueupError(f"The certificate of {origin} is not trusted. {advice}") from None
             if self.network.document and self.network.document.status >= 400:  # an error with no body
                 raise TrueupError(f"{self._name}: {url} answered HTTP {self.network.document.status}.") from None
             raise
@@ -177,7 +185,7 @@ class Visit:
             is_storybook_manager=seen["isStorybookManager"],
             headlines=seen["headlines"],
             asks_password=seen["asksPassword"],
-            is_blank=seen["isBlank"],
+            is_blank=seen["isBlank"] and not (seen["isColoured"] and not self.network.errors),
             errors=self.network.errors,
             has_login=self._shared.has_login,
         )
@@ -195,9 +203,19 @@ class Visit:
             self.warn("a script keeps drawing on a canvas, so its captures may be unstable. If so, add a 'mask'.")
 
     def _warn_of_missing_files(self, url: str) -> None:
-        for address, (kind, why) in self.network.refused.items():
-            if kind in ("stylesheet", "script", "font"):
-                self.warn(f"{self.brief(address, url)} did not load ({why}).")
+        for address, refusal in self.network.refused.items():
+            if refusal.kind in ("stylesheet", "script", "font"):
+                self.warn(f"{self.brief(address, url)} did not load ({refusal.why}).")
+
+    def _lack(self, url: str) -> str | None:
+        for address, refusal in sorted(self.network.lacking.items()):
+            if is_needed(address, refusal, self._owns):
+                what = "stylesheet" if refusal.kind == "stylesheet" else "data at"
+                return (
+                    f"{self._name}: the {what} {self.brief(address, url)} did not load ({refusal.why}), so the page is "
+                    "not scored. Correct that address, or start what serves it."
+                )
+        return None
 
     async def _block_silent(self) -> None:
         for origin in self._shared.silent - self._blocked:
@@ -233,6 +251,26 @@ class Visit:
                 await self.window.resize(size)
                 await self._settle()
             self.warn("a panel scrolls inside the page, and its picture does not show all of it.")
+
+    async def _take_steps(self, target: Target) -> None:
+        """Up to the first that fails. Only a hover that no click follows keeps the pointer, and so the scrolling."""
+        self.window.is_spoilt = True
+        await self._call("release")
+        for step in target.pre_steps:
+            if step.action in _REACHING:
+                await self._call("beginReach")
+            fault = await self._take(step)
+            await self._call("endReach")
+            if fault:
+                self.fault = self.redacted(f"{self._name}: {fault}. Correct its 'pre_steps'.")
+                break
+        pointed = [step.action for step in target.pre_steps if step.action in ("click", "hover")]
+        if pointed[-1:] == ["hover"]:
+            return
+        if pointed:
+            await self._page.mouse.move(-1, -1)
+        if await self._call("scrollBack", target.full_page) or pointed:
+            await self._settle()
 
     async def _take(self, step: Step) -> str | None:
         """Returns what went wrong."""

@@ -1,6 +1,7 @@
 // What tells that a page is not the one that was asked for.
 
 import { everywhere, isVisible } from "../_util/dom.js";
+import { hasFlutterDrawn } from "./flutter.js";
 
 const OVERLAYS = [
   "vite-error-overlay", // also Astro's and Angular's
@@ -37,6 +38,7 @@ export function signals() {
     headlines: storybook() ? [] : [document.title, plain(heading)].map((text) => text.slice(0, 1000)),
     asksPassword: everywhere("input[type=password]").some(isVisible),
     isBlank: showsNothing(),
+    isColoured: isColoured(),
   };
 }
 
@@ -53,14 +55,26 @@ const paints = (style) =>
 /** Whether what the page is to show has yet to come. A story has not, until its `play` function has ended. */
 export const isBlank = () => STORY_AT_WORK.includes(storybook()?.currentRender?.phase ?? "") || showsNothing();
 
+/** Whether the page's own background is what it has to show. An app that left its root empty has one too. */
+function isColoured() {
+  const { documentElement, body, scripts } = document;
+  const isEmptyRoot = (/** @type {Element} */ element) =>
+    element.checkVisibility() && !element.matches("nextjs-portal, astro-dev-toolbar");
+  if (!body || (scripts.length && [...body.children].some(isEmptyRoot))) return false;
+  return [documentElement, body].some((element) => {
+    const style = getComputedStyle(element);
+    return style.backgroundColor === "rgb(255, 255, 255)" ? style.backgroundImage !== "none" : paints(style);
+  });
+}
+
 function showsNothing() {
   const { body } = document;
-  if (!body) return false;
+  if (!body || hasFlutterDrawn()) return false;
   if (body.matches(".sb-show-preparing-story")) return true;
   const isDecorated = (/** @type {Element} */ element) =>
     ["::before", "::after"].some((part) => !/^(none|normal)$/.test(getComputedStyle(element, part).content));
   if (body.innerText.trim() && body.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return false;
-  if (isDecorated(body)) return false;
+  if (isDecorated(body) || isDecorated(document.documentElement)) return false;
   return ![...body.querySelectorAll("*")].some((element) => {
     if (element.matches("nextjs-portal, astro-dev-toolbar")) return false;
     if (element.checkVisibility() && isDecorated(element)) return true;

@@ -47,7 +47,7 @@ def _from_network(app: WebApp, visit: Visit, told: set[str]) -> Iterator[Problem
     yield from (_problem(visit, "console-error", message) for message in visit.network.logged)
     failures = {
         ("broken-image" if kind == "image" else "failed-request", _failure(app, visit, url))
-        for url, (kind, _) in visit.network.refused.items()
+        for url, (kind, *_) in visit.network.refused.items()
         if url not in told and kind != "document"
     }
     yield from (_problem(visit, *each) for each in sorted(failures))

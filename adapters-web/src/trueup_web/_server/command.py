@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from attrs import frozen
 
 from trueup import Run
+from trueup.internal import zone_name
 from trueup_web._server.ports import free_port, is_busy
 
 _UNATTENDED = {
@@ -33,6 +34,8 @@ class Plan:
 def plan(run: Run) -> Plan:
     serve = run.config.serve
     command, env, port = serve.cmd, dict(_UNATTENDED), urlsplit(serve.url).port
+    if zone := zone_name(run.config):  # what the server renders has to agree with the browser
+        env["TZ"] = zone
     told = port is not None and bool(_number(port).search(command))
     busy = port if port and is_busy(port) else None
     if busy:

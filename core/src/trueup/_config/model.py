@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, Literal, TypeVar
 from urllib.parse import urlsplit
+from zoneinfo import available_timezones
 
 from attrs import Attribute, field, frozen
 
 from trueup._config.globs import check_glob, matches_any
 
 VERSION = 1
+USUAL_ZONE = "UTC"
+LOCAL_ZONE = "local"
 _LONGEST_SIDE = 10_000
 _Section = TypeVar("_Section")
 
@@ -59,6 +62,16 @@ def _clock(value: str) -> str:
         raise BadValueError(
             "clock", f"'{value}' is no time. Write today, live, or one like 2030-01-31 09:00."
         ) from None
+
+
+def _timezone(value: str | None) -> str | None:
+    if value is None or value in (USUAL_ZONE, LOCAL_ZONE):
+        return value
+    names = {name.lower(): name for name in (*available_timezones() - {"localtime", "Factory"}, USUAL_ZONE, LOCAL_ZONE)}
+    if value.strip().lower() not in names:
+        advice = "Write UTC, local, or one like Europe/Vienna. If it is one, install tzdata."
+        raise BadValueError("timezone", f"'{value}' is no time zone that this machine knows. {advice}")
+    return names[value.strip().lower()]
 
 
 def _lower(value: str) -> str:
@@ -192,6 +205,7 @@ class Config:
     login: Login = Login()
     browser: Literal["chromium", "firefox", "webkit"] = "chromium"
     clock: str = field(default="today", converter=_clock)
+    timezone: str | None = field(default=None, converter=_timezone)
 
     def section(self, kind: type[_Section]) -> _Section:
         """The value of a key that a plugin added through `trueup_config`, or its defaults if the file lacks it."""
