@@ -99,7 +99,8 @@ async def test_crops_come_as_images_and_a_review_can_outlive_its_call(audited):
     ("options", "code", "said"),
     [
         ([], 0, "4 things to fix"),
-        (["--fail-under", "0", "--fail-on", "critical"], 0, "Score    0"),
+        (["--fail-on", "critical"], 0, "Score    0"),
+        (["--fail-under", "0"], 1, "bare: It was not measured against a design"),
         (["--fail-under", "1"], 1, "home: The score is 0, under 1."),
         (["--fail-on", "SERIOUS"], 1, "bare: At or above serious: faint."),
         (["--fail-on", "moderate", "--no-a11y"], 0, "Be quiet"),
@@ -113,11 +114,31 @@ def test_the_exit_code(audited, trueup, options, code, said):
 
 @pytest.mark.parametrize(
     ("option", "said"),
-    [(["--fail-under", "50"], "No target was measured"), (["--fail-on", "critical"], "It was not checked")],
+    [(["--fail-under", "50"], "bare: It was not measured"), (["--fail-on", "critical"], "It was not checked")],
 )
 def test_a_bar_that_nothing_was_held_to_is_not_met(make_app, trueup, option, said):
     done = trueup("review", make_app(targets=[{"name": "bare"}]), *option)
     assert (done.returncode, said in done.stdout) == (1, True)
+
+
+def test_what_was_not_compared_fails_the_build_through_shards(make_app, trueup, tmp_path):
+    kept, removed, new = ({"name": name, "route": f"/{name}"} for name in ("kept", "removed", "new"))
+    app = make_app(targets=[kept, removed])
+    assert trueup("approve", app).returncode == 0
+    config = json.loads((app / "trueup.yaml").read_text())
+    (app / "trueup.yaml").write_text(json.dumps(config | {"targets": [kept, new]}))
+    for shard in ("1/2", "2/2"):
+        trueup("review", app, "--shard", shard, "--parts", tmp_path / "parts")
+    files = {kind: tmp_path / kind for kind in ("junit", "sarif", "markdown")}
+    options = [word for kind, file in files.items() for word in (f"--{kind}", file)]
+    done = trueup("merge", tmp_path / "parts", "--project", app, "--fail-under", 0, "--json", *options)
+    assert done.returncode == 1
+    for text in (done.stderr, *(file.read_text() for file in files.values())):
+        assert "was approved, but is no longer a target" in text
+        assert "It was not measured against a design" in text
+
+    assert "no longer has them: removed." in trueup("approve", app).stdout
+    assert [entry.target for entry in read_approved(app).designs] == ["kept", "new"]
 
 
 def test_the_files_for_ci(make_app, install, trueup, tmp_path):

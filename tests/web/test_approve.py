@@ -16,10 +16,12 @@ CSS = """@import "base.css";
 .card h1 { margin: 0; color: #312e81; }
 .card button:hover { background: gold; padding: 12px; }
 .card p::before { content: "> "; }
+[data-page][data-tone="warm"]::after { content: attr(data-note); color: tomato; }
 """
 PAGE = """<!doctype html><meta name="viewport" content="width=device-width"><link rel="stylesheet" href="/style.css">
 <main class="card"><h1>Night train &amp; café</h1><p id="when"></p><button>Book</button><input>
-<input type="hidden" value="csrf-secret">
+<input type="hidden" value="csrf-secret"><code hidden>hidden-secret</code><input hidden value="field-secret">
+<a href="/leave/link-secret" data-page='{"key": "data-secret"}' data-tone="warm" data-note="New">Leave</a>
 <img srcset="img/dot.png 2x" alt=""><x-fare></x-fare><pre>\n\nTwo</pre></main>
 <script type="module">
 when.append(new Date().toISOString());
@@ -55,7 +57,7 @@ def test_drift_is_caught_and_repaired(make_site):
     assert run("approve", site=site) == {"approved": approved, "failed": [], "warnings": []}
     assert git(site, "status", "--porcelain", "--ignored") == "?? design/\n"
     saved = (site / approved["wide"]).read_text()
-    assert not [word for word in ("<script", "csrf-secret", "localhost", "/tmp") if word in saved]
+    assert not [word for word in ("<script", "-secret", "localhost", "/tmp") if word in saved]
 
     (site / "style.css").write_text(CSS.replace("32px", "20px").replace("#312e81", "#a00"))
     found = run("review", "--no-a11y", "--fail-under", "100", site=site, code=1)["findings"]
@@ -76,6 +78,24 @@ async def test_a_site_with_no_config(tmp_path, ui_review):
     result = await ui_review(site, a11y=False)
     assert {name for name, score in result["scores"].items() if score < 100} == {"about-1440", "about-768", "about-390"}
     assert (len(result["scores"]), result["warnings"]) == (6, [])
+
+
+def test_all_that_was_approved_is_checked_in_its_own_time_zone(make_site):
+    page = """<!doctype html><link rel="stylesheet" href="style.css"><h1>Market</h1><script>
+    document.body.className = location.search.slice(1);
+    document.body.style.paddingLeft = `${new Date("2030-01-01T03:00Z").getHours() * 9}px`</script>"""
+    site = make_site({"index.html": page, "about.html": "<h1>About</h1>", "style.css": ""}, timezone="Asia/Tokyo")
+    run("approve", site=site)
+    config = site / "trueup.yaml"
+    config.write_text(config.read_text().replace("timezone: Asia/Tokyo", ""))
+    run("approve", "--route", "/?a", "--route", "/?b", site=site)
+    (site / "style.css").write_text(".b h1 { color: red }")
+    (site / "about.html").unlink()
+    result = run("review", "--no-a11y", "--fail-under", "100", site=site, code=1)
+    assert [score == 100 for score in result["scores"].values()] == [True, True, False]
+    assert [failure["target"] for failure in result["failed"]] == ["about-800"]
+    again = run("approve", site=site)
+    assert (len(again["approved"]), "no longer has them: about-800" in again["warnings"][0]) == (3, True)
 
 
 def test_other_data_passes_and_another_style_fails(make_site):

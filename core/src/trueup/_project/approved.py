@@ -6,7 +6,7 @@ from pathlib import Path
 from attrs import frozen
 from cattrs import BaseValidationError, structure
 
-from trueup._config.model import Config, Target
+from trueup._config.model import LOCAL_ZONE, Config, Target
 from trueup._util.errors import TrueupError
 from trueup._util.text import TextFile
 
@@ -23,7 +23,16 @@ class ApprovedDesign:
     """In `FOLDER`."""
 
     def is_for(self, target: Target) -> bool:
-        return (self.target, self.route.strip("/")) == (target.name, target.route.strip("/"))
+        return self.route.strip("/") == target.route.strip("/") and self.screen == _screen(target.name, target.route)
+
+    @property
+    def screen(self) -> str:
+        return _screen(self.target, self.route)
+
+
+def _screen(name: str, route: str) -> str:
+    """A target's name, less the route that is put before it when a call has several of that name."""
+    return name.removeprefix(f"{route} ")
 
 
 @frozen(kw_only=True)
@@ -31,6 +40,8 @@ class Approved:
     version: int = _VERSION
     clock: str
     """What the pages took for the time, as in the config."""
+    timezone: str = LOCAL_ZONE
+    """An index that names none was written in the zone of its machine."""
     designs: tuple[ApprovedDesign, ...]
 
     def design_of(self, target: Target) -> str | None:
@@ -45,7 +56,7 @@ def read_approved(project: Path) -> Approved | None:
         if int(given["version"]) > _VERSION:
             raise TrueupError(f"{APPROVED_INDEX} is of format {given['version']}, past {_VERSION}. Upgrade trueup.")
         approved = structure(given, Approved)
-        Config(clock=approved.clock)
+        Config(clock=approved.clock, timezone=approved.timezone)
         if any(Path(entry.file).name != entry.file for entry in approved.designs):
             raise ValueError("it names a file in another folder")
     except (ValueError, KeyError, TypeError, BaseValidationError) as error:

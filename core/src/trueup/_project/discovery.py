@@ -66,9 +66,15 @@ def _files(project: Path, stack: Stack | None, kinds: Sequence[str]) -> list[Pat
 
 
 def discover_targets(
-    project: Path, stack: Stack | None, viewports: Sequence[int], warn: Callable[[str], None], *, survey: bool
+    project: Path,
+    stack: Stack | None,
+    viewports: Sequence[int],
+    warn: Callable[[str], None],
+    *,
+    survey: bool,
+    every_route: bool = False,
 ) -> tuple[Target, ...]:
-    """The screens that have a design, and in a `survey` every route at each viewport too."""
+    """The screens that have a design, and in a `survey` the first routes, or `every_route`, at each viewport too."""
     routes = list(stack.routes if stack and stack.routes else ["/"])
     viewports = viewports or (DESKTOP,)
     screens: dict[tuple[str, int, _Scheme], Path | None] = {}
@@ -81,15 +87,19 @@ def discover_targets(
     if survey:
         designed = {route for route, _, _ in screens}
         paths = list(dict.fromkeys(route.partition("?")[0] for route in routes))  # the states of a page count as one
-        if left := [
-            route for route in routes if route.partition("?")[0] in paths[_MAX_ROUTES:] and route not in designed
-        ]:
+        beyond = [] if every_route else paths[_MAX_ROUTES:]
+        if left := [route for route in routes if route.partition("?")[0] in beyond and route not in designed]:
             advice = "Ask for one, or list 'targets'."
             warn(f"Of {len(routes)} routes, {len(left)} were left out: {first_few(left)}. {advice}")
         wanted = [(route, width, None) for route in routes if route not in left for width in viewports]
         screens = dict.fromkeys(wanted) | screens
     order = sorted(screens, key=lambda screen: (routes.index(screen[0]), -screen[1], screen[2] or ""))
     return tuple(_target(project, *screen, screens[screen]) for screen in order)
+
+
+def targets_at(route: str, viewports: Sequence[int]) -> list[Target]:
+    """Those that a survey makes for a route with no design."""
+    return [_target(Path(), route, width, None, None) for width in viewports]
 
 
 def _target(project: Path, route: str, width: int, scheme: _Scheme, design: Path | None) -> Target:

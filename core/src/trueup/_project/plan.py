@@ -7,10 +7,11 @@ from attrs import evolve, frozen
 
 from trueup._config.model import Config, Serve, Target
 from trueup._plugins.registry import Plugins
-from trueup._project.approved import read_approved
+from trueup._project.approved import ApprovedDesign, read_approved
 from trueup._project.designs import Offered, designs_of, located, offered
 from trueup._project.discovery import Discovered, targets_for
 from trueup._project.resolve import config_of, targets_of, written_config
+from trueup._project.unlisted import unlisted
 from trueup._util.errors import TrueupError
 
 
@@ -21,6 +22,10 @@ class Plan:
     targets: tuple[Target, ...]
     designs: Mapping[str, tuple[Path, ...]]
     on_device: bool = False
+    unlisted: frozenset[str] = frozenset()
+    """The names of the targets that are there only because they were approved."""
+    lost: tuple[ApprovedDesign, ...] = ()
+    """What was approved for targets that the project no longer has."""
 
 
 def plan(
@@ -34,43 +39,60 @@ def plan(
     url: str | None = None,
     as_approved: bool = True,
 ) -> Plan:
-    """With `url`, the app is already running there. What was approved is the design of a target that has no other."""
+    """With `url`, the app is already running there. What was approved is the design of a target that has no other.
+
+    Without `as_approved` the plan is for approving: it has the same targets, but not their approved designs.
+    """
     screens = offered(project, plugins, designs, warn)
     tokens = [each for each in designs if _is_tokens(each, screens)]
     designs = [each for each in designs if each not in tokens]
-    approved = read_approved(project) if as_approved and not designs else None
+    approved = read_approved(project) if not designs else None
+    asked = [*filter(None, [route] if isinstance(route, str | None) else route)]
     if url:
         config = _running_at(url, project, plugins, warn)
         config = evolve(config, platform="web") if plugins.hooks.trueup_device(config=config) else config
     else:
-        config = config_of(project, plugins, warn, survey=survey or bool(approved), has_designs=bool(designs))
+        every_route = bool(approved) or not as_approved  # a route that was left out would pass unseen
+        config = config_of(
+            project, plugins, warn, survey=survey or bool(approved), has_designs=bool(designs), every_route=every_route
+        )
     if designs and screens.keys() >= {*designs} and not config.targets:
         stack = None if url else plugins.hooks.trueup_stack(project=project)
         own = [screen for each in designs for screen in screens[each]]
-        asked = [*filter(None, [route] if isinstance(route, str | None) else route)]
         config = evolve(config, targets=targets_for(own, stack, warn, asked))
     rest = (each.design_ref for each in config.targets if each.design_ref not in screens)
     screens = {**screens, **offered(project, plugins, rest, warn)}
     # Nobody said how much of such a page to show.
     is_whole = (survey or bool(approved)) and not designs and not config.targets
+    listed = targets_of(config, route)
+    others, lost = unlisted(approved, config, listed, asked) if approved else ([], [])
     targets = tuple(
         evolve(target, full_page=True) if is_whole or isinstance(target, Discovered) else target
-        for target in targets_of(config, route)
+        for target in (*listed, *others)
     )
     targets = tuple(_completed(each, project, config, plugins) for each in targets)
     tokens += [each.design_ref for each in targets if each.design_ref and _is_tokens(each.design_ref, screens)]
     targets = tuple(evolve(each, design_ref=None) if each.design_ref in tokens else each for each in targets)
     if tokens := list(dict.fromkeys([*config.tokens, *tokens])):
         config = evolve(config, tokens=tuple(str(located(project, each)) for each in tokens))
-    if approved:
+    if approved and as_approved:
         targets = tuple(evolve(each, design_ref=each.design_ref or approved.design_of(each)) for each in targets)
         config = evolve(config, clock=approved.clock) if config.clock == "today" else config
+        config = evolve(config, timezone=config.timezone or approved.timezone)
     if (on_device := bool(plugins.hooks.trueup_device(config=config))) and config.tokens:
         warn("Design tokens are checked in a browser only. On a device, give a picture as the design.")
     if not on_device and any(each.text_scale for each in targets):
         warn("'text_scale' is a setting of devices, and has no effect in a browser.")
     found = designs_of(project, targets, designs, screens, on_device=on_device)
-    return Plan(project=project, config=config, targets=targets, designs=found, on_device=on_device)
+    return Plan(
+        project=project,
+        config=config,
+        targets=targets,
+        designs=found,
+        on_device=on_device,
+        unlisted=frozenset(target.name for target in others),
+        lost=tuple(lost),
+    )
 
 
 def _completed(target: Target, project: Path, config: Config, plugins: Plugins) -> Target:

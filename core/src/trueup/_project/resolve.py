@@ -39,7 +39,13 @@ def written_config(project: Path, plugins: Plugins, warn: Callable[[str], None])
 
 
 def config_of(
-    project: Path, plugins: Plugins, warn: Callable[[str], None], *, survey: bool = False, has_designs: bool = False
+    project: Path,
+    plugins: Plugins,
+    warn: Callable[[str], None],
+    *,
+    survey: bool = False,
+    has_designs: bool = False,
+    every_route: bool = False,
 ) -> Config:
     """The project's config. What suits its stack stands in for a missing file, serve command or targets.
 
@@ -65,7 +71,8 @@ def config_of(
         return config
     with suppress(TrueupError):  # the config says how to serve the app, so it need not be recognised
         stack = stack or plugins.hooks.trueup_stack(project=project)
-    return evolve(config, targets=discover_targets(project, stack, config.viewports, warn, survey=survey))
+    targets = discover_targets(project, stack, config.viewports, warn, survey=survey, every_route=every_route)
+    return evolve(config, targets=targets)
 
 
 def _for_devices(project: Path, config: Config, warn: Callable[[str], None], has_designs: bool) -> Config:

@@ -1,23 +1,26 @@
 """`trueup approve`: keeps today's captures as the design. No tool does this, so no agent approves its own work."""
 
 import json
+import re
 import shutil
-from collections.abc import Callable
-from datetime import date
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from attrs import asdict, evolve
 
-from trueup import Call, Capture, Run, Target, TrueupError
+from trueup import Call, Capture, Config, Run, Target, TrueupError
 from trueup.internal import (
     APPROVED_FOLDER,
     APPROVED_INDEX,
+    LOCAL_ZONE,
     Approved,
     ApprovedDesign,
+    Failure,
     Hooks,
     Measurer,
     file_name,
+    first_few,
     measure,
     new_run_id,
     plan,
@@ -25,8 +28,13 @@ from trueup.internal import (
     read_approved,
     read_only,
     serving,
+    today_of,
     write_atomically,
+    zone_name,
 )
+
+_GONE = re.compile(r"answered HTTP 4(04|10)|has no page at|is blank\. Check its route")
+"""In the reason why a page that was deleted is not captured."""
 
 
 async def approve(call: Call, project: Path, route: list[str] | None, url: str | None) -> dict[str, Any]:
@@ -38,21 +46,37 @@ async def approve(call: Call, project: Path, route: list[str] | None, url: str |
         warn(f"Not approved, since each has a design of its own: {', '.join(designed)}.")
     if not (targets := tuple(target for target in planned.targets if not target.design_ref)):
         raise TrueupError("Every target has a design of its own. Take 'design_ref' off those that you want to approve.")
-    clock = planned.config.clock
-    if clock == "today":  # those that stay approved were taken at the earlier time
-        clock = earlier.clock if earlier and route else date.today().isoformat()
-    planned = evolve(planned, targets=targets, config=evolve(planned.config, clock=clock))
+    planned = evolve(planned, targets=targets, config=_with_time(planned.config, earlier if route else None))
     async with read_only(call, planned, new_run_id(), warn) as run:
         try:
             async with serving(plugins_of(call), run) as app:
                 designs, failures = await _designs(plugins_of(call).hooks, run, app)
-            files = _store(project, designs, earlier, clock) if designs else {}
+            gone = [failure for failure in failures if failure.target.name in planned.unlisted and _is_gone(failure)]
+            old = earlier.designs if earlier else ()
+            dropped = [*planned.lost, *(entry for entry in old if any(entry.is_for(page.target) for page in gone))]
+            files = _store(project, designs, old, dropped, planned.config) if designs or dropped else {}
         finally:
             shutil.rmtree(run.evidence, ignore_errors=True)
-    return {"approved": files, "failed": failures, "warnings": list(warnings)}
+    if dropped:
+        warn(f"No longer approved, since the app no longer has them: {first_few([entry.target for entry in dropped])}.")
+    failed = [{"target": failure.target.name, "reason": failure.reason} for failure in failures if failure not in gone]
+    return {"approved": files, "failed": failed, "warnings": list(warnings)}
 
 
-async def _designs(hooks: Hooks, run: Run, app: object) -> tuple[dict[Target, Path], list[dict[str, str]]]:
+def _with_time(config: Config, staying: Approved | None) -> Config:
+    """With the time and the zone to keep. Approvals that are `staying` were taken at theirs."""
+    if staying:
+        config = evolve(config, timezone=config.timezone or staying.timezone)
+    if config.clock == "today":
+        config = evolve(config, clock=staying.clock if staying else today_of(config).isoformat())
+    return config
+
+
+def _is_gone(failure: Failure) -> bool:
+    return bool(_GONE.search(failure.reason))
+
+
+async def _designs(hooks: Hooks, run: Run, app: object) -> tuple[dict[Target, Path], Sequence[Failure]]:
     """For each target, the first of its saved forms against which it measures 100, or else the best."""
     (drafts := run.evidence / "drafts").mkdir()
     forms: dict[Target, list[Path]] = {}
@@ -82,14 +106,19 @@ async def _designs(hooks: Hooks, run: Run, app: object) -> tuple[dict[Target, Pa
         if score < 100:
             measured = f"scores only {int(score)}" if score >= 0 else "could not be measured"
             run.warn(f"Target '{target.name}' {measured} against its own capture. Add a 'mask' for what changes.")
-    failed = [{"target": each.target.name, "reason": each.reason} for each in failures]
-    return {target: file for target, (_, file) in best.items()}, failed
+    return {target: file for target, (_, file) in best.items()}, failures
 
 
-def _store(project: Path, designs: dict[Target, Path], earlier: Approved | None, clock: str) -> dict[str, str]:
+def _store(
+    project: Path,
+    designs: dict[Target, Path],
+    old: Sequence[ApprovedDesign],
+    dropped: Sequence[ApprovedDesign],
+    config: Config,
+) -> dict[str, str]:
     """The index is written after the files that it names, and only files that an index named are replaced."""
-    folder, old = project / APPROVED_FOLDER, earlier.designs if earlier else ()
-    entries = [entry for entry in old if not any(map(entry.is_for, designs))]
+    folder = project / APPROVED_FOLDER
+    entries = [entry for entry in old if entry not in dropped and not any(map(entry.is_for, designs))]
     freed = {entry.file for entry in old} - {entry.file for entry in entries}
     taken = {each.name.lower() for each in folder.glob("*") if each.name not in freed}
     written = {}
@@ -101,7 +130,8 @@ def _store(project: Path, designs: dict[Target, Path], earlier: Approved | None,
         write_atomically(folder / name, draft.read_bytes())
         entries.append(ApprovedDesign(target=target.name, route=target.route, file=name))
         written[target.name] = f"{APPROVED_FOLDER}/{name}"
-    index = json.dumps(asdict(Approved(clock=clock, designs=tuple(entries))), indent=2)
+    approved = Approved(clock=config.clock, timezone=zone_name(config) or LOCAL_ZONE, designs=tuple(entries))
+    index = json.dumps(asdict(approved), indent=2)
     write_atomically(project / APPROVED_INDEX, f"{index}\n".encode())
     for name in freed - {entry.file for entry in entries}:
         (folder / name).unlink(missing_ok=True)

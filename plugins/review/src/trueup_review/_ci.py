@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from posixpath import normpath
@@ -42,6 +42,8 @@ class Case:
     name: str
     failure: str | None
     lines: tuple[str, ...] = ()
+    is_uncompared: bool = False
+    """Whether it fails for want of a score."""
 
 
 def cases_of(review: Review, thresholds: Thresholds) -> list[Case]:
@@ -52,9 +54,8 @@ def cases_of(review: Review, thresholds: Thresholds) -> list[Case]:
         cases += _cases(
             observation, thresholds, observation.capture.target.name in excused and not observation.findings
         )
-    if thresholds.score is not None and review.measurement.observations and review.measurement.score is None:
-        lack = "No target was measured against a design. Give one with --design, or run `trueup approve`."
-        cases.append(Case("all targets", "design", lack))
+    if thresholds.score is not None and not cases:
+        cases.append(Case("all targets", "design", "No target was measured.", is_uncompared=True))
     return cases
 
 
@@ -65,8 +66,10 @@ def _cases(observation: Observation, thresholds: Thresholds, is_accepted: bool) 
         is_low = thresholds.score is not None and int(observation.score) < thresholds.score and not is_accepted
         failure = f"The score is {int(observation.score)}, under {thresholds.score:g}." if is_low else None
         yield Case(target.name, "design", failure, tuple(map(str, observation.findings)))
-    elif target.design_ref and thresholds.score is not None:
-        yield Case(target.name, "design", "It was not measured against its design. See the warnings.")
+    elif thresholds.score is not None:
+        lack = "It was not measured against a design. Run `trueup approve`, or give one with --design."
+        unmeasured = "It was not measured against its design. See the warnings."
+        yield Case(target.name, "design", unmeasured if target.design_ref else lack, is_uncompared=True)
     if thresholds.a11y and thresholds.impact and observation.violations is None:
         yield Case(target.name, "accessibility", "It was not checked. See the warnings, or pass --no-a11y.")
     for kind, name in (("a11y", "accessibility"), ("page", "layout and errors"))[observation.violations is None :]:
@@ -78,6 +81,13 @@ def _cases(observation: Observation, thresholds: Thresholds, is_accepted: bool) 
         ]
         failure = f"At or above {thresholds.impact}: {', '.join(severe)}." if severe else None
         yield Case(target.name, name, failure, tuple(map(str, rules)))
+
+
+def headline_of(review: Review, cases: Sequence[Case]) -> str:
+    uncompared = sum(case.is_uncompared for case in cases)
+    if uncompared and not review.measurement.failures:
+        return f"{plural(uncompared, 'target')} could not be compared with a design"
+    return review.headline
 
 
 def junit(review: Review, cases: list[Case]) -> str:
@@ -109,7 +119,7 @@ class _Alert:
     """What it is about, in terms that outlast a change of its line or of its value."""
 
 
-def sarif(review: Review, inside: Path, anchor: str) -> str:
+def sarif(review: Review, inside: Path, anchor: str, cases: Sequence[Case] = ()) -> str:
     """`inside` is the app's folder in its repository. A result with no line in the repository is put at `anchor`.
 
     GitHub rejects the whole file if one result has no location.
@@ -119,7 +129,7 @@ def sarif(review: Review, inside: Path, anchor: str) -> str:
     seen: Counter[str] = Counter()
     fallback = _place(anchor, inside)
     assert fallback, anchor
-    for alert in sorted(_alerts(review), key=lambda alert: _WORST_FIRST.index(alert.level))[:_MAX_RESULTS]:
+    for alert in sorted(_alerts(review, cases), key=lambda alert: _WORST_FIRST.index(alert.level))[:_MAX_RESULTS]:
         asks = {"text": alert.asks[:_MAX_DESCRIPTION].strip() or alert.rule}
         texts = dict.fromkeys(("shortDescription", "fullDescription", "help"), asks)
         rules.setdefault(alert.rule, {"id": alert.rule, **texts} | ({"helpUri": alert.url} if alert.url else {}))
@@ -142,7 +152,11 @@ def sarif(review: Review, inside: Path, anchor: str) -> str:
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
-def _alerts(review: Review) -> Iterator[_Alert]:
+def _alerts(review: Review, cases: Sequence[Case]) -> Iterator[_Alert]:
+    for case in cases:
+        if case.is_uncompared:
+            asks, text = "Every target should be compared with a design", f"{case.target}: {case.failure}"
+            yield _Alert(rule="not-compared", asks=asks, level="error", text=text, subject=(case.target,))
     for failure in review.measurement.failures:
         asks, subject = "Every target should load", (failure.target.name,)
         yield _Alert(rule="not-captured", asks=asks, level="error", text=failure.reason, subject=subject)
@@ -190,7 +204,7 @@ def markdown(review: Review, cases: list[Case]) -> str:
         score = "" if observation.score is None else str(int(observation.score))
         violations = "not checked" if observation.violations is None else str(len(observation.violations))
         rows.append((observation.capture.target.name, score, violations, str(len(observation.problems))))
-    lines = [f"## trueup: {_literal(review.headline)}", ""]
+    lines = [f"## trueup: {_literal(headline_of(review, cases))}", ""]
     lines += ["| Target | Score | Accessibility violations | Other problems | Verdict |", "|---|--:|--:|--:|---|"]
     for name, *cells in rows[:_MAX_ROWS]:
         lines.append(f"| {' | '.join([_literal(name[:100]), *cells, '**fails**' if name in failed else 'passes'])} |")

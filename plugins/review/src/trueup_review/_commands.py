@@ -29,7 +29,7 @@ from trueup.internal import (
 )
 from trueup_review._accepted import FILE, without_accepted
 from trueup_review._approve import approve
-from trueup_review._ci import Case, Thresholds, cases_of, junit, markdown, sarif
+from trueup_review._ci import Case, Thresholds, cases_of, headline_of, junit, markdown, sarif
 from trueup_review._reply import record_of
 from trueup_review._run import Request, record, review
 from trueup_review._shards import Shard, merge_shards, save_shard
@@ -116,6 +116,8 @@ def _conclude(done: Review, options: Namespace, project_dir: str | None) -> int:
     cases = cases_of(done, Thresholds(score=options.fail_under, impact=options.fail_on, a11y=not options.no_a11y))
     if options.json:
         print_json(record_of(done))
+        with redirect_stdout(sys.stderr):
+            _show_failures([f"{case.target}: {case.failure}" for case in cases if case.failure])
     else:
         _show(done, cases, options.html)
     if done.report:
@@ -130,7 +132,7 @@ def _write_files(done: Review, report: Path, cases: list[Case], options: Namespa
         shutil.copyfile(report, options.html)
     texts: dict[Path | None, Callable[[], str]] = {
         options.junit: lambda: junit(done, cases),
-        options.sarif: lambda: sarif(done, *_sarif_places(project_dir)),
+        options.sarif: lambda: sarif(done, *_sarif_places(project_dir), cases),
         options.markdown: lambda: markdown(done, cases),
     }
     for file, text in texts.items():
@@ -154,7 +156,11 @@ def _show(done: Review, cases: list[Case], copy: Path | None) -> None:
     reasons = done.measurement.reasons
     _show_end(
         warnings=[warning for warning in done.warnings if warning not in reasons],
-        facts={"Result": done.report and done.headline, "Score": done.measurement.score, "Report": copy or done.report},
+        facts={
+            "Result": done.report and headline_of(done, cases),
+            "Score": done.measurement.score,
+            "Report": copy or done.report,
+        },
         failures=[f"{case.target}: {case.failure}" for case in cases if case.failure and case.name != "capture"],
     )
 
@@ -188,6 +194,10 @@ def _show_end(warnings: Sequence[str], facts: dict[str, object], failures: Seque
     for name, value in facts.items():
         if value is not None:
             say(f"{name:8} {value}", Style.BOLD if name == "Result" else 0)
+    _show_failures(failures)
+
+
+def _show_failures(failures: Sequence[str]) -> None:
     for failure in failures:
         say(f"Failed   {failure}", Style.RED)
 

@@ -10,9 +10,10 @@ from typing import Annotated, Any, Literal
 from anyio.to_thread import run_sync
 from attrs import evolve, frozen
 
-from trueup import Brief, Call, Run, TrueupError, Worker
+from trueup import Brief, Call, Run, Target, TrueupError, Worker
 from trueup.internal import (
     DesignRefs,
+    Failure,
     Measurement,
     Measurer,
     Plan,
@@ -116,6 +117,8 @@ async def review(call: Call, request: Request, run_id: str) -> Review:
         run, _ = stack.enter_context(emitting(plugins_of(call).hooks, run, _subject(request, planned)))
         emit_measurement(plugins_of(call).hooks, run, seen := await _measure(call, run))
         opinion = await _opinion(critics[0], run, seen, stack) if critics and seen.observations else None
+    if not request.shard or request.shard.number == 1:
+        seen = evolve(seen, failures=(*seen.failures, *_lost(planned)))
     done = Review(
         run_id=run_id,
         subject=_subject(request, planned),
@@ -140,6 +143,18 @@ def _planned(call: Call, request: Request, project: Path, warn: Callable[[str], 
     if advice := plugins_of(call).advice(planned.config.platform):
         warn(advice)
     return evolve(planned, config=evolve(planned.config, browser=request.browser or planned.config.browser))
+
+
+def _lost(planned: Plan) -> list[Failure]:
+    advice = "Put it back, or run `trueup approve` to drop its approval."
+    return [
+        Failure(
+            Target(name=entry.target, route=entry.route),
+            f"Target '{entry.target}' ({entry.route or '/'}) was approved, but is no longer a target. {advice}",
+            None,
+        )
+        for entry in planned.lost
+    ]
 
 
 def _subject(request: Request, planned: Plan) -> str:
