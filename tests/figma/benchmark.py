@@ -20,7 +20,7 @@ from playwright.sync_api import sync_playwright
 from figma.nodes import box, frame, text
 from trueup_figma._designs import designs_for
 from trueup_match._designs.html import SCRIPT
-from trueup_web._browser.scripts import _bundle
+from trueup_web._browser.scripts import bundled
 from yardsticks import overlay
 
 
@@ -56,7 +56,7 @@ def scale(page):
         [design] = designs_for(file.parent, [file.name], False, print)[file.name]
         drawn = time.monotonic()
         page.goto(design.file.as_uri())
-        size = page.evaluate_handle(_bundle(SCRIPT)).evaluate("script => script.read().length")
+        size = page.evaluate_handle(bundled(SCRIPT)).evaluate("script => script.read().length")
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
         seconds = f"drawn in {drawn - start:.1f} s, read in {time.monotonic() - drawn:.1f} s"
         print(f"{count} layers: {seconds}, {size >> 20} MiB of nodes, Python's peak {peak} MiB", flush=True)

@@ -1,18 +1,19 @@
 """A served web app, and the browser that looks at it."""
 
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+import math
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 import anyio
 from attrs import evolve
 from playwright.async_api import Error, Page
 
-from trueup import Capture, Config, Critique, Login, Run, Target, TransientError, TrueupError
-from trueup.internal import start_of
+from trueup import Capture, Config, Critique, Login, Run, Target, TextFile, TransientError, TrueupError
+from trueup.internal import OTHER_WIDTHS, content_of, start_of
 from trueup_web._browser.browser_pool import Pool, pool_for
 from trueup_web._browser.design_files import ORIGIN, DesignFiles
 from trueup_web._browser.launcher import cause
@@ -21,11 +22,11 @@ from trueup_web._browser.network import DATA, origin_of
 from trueup_web._browser.page_cache import sharing
 from trueup_web._browser.screen import context_options
 from trueup_web._browser.scripts import load_ahead, load_script
-from trueup_web._browser.window import Window
-from trueup_web._capture.screenshot import picture, shoot
+from trueup_web._browser.window import CALL, Window
+from trueup_web._capture.other_widths import PICTURED_ROWS, PICTURED_WIDTHS, widths_nearest
+from trueup_web._capture.screenshot import picture, picture_of, shoot
 from trueup_web._capture.snapshot import Snapshot
 from trueup_web._capture.visit import BlankError, SharedState, Visit, WrongPageError
-from trueup_web._regressions.watch import Watch
 from trueup_web._server.dev_server import Server, started
 from trueup_web._server.freshness import Freshness
 from trueup_web._server.site import Site, is_loopback
@@ -35,7 +36,8 @@ from trueup_web._util.tasks import background, beside
 class WebApp:
     """What `trueup_serve` yields for a web platform."""
 
-    def __init__(self, run: Run, site: Site, pool: Pool) -> None:
+    def __init__(self, run: Run, site: Site, pool: Pool, closing: ExitStack) -> None:
+        self._closing = closing
         self._run = run
         self._site = site
         self._pool = pool
@@ -53,16 +55,24 @@ class WebApp:
         self._visits: dict[Page, Visit] = {}
         self._scripts: list[str] = []
         """Those that critics have loaded into a capture, and so will want again."""
-        self.watch = Watch(run, self)
+        self.edits: Mapping[str, bytes | None] = {}
+        """Each file that was reloaded, as it was then."""
 
     @property
     def url(self) -> str:
         """The address that the app is really served at, with no slash at its end."""
         return self._site.url
 
-    def open(self, target: Target) -> AbstractAsyncContextManager[Page]:
-        """The target in a clean window: on its device, in its state, settled, and with its clock stopped."""
-        return self._open(target, None)
+    def on_close(self, callback: Callable[[], object]) -> None:
+        """Have it called when the app is no longer served."""
+        self._closing.callback(callback)
+
+    def open(self, target: Target, *, quietly: bool = False) -> AbstractAsyncContextManager[Page]:
+        """The target in a clean window: on its device, in its state, settled, and with its clock stopped.
+
+        `quietly`: the run is not warned of the page's flaws.
+        """
+        return self._open(target, None, quietly=quietly)
 
     @asynccontextmanager
     async def open_file(self, target: Target, file: Path) -> AsyncIterator[Page]:
@@ -84,6 +94,27 @@ class WebApp:
         """A PNG of a page that `open` or `open_file` gave. Of a full page, it may be from one row to another."""
         return await picture(self._visits[page].window, full_page=full_page, rows=rows)
 
+    async def picture_of(self, page: Page, clip: Mapping[str, float]) -> bytes:
+        """A PNG of that part of the window."""
+        return await picture_of(self._visits[page].window, clip)
+
+    async def freeze(self, page: Page, stem: Path) -> Path:
+        """Save the page with no scripts. Unlike an approved design, it has all that is hidden in it too."""
+        return await Snapshot(page, self._visits[page].network.files, is_whole=True).save(stem)
+
+    async def markup_at(self, route: str) -> str:
+        """What the server sends for a route, to a visitor who is not logged in."""
+        path = quote(self._site.address(route).removeprefix(self._site.origin).partition("#")[0], safe="/%?&=:@+,;")
+        answer = await self._site.get(path, "text/html", None) if isinstance(self._site, Server) else None
+        return TextFile.decode(answer.body).text if answer and answer.status == 200 else ""
+
+    def faults(self, page: Page) -> tuple[str, ...]:
+        """The errors that the page threw, and its requests that failed."""
+        return self._visits[page].faults
+
+    def failed_step(self, page: Page) -> str | None:
+        return self._visits[page].fault
+
     def failed_requests(self, page: Page) -> dict[str, str]:
         """The data that a page from `open` asked for and did not get: each address, and why."""
         visit = self._visits[page]
@@ -95,10 +126,20 @@ class WebApp:
 
     async def resize(self, page: Page, width: int, height: int) -> None:
         """The window of a page that `open` gave."""
-        await self._visits[page].window.resize({"width": width, "height": height})
+        if page.viewport_size != {"width": width, "height": height}:
+            await self._visits[page].window.resize({"width": width, "height": height})
+            await _follow(page)
+
+    async def set_scheme(self, page: Page, scheme: str) -> None:
+        window = self._visits[page].window
+        await window.adjust({**window.options, "viewport": page.viewport_size, "color_scheme": scheme}, None)
+        await _follow(page)
+
+    def widths_nearest(self, target: Target, widths: Sequence[int]) -> list[int]:
+        return widths_nearest(target, widths, self._run.targets, self.width_of)
 
     @asynccontextmanager
-    async def _open(self, target: Target, shot: Path | None) -> AsyncIterator[Page]:
+    async def _open(self, target: Target, shot: Path | None, *, quietly: bool = False) -> AsyncIterator[Page]:
         """What shows in place of the page is saved as `shot`."""
         await self._site.ready()
         name = f"Target '{target.name}'"
@@ -110,8 +151,7 @@ class WebApp:
                 await window.keep(self._scripts)
             if self._freshness:
                 window.listen("response", self._freshness.note)
-            # Other routes are opened only to see that they come to no harm, so their own flaws are no news.
-            shared = evolve(self._shared, warn=lambda _: None) if target in self.watch.routes else self._shared
+            shared = evolve(self._shared, warn=lambda _: None) if quietly else self._shared
             visit, page = Visit(window, name, self._site.owns, shared), window.page
             try:
                 await visit.show(url, target, session)
@@ -149,8 +189,17 @@ class WebApp:
                     capture = await shoot(visit.window, shown, shot, visit.warn)
                 yield evolve(capture, target=target, fault=fault, save_design=Snapshot(page, visit.network.files).save)
                 self._scripts = [key for key in made if isinstance(key, str)]
-                if not (self._run.is_review or fault):  # last, as it resizes the page
-                    await self.watch.record(target, page, shot)
+                if OTHER_WIDTHS in self._run.memo and not (fault or target.element):  # last, as it resizes the page
+                    await self._picture_other_widths(target, page, shot)
+
+    async def _picture_other_widths(self, target: Target, page: Page, shot: Path) -> None:
+        size = page.viewport_size
+        assert size
+        for width in self.widths_nearest(target, PICTURED_WIDTHS):
+            await self.resize(page, width, size["height"])
+            file = shot.with_suffix(f".{width}.png")
+            file.write_bytes(await self.picture(page, full_page=True, rows=(0, PICTURED_ROWS)))
+            self._run.memo[OTHER_WIDTHS].setdefault(shot, {})[width] = file
 
     async def _log_in(self, state: State) -> State:
         login, name = self._run.config.login, "The login"
@@ -180,7 +229,7 @@ class WebApp:
 
     async def reload(self, paths: Sequence[str]) -> None:
         """Wait until the next page that is opened will show the edits to those files."""
-        self.watch.note_edits(paths)
+        self.edits = {**self.edits, **{str(file := self._run.folder / path): content_of(file) for path in paths}}
         if isinstance(self._site, Server) and self._freshness:
             await self._site.recompile()
             # Tailwind 3 loads a config that is an ES module only once, where Node can `require` those.
@@ -219,6 +268,14 @@ class WebApp:
             raise TransientError(f"{name}: the browser crashed, or its server was lost. Check the page's memory use.")
 
 
+async def _follow(page: Page) -> None:
+    script = await load_script(page, Path(__file__).parent / "_capture/follow.js")
+    if await script.evaluate("script => script.isDynamic()"):
+        await page.evaluate(CALL, ["state", math.inf])
+        await script.evaluate("script => script.imagesLoaded()")
+    await page.evaluate(CALL, ["freeze"])
+
+
 def _start_of(config: Config) -> float | None:
     return None if config.clock == "live" else start_of(config).timestamp() * 1000
 
@@ -228,7 +285,8 @@ async def serving(run: Run) -> AsyncIterator[WebApp]:
     if not run.config.serve.cmd:
         run.progress("Starting the browser")
         async with pool_for(run) as pool:
-            yield WebApp(run, Site(run.config.serve.url), pool)
+            with ExitStack() as closing:
+                yield WebApp(run, Site(run.config.serve.url), pool, closing)
         return
     run.progress("Starting the dev server and the browser")
     async with started(run) as server, background() as group:
@@ -242,4 +300,5 @@ async def serving(run: Run) -> AsyncIterator[WebApp]:
         group.start_soon(prepare)
         async with pool_for(run) as pool:
             await ready.wait()
-            yield WebApp(run, server, pool)
+            with ExitStack() as closing:
+                yield WebApp(run, server, pool, closing)

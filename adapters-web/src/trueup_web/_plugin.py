@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeGuard
 
-from trueup import Capture, Check, Critic, Run, Stack, Target, Trial, TrueupError, Writer, hookimpl
+from trueup import Capture, Check, Critic, Run, Stack, Target, TrueupError, Writer, hookimpl
 
 if TYPE_CHECKING:
     from trueup_web._app import WebApp
@@ -50,11 +50,6 @@ def trueup_critique(app: object, capture: Capture) -> Critic | None:
     from playwright.async_api import Page
 
     return partial(app._behaviour, capture.live) if is_web(app) and isinstance(capture.live, Page) else None
-
-
-@hookimpl
-def trueup_trials(app: object) -> list[Trial] | None:
-    return [app.watch.trial] if is_web(app) else None
 
 
 @hookimpl

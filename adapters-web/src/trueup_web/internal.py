@@ -4,19 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __all__ = [
-    "HEALTH",
     "Block",
     "Declaration",
-    "Health",
     "Line",
     "Sheets",
     "Stylesheet",
     "Tab",
-    "View",
     "WebApp",
+    "bundled",
     "colour_of",
     "components",
     "load_script",
+    "markup_files",
     "markup_of",
     "new_block",
     "npm_files",
@@ -29,15 +28,13 @@ __all__ = [
 
 if TYPE_CHECKING:
     from trueup_web._app import WebApp
-    from trueup_web._browser.scripts import load_script
-    from trueup_web._regressions.health import HEALTH, Health
-    from trueup_web._regressions.watch import View
+    from trueup_web._browser.scripts import bundled, load_script
     from trueup_web._sources.css.additions import new_block, queries_of, query_of, query_order
     from trueup_web._sources.css.model import Block, Declaration, Line, Stylesheet
     from trueup_web._sources.css.splicing import rewritten
     from trueup_web._sources.css.values import colour_of, components
     from trueup_web._sources.locate import placed
-    from trueup_web._sources.markup.index import markup_of
+    from trueup_web._sources.markup.index import markup_files, markup_of
     from trueup_web._sources.sheets import Sheets
     from trueup_web._tab import Tab
     from trueup_web._util.npm import npm_files
@@ -45,17 +42,16 @@ else:
     _HOMES = {
         "Block": "_sources.css.model",
         "Declaration": "_sources.css.model",
-        "HEALTH": "_regressions.health",
-        "Health": "_regressions.health",
         "Line": "_sources.css.model",
         "Sheets": "_sources.sheets",
         "Stylesheet": "_sources.css.model",
         "Tab": "_tab",
-        "View": "_regressions.watch",
         "WebApp": "_app",
+        "bundled": "_browser.scripts",
         "colour_of": "_sources.css.values",
         "components": "_sources.css.values",
         "load_script": "_browser.scripts",
+        "markup_files": "_sources.markup.index",
         "markup_of": "_sources.markup.index",
         "new_block": "_sources.css.additions",
         "npm_files": "_util.npm",

@@ -10,7 +10,7 @@ from playwright.async_api import Error, Frame, JSHandle, Page
 
 from trueup_web._browser.page_cache import shared
 
-_IMPORT = re.compile(r'^import \{([^}]*)\} from "(\.[\w./-]+\.js)";$', re.MULTILINE)
+_IMPORT = re.compile(r'^import \{([^}]*)\} from "((?:\.|trueup_web/)[\w./-]+\.js)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?=(?:async function|function\*?|class|const) (\w+))", re.MULTILINE)
 
 
@@ -19,7 +19,7 @@ async def load_script(page: Page | Frame, script: Path | str) -> JSHandle:
 
     Or, given the source of a function, on what that returns.
     """
-    source = _bundle(script) if isinstance(script, Path) else script
+    source = bundled(script) if isinstance(script, Path) else script
     return await shared(page, source, partial(page.evaluate_handle, source))
 
 
@@ -30,15 +30,21 @@ async def load_ahead(page: Page, kept: Mapping[str, str]) -> None:
             await shared(page, source, partial(page.evaluate_handle, f"{place}()"))
 
 
+def _imported(file: Path, name: str) -> Path:
+    """Our own plugins may also import this package's modules, by its name."""
+    return ((file.parent if name.startswith(".") else Path(__file__).parents[2]) / name).resolve()
+
+
 @cache
-def _bundle(entry: Path) -> str:
+def bundled(entry: Path) -> str:
+    """The source of a function that returns the module's exports."""
     modules: dict[Path, str] = {}
 
     def add(file: Path) -> str:
         """Returns the name of the module's exports."""
         if file not in modules:
             source = file.read_text("utf-8")
-            body = _IMPORT.sub(lambda line: f"const {{{line[1]}}} = {add((file.parent / line[2]).resolve())};", source)
+            body = _IMPORT.sub(lambda line: f"const {{{line[1]}}} = {add(_imported(file, line[2]))};", source)
             modules[file] = f"(() => {{\n{_EXPORT.sub('', body)}\nreturn {{{','.join(_EXPORT.findall(source))}}};}})()"
         return f"module{list(modules).index(file)}"
 

@@ -102,6 +102,12 @@ async def picture(window: Window, *, full_page: bool, rows: tuple[int, int] | No
     return await _png(window, await _View.of(window.page), full_page, [], rows)
 
 
+async def picture_of(window: Window, clip: Any) -> bytes:
+    if not window.cdp:
+        return await window.page.screenshot(clip=clip, **_OPTIONS)
+    return b64decode((await window.cdp.send("Page.captureScreenshot", {"clip": {**clip, "scale": 1}}))["data"])
+
+
 async def _png(
     window: Window, view: _View, full_page: bool, masks: list[Locator], rows: tuple[int, int] | None = None
 ) -> bytes:

@@ -41,8 +41,8 @@ class Writer {
   /** @type {Map<Element, number>} */
   densities = new Map();
 
-  /** @param {Record<string, string>} sheets The text of each stylesheet, by URL. */
-  constructor(sheets) {
+  /** @param {Record<string, string>} sheets The text of each stylesheet, by URL. @param {boolean} isWhole */
+  constructor(sheets, isWhole) {
     this.sheets = sheets;
     for (const state of STATES.filter((each) => each !== "defined" && CSS.supports(`selector(:${each})`))) {
       for (const element of everywhere(`:${state}`))
@@ -50,7 +50,7 @@ class Writer {
     }
     const all = roots().flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]);
     const inline = everywhere("[style*='attr(']").map((element) => element.getAttribute("style"));
-    this.kept = new Attributes([...all.map((sheet) => this.css(sheet)), ...inline].join("\n"));
+    this.kept = isWhole ? null : new Attributes([...all.map((sheet) => this.css(sheet)), ...inline].join("\n"));
   }
 
   /** @param {string} address @param {string} base */
@@ -129,19 +129,20 @@ class Writer {
     }
     if (this.states.has(element)) all.set("data-trueup-state", this.states.get(element)?.join(" ") ?? "");
     const names = [...all.keys()].filter((name) => !UNKEPT.test(name) && /^[\w:.-]+$/.test(name));
-    return names.map((name) => [name, this.kept.shown(element, name, all.get(name) ?? "")]);
+    return names.map((name) => [name, this.kept?.shown(element, name, all.get(name) ?? "") ?? all.get(name) ?? ""]);
   }
 
   /** @param {Node} node @returns {string} */
   html(node) {
-    if (node instanceof Text) return escaped(shownText(node));
+    if (node instanceof Text) return escaped(this.kept ? shownText(node) : node.data);
     if (!(node instanceof Element) || node.matches(LEFT_OUT)) return "";
     if (node.matches("style, link")) return this.style(/** @type {HTMLStyleElement} */ (node).sheet);
     const name = node.localName;
     const pairs = this.attributes(node).map(([key, value]) => ` ${key}="${escaped(value)}"`);
     if (VOID.test(name)) return `<${name}${pairs.join("")}>`;
     const shadow = node.shadowRoot ? `<template shadowrootmode="open">${this.inside(node.shadowRoot)}</template>` : "";
-    const inner = node instanceof HTMLTextAreaElement ? escaped(shownText(node)) : this.inside(node);
+    const inner =
+      node instanceof HTMLTextAreaElement ? escaped(this.kept ? shownText(node) : node.value) : this.inside(node);
     // The parser drops a line end that comes first in these.
     return `<${name}${pairs.join("")}>${node.matches("pre, textarea") ? "\n" : ""}${shadow}${inner}</${name}>`;
   }
@@ -154,9 +155,9 @@ class Writer {
   }
 }
 
-/** @param {Record<string, string>} sheets @returns {Promise<[string, string[]]>} The HTML, and the URL of each hole. */
-export async function snapshot(sheets) {
-  const writer = new Writer(sheets);
+/** @param {Record<string, string>} sheets @param {boolean} isWhole @returns {Promise<[string, string[]]>} The HTML, and the URL of each hole. */
+export async function snapshot(sheets, isWhole) {
+  const writer = new Writer(sheets, isWhole);
   const chosen = /** @type {HTMLImageElement[]} */ (everywhere("img[srcset], picture > img"));
   await Promise.all(chosen.map(async (image) => writer.densities.set(image, await densityOf(image))));
   const doctype = document.compatMode === "CSS1Compat" ? "<!doctype html>" : "";

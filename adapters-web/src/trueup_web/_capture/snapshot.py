@@ -24,6 +24,8 @@ _TYPES = mimetypes.MimeTypes()
 class Snapshot:
     page: Page
     files: Mapping[str, Response]
+    is_whole: bool = False
+    """Whether to keep what the page does not show, though that may be a secret."""
 
     async def save(self, stem: Path) -> Path:
         sheets = {}
@@ -31,7 +33,7 @@ class Snapshot:
             if response.request.resource_type == "stylesheet" and (body := await _body(response)) is not None:
                 sheets[url] = TextFile.decode(body).text
         script = await load_script(self.page, Path(__file__).with_name("snapshot.js"))
-        html, urls = await script.evaluate("(script, sheets) => script.snapshot(sheets)", sheets)
+        html, urls = await script.evaluate("(script, given) => script.snapshot(...given)", [sheets, self.is_whole])
         names = [await self._keep(url, stem.parent) for url in urls]
         html = re.sub(r"trueup-file:(\d+):", lambda hole: names[int(hole[1])], html)
         file = stem.with_name(f"{stem.name}.html")

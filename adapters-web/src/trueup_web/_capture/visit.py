@@ -17,7 +17,7 @@ from trueup import Step, Target, TrueupError
 from trueup_web._browser.design_files import plain
 from trueup_web._browser.launcher import cause
 from trueup_web._browser.network import ASSETS, Network, origin_of
-from trueup_web._browser.scripts import _bundle
+from trueup_web._browser.scripts import bundled
 from trueup_web._browser.secrets import Secrets
 from trueup_web._browser.window import CALL, Window
 from trueup_web._capture.error_pages import PageSignals, wrong_page_reason
@@ -135,7 +135,7 @@ class Visit:
 
     async def _enter(self, url: str, target: Target, given: dict[str, object], *, may_leave: bool = False) -> None:
         setup = json.dumps(given | {"origin": origin_of(url)})
-        await self.window.start_with(f"({_bundle(_SCRIPT)})().install({setup})")
+        await self.window.start_with(f"({bundled(_SCRIPT)})().install({setup})")
         while True:
             await self._block_silent()
             await self._go(url)

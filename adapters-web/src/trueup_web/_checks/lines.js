@@ -76,7 +76,7 @@ function rectsOf(node) {
 }
 
 /** Each line of visible text, less the room above and below its letters. @returns {Line[]} */
-export function linesOfText() {
+export function linesOfText(nodes = textNodes()) {
   /** @type {Map<Element, boolean>} */
   const known = new Map();
   /** Whether its rectangles do not say where its letters are. @param {Element | null} at @returns {boolean} */
@@ -90,7 +90,7 @@ export function linesOfText() {
     }
     return !!known.get(at);
   };
-  return textNodes().flatMap((node) => {
+  return nodes.flatMap((node) => {
     const element = node.assignedSlot?.parentElement ?? node.parentElement;
     if (!element?.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return [];
     if (element.matches("svg *, textarea, option, details:not([open])")) return [];

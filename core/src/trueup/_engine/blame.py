@@ -1,6 +1,7 @@
 """Finds the edits that are to blame for a round's harm, by bisecting its hunks."""
 
 import math
+import re
 from collections.abc import Awaitable, Callable, Sequence, Set
 from contextlib import suppress
 from typing import Literal
@@ -12,7 +13,7 @@ from trueup._config.model import Config
 from trueup._engine.regressions import Harm
 from trueup._plugins.hookspecs import Hooks
 from trueup._plugins.hunks import Hunk, Hunks, by_lines, edits_in, rules_in, text_without
-from trueup._plugins.values import Change
+from trueup._plugins.values import Change, Edit
 from trueup._util.errors import TrueupError
 from trueup._util.text import TextFile
 
@@ -36,6 +37,17 @@ class Suspect:
     """That of its hunks. `None` stands for the whole file."""
     line: int | None = None
     words: str = ""
+
+    def is_of(self, edit: Edit) -> bool:
+        """Whether it is the one that a worker gave this account of. Lines of a stylesheet may have moved since."""
+        path, _, line = edit.source.rpartition(":")
+        if path != self.path or self.key is None:
+            return path == self.path
+        if not path.endswith(_STYLES):
+            return line == str(self.line)
+        return bool(
+            re.search(rf"`{re.escape(edit.property)}: ?{re.escape((edit.now or edit.was or '')[:30])}", self.words)
+        )
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line} ({self.words})" if self.line else self.path

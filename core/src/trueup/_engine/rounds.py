@@ -100,6 +100,10 @@ class Rounds:
             self.workspace.keep(sifted.kept)
             self.best = sifted.measurement
             emit_measurement(self.hooks, self.run, self.best)
+        accounts = self.run.memo.pop("edits", [])
+        self.edits += [
+            edit for edit in accounts if sifted.kept and not any(suspect.is_of(edit) for suspect in sifted.blamed)
+        ]
         outcome = self._outcome(gated, sifted, draft or sifted.whole, hold)
         await self._record(gated, outcome, sifted.measurement or sifted.whole.measurement, hold)
         return outcome
@@ -110,14 +114,13 @@ class Rounds:
         whole = await judge.judge(changes, f"round-{self.count}")
         if whole.measurement and whole.measurement.score is not None:
             self.run.progress(f"Round {self.count}: the score is {whole.measurement.score}")
-        if judge.deterministic:  # it has looked for the edit to blame itself
-            is_kept = whole.measurement and not whole.harms and self._has_gained(whole.measurement)
-            return Sifted(whole, changes, whole.measurement) if is_kept else Sifted(whole)
-        return (
-            await Sieve(judge, f"round-{self.count}", changes, whole).sifted(is_awaited=hold)
-            if whole.harms
-            else Sifted(whole, changes, whole.measurement)
-        )
+        sifted = Sifted(whole, changes, whole.measurement)
+        if judge.deterministic and not (whole.measurement and self._has_gained(whole.measurement)):
+            return Sifted(whole)
+        if whole.harms:
+            sifted = await Sieve(judge, f"round-{self.count}", changes, whole).sifted(is_awaited=hold)
+        is_idle = judge.deterministic and sifted.measurement and not self._has_gained(sifted.measurement)
+        return Sifted(whole, blamed=sifted.blamed) if is_idle else sifted
 
     def _has_gained(self, now: Measurement) -> bool:
         gain = now.gain_over(self.best)
@@ -141,7 +144,9 @@ class Rounds:
 
     def _harm_notes(self, sifted: Sifted, hold: bool) -> list[str]:
         if sifted.whole.harms and not (sifted.kept or hold or self._held):
-            return [f"Round {self.count} made things worse, and was dropped: {in_words(sifted.whole.harms)}."]
+            edits = first_few([str(suspect) for suspect in sifted.blamed])
+            cause = f" To blame: {edits}." if edits else ""
+            return [f"Round {self.count} made things worse, and was dropped: {in_words(sifted.whole.harms)}.{cause}"]
         by_harm: dict[Harm, list[str]] = {}
         for suspect, harm in sifted.blamed.items():
             by_harm.setdefault(harm, []).append(str(suspect))

@@ -13,7 +13,7 @@ import pluggy
 from trueup._config.model import Config, Target
 from trueup._plugins.devices import Connect, Launch, Phone
 from trueup._plugins.hunks import Hunks
-from trueup._plugins.tools import Command, Resource, Tool
+from trueup._plugins.tools import Call, Command, Resource, Tool
 from trueup._plugins.values import Capture, Change, Check, Critic, Design, Run, Stack, Trial, Verdict, Worker, Writer
 
 hookspec = pluggy.HookspecMarker("trueup")
@@ -153,6 +153,11 @@ def trueup_internal_outline(run: Run, app: object, target: Target) -> Awaitable[
     """The lines of the outline of a target's design, with what the app has beside each that differs. Not promised."""
 
 
+@hookspec(firstresult=True)
+def trueup_internal_check(call: Call, project: Path, base: str | None, crops: int) -> Awaitable[dict[str, Any]] | None:
+    """Say what the edits in the user's own files did, as the reply of a tool. Not promised."""
+
+
 class Hooks(Protocol):
     """The same hooks as the caller sees them."""
 
@@ -181,6 +186,9 @@ class Hooks(Protocol):
     def trueup_resources(self) -> list[Sequence[Resource]]: ...
     def trueup_doctor(self) -> list[Callable[[], Awaitable[Sequence[Check]]]]: ...
     def trueup_internal_outline(self, *, run: Run, app: object, target: Target) -> Awaitable[list[str]] | None: ...
+    def trueup_internal_check(
+        self, *, call: Call, project: Path, base: str | None, crops: int
+    ) -> Awaitable[dict[str, Any]] | None: ...
     def trueup_internal_in_place(self) -> object: ...
     def trueup_internal_hunks(self, *, path: str, before: str, after: str) -> Hunks | None: ...
     def trueup_internal_rules(self, *, config: Config) -> list[Sequence[str]]: ...

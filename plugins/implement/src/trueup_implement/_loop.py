@@ -65,7 +65,4 @@ class Loop:
                 refusals=last.refusals,
             )
         )
-        outcome = await rounds.end(deterministic=worker.deterministic)
-        edits = rounds.run.memo.pop("edits", [])
-        rounds.edits += edits if outcome.status == "kept" else ()
-        return outcome
+        return await rounds.end(deterministic=worker.deterministic)

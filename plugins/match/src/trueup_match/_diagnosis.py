@@ -6,6 +6,7 @@ from attrs import frozen
 from playwright.async_api import JSHandle
 
 from trueup import Run, Target
+from trueup_check.internal import note_design
 from trueup_match._compare import Comparer
 from trueup_match._content import split_content
 from trueup_match._model import Overlaid
@@ -28,7 +29,7 @@ async def diagnose(run: Run, app: WebApp, target: Target, match: Comparer) -> Di
     """The page may have the design's sample content afterwards, until the comparer restores it."""
     found = await match.script.evaluate_handle(_REPORT, [match.handle, target.full_page])
     report = json.loads(await found.evaluate("({ json }) => json"))
-    app.watch.note_design(target, report["intent"])
+    note_design(run, target, report["intent"])
     stated, content = await split_content(run, report["content"])
     measured = Measured(
         rows=report["rows"] + stated, content=content, pairs=report["pairs"], coverage=report["coverage"],

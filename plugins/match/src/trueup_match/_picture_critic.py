@@ -7,6 +7,7 @@ from attrs import evolve
 from playwright.async_api import Page
 
 from trueup import Run
+from trueup_check.internal import note_design
 from trueup_match._compare import Comparer
 from trueup_match._designs.decoding import Picture
 from trueup_match._designs.pictures import announce
@@ -53,7 +54,7 @@ async def by_pixels(
         measured.strengths = [*slight, *sifted.strengths]
         await add_sources(measured.rows, diagnosis.subjects, run, page)
     else:
-        app.watch.note_design(sight.target, await sight.script.evaluate(_INTENT, sight.surveyed))
+        note_design(run, sight.target, await sight.script.evaluate(_INTENT, sight.surveyed))
     plain = [difference for difference in left if not (difference.is_effect or difference.is_content)]
     bottom = overlay.diagnosed_height or math.inf
     rows = [_row(difference, labels[difference.node.order]) for difference in plain if difference.rect[TOP] < bottom]

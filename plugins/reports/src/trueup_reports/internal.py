@@ -1,5 +1,7 @@
 """What trueup's own plugins take from this package. Not promised: it may change in any release."""
 
+from trueup_reports._accepted import ACCEPTED_FILE, AcceptedKey, accepted_key, add_accepted, read_accepted, stable
+from trueup_reports._ci import Alert, Case, junit, markdown_literal, sarif, sarif_places
 from trueup_reports._findings import GOOD_ENOUGH, has_nothing_left, merged, standing, with_costs
 from trueup_reports._images import (
     Picture,
@@ -16,11 +18,19 @@ from trueup_reports._page import asset, write_page
 from trueup_reports._pins import pins
 from trueup_reports._reply_size import MAX_TOKENS, first_lines, fitting, shortened, tokens
 from trueup_reports._sentences import aspect, sentence
+from trueup_reports._shard import Shard
 
 __all__ = [
+    "ACCEPTED_FILE",
     "GOOD_ENOUGH",
     "MAX_TOKENS",
+    "AcceptedKey",
+    "Alert",
+    "Case",
     "Picture",
+    "Shard",
+    "accepted_key",
+    "add_accepted",
     "aspect",
     "asset",
     "cropped",
@@ -29,14 +39,20 @@ __all__ = [
     "first_lines",
     "fitting",
     "has_nothing_left",
+    "junit",
     "labelled",
+    "markdown_literal",
     "merged",
     "opened",
     "pins",
+    "read_accepted",
+    "sarif",
+    "sarif_places",
     "sentence",
     "shortened",
     "side_by_side",
     "size_of",
+    "stable",
     "standing",
     "thumbnail",
     "tokens",

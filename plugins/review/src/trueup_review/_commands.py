@@ -10,7 +10,6 @@ from pathlib import Path
 
 from trueup import Call, TrueupError
 from trueup.internal import (
-    CONFIG_NAMES,
     FELL_SHORT,
     IMPACTS,
     OK,
@@ -22,17 +21,17 @@ from trueup.internal import (
     folder_of,
     new_run_id,
     print_json,
-    repository_of,
     reviews_folder,
     say,
     switch,
 )
-from trueup_review._accepted import FILE, without_accepted
+from trueup_reports.internal import ACCEPTED_FILE, Case, Shard, junit, sarif, sarif_places
+from trueup_review._accepted import without_accepted
 from trueup_review._approve import approve
-from trueup_review._ci import Case, Thresholds, cases_of, headline_of, junit, markdown, sarif
+from trueup_review._ci import Thresholds, alerts_of, cases_of, headline_of, markdown
 from trueup_review._reply import record_of
 from trueup_review._run import Request, record, review
-from trueup_review._shards import Shard, merge_shards, save_shard
+from trueup_review._shards import merge_shards, save_shard
 from trueup_review._summary import Review
 
 _ADDRESS = re.compile(r"https?://|(localhost|[\w.-]+:\d+|\[::1\](:\d+)?|[\w-]+(\.[\w-]+)+)(/|$)", re.IGNORECASE)
@@ -47,7 +46,7 @@ def _add_review(sub: ArgumentParser) -> None:
     sub.add_argument("--no-a11y", action="store_true", help="do not check accessibility")
     sub.add_argument("--worker", help="a coding agent to add a written critique, or none (default: TRUEUP_WORKER)")
     sub.add_argument("--browser", type=str.lower, choices=("chromium", "firefox", "webkit"))
-    sub.add_argument("--accept", metavar="REASON", help=f"add all that is found to {FILE}, as known")
+    sub.add_argument("--accept", metavar="REASON", help=f"add all that is found to {ACCEPTED_FILE}, as known")
     sub.add_argument("--shard", metavar="N/M", help="review only the Nth of M shares of the targets")
     sub.add_argument("--parts", type=Path, default=_PARTS, metavar="FOLDER", help=f"for a shard (default: {_PARTS})")
     _add_outcome(sub)
@@ -131,21 +130,13 @@ def _write_files(done: Review, report: Path, cases: list[Case], options: Namespa
     if options.html:
         shutil.copyfile(report, options.html)
     texts: dict[Path | None, Callable[[], str]] = {
-        options.junit: lambda: junit(done, cases),
-        options.sarif: lambda: sarif(done, *_sarif_places(project_dir), cases),
+        options.junit: lambda: junit(f"trueup review of {done.subject}", cases),
+        options.sarif: lambda: sarif(alerts_of(done, cases), *sarif_places(project_dir)),
         options.markdown: lambda: markdown(done, cases),
     }
     for file, text in texts.items():
         if file:
             file.write_text(text(), "utf-8", errors="replace")
-
-
-def _sarif_places(project_dir: str | None) -> tuple[Path, str]:
-    """The review of an address has no folder, so its results go to a file of the one that it was run in."""
-    project = folder_of(project_dir or ".")
-    names = [*CONFIG_NAMES, "package.json", "index.html", "README.md"]
-    anchor = next((name for name in names if (project / name).is_file()), CONFIG_NAMES[0])
-    return project.relative_to(repository_of(project)), f"{anchor}:1"
 
 
 def _show(done: Review, cases: list[Case], copy: Path | None) -> None:

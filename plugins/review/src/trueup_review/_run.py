@@ -33,11 +33,12 @@ from trueup.internal import (
     serving,
     workers_of,
 )
-from trueup_review._accepted import accept, check_accepted, without_accepted
+from trueup_reports.internal import Shard, read_accepted
+from trueup_review._accepted import accept, without_accepted
 from trueup_review._crops import MAX_CROPS, crops_of
 from trueup_review._reply import record_of, reply_of
 from trueup_review._report import write_report
-from trueup_review._shards import Shard
+from trueup_review._shards import share_of
 from trueup_review._summary import Review, plural
 
 
@@ -108,10 +109,10 @@ async def review(call: Call, request: Request, run_id: str) -> Review:
             return Review(
                 run_id=run_id, subject=project.name, measurement=Measurement(()), folder=None, warnings=tuple(warnings)
             )
-        check_accepted(project)
+        read_accepted(project)  # a fault in that file is said before the work, not after it
         planned = await run_sync(_planned, call, request, project, warnings.setdefault)
         names = tuple(target.name for target in planned.targets)
-        planned = evolve(planned, targets=request.shard.of(planned.targets)) if request.shard else planned
+        planned = evolve(planned, targets=share_of(request.shard, planned.targets)) if request.shard else planned
         run = await stack.enter_async_context(read_only(call, planned, run_id, warnings.setdefault))
         run = evolve(run, is_review=True, a11y=request.a11y)
         run, _ = stack.enter_context(emitting(plugins_of(call).hooks, run, _subject(request, planned)))

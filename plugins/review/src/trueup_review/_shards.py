@@ -1,11 +1,10 @@
 """A review in parts: one machine's share of the targets, what it saves, and the parts put together."""
 
 import json
-import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from attrs import evolve, frozen
 from cattrs import BaseValidationError
@@ -13,28 +12,18 @@ from cattrs.preconf.json import make_converter
 
 from trueup import Capture, Critique, Target, TrueupError
 from trueup.internal import Failure, Measurement, Observation, first_few
+from trueup_reports.internal import Shard
 from trueup_review._summary import Review
 
 _VERSION = 1
 _INDEX = "part.json"
 
 
-class Shard(NamedTuple):
-    number: int
-    total: int
-
-    @classmethod
-    def parse(cls, text: str) -> "Shard":
-        found = re.fullmatch(r"\s*(\d{1,4})\s*/\s*(\d{1,4})\s*", text)
-        if not found or not 1 <= int(found[1]) <= int(found[2]):
-            raise TrueupError(f"'{text}' is no shard. Write the second of eight as 2/8.")
-        return cls(int(found[1]), int(found[2]))
-
-    def of(self, targets: Sequence[Target]) -> tuple[Target, ...]:
-        """Dealt in turn, so that no machine gets all of one slow route."""
-        if self.total > len(targets):
-            raise TrueupError(f"There are {len(targets)} targets for {self.total} shards. Use fewer shards.")
-        return tuple(targets[self.number - 1 :: self.total])
+def share_of(shard: Shard, targets: Sequence[Target]) -> tuple[Target, ...]:
+    """Dealt in turn, so that no machine gets all of one slow route."""
+    if shard.total > len(targets):
+        raise TrueupError(f"There are {len(targets)} targets for {shard.total} shards. Use fewer shards.")
+    return tuple(targets[shard.number - 1 :: shard.total])
 
 
 @frozen(kw_only=True)

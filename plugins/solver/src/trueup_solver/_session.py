@@ -16,6 +16,7 @@ from trueup_match.internal import SAME_SCREEN, comparer
 from trueup_solver._candidates.facts import NameFact, PageFact
 from trueup_solver._evaluator import Evaluator, OpenPage
 from trueup_solver._finish.explaining import explained
+from trueup_solver._finish.layouts import Layouts
 from trueup_solver._finish.namesakes import namesakes
 from trueup_solver._finish.pixel_check import PixelCheck
 from trueup_solver._finish.proof import loss_of
@@ -49,15 +50,20 @@ class Solution:
 async def solution(brief: Brief, app: WebApp, targets: Sequence[Target]) -> Solution:
     """A target with no design only has to come to no harm."""
     async with AsyncExitStack() as stack:
-        pages = [await stack.enter_async_context(app.open(target)) for target in targets]
+        pages = [await stack.enter_async_context(app.open(target, quietly=True)) for target in targets]
+        narrowest = min(map(app.width_of, brief.run.targets))
+        measured = await asyncio.gather(*(Layouts.of(app, *own, narrowest) for own in zip(targets, pages, strict=True)))
+        layouts = {target.name: own for target, own in zip(targets, measured, strict=True)}
         sheets: dict[Path, Stylesheet] = {}
         opened = await asyncio.gather(*(_opened(brief, app, *each) for each in zip(targets, pages, strict=True)))
         for _, own in opened:
             sheets |= own
-        return await _solved(brief, app, [page for page, _ in opened], sheets)
+        return await _solved(brief, app, [page for page, _ in opened], sheets, layouts)
 
 
-async def _solved(brief: Brief, app: WebApp, pages: list[OpenPage], sheets: dict[Path, Stylesheet]) -> Solution:
+async def _solved(
+    brief: Brief, app: WebApp, pages: list[OpenPage], sheets: dict[Path, Stylesheet], layouts: dict[str, Layouts]
+) -> Solution:
     run, designed = brief.run, [page for page in pages if page.has_design]
     if not designed:
         return Solution()
@@ -81,7 +87,8 @@ async def _solved(brief: Brief, app: WebApp, pages: list[OpenPage], sheets: dict
     costs = Costs(conventions, ems, 1 if all(page.is_exact or page.has_layers for page in designed) else _UNSURE)
     before = await _loss(designed)
     await evaluator.start()
-    search, guard = Search(evaluator, conventions, costs, rules, variables, run.progress), Guard(app, evaluator, rules)
+    search = Search(evaluator, conventions, costs, rules, variables, run.progress)
+    guard = Guard(run, app, evaluator, rules, layouts)
     scales = {id(scale): scale for page in designed if (scale := await scale_for(run, page.target))}
 
     pixels = PixelCheck(app, evaluator, conventions, rules)
@@ -110,7 +117,7 @@ async def _solved(brief: Brief, app: WebApp, pages: list[OpenPage], sheets: dict
         await search.resume()
         if await finish():  # an edit may have been of use only beside one that was dropped
             await finish()
-    if not evaluator.patch and evaluator.open and not app.watch.edits:
+    if not evaluator.patch and evaluator.open and not app.edits:
         cause = (
             "each edit that it found would break the layout at some width" if guard.has_dropped else _why_stuck(brief)
         )

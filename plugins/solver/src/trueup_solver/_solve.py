@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from trueup import Brief, Target, TrueupError
 from trueup.internal import record_edits
+from trueup_check.internal import Gate
 from trueup_solver._finish.proof import Proof
 from trueup_solver._finish.tokens import snap
 from trueup_solver._session import solution
@@ -24,10 +25,11 @@ async def solve(brief: Brief) -> None:
         return
     has_edited = False
     # It goes on until nothing helps, so it has more to do only after another worker's edits.
-    if run.memo.get("solver.left") != app.watch.edits:
+    # What was taken back of its last turn, it would only find again.
+    if run.memo.get("solver.left") != app.edits and not brief.refusals:
         for targets in _batches(brief):
             has_edited |= await _repair(brief, app, targets)
-        run.memo["solver.left"] = app.watch.edits
+        run.memo["solver.left"] = app.edits
     if not has_edited:
         await snap(brief, app)
 
@@ -49,22 +51,21 @@ def _batches(brief: Brief) -> Iterator[list[Target]]:
 
 
 async def _repair(brief: Brief, app: WebApp, targets: Sequence[Target]) -> bool:
-    """Says whether it wrote an edit. Another route is opened for the search only once a patch has harmed it."""
-    watch = app.watch
+    """Says whether it wrote an edit. Another page is opened for the search only once a patch has harmed it.
+
+    Harm that the search cannot see, as in dark mode or on hover, is left to the round to take back.
+    """
     while True:
         found = await solution(brief, app, targets)
         if not found.patch:
             return False
         proof = Proof(brief.run, app, found.targets, found.sheets)
         written = await proof.write(found.patch, found.before, found.after)
-        harmed = {view.target for view, _ in watch.regressions(await watch.visit_routes(), watch.latest_intent)}
-        if not harmed:
+        harmed = dict.fromkeys(own.target for own in await Gate.of(brief.run, app).regressions() if own.is_plain)
+        if not (
+            new := [target for target in harmed if target not in targets][: _MAX_PAGES + _WITNESSES - len(targets)]
+        ):
             record_edits(brief.run, [edit for change, edit in found.edits.items() if change.block in written])
             return bool(written)
         await proof.show({}, found.patch)
-        if not (new := [route for route in watch.routes if route.name in harmed and route not in targets]):
-            brief.run.warn(
-                f"The built-in worker made no edit: its patch broke the layout of {', '.join(sorted(harmed))}."
-            )
-            return False
         targets = [*targets, *new]

@@ -3,16 +3,17 @@
 import asyncio
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from playwright.async_api import JSHandle
-
+from trueup import Run
+from trueup_check.internal import Health, Intent, harm_in_words, harms_between, note_design
 from trueup_solver._evaluator import Evaluator, OpenPage, Trial
+from trueup_solver._finish.layouts import Layouts, View
 from trueup_solver._finish.remedies import Remedy, remedies
 from trueup_solver._patch.breakpoints import NewRules
 from trueup_solver._patch.declarations import assigned, longhands, parts_of
 from trueup_solver._patch.patch import Change, Patch, changes_of, lines_in, with_lines, without
-from trueup_web.internal import HEALTH, Block, Health, View, WebApp, load_script
+from trueup_web.internal import Block, WebApp
 
 _MAX_REMEDIES = 12
 _HARMLESS = 0.3
@@ -21,11 +22,15 @@ _MAX_SWEEPS = 4
 
 
 class Guard:
-    def __init__(self, app: WebApp, evaluator: Evaluator, rules: NewRules) -> None:
-        self._watch = app.watch
+    def __init__(
+        self, run: Run, app: WebApp, evaluator: Evaluator, rules: NewRules, layouts: Mapping[str, Layouts]
+    ) -> None:
+        """`layouts` are by the name of a target."""
+        self._run = run
+        self._app = app
+        self._layouts = layouts
         self._evaluator = evaluator
         self._rules = rules
-        self._scripts: list[JSHandle] = []
         self._own: dict[View, Health] = {}
         self._worth: dict[Change, float] = {}
         self._widths: dict[tuple[Block, str], set[int]] = {}
@@ -46,7 +51,6 @@ class Guard:
         evaluator, count = self._evaluator, len(self.barred)
         if not evaluator.patch:
             return False
-        self._scripts = self._scripts or [await load_script(each.page, HEALTH) for each in evaluator.pages]
         for sweep in range(_MAX_SWEEPS + 1):
             await self._prepare()
             found = [each for own in await asyncio.gather(*map(self._first_regressed, evaluator.pages)) for each in own]
@@ -55,9 +59,7 @@ class Guard:
                 await self._clear(page, view)
             if found and sweep == _MAX_SWEEPS:
                 await evaluator.show({})
-            await asyncio.gather(
-                *(self._resize(page, view) for page in evaluator.pages for view in self._watch.views(page.target)[:1])
-            )
+            await asyncio.gather(*(self._resize(page, View(page.target.name, page.width)) for page in evaluator.pages))
             await evaluator.pair()
             if not found:
                 break
@@ -81,23 +83,26 @@ class Guard:
         self._remedies = {each: -gain for each, gain in zip(cures, gains[len(changes) :], strict=True)}
         for page, intent in zip(evaluator.pages, await evaluator.ask("evaluator => evaluator.release()"), strict=True):
             if intent:
-                self._watch.note_design(page.target, intent)
-        healths = await asyncio.gather(*map(Health.of, self._scripts))
+                note_design(self._run, page.target, intent)
+        healths = await asyncio.gather(*(Health.of(self._layouts[page.target.name].script) for page in evaluator.pages))
         self._own = {
             View(page.target.name, page.width): health for page, health in zip(evaluator.pages, healths, strict=True)
         }
 
     async def _resize(self, page: OpenPage, view: View) -> None:
-        await self._watch.resize(page.page, self._scripts[self._evaluator.pages.index(page)], view)
+        await self._app.resize(page.page, view.width, self._layouts[view.target].height)
 
     async def _regressions(self, page: OpenPage, view: View, health: Health | None = None) -> list[str]:
-        health = health or await Health.of(self._scripts[self._evaluator.pages.index(page)])
-        found = self._watch.regressions({view: health}, self._watch.intent(self._own))
-        return [each for _, each in found if _kind(each) not in self._innate.get(view, ())]
+        layouts = self._layouts[page.target.name]
+        own = {at.target: (self._layouts[at.target].at_start[at], now) for at, now in self._own.items()}
+        intent = Intent.of(self._run, own)
+        harms = harms_between(layouts.at_start[view], health or await Health.of(layouts.script))
+        found = [harm_in_words(harm) for harm in harms if not intent.excuses(harm)]
+        return [words for words in found if _kind(words) not in self._innate.get(view, ())]
 
     async def _first_regressed(self, page: OpenPage) -> list[tuple[OpenPage, View]]:
         found = []
-        for view in self._watch.views(page.target):
+        for view in self._layouts[page.target.name].at_start:
             await self._resize(page, view)
             found += [(page, view)] * bool(await self._regressions(page, view, self._own.get(view)))
         return found

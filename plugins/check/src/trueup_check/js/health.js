@@ -1,8 +1,9 @@
-// What a visitor would call broken on the page as it is now. health.py compares two such reports.
+// What a visitor would call broken on the page as it is now. _health.py compares two such reports.
 
 import {
   clippersOf,
   collisions,
+  isCutSideways,
   isEmpty,
   isFilled,
   isLayer,
@@ -13,11 +14,15 @@ import {
   sidewaysOverflow,
   unclipped,
   wordsOf,
-} from "../_checks/lines.js";
-import { everywhere, isVisible, parentOf, textNodes } from "../_util/dom.js";
-import { contrastOf } from "./contrast.js";
+} from "trueup_web/_checks/lines.js";
+import { everywhere, isVisible, parentOf, textNodes } from "trueup_web/_util/dom.js";
+import { contrastOf, contrastOfIcon } from "./contrast.js";
+import { allRules, breakpointsIn } from "./rules.js";
 
-/** @import { Line, Rect } from "../_checks/lines.js" */
+/**
+ * @import { Line } from "trueup_web/_checks/lines.js"
+ * @import { Contrast } from "./contrast.js"
+ */
 
 /** A narrower box is a badge or a button, whose place says little about the page's centre. */
 const MIN_BLOCK = 200;
@@ -29,6 +34,9 @@ const MIN_INSET = 40;
 const MIN_CARD_HEIGHT = 80;
 /** Each hit test scrolls the page. */
 const MAX_HIT_TESTS = 200;
+/** What has to be seen and has no text node: icons, and the fields that are typed into. */
+const MARKS =
+  "svg:not(svg *), textarea, select, input:not([type=hidden], [type=checkbox], [type=radio], [type=range], [type=color])";
 
 /** Names that outlast an edit: a label, and its number among those alike. @template T @param {T[]} items @param {(item: T) => string} label */
 function keyed(items, label) {
@@ -130,25 +138,17 @@ function inReach(lines) {
   return lines.filter((line) => unclipped([line]).some(({ ink }) => !isEmpty(shared(ink, page))) || scrolls(line));
 }
 
-/** By what share each image is wider or narrower than its file. */
-function distortions() {
-  const images = /** @type {HTMLImageElement[]} */ (everywhere("img"));
-  const names = keyed(
-    images,
-    ({ src }) =>
-      src
-        .slice(0, 300)
-        .replace(/[?#].*/, "")
-        .split("/")
-        .at(-1) ?? "",
-  );
-  return images.flatMap((image) => {
-    const { objectFit, width, height } = getComputedStyle(image);
-    const ratio = Number.parseFloat(width) / Number.parseFloat(height) / (image.naturalWidth / image.naturalHeight);
-    const keepsShape = objectFit !== "fill" || /\.svg(\?|$)|^data:image\/svg/.test(image.currentSrc);
-    const isJudged = !keepsShape && isVisible(image) && image.width > MIN_IMAGE && Number.isFinite(ratio);
-    return [[names.get(image), isJudged ? Math.abs(ratio - 1) : 0]];
-  });
+/** @param {Element} image */
+const nameOfImage = (image) => image.getAttribute("alt")?.trim() || "a picture";
+
+/** By what share it is wider or narrower than its file. @param {Element} element */
+function distortionOf(element) {
+  const image = /** @type {HTMLImageElement} */ (element);
+  const { objectFit, width, height } = getComputedStyle(image);
+  const ratio = Number.parseFloat(width) / Number.parseFloat(height) / (image.naturalWidth / image.naturalHeight);
+  const keepsShape = objectFit !== "fill" || /\.svg(\?|$)|^data:image\/svg/.test(image.currentSrc);
+  const isJudged = !keepsShape && isVisible(image) && image.width > MIN_IMAGE && Number.isFinite(ratio);
+  return isJudged ? Math.abs(ratio - 1) : 0;
 }
 
 /** How far each block that could be seen to be centred is from the window's centre. @param {Element[]} elements */
@@ -190,59 +190,72 @@ function offsets(elements) {
   ];
 }
 
+/** Whether a line reaches out of a window that cannot be scrolled to it. @param {Line} line */
+function isCutOff({ element, ink }) {
+  const isOut = ink.left + scrollX < -SLACK || ink.right + scrollX > innerWidth + SLACK;
+  const isFixed = () => [...outwards(element)].some((at) => getComputedStyle(at).position === "fixed");
+  return isOut && ((ink.left < 0 && document.dir !== "rtl") || isCutSideways() || isFixed());
+}
+
+/** What an icon or a field is known by. @param {Element} element */
+function nameOfMark(element) {
+  const owner = element.closest("a, button, summary, label, [aria-label]") ?? element.parentElement ?? element;
+  const given = [element.getAttribute("placeholder"), element.getAttribute("name"), owner.ariaLabel, owner.textContent];
+  return (given.find((words) => words?.trim()) ?? element.localName).trim().replace(/\s+/g, " ").slice(0, 40);
+}
+
 /**
- * @typedef {{sideways: number, texts: string[], shown: Record<string, ReturnType<typeof contrastOf>>, overlapping: string[],
- *   overflowing: string[], insets: Record<string, number>, distortions: Record<string, number>, offsets: Record<string, number>}} Health
+ * @typedef {{sideways: number, texts: string[], shown: Record<string, Contrast>, marks: Record<string, Contrast>,
+ *   overlapping: string[], overflowing: string[], cut: string[], insets: Record<string, number>,
+ *   distortions: Record<string, number>, offsets: Record<string, number>}} Health
  */
 
-export function report() {
-  const names = keyed(textNodes(), wordsOf);
-  const named = (/** @type {Text[]} */ nodes) => [...new Set(nodes)].flatMap((node) => names.get(node) ?? []);
-  const elements = everywhere("body *:not(svg *)").filter((each) => parentOf(each) && isVisible(each));
-  const lines = linesOfText();
+/**
+ * The report, and the way from one of its keys back to the element.
+ * @param {Element[] | null} scope The elements to report on, if not all.
+ * @param {boolean} mayBeCovered Whether to look for boxes that lie over them.
+ */
+export function survey(scope = null, mayBeCovered = true) {
+  const isText = (/** @type {Node} */ node) => node instanceof Text && !!node.data.trim();
+  const nodes = scope
+    ? /** @type {Text[]} */ (scope.flatMap(({ childNodes }) => [...childNodes].filter(isText)))
+    : textNodes();
+  const names = keyed(nodes, wordsOf);
+  const named = (/** @type {Line[]} */ some) => [...new Set(some.flatMap(({ node }) => names.get(node) ?? []))];
+  const elements = mayBeCovered ? everywhere("body *:not(svg *)").filter((at) => parentOf(at) && isVisible(at)) : [];
+  const lines = linesOfText(nodes);
   const [reached, shown] = [inReach(lines), unclipped(lines)];
   const hidden = new Set(covered(shown, elements));
   const readable = reached.filter(({ node }) => !hidden.has(node));
+  const [marks, images] = [MARKS, "img"].map((kind) => scope?.filter((at) => at.matches(kind)) ?? everywhere(kind));
+  const [markNames, imageNames] = [keyed(marks, nameOfMark), keyed(images, nameOfImage)];
+  const contrastOfMark = (/** @type {Element} */ mark) =>
+    mark.matches("svg") ? contrastOfIcon(mark) : contrastOf(mark);
   /** @type {Health} */
   const health = {
     sideways: sidewaysOverflow(),
     texts: [...names.values()],
     shown: Object.fromEntries(readable.map(({ node, element }) => [names.get(node), contrastOf(element)])),
-    overlapping: named([...collisions(shown)].flatMap(({ one, other }) => [one.node, other.node])),
-    overflowing: named(reached.filter(overflows).map(({ node }) => node)),
+    marks: Object.fromEntries(marks.filter(isVisible).map((mark) => [markNames.get(mark), contrastOfMark(mark)])),
+    overlapping: named([...collisions(shown)].flatMap(({ one, other }) => [one, other])),
+    overflowing: named(reached.filter(overflows)),
+    cut: named(shown.filter(isCutOff)),
     insets: Object.fromEntries([...insets(readable)].map(([node, inset]) => [names.get(node), inset])),
-    distortions: Object.fromEntries(distortions()),
-    offsets: Object.fromEntries(offsets(elements)),
+    distortions: Object.fromEntries(images.map((image) => [imageNames.get(image), distortionOf(image)])),
+    offsets: scope ? {} : Object.fromEntries(offsets(elements)),
   };
-  return JSON.stringify(health);
+  const elementOf = (/** @type {string} */ kind, /** @type {string} */ key) => {
+    const [node] =
+      [...(kind === "mark-contrast" ? markNames : kind === "stretched" ? imageNames : names)].find(
+        ([, name]) => name === key,
+      ) ?? [];
+    return node instanceof Text ? node.parentElement : (node ?? null);
+  };
+  return { health, elementOf };
 }
 
-/** The narrowest width of each range that the page's media queries mark out. */
-export function breakpoints() {
-  /** @type {(rules: CSSRuleList) => string[]} */
-  const queries = (rules) =>
-    [...rules].flatMap((rule) => {
-      if (rule instanceof CSSMediaRule) return rule.conditionText;
-      if (rule instanceof CSSImportRule) return rule.styleSheet ? ofSheet(rule.styleSheet) : [];
-      return rule instanceof CSSGroupingRule ? queries(rule.cssRules) : [];
-    });
-  const ofSheet = (/** @type {CSSStyleSheet} */ sheet) =>
-    sheet.href && new URL(sheet.href).origin !== location.origin
-      ? []
-      : [sheet.media.mediaText, ...queries(sheet.cssRules)];
-  const bounds = [...document.styleSheets]
-    .flatMap(ofSheet)
-    .join()
-    .matchAll(/(min-width:|max-width:|width [<>]=?) ?([\d.]+)(px|r?em)/g);
-  const starts = [...bounds].map(([, kind, number, unit]) => {
-    const width = Number(number) * (unit === "px" ? 1 : 16);
-    return /max|<=|>$/.test(kind) ? Math.floor(width) + 1 : Math.ceil(width);
-  });
-  return [...new Set(starts)];
-}
+export const report = () => JSON.stringify(survey().health);
 
-/** Whether the page may take a moment to follow a new size of its window. */
-export const isDynamic = () => document.scripts.length > 0 || !!document.querySelector("picture, img[srcset]");
+export const breakpoints = () => breakpointsIn(allRules().flatMap(({ around }) => around.filter(isQuery)));
 
-export const imagesLoaded = () =>
-  Promise.allSettled([...document.images].filter(({ complete }) => !complete).map((image) => image.decode()));
+const isQuery = (/** @type {string} */ head) => head.startsWith("@media");

@@ -1,0 +1,8 @@
+// What a page needs once its window has another size or colour scheme.
+
+/** Whether it may take a moment to follow. */
+export const isDynamic = () => document.scripts.length > 0 || !!document.querySelector("picture, img[srcset]");
+
+export async function imagesLoaded() {
+  await Promise.allSettled([...document.images].filter(({ complete }) => !complete).map((image) => image.decode()));
+}

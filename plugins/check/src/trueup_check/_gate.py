@@ -1,0 +1,101 @@
+"""The check as a trial of each round: the app after a worker's edits, against the app as it was at the start."""
+
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from anyio.to_thread import run_sync
+
+from trueup import Run, Target
+from trueup.internal import hooks_of
+from trueup_check._comparison import Setting
+from trueup_check._freezing import Freezer, scheme_of
+from trueup_check._health import Intent
+from trueup_check._pages import Crawl, by_name, detected_routes, screens_of
+from trueup_check._results import Harm, View
+from trueup_check._sentences import circumstances, harm_in_words
+from trueup_check._site import SiteComparison
+from trueup_check._toggles import Scripts, scripts_in
+from trueup_web.internal import WebApp
+
+_MEMO = "check.gate"
+
+
+class Regression(NamedTuple):
+    harm: Harm
+    view: View
+    target: Target
+    """The run's own that is nearest to the view, or one that opens the page."""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the target shows it with no more than a change of width."""
+        return self.view.state is None and self.view.scheme == scheme_of(self.target)
+
+    def __str__(self) -> str:
+        where = f"at {self.view.width} px wide{circumstances(self.view)}"
+        return f"{where}, '{self.target.name}' {harm_in_words(self.harm)}"
+
+
+class Gate:
+    def __init__(self, run: Run, app: WebApp) -> None:
+        self._run = run
+        self._app = app
+        self._folder = tempfile.TemporaryDirectory(prefix="trueup-")
+        app.on_close(self._folder.cleanup)
+        self._start: tuple[Crawl, Scripts] | None = None
+        self._last: tuple[Mapping[str, bytes | None], SiteComparison, list[Regression]] | None = None
+
+    @classmethod
+    def of(cls, run: Run, app: WebApp) -> Self:
+        if _MEMO not in run.memo:
+            run.memo[_MEMO] = cls(run, app)
+        gate: Self = run.memo[_MEMO]
+        return gate
+
+    async def failure(self) -> str | None:
+        """Its first call, before any edit, freezes the pages."""
+        if not self._start:
+            await self._freeze()
+            return None
+        firsts: dict[str, Regression] = {}
+        for regression in await self.regressions():
+            is_of_state = regression.harm.kind == "state-lost"
+            firsts.setdefault(harm_in_words(regression.harm) + regression.harm.key * is_of_state, regression)
+        return "\n".join(map(str, firsts.values())) or None
+
+    async def regressions(self) -> list[Regression]:
+        """As the files are now, less what the designs ask for."""
+        if not self._start:  # the plugin is switched off
+            return []
+        if not (self._last and self._last[0] == self._app.edits):
+            self._last = await self._compared()
+        _, site, found = self._last
+        intent = Intent.of(self._run, site.healths)
+        return [
+            regression
+            for regression in found
+            if not intent.excuses(regression.harm, is_as_designed=regression.is_plain)
+        ]
+
+    async def _freeze(self) -> None:
+        run, app = self._run, self._app
+        run.progress("Looking at the app's other pages")
+        scripts = await run_sync(scripts_in, run.folder)
+        crawl = Crawl(Freezer(app, Path(self._folder.name), scripts.may_follow_window))
+        await crawl.run(screens_of(run.targets, app.width_of), await run_sync(detected_routes, hooks_of(run), run))
+        self._start = crawl, scripts
+
+    async def _compared(self) -> tuple[Mapping[str, bytes | None], SiteComparison, list[Regression]]:
+        assert self._start
+        (crawl, scripts), edits = self._start, self._app.edits
+        setting = Setting(toggles=scripts.toggles, is_repair=True)
+        site = SiteComparison(before=crawl, freezer=crawl.freezer, setting=setting, screens=by_name(crawl.screens))
+        found = []
+        for page in await site.run(list(edits)):
+            screen = crawl.screens[page.page]
+            for harm, view in ((seen.harm, view) for seen in page.sightings for view in seen.views):
+                nearest = min(screen.targets, key=lambda own: abs(self._app.width_of(own) - view.width), default=None)
+                found += [Regression(harm, view, nearest or screen.target)] if harm else []
+        return edits, site, found

@@ -1,0 +1,122 @@
+"""What a check finds. These are values: `_sentences.py` puts them into words."""
+
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from attrs import field, frozen
+
+Scheme: TypeAlias = Literal["light", "dark"]
+Kind: TypeAlias = Literal[
+    "sideways-scroll", "overlap", "hidden", "removed", "overflow", "cut-off", "against-edge", "contrast",
+    "mark-contrast", "stretched", "off-centre", "state-lost", "states-merged", "stays-shown", "collapsed",
+    "unreachable", "page-error", "page-fails", "app-fails",
+]  # fmt: skip
+
+
+@frozen
+class Contrast:
+    ratio: float
+    ink: str
+    ground: str
+
+
+@frozen
+class Harm:
+    """One way in which a view is worse. Two of another size are equal."""
+
+    kind: Kind
+    key: str = ""
+    """Its subject's words, a line end, and its number among those with these words."""
+    amount: float = field(default=0, eq=False)
+    """Pixels, or a ratio of contrast."""
+    contrast: Contrast | None = field(default=None, eq=False)
+    other: str = ""
+    """The thing that its subject now looks like."""
+
+    @property
+    def subject(self) -> str:
+        return self.key.rpartition("\n")[0] or self.key
+
+
+@frozen
+class State:
+    name: str
+    """`hover`, `active`, `focus`, `open`, or a simple selector."""
+    element: str
+    is_on: bool = True
+
+
+@frozen
+class View:
+    page: str
+    width: int
+    scheme: Scheme = "light"
+    state: State | None = None
+
+
+@frozen(kw_only=True)
+class Edit:
+    """A difference in what the browser was sent."""
+
+    kind: Literal["style", "attribute", "content", "untraced"]
+    subject: str
+    """A selector, or what an element is called."""
+    context: str = ""
+    """The at-rules around it, or more words of its element."""
+    property: str
+    was: str | None
+    now: str | None
+    can_take_back: bool = False
+
+
+@frozen(kw_only=True)
+class Sighting:
+    """An edit that shows, or a harm, on one page."""
+
+    harm: Harm | None = None
+    edit: Edit | None = None
+    """Of a harm, the one to blame."""
+    source: str | None = None
+    """`file:line` of that edit, or the file alone if the line is in doubt."""
+    element: str = ""
+    views: tuple[View, ...]
+    picture: Path | None = None
+    """Of the first view: before on the left, and after on the right."""
+    accepted: str | None = None
+    """The reason, if it is a known one."""
+
+    @property
+    def cause(self) -> object:
+        """The same for all that are reported as one."""
+        has_line = bool(self.source and self.source.rpartition(":")[2].isdigit())
+        return self.harm and self.harm.kind, self.source if has_line else self.edit
+
+
+@frozen(kw_only=True)
+class PageResult:
+    page: str
+    fate: Literal["compared", "same", "out of reach", "added", "removed", "failed", "dead link"]
+    views: tuple[View, ...] = ()
+    """Those at rest."""
+    states: int = 0
+    sightings: tuple[Sighting, ...] = ()
+
+
+@frozen(kw_only=True)
+class LogicChange:
+    source: str
+    reason: str
+
+
+@frozen(kw_only=True)
+class Result:
+    subject: str
+    base: str
+    """The commit that was compared with."""
+    files: tuple[str, ...] = ()
+    pages: tuple[PageResult, ...] = ()
+    logic: tuple[LogicChange, ...] = ()
+    scores: tuple[int | None, int | None] = (None, None)
+    """Before and after."""
+    not_checked: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()

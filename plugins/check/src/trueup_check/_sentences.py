@@ -1,0 +1,95 @@
+"""Puts what a check found into words."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+
+from trueup.internal import first_few
+from trueup_check._results import Edit, Harm, Kind, State, View
+
+RULES: Mapping[Kind, tuple[str, str]] = {
+    "sideways-scroll": ("A page fits its window", "scrolls sideways by {amount:.0f} px"),
+    "overlap": ("Text does not lie on other text", "has text on top of {quoted}"),
+    "hidden": ("Text that showed still shows", "no longer shows {quoted}"),
+    "removed": ("A repair removes no text", "no longer shows {quoted}"),
+    "overflow": ("Text stays inside its box", "lets {quoted} overflow its box"),
+    "cut-off": ("Text stays inside the window", "has {quoted} cut off by the edge of the window"),
+    "against-edge": ("A repair keeps a card's padding", "has {quoted} against the edge of its card"),
+    "contrast": ("Text stays readable", "shows {quoted} with a contrast of only {amount:.1f}:1"),
+    "mark-contrast": (
+        "Icons and fields stay visible",
+        "shows the icon or field {quoted} with a contrast of only {amount:.1f}:1",
+    ),
+    "stretched": ("Images keep their shape", "stretches the image {quoted}"),
+    "off-centre": ("A repair keeps what is centred", "has {subject} {amount:.0f} px off centre"),
+    "state-lost": ("A state that showed still shows", "no longer shows any sign of that state"),
+    "states-merged": ("Two states that looked different still do", "shows {subject} just like {other}"),
+    "stays-shown": ("What is hidden goes away", "still shows {subject}, which should be hidden"),
+    "collapsed": ("Images keep a size", "gives {subject} no size"),
+    "unreachable": ("Controls can still be clicked", "lets no click reach {subject}"),
+    "page-error": ("A page has no new errors", "has a new fault: {subject}"),
+    "page-fails": ("A page still opens", "no longer opens: {subject}"),
+    "app-fails": ("The app still starts", "is not served, as the app no longer starts: {subject}"),
+}
+"""For each kind of harm: what is asked of a page, and the end of a sentence whose subject is the page."""
+_STATES = {"hover": "the pointer on {}", "active": "{} pressed", "focus": "the focus on {}", "open": "{} open"}
+_LONGEST_QUOTE = 40
+_LONGEST_VALUE = 120
+
+
+def harm_in_words(harm: Harm) -> str:
+    quoted = json.dumps(harm.subject[:_LONGEST_QUOTE], ensure_ascii=False)
+    return RULES[harm.kind][1].format(subject=harm.subject, quoted=quoted, amount=harm.amount, other=harm.other)
+
+
+def state_name(state: State | None) -> str:
+    if not state:
+        return "rest"
+    return ("" if state.is_on else "not ") + state.name.strip(":[]")
+
+
+def circumstances(view: View) -> str:
+    """Empty for the light scheme at rest, and else it starts with a space."""
+    words = " in dark mode" * (view.scheme == "dark")
+    if not (state := view.state):
+        return words
+    return f"{words} with {_STATES.get(state.name, '{} ' + _escaped(state_name(state))).format(state.element)}"
+
+
+def _escaped(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def regression_in_words(harm: Harm, view: View) -> str:
+    return f"At {view.width} px{circumstances(view)}, {view.page} {harm_in_words(harm)}."
+
+
+def short(value: str | None) -> str:
+    words = " ".join((value or "").split())
+    return words[:_LONGEST_VALUE] + "…" * (len(words) > _LONGEST_VALUE)
+
+
+def plain_selector(selector: str) -> str:
+    """As its author wrote it. In a frozen page, an attribute stands for each state."""
+    return re.sub(r'\[data-trueup-state~="?([\w-]+)"?\]', r":\1", selector)
+
+
+def edit_in_words(edit: Edit) -> str:
+    was, now = short(edit.was), short(edit.now)
+    if edit.property == "element":
+        return f"{edit.subject} is {'added' if now else 'removed'}"
+    values = f"{was} → {now}" if was and now else f"{now} is added" if now else f"{was} is removed" if was else "differ"
+    inside = f" in {edit.context}" if edit.kind == "style" and "@media" in edit.context else ""
+    return f"{short(plain_selector(edit.subject))}{inside}: {edit.property} {values}"
+
+
+def where_in_words(views: Sequence[View]) -> str:
+    """The pages, and the widths, scheme and states where not all show it."""
+    pages = list(dict.fromkeys(view.page for view in views))
+    widths = sorted({view.width for view in views})
+    parts = [first_few(pages), f"{widths[0]} to {widths[-1]} px" if len(widths) > 1 else f"{widths[0]} px"]
+    if all(view.scheme == "dark" for view in views):
+        parts.append("dark mode")
+    if all(view.state for view in views):
+        parts.append(first_few(list(dict.fromkeys(state_name(view.state) for view in views))))
+    return " · ".join(parts)

@@ -1,0 +1,25 @@
+// What is read from a page of the running app, before it is frozen.
+
+import { everywhere } from "trueup_web/_util/dom.js";
+
+/** Attributes by which Rails, Turbo, htmx and Livewire make a link do more than lead somewhere. */
+const ACTS =
+  "[download], [data-method], [data-turbo-method], [data-confirm], [data-turbo-confirm], [hx-post], [hx-put], [hx-delete], [onclick*=confirm]";
+
+/** Each link to the app itself: its route, and its words. @returns {[string, string][]} */
+export const links = () =>
+  everywhere("a[href]")
+    .filter((link) => link instanceof HTMLAnchorElement)
+    .filter((link) => link.origin === location.origin && !link.matches(ACTS))
+    .map(({ pathname, search, hash, textContent }) => [
+      pathname + search + (/^#!?\//.test(hash) ? hash : ""),
+      textContent?.trim().slice(0, 80) ?? "",
+    ]);
+
+/** Changes when a script changes the page. */
+export function digest() {
+  const html = document.documentElement.outerHTML;
+  let hash = document.styleSheets.length;
+  for (let n = 0; n < html.length; n++) hash = (hash * 31 + html.charCodeAt(n)) | 0;
+  return hash;
+}

@@ -1,0 +1,62 @@
+// Runs inside the frame of one version of a page. What needs that frame's own window is reached through here.
+
+import { labelOf } from "trueup_web/_sources/locate.js";
+import { everywhere, parentOf, roots } from "trueup_web/_util/dom.js";
+import { survey } from "./health.js";
+import { isRendered, looksOf } from "./looks.js";
+import { hasDoubtfulGround, isReachable, isUnreadButShown } from "./reach.js";
+import { allRules, isActive } from "./rules.js";
+import { hosts, relaxed } from "./selectors.js";
+import { candidates, darkSwitch, entering, isOut, lineage, revealing, selected, stateTest } from "./states.js";
+
+/** @import { Toggles } from "./states.js" @typedef {ReturnType<typeof sideOf>} Side */
+
+/** The browser's own focus ring, which loses to any rule of the page. */
+const FOCUS_RING = "@layer trueup{[data-trueup-state~=focus-visible]{outline:auto 1px -webkit-focus-ring-color}}";
+
+/** An endless animation has no last frame, so it is dropped. */
+function settle() {
+  for (const animation of roots().flatMap((root) => root.getAnimations())) {
+    if (!(animation.timeline instanceof DocumentTimeline) || !animation.playbackRate) continue;
+    if (animation.effect?.getComputedTiming().endTime === Infinity) animation.cancel();
+    else animation.finish();
+  }
+}
+
+/** @param {Toggles} toggles */
+export function sideOf(toggles) {
+  // No script can put a field into this state. The snapshot has done the same to `:hover` and its like.
+  for (const style of everywhere("style").filter(({ textContent }) => textContent?.includes(":user-invalid")))
+    style.textContent = style.textContent?.replaceAll(":user-invalid", "[data-trueup-state~=invalid]") ?? "";
+  const rules = allRules();
+  document.head.prepend(Object.assign(document.createElement("style"), { textContent: FOCUS_RING }));
+  const isState = stateTest(toggles);
+  const elements = everywhere("*").filter((element) => !element.matches("head, head *, style"));
+  /** @type {Map<string, Element[]>} */
+  const known = new Map();
+  /** What a selector could match in any state. @param {string} selector */
+  const reach = (selector) => {
+    if (!known.has(selector)) known.set(selector, selected(relaxed(selector, isState)));
+    return known.get(selector) ?? [];
+  };
+  const withContent = rules.filter(
+    ({ text, selector }) => /(^| )content:/.test(text) && /:(before|after)/.test(selector),
+  );
+  const decorated = new Set(withContent.flatMap(({ selector }) => reach(selector)));
+  return {
+    window,
+    rules,
+    elements,
+    reach,
+    relaxed: (/** @type {string} */ selector) => relaxed(selector, isState),
+    matching: (/** @type {string} */ selector) => selected(hosts(selector)),
+    looks: (/** @type {Element[]} */ some) => {
+      settle();
+      return looksOf(some, decorated);
+    },
+    candidates: () => [...candidates(rules, toggles)],
+    darkSwitch: () => darkSwitch(rules, toggles),
+    ...{ allRules, entering, hasDoubtfulGround, isActive, isOut, isReachable, isRendered, isUnreadButShown },
+    ...{ labelOf, lineage, parentOf, revealing, selected, settle, survey },
+  };
+}

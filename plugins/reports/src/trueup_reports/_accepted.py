@@ -1,0 +1,98 @@
+"""The file of findings that a team knows of and has accepted. It is kept in the repository."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from trueup import TextFile, TrueupError
+from trueup.internal import write_atomically
+
+ACCEPTED_FILE = "trueup-accepted.yaml"
+_VERSION = 1
+_HEAD = f"""# Known findings. Only others fail a review or a check. Delete an entry to have it count again.
+version: {_VERSION}
+accepted:
+"""
+_UNSTABLE = re.compile(r""" ".*?"(?= |,|$)|(?<=\w):\d+\b""")
+"""An element's words follow the data, and its line follows every edit above it."""
+
+
+class AcceptedKey(NamedTuple):
+    target: str
+    rule: str
+    element: str
+    values: str
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def accepted_key(target: str, rule: str, element: str, values: str) -> AcceptedKey:
+    """An entry that was typed or pasted may have other spaces, and a capital letter or a full stop in its rule."""
+    key = AcceptedKey(*map(_plain, (target, rule, element, values)))
+    return key if key.rule.startswith("--") else key._replace(rule=key.rule.lower().removesuffix("."))
+
+
+def stable(text: str) -> str:
+    return _UNSTABLE.sub("", text)
+
+
+def read_accepted(project: Path) -> list[tuple[AcceptedKey, int, str]]:
+    """Each entry, with how many it stands for, and its reason."""
+    if not (file := project / ACCEPTED_FILE).is_file():
+        return []
+    try:
+        content = yaml.safe_load(TextFile.read(file).text.encode(errors="replace")) or {}
+        if int(content.get("version", _VERSION)) > _VERSION:
+            raise TrueupError(f"{file} was written by a later trueup. Upgrade, and try again.")
+        entries = content.get("accepted") or []
+        if lacking := [each["rule"] for each in entries if not str(each.get("reason") or "").strip()]:
+            raise TrueupError(f"In {file}, the entry for '{lacking[0]}' has no reason. Give it one, or delete it.")
+        return [
+            (
+                accepted_key(
+                    str(each["target"]),
+                    str(each["rule"]),
+                    *(str(each.get(name) or "") for name in AcceptedKey._fields[2:]),
+                ),
+                int(each.get("count", 1)),
+                str(each["reason"]),
+            )
+            for each in entries
+        ]
+    except yaml.YAMLError as error:
+        raise TrueupError(f"{file} is not valid YAML. Fix it: {error}") from None
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise TrueupError(
+            f"{file} needs a list under 'accepted', with a target, a rule and a reason in each entry."
+        ) from None
+
+
+def add_accepted(project: Path, counts: Mapping[AcceptedKey, int], reason: str) -> None:
+    """What the file has stays as it was typed."""
+    entries = [
+        {name: value for name, value in key._asdict().items() if value}
+        | ({"count": count} if count > 1 else {})
+        | {"reason": reason}
+        for key, count in counts.items()
+    ]
+    if not entries:
+        return
+    file = project / ACCEPTED_FILE
+    old = TextFile.read(file) if file.is_file() else TextFile("")
+    text = re.sub(r"(?m)^accepted:\s*\[\]\s*\Z", "accepted:", old.text if old.text.strip() else _HEAD).rstrip()
+    indent = found[1] if (found := re.search(r"(?m)^( *)- ", text)) else "  "
+    lines = yaml.safe_dump(entries, sort_keys=False, allow_unicode=True, width=1000).splitlines()
+    text = ("\r\n" if "\r\n" in text else "\n").join([text, *(indent + line for line in lines), ""])
+    try:
+        is_appended = yaml.safe_load(text.encode(errors="replace"))["accepted"][-len(entries) :] == entries
+    except (yaml.YAMLError, KeyError, TypeError):
+        is_appended = False
+    if not is_appended:
+        raise TrueupError(f"Nothing was accepted: {file} has to end with its 'accepted' list, one entry under another.")
+    write_atomically(file, old.encode(text))
