@@ -26,7 +26,7 @@ function selectorOf(element) {
 }
 
 /** @param {Element} element */
-export function labelOf(element) {
+function labelOf(element) {
   const marks = element.id ? [`#${element.id}`] : [...element.classList].slice(0, 2).map((name) => `.${name}`);
   const shown = element instanceof HTMLElement && !element.matches("html, body") ? element.innerText : "";
   const letters = [...shown.trim().slice(0, 200).replace(/\s+/g, " ")];

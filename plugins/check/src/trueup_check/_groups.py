@@ -51,7 +51,7 @@ class Group:
     @property
     def message(self) -> str:
         others = len({seen.harm for seen in self.sightings}) - 1
-        return regression_in_words(self.harm, self.views[0]) + f" So it is with {others} more." * bool(others)
+        return regression_in_words(self.harm, self.views[0]) + f" The same goes for {others} more." * bool(others)
 
 
 def _grouped(sightings: Iterable[Sighting]) -> list[Group]:

@@ -22,9 +22,9 @@ RULES: Mapping[Kind, tuple[str, str]] = {
     ),
     "stretched": ("Images keep their shape", "stretches the image {quoted}"),
     "off-centre": ("A repair keeps what is centred", "has {subject} {amount:.0f} px off centre"),
-    "state-lost": ("A state that showed still shows", "no longer shows any sign of that state"),
+    "state-lost": ("A state that showed still shows", "looks as it does at rest"),
     "states-merged": ("Two states that looked different still do", "shows {subject} just like {other}"),
-    "stays-shown": ("What is hidden goes away", "still shows {subject}, which should be hidden"),
+    "stays-shown": ("What is hidden goes away", "still shows {subject}"),
     "collapsed": ("Images keep a size", "gives {subject} no size"),
     "unreachable": ("Controls can still be clicked", "lets no click reach {subject}"),
     "page-error": ("A page has no new errors", "has a new fault: {subject}"),
@@ -61,7 +61,7 @@ def _escaped(text: str) -> str:
 
 
 def regression_in_words(harm: Harm, view: View) -> str:
-    return f"At {view.width} px{circumstances(view)}, {view.page} {harm_in_words(harm)}."
+    return f"At {view.width} px{circumstances(view)}, the page {view.page} {harm_in_words(harm)}."
 
 
 def short(value: str | None) -> str:

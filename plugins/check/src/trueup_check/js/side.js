@@ -1,6 +1,5 @@
 // Runs inside the frame of one version of a page. What needs that frame's own window is reached through here.
 
-import { labelOf } from "trueup_web/_sources/locate.js";
 import { everywhere, parentOf, roots } from "trueup_web/_util/dom.js";
 import { survey } from "./health.js";
 import { isRendered, looksOf } from "./looks.js";
@@ -14,6 +13,8 @@ import { candidates, darkSwitch, entering, isOut, lineage, revealing, selected, 
 /** The browser's own focus ring, which loses to any rule of the page. */
 const FOCUS_RING = "@layer trueup{[data-trueup-state~=focus-visible]{outline:auto 1px -webkit-focus-ring-color}}";
 
+const LONGEST_LABEL = 32;
+
 /** An endless animation has no last frame, so it is dropped. */
 function settle() {
   for (const animation of roots().flatMap((root) => root.getAnimations())) {
@@ -21,6 +22,17 @@ function settle() {
     if (animation.effect?.getComputedTiming().endTime === Infinity) animation.cancel();
     else animation.finish();
   }
+}
+
+/** Its tag, its id or first class, and its first words, which it need not be showing. @param {Element} element */
+function labelOf(element) {
+  const [mark = ""] = element.id ? [`#${element.id}`] : [...element.classList].map((name) => `.${name}`);
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  let words = element.matches("html, body") ? " " : (element.ariaLabel ?? "");
+  while (!words && texts.nextNode()) words = texts.currentNode.nodeValue?.trim() ?? "";
+  const letters = [...words.trim().replace(/\s+/g, " ")];
+  const quoted = ` "${letters.slice(0, LONGEST_LABEL).join("")}${letters.length > LONGEST_LABEL ? "…" : ""}"`;
+  return element.localName + mark.slice(0, LONGEST_LABEL) + (letters.length ? quoted : "");
 }
 
 /** @param {Toggles} toggles */

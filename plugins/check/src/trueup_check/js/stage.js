@@ -85,7 +85,7 @@ class Stage {
     /** @type {Set<string>} */
     this.known = new Set();
     /** @type {Set<Edit>} */
-    this.shownAtRest = new Set();
+    this.shownInView = new Set();
     this.isDark = false;
     this.undoTheme = this.redoEdits = this.leave = () => {};
   }
@@ -176,7 +176,7 @@ class Stage {
     const looks = this.sides.map((side) => side.looks(side.elements));
     const differences = differing(looks[0], looks[1]);
     const changes = withChanges ? this.changes(looks, differences, this.edits, "") : { shown: [], untraced: null };
-    if (withChanges) this.shownAtRest = new Set(changes.shown.map(({ edit }) => this.edits[edit]));
+    if (withChanges) this.shownInView = new Set(changes.shown.map(({ edit }) => this.edits[edit]));
     const lost = this.mayMove ? [...lostThings(this.sides, looks, this.twins)] : [];
     const healths = differences.flat().length ? this.sides.map((side) => side.survey().health) : [];
     return { probe: null, ...changes, healths, faults: this.worded([...lost, ...mergedVariants(looks, this.twins)]) };
@@ -202,9 +202,11 @@ class Stage {
       const hasOpened = [...looks[0]].some(([element, now]) => now && !rest[0].get(element));
       if (hasOpened && this.mayMove) faults.push(...lostThings(sides, this.newlyShown(looks, rest), twins));
       if (!differences.flat().length && !faults.length) return null;
-      const edits = withChanges ? this.edits.filter((edit) => !this.shownAtRest.has(edit)) : [];
+      const edits = withChanges ? this.edits.filter((edit) => !this.shownInView.has(edit)) : [];
       const { shown, untraced } = this.changes(looks, differences, edits, probe.state);
-      const isExplained = !withChanges || this.shownAtRest.size > 0 || differing(rest[0], rest[1]).flat().length > 0;
+      const isExplained = !withChanges || this.shownInView.size > 0 || differing(rest[0], rest[1]).flat().length > 0;
+      // What is inside the thing that opened is tried next, and would show these again.
+      if (probe.state === "open") for (const { edit } of shown) this.shownInView.add(this.edits[edit]);
       const healths = sides.map((side, n) => side.survey(scopes[n], hasOpened).health);
       return { probe: number, shown, untraced: isExplained ? null : untraced, healths, faults: this.worded(faults) };
     } finally {

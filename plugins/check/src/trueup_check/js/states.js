@@ -148,14 +148,19 @@ export function* lineage(element) {
 /** @param {Element} element @param {string} marks */
 const marking = (element, marks) => setting(element, MARK, `${element.getAttribute(MARK) ?? ""} ${marks}`);
 
+/** Only one frame can have the real focus. */
+const blur = () => /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
+
 /** @param {Element} element @returns {(() => void)[]} */
 function opening(element) {
   if (element instanceof HTMLDialogElement && !element.open) {
     element.showModal();
+    blur();
     return [marking(element, "modal"), () => element.close()];
   }
   if (element instanceof HTMLElement && element.popover) {
     element.togglePopover(true);
+    blur();
     return [marking(element, "popover-open"), () => element.togglePopover(false)];
   }
   return [element.matches("[hidden]") ? setting(element, "hidden", null) : setting(element, "open", "")];
