@@ -87,9 +87,10 @@ async def test_another_icon_and_broken_images_are_findings(compare):
 
 async def test_a_failed_request_is_one_finding_and_a_persons_to_settle(compare):
     waiting = "<h1>Invoices of this month</h1><ul>%s</ul><footer>Prices include the tax</footer>"
-    html = waiting % (3 * "<li style='height: 24px; background: #ddd'></li>") + "<script>fetch('/invoices')</script>"
+    html = waiting % (3 * "<li style='height: 24px; background: #ddd'></li>")
+    html += "<script>fetch('/invoices', { method: 'POST' })</script>"  # only the design tells that this was for data
     look = await compare(html, CSS, f"<style>{CSS}</style>{page(LIVE[:3])}")
     assert [(found.element, found.is_) for found in look.for_person] == [
-        ("request for /invoices", "failing (HTTP 404)")
+        ("request for /invoices", "failing (HTTP 501)")
     ]
     assert (look.findings, look.content, look.score < 90) == ((), (), True)

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from support import PYTHON, ROOT, commit_all, free_port, write_files
-from trueup import Config, Run, Serve, TrueupError
+from trueup import Config, Run, Serve, Target, TrueupError
 from trueup_web._server.dev_server import started
 
 pytestmark = pytest.mark.anyio
@@ -137,3 +137,13 @@ async def test_a_slow_painter_is_waited_for(make_site, ui_review):
     script = BOOTSTRAP.replace("COLOUR", "f00").replace("PAINTING", "1500")
     result = await ui_review(make_site({"index.html": APP["web/index.html"], "flutter_bootstrap.js": script}))
     assert Image.open(result["shots"][0]).convert("RGB").getpixel((30, 50)) == (255, 0, 0)
+
+
+async def test_a_screen_with_no_text_is_not_blank(make_site, served):
+    """Flutter's canvas lies in the shadow root of an element with no size, inside another."""
+    page = """<flutter-view><flt-glass-pane></flt-glass-pane></flutter-view><script>
+    const root = document.querySelector("flt-glass-pane").attachShadow({ mode: "open" });
+    root.innerHTML = "<flt-scene><canvas style='position: absolute; background: teal'></canvas></flt-scene>";
+    dispatchEvent(new Event("flutter-first-frame"))</script>"""
+    async with served(make_site({"index.html": page})) as (app, _), app.open(Target()) as opened:
+        assert await opened.locator("canvas").is_visible()

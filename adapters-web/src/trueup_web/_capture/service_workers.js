@@ -15,7 +15,7 @@ export function followServiceWorkers() {
       wasRegistered = true;
       starting++;
       const patience = new Promise((done) => later(done, STARTING_MS));
-      Promise.race([registration.then(started, () => {}), patience]).then(() => starting--);
+      Promise.race([Promise.allSettled([registration.then(started)]), patience]).then(() => starting--);
       // A promise of its own, so that a failure which the page does not handle is still reported.
       return registration.then();
     },

@@ -5,8 +5,8 @@ import { parentOf } from "../_util/dom.js";
 /** The attributes of HTML that change how an element is drawn, or what it is called. */
 const DRAWN = new Set(
   `align alt background bgcolor border cellpadding cellspacing checked class clear color cols colspan contenteditable
-  controls dir disabled exportparts face for frame frameborder height hidden high hspace id inert is label lang low max
-  maxlength min minlength multiple noshade nowrap open optimum part pattern placeholder popover poster readonly required
+  controls dir disabled exportparts face for form frame frameborder height hidden high hspace id inert is label lang list low
+  max maxlength min minlength multiple name noshade nowrap open optimum part pattern placeholder popover poster readonly required
   reversed role rows rowspan rules selected size slot span src srcset start step style tabindex type valign vspace width
   wrap aria-hidden aria-label data-trueup-state`.split(/\s+/),
 );
@@ -66,8 +66,7 @@ export class Attributes {
     if (WORDED.has(name) || this.printed.has(name)) return asShown(value, element);
     if (name === "href" && element.matches("a, area")) return "unvisited";
     const isOfDrawing = !(element instanceof HTMLElement) && !OF_SCRIPTS.test(name);
-    if (DRAWN.has(name) || isOfDrawing || element.matches("meta") || (name === "name" && element.matches("slot")))
-      return value;
+    if (DRAWN.has(name) || isOfDrawing || element.matches("meta")) return value;
     // An empty one could match a selector that this did not.
     return value && "-";
   }
