@@ -12,7 +12,8 @@ import yaml
 from support import ROOT
 from trueup import Capture, Critique, Finding, Problem, Target
 from trueup._engine.measure import Failure, Measurement, Observation
-from trueup_review._ci import sarif
+from trueup_reports.internal import sarif
+from trueup_review._ci import alerts_of
 from trueup_review._summary import Review
 
 # The first major version of each that runs on Node 24. GitHub has retired Node 20.
@@ -25,7 +26,7 @@ def results_of(*problems, findings=(), failures=()):
     capture = Capture(target=Target(name="home"), shot=Path("home.png"))
     observation = Observation(capture, (Critique(score=50, findings=findings, problems=problems),))
     review = Review(run_id="1", subject="app", measurement=Measurement((observation,), failures), folder=None)
-    text = sarif(review, Path("apps/web"), "trueup.yaml:1")
+    text = sarif(alerts_of(review), Path("apps/web"), "trueup.yaml:1")
     assert len(gzip.compress(text.encode(), 1)) < 10_000_000
     log = json.loads(text)
     assert (log["version"], "sarif-2.1.0" in log["$schema"]) == ("2.1.0", True)

@@ -11,7 +11,8 @@ from support import TRUEUP
 from trueup import TrueupError
 from trueup._workspace.cleaning import prune_runs
 from trueup._workspace.pool import claim_copy
-from trueup_review._shards import Shard, merge_shards
+from trueup_reports.internal import Shard
+from trueup_review._shards import merge_shards
 
 TARGETS = [{"name": f"t{number}", "design_ref": "design.txt"} for number in range(5)]
 
@@ -38,11 +39,11 @@ def test_merged_shards_say_what_one_review_says(make_app, trueup, tmp_path):
 
 def test_shards_cover_each_target_once():
     for total in range(1, 8):
-        shares = [Shard.parse(f"{number} / {total}").of(range(7)) for number in range(1, total + 1)]
+        shares = [share_of(Shard.parse(f"{number} / {total}"), range(7)) for number in range(1, total + 1)]
         assert sorted(each for share in shares for each in share) == list(range(7))
     for text in ("0/2", "3/2", "half", "1/9"):
         with pytest.raises(TrueupError, match="shard"):
-            Shard.parse(text).of(range(7))
+            share_of(Shard.parse(text), range(7))
 
 
 @pytest.mark.anyio

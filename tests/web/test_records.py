@@ -6,9 +6,9 @@ from types import NoneType, UnionType
 from typing import get_args, get_origin, get_type_hints
 
 import pytest
-from trueup_web._regressions.health import Health
 
 from support import ROOT
+from trueup_check._health import Health
 from trueup_match import _model
 from trueup_solver._candidates import facts
 from trueup_web._sources import records

@@ -33,6 +33,14 @@ async function densityOf(image) {
   return plain.naturalWidth / image.naturalWidth || 1;
 }
 
+/** The `source` that a picture chose, whose size outranks that of its `img`. @param {HTMLImageElement} image */
+function sourceOf(image) {
+  const sources = image.parentElement?.matches("picture") ? [...image.parentElement.querySelectorAll("source")] : [];
+  const lists = (/** @type {string} */ srcset) =>
+    srcset.split(/,\s|\s/).some((address) => URL.parse(address, document.baseURI)?.href === image.currentSrc);
+  return sources.find(({ media, srcset }) => matchMedia(media || "all").matches && lists(srcset));
+}
+
 class Writer {
   /** @type {string[]} */
   urls = [];
@@ -110,6 +118,9 @@ class Writer {
     if (element instanceof HTMLImageElement && element.currentSrc) {
       const [file, density] = [this.file(element.currentSrc), this.densities.get(element)];
       all.set(density ? "srcset" : "src", density ? `${file} ${density}x` : file);
+      const source = sourceOf(element);
+      for (const name of ["width", "height"])
+        if (source?.hasAttribute(name)) all.set(name, source.getAttribute(name) ?? "");
     }
     if (element instanceof HTMLInputElement) {
       if (element.type !== "file")

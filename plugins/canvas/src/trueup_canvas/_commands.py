@@ -74,6 +74,7 @@ async def _hook(call: Call, options: Namespace) -> int:
 def _install_flags(parser: ArgumentParser) -> None:
     parser.add_argument("project", nargs="?", default=".", type=Path, help="its folder (default: this one)")
     parser.add_argument("--write", action="store_true", help="change the file, and do not just print it")
+    parser.add_argument("--check", action="store_true", help="have `trueup check` run when the agent stops, instead")
     parser.add_argument("--local", action="store_true", help="name this installation, not the trueup on the PATH")
 
 
@@ -83,7 +84,8 @@ async def _install(call: Call, options: Namespace) -> int:
 
     if not options.project.is_dir():
         raise TrueupError(f"{options.project} is not a folder. Give the project's.")
-    content = merged(file := (options.project / ".claude/settings.json").resolve(), is_local=options.local)
+    file = (options.project / ".claude/settings.json").resolve()
+    content = merged(file, is_local=options.local, is_check=options.check)
     if not options.write:
         print(TextFile.decode(content).text, end="")
         print(f"Add --write to save this as {file}.", file=sys.stderr)
@@ -107,5 +109,10 @@ COMMANDS = [
         name="wrap", help="serve another MCP server, with its apps on the canvas", run=_wrap, arguments=_wrap_flags
     ),
     Command(name="hook", help="tell the canvas of a Claude Code event, read from standard input", run=_hook),
-    Command(name="install-hooks", help="have Claude Code call `trueup hook`", run=_install, arguments=_install_flags),
+    Command(
+        name="install-hooks",
+        help="connect Claude Code to the canvas, or to the check",
+        run=_install,
+        arguments=_install_flags,
+    ),
 ]

@@ -138,7 +138,11 @@ class Comparison:
         """The harms that are sure, and those that need a closer look."""
         if not sight:
             return {}, []
-        sure = {Harm(fault.kind, fault.element.label, other=fault.other): fault.element for fault in sight.faults}
+        state = "" if sight.probe is None else self._summary.probes[sight.probe].name
+        sure = {
+            Harm(own.kind, own.element.label, other=state if own.kind == "state-lost" else own.other): own.element
+            for own in sight.faults
+        }
         if not sight.healths:
             return sure, []
         # A page that scrolled sideways already is a person's to judge, and only text at rest can be deleted.
@@ -205,8 +209,9 @@ class Comparison:
             self._sightings[found] = evolve(known, views=(*known.views, view))
             return
         seen = Sighting(harm=harm, edit=edit, source=self._source_of(edit), element=element.label, views=(view,))
-        if (folder := self.setting.pictures) and self.setting.pictured.get(seen.cause, self.rank + 1) > self.rank:
-            self.setting.pictured[seen.cause] = self.rank
+        subject = seen.whole_rule or seen.cause
+        if (folder := self.setting.pictures) and self.setting.pictured.get(subject, self.rank + 1) > self.rank:
+            self.setting.pictured[subject] = self.rank
             file = folder / f"{self.rank + 1}-{len(self._sightings) + 1}.png"
             seen = evolve(seen, picture=await self.stage.picture(probe, element, file))
         self._sightings[found] = seen

@@ -79,7 +79,7 @@ class Freezer:
         if fault := self.app.failed_step(page):
             raise TrueupError(fault)
         script = await load_script(page, _LIVE)
-        links, digest = await script.evaluate("script => [script.links(), script.digest()]")
+        links, digest, has_art = await script.evaluate("own => [own.links(), own.digest(), own.hasArtDirection()]")
         own, scheme, faults = self.app.width_of(target), scheme_of(target), self.app.faults(page)
         scenes = {(own, scheme): await self._scene(page)}
 
@@ -88,7 +88,7 @@ class Freezer:
             was, digest = digest, await script.evaluate("script => script.digest()")
             return bool(was != digest)
 
-        if self.may_follow_window and (size := page.viewport_size):
+        if (self.may_follow_window or has_art) and (size := page.viewport_size):
             if scheme == "light":
                 await self.app.set_scheme(page, "dark")
                 scenes |= {(own, "dark"): await self._scene(page)} if await has_changed() else {}

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from anyio.to_thread import run_sync
+from attrs import evolve
 
 from trueup import Run, Target
 from trueup.internal import hooks_of
@@ -59,10 +60,10 @@ class Gate:
         if not self._start:
             await self._freeze()
             return None
-        firsts: dict[str, Regression] = {}
+        firsts: dict[Harm, Regression] = {}
         for regression in await self.regressions():
-            is_of_state = regression.harm.kind == "state-lost"
-            firsts.setdefault(harm_in_words(regression.harm) + regression.harm.key * is_of_state, regression)
+            harm = regression.harm
+            firsts.setdefault(harm if harm.kind == "state-lost" else evolve(harm, key=harm.subject), regression)
         return "\n".join(map(str, firsts.values())) or None
 
     async def regressions(self) -> list[Regression]:

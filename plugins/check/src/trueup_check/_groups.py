@@ -66,13 +66,17 @@ def sightings_of(result: Result) -> list[Sighting]:
 
 
 def changes_of(result: Result) -> list[Group]:
-    """In the order of the diff."""
+    """In the order of the diff. The declarations that one rule gains are one change, and so are those that it loses."""
 
     def place(group: Group) -> tuple[bool, str, int]:
         file, _, line = (group.source or "").partition(":")
         return not file, file, int(line) if line.isdigit() else 0
 
-    return sorted(_grouped(seen for seen in sightings_of(result) if not seen.harm), key=place)
+    rules: dict[object, list[Sighting]] = {}
+    for group in sorted(_grouped(seen for seen in sightings_of(result) if not seen.harm), key=place):
+        wholes = {seen.whole_rule for seen in group.sightings}
+        rules.setdefault((len(wholes) == 1 and wholes.pop()) or group.sightings[0].cause, []).extend(group.sightings)
+    return [Group(own) for own in rules.values()]
 
 
 def regressions_of(result: Result, *, accepted: bool = False) -> list[Group]:

@@ -15,12 +15,18 @@ from trueup_web.internal import colour_of
 
 _MAX_BYTES = 1 << 20
 """A larger file is a bundle, whose lines tell nobody anything."""
+_STYLESHEETS = (".css", ".scss", ".sass", ".less", ".styl", ".pcss")
 _WORD = re.compile(r"#[0-9a-f]{3,8}\b|(?:rgba?|hsla?|oklch)\([^()]*\)|-?\d*\.?\d+[a-z%]*|[\w-]+")
 _CLASS = re.compile(r"""(?:\[[^\s\]]*\]|[^\s"'`<>{},=\[(])+""")
 _DECLARED = re.compile(r"""([\w-]+)["']?\s*:""")
 _NOT_NAMES = {"is", "where", "not", "media", "layer", "and", "px", "min", "max", "width"}
 _KIN = {"line-height": "font", "top": "inset", "right": "inset", "bottom": "inset", "left": "inset", "row-gap": "gap"}
 _IDLE = re.compile(r"\s*(/\*.*|\*.*\*/|//.*|<!--.*|[{}();,\s]*)")
+
+
+def is_only_styles(paths: Sequence[str]) -> bool:
+    """Then the pages' markup is as it was. The classes of a CSS Module are named after its content."""
+    return all(path.lower().endswith(_STYLESHEETS) and ".module." not in PurePosixPath(path).name for path in paths)
 
 
 def _words(text: str | None) -> set[str]:
@@ -81,7 +87,8 @@ class Diff:
             best = max(scores, default=0)
             self._known[edit] = [line for line, score in zip(self._lines, scores, strict=True) if score == best > 0]
         if not (lines := self._known[edit]):
-            return self.only_source if edit.kind != "content" or edit.property == "element" else None
+            is_of_markup = edit.kind != "style" and not is_only_styles(self._paths)
+            return self.only_source if edit.kind == "style" or (is_of_markup and edit.property != "text") else None
         # The pages of a static site repeat each other's lines.
         own = [line for line in lines if page_key(line.path).endswith(page_key(route))] or lines
         return _common([line for line in own if not line.is_removed] or own, may_pick=edit.kind != "style")

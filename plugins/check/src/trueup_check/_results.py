@@ -31,7 +31,7 @@ class Harm:
     """Pixels, or a ratio of contrast."""
     contrast: Contrast | None = field(default=None, eq=False)
     other: str = ""
-    """The thing that its subject now looks like."""
+    """The thing that its subject now looks like, or the state that no longer shows."""
 
     @property
     def subject(self) -> str:
@@ -86,6 +86,14 @@ class Sighting:
     """The reason, if it is a known one."""
 
     @property
+    def whole_rule(self) -> object:
+        """The same for the declarations that one rule gains, or loses. `None` for anything else."""
+        edit = self.edit
+        if self.harm or not (edit and self.source) or edit.kind != "style" or (edit.was and edit.now):
+            return None
+        return self.source.partition(":")[0], edit.subject, edit.context, edit.was is None
+
+    @property
     def cause(self) -> object:
         """The same for all that are reported as one."""
         has_line = bool(self.source and self.source.rpartition(":")[2].isdigit())
@@ -95,7 +103,7 @@ class Sighting:
 @frozen(kw_only=True)
 class PageResult:
     page: str
-    fate: Literal["compared", "same", "out of reach", "added", "removed", "failed", "dead link"]
+    fate: Literal["compared", "same", "out of reach", "added", "removed", "failed", "dead link", "copy"]
     views: tuple[View, ...] = ()
     """Those at rest."""
     states: int = 0

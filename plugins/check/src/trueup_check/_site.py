@@ -10,17 +10,12 @@ from trueup.internal import first_few
 from trueup_check._comparison import Comparison, Setting
 from trueup_check._freezing import Freezer, Frozen, Scene
 from trueup_check._health import Health
+from trueup_check._lines import is_only_styles
 from trueup_check._pages import DESKTOP, Crawl, Screen, by_name, for_each, page_key
 from trueup_check._results import Edit, Harm, PageResult, Sighting, View
 from trueup_check._stage import Stage
 
-_STYLESHEETS = (".css", ".scss", ".sass", ".less", ".styl", ".pcss")
 _STAGES = 2
-
-
-def is_only_styles(paths: Sequence[str]) -> bool:
-    """Then the pages' markup is as it was. The classes of a CSS Module are named after its content."""
-    return all(path.lower().endswith(_STYLESHEETS) and ".module." not in Path(path).name for path in paths)
 
 
 @define(kw_only=True)
@@ -35,6 +30,7 @@ class SiteComparison:
     healths: dict[str, tuple[Health, Health]] = field(factory=dict)
     """By the name of a target, at its own width."""
     _after: Crawl = field(init=False)
+    _firsts: dict[object, str] = field(factory=dict)
     _stack: AsyncExitStack = field(factory=AsyncExitStack)
     _idle: list[Stage] = field(factory=list)
 
@@ -115,10 +111,17 @@ class SiteComparison:
         if now.failure:
             is_linked = any(page_key(route) == page_key(screen.target.route) for route in self._links())
             return self._whole_page(screen, "removed" if "404" in now.failure and not is_linked else "failed", now)
+        if self._firsts.setdefault(self._likeness(screen), screen.name) != screen.name and not screen.targets:
+            return PageResult(page=screen.name, fate="copy")
         result = await self._looked_at(rank, screen, was, now)
         view = View(screen.name, self.freezer.app.width_of(screen.target))
         errors = [self._sighting(view, harm=Harm("page-error", fault)) for fault in sorted(now.faults - was.faults)]
         return evolve(result, sightings=(*errors, *await self._stable(screen, now, result.sightings)))
+
+    def _likeness(self, screen: Screen) -> object:
+        """The same for two addresses of one page."""
+        versions = (self.before.frozen[screen.name], self._after.frozen[screen.name])
+        return tuple((frozenset(own.scenes.values()), own.faults) for own in versions)
 
     def _links(self) -> list[str]:
         return [route for frozen in self._after.frozen.values() for route, _ in frozen.links]

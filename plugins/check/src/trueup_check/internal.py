@@ -1,8 +1,18 @@
 """What trueup's own plugins take from this package. Not promised: it may change in any release."""
 
-from trueup_check._gate import Gate
+from trueup_check._gate import Gate, Regression
 from trueup_check._health import HEALTH, Health, Intent, harms_between, note_design
 from trueup_check._sentences import harm_in_words
 from trueup_check._views import widths_between
 
-__all__ = ["HEALTH", "Gate", "Health", "Intent", "harm_in_words", "harms_between", "note_design", "widths_between"]
+__all__ = [
+    "HEALTH",
+    "Gate",
+    "Health",
+    "Intent",
+    "Regression",
+    "harm_in_words",
+    "harms_between",
+    "note_design",
+    "widths_between",
+]

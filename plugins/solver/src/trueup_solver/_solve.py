@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from trueup import Brief, Target, TrueupError
 from trueup.internal import record_edits
-from trueup_check.internal import Gate
+from trueup_check.internal import Gate, Regression
 from trueup_solver._finish.proof import Proof
 from trueup_solver._finish.tokens import snap
 from trueup_solver._session import solution
@@ -55,13 +55,17 @@ async def _repair(brief: Brief, app: WebApp, targets: Sequence[Target]) -> bool:
 
     Harm that the search cannot see, as in dark mode or on hover, is left to the round to take back.
     """
+    harms: list[Regression] = []
     while True:
         found = await solution(brief, app, targets)
         if not found.patch:
+            if harms:
+                brief.run.warn(f"The built-in worker left out its edits, because with them, {harms[0]}.")
             return False
         proof = Proof(brief.run, app, found.targets, found.sheets)
         written = await proof.write(found.patch, found.before, found.after)
-        harmed = dict.fromkeys(own.target for own in await Gate.of(brief.run, app).regressions() if own.is_plain)
+        harms = [harm for harm in await Gate.of(brief.run, app).regressions() if harm.is_plain]
+        harmed = dict.fromkeys(harm.target for harm in harms)
         if not (
             new := [target for target in harmed if target not in targets][: _MAX_PAGES + _WITNESSES - len(targets)]
         ):

@@ -1,4 +1,4 @@
-"""Adds `trueup hook` to a project's Claude Code settings, and keeps all that is there."""
+"""Adds `trueup hook`, or the check, to a project's Claude Code settings, and keeps all that is there."""
 
 import json
 import re
@@ -12,19 +12,21 @@ from trueup_canvas._claude_code.hook import FILE_TOOLS
 from trueup_canvas._model.extensions import Json
 
 _EVENTS = ("Stop", "SubagentStop", "PostToolUse", "UserPromptSubmit", "SessionStart")
-_OURS = re.compile(r"\btrueup['\"]? hook\b")
+_CHECK = 'check --hook "$CLAUDE_PROJECT_DIR"'
+_SECONDS = {"hook": 15, _CHECK: 900}
+"""The check starts the app twice, and a large one compiles each page."""
 
 
-def merged(file: Path, *, is_local: bool) -> bytes:
+def merged(file: Path, *, is_local: bool, is_check: bool = False) -> bytes:
     """The file's content with our hooks. `is_local`: name this Python, and not whichever `trueup` is on the PATH."""
     old = TextFile.read(file) if file.exists() else TextFile("")
     is_local = is_local or not shutil.which("trueup")
-    command = f"{shlex.quote(sys.executable)} -m trueup hook" if is_local else "trueup hook"
+    program = f"{shlex.quote(sys.executable)} -m trueup" if is_local else "trueup"
     try:
         settings = json.loads(old.text.strip() or "{}")
         before = json.dumps(settings)
-        for event in _EVENTS:
-            _add(settings.setdefault("hooks", {}).setdefault(event, []), event, command)
+        for event in ["Stop"] if is_check else _EVENTS:
+            _add(settings.setdefault("hooks", {}).setdefault(event, []), event, program, _CHECK if is_check else "hook")
     except (ValueError, RecursionError) as error:
         raise TrueupError(f"{file} was left alone, as it is not valid JSON ({error}). Fix it and run again.") from None
     except (AttributeError, TypeError):
@@ -36,7 +38,9 @@ def merged(file: Path, *, is_local: bool) -> bytes:
     return old.encode(text.replace("\n", "\r\n") if "\r\n" in old.text else text)
 
 
-def _add(groups: list[Json], event: str, command: str) -> None:
-    if not any(_OURS.search(hook.get("command", "")) for group in groups for hook in group.get("hooks", ())):
+def _add(groups: list[Json], event: str, program: str, arguments: str) -> None:
+    ours = re.compile(rf"\btrueup['\"]? {arguments.split()[0]}\b")
+    if not any(ours.search(hook.get("command", "")) for group in groups for hook in group.get("hooks", ())):
         matcher = {"matcher": "|".join(FILE_TOOLS)} if event == "PostToolUse" else {}
-        groups.append({**matcher, "hooks": [{"type": "command", "command": command, "timeout": 15}]})
+        hook = {"type": "command", "command": f"{program} {arguments}", "timeout": _SECONDS[arguments]}
+        groups.append({**matcher, "hooks": [hook]})

@@ -11,7 +11,7 @@ function itemsOf(look) {
   const { box, text, feel, rect, lines } = look;
   const isFlat = !rect[2] && !rect[3] && !Object.keys(box).some((name) => name.startsWith("::"));
   const items = [
-    Object.keys(box).length && !isFlat ? JSON.stringify([box, rect]) : "",
+    Object.keys(box).length && !isFlat ? JSON.stringify([box, "size of the page" in box || rect]) : "",
     Object.keys(text).length ? JSON.stringify([text, lines]) : "",
     Object.keys(feel).length ? JSON.stringify(feel) : "",
   ];

@@ -164,7 +164,7 @@ const contextOf = (element) =>
 function* attributeChanges(was, now) {
   for (const name of new Set([...now.getAttributeNames(), ...was.getAttributeNames()])) {
     const [old, later] = [was, now].map((element) => element.getAttribute(name));
-    if (old === later) continue;
+    if (old === later || (name === "srcset" && old?.split(" ")[0] === later?.split(" ")[0])) continue;
     const only = (/** @type {Element} */ one, /** @type {Element} */ other) =>
       [...one.classList].filter((own) => !other.classList.contains(own)).join(" ") || null;
     if (name !== "class") yield [name, old, later];

@@ -16,9 +16,14 @@ export const links = () =>
       textContent?.trim().slice(0, 80) ?? "",
     ]);
 
-/** Changes when a script changes the page. */
+/** Whether the window decides which file an image has. */
+export const hasArtDirection = () => everywhere("picture > source[media]").length > 0;
+
+/** Changes when a script changes the page, or the browser takes another picture for it. */
 export function digest() {
-  const html = document.documentElement.outerHTML;
+  const html =
+    document.documentElement.outerHTML +
+    everywhere("picture > img").map((image) => /** @type {HTMLImageElement} */ (image).currentSrc);
   let hash = document.styleSheets.length;
   for (let n = 0; n < html.length; n++) hash = (hash * 31 + html.charCodeAt(n)) | 0;
   return hash;

@@ -92,7 +92,7 @@ function contentOf(element, style) {
   if (element instanceof SVGElement && !(element instanceof SVGSVGElement))
     return { ...picked(style, OF_SHAPE), href: element.getAttribute("href") ?? "" };
   if (element.matches("img, video, canvas, iframe")) {
-    const image = ["src", "srcset", "poster"].map((name) => element.getAttribute(name) ?? "").join("");
+    const image = ["src", "srcset", "poster"].map((name) => element.getAttribute(name)?.split(" ")[0] ?? "").join("");
     return { image, ...picked(style, ["object-fit", "object-position"]) };
   }
   if (element.matches("input, select, textarea, progress, meter")) {
@@ -108,6 +108,8 @@ function contentOf(element, style) {
 
 /** @param {Element} element @param {CSSStyleDeclaration} style */
 function clipOf(element, { overflow, textOverflow }) {
+  if (element === document.documentElement)
+    return { "size of the page": `${element.scrollWidth} × ${element.scrollHeight} px` };
   if (overflow === "visible") return {};
   const isCut = element.scrollWidth > element.clientWidth + 1 || element.scrollHeight > element.clientHeight + 1;
   return isCut ? { overflow: `${overflow} ${textOverflow}` } : {};

@@ -5,19 +5,20 @@
 /**
  * Each key in turn pairs those that are left and share it, in their order. An empty key pairs nothing.
  * @template T
- * @param {T[]} before
- * @param {T[]} after
- * @param {((item: T, twins: Map<T, T>) => string)[]} keys
- * @returns {Map<T, T>} Both ways.
+ * @param {Iterable<T>} before
+ * @param {Iterable<T>} after
+ * @param {((item: T) => string)[]} keys
+ * @param {Map<T, T>} twins Gains each pair, both ways.
  */
-function paired(before, after, keys) {
-  const twins = new Map();
+function pair(before, after, keys, twins) {
+  const left = (/** @type {Iterable<T>} */ all) => [...all].filter((item) => !twins.has(item));
   for (const key of keys) {
-    const left = (/** @type {T[]} */ all) => all.filter((item) => !twins.has(item));
-    const free = Map.groupBy(left(before).reverse(), (item) => key(item, twins));
+    const free = Map.groupBy(left(before).reverse(), key);
     free.delete("");
-    const found = left(after).map((item) => [item, free.get(key(item, twins))?.pop()]);
-    for (const [item, twin] of found) if (twin) twins.set(item, twin).set(twin, item);
+    for (const item of free.size ? left(after) : []) {
+      const twin = free.get(key(item))?.pop();
+      if (twin) twins.set(item, twin).set(twin, item);
+    }
   }
   return twins;
 }
@@ -30,35 +31,44 @@ export const ownText = (element) =>
     .trim()
     .replace(/\s+/g, " ");
 
-/** @param {Element[]} before @param {Element[]} after @returns {Map<Element, Element>} */
+/** @typedef {(element: Element) => string} Key */
+/** @type {Key} */
+const tag = ({ localName }) => localName;
+/** @type {Key} */
+const words = ({ textContent }) => textContent?.replace(/\s+/g, "").slice(0, 200) ?? "";
+/** @type {Key} */
+const byClass = (element) => `${tag(element)} ${element.getAttribute("class") ?? ""}`;
+/** @type {Key} */
+const byWords = (element) => words(element) && `${tag(element)} ${words(element)}`;
+/** @type {Key} */
+const byAll = (element) => `${byClass(element)} ${words(element)} ${element.getAttribute("src") ?? ""}`;
+
+/** What only one element on each side has comes first. The rest go by their parents. @param {Element[]} before @param {Element[]} after */
 export function pairedElements(before, after) {
-  const words = (/** @type {Element | null} */ element) => element?.textContent?.replace(/\s+/g, "").slice(0, 80) ?? "";
-  const classes = (/** @type {Element} */ element) => element.getAttribute("class") ?? "";
-  const isAlike = (/** @type {Element} */ one, /** @type {Element} */ other) =>
-    one.localName === other.localName && ownText(one) === ownText(other);
-  if (before.length === after.length && before.every((element, n) => isAlike(element, after[n])))
-    return paired(before, after, [() => "all"]);
-  const numbers = new Map(after.map((element, n) => [element, n]));
-  /** The same for the children of two twins. @param {Element} element @param {Map<Element, Element>} twins */
-  const family = ({ parentElement }, twins) => {
-    const twin = parentElement && twins.get(parentElement);
-    return parentElement && twin ? `${numbers.get(parentElement) ?? numbers.get(twin)} ` : "";
+  /** @type {Map<Element, Element>} */
+  const twins = new Map();
+  const isAlike = (/** @type {Element} */ element, /** @type {number} */ n) =>
+    tag(element) === tag(after[n]) && ownText(element) === ownText(after[n]);
+  if (before.length === after.length && before.every(isAlike)) return pair(before, after, [() => "all"], twins);
+  const downwards = (/** @type {Key[]} */ ...keys) => {
+    for (const element of after) {
+      const twin = twins.get(element);
+      if (twin && element.childElementCount) pair(twin.children, element.children, keys, twins);
+    }
   };
-  /** @type {((element: Element, twins: Map<Element, Element>) => string)[]} */
-  const inFamily = [
-    (element, twins) => family(element, twins) && family(element, twins) + element.localName + classes(element),
-    (element, twins) => family(element, twins) && family(element, twins) + element.localName,
-  ];
-  return paired(before, after, [
-    (element) => (element.matches("html, body") ? element.localName : element.id),
-    (element) => `${element.localName} ${classes(element)} ${words(element) || words(element.parentElement)}`,
-    (element) => words(element) && `${element.localName} ${words(element)}`,
-    ...inFamily,
-    ...inFamily,
-    (element) => classes(element) && `${element.localName} ${classes(element)}`,
-    ownText,
-  ]);
+  pair(before, after, [(element) => (element.matches("html, body") ? tag(element) : element.id)], twins);
+  const [ones, others] = [before, after].map((all) =>
+    [...Map.groupBy(all, byAll).values()].flatMap((same) => (same.length > 1 ? [] : same)),
+  );
+  pair(ones, others, [byAll], twins);
+  downwards(byAll, byClass, byWords);
+  pair(before, after, [(element) => words(element) && byAll(element)], twins);
+  downwards(byAll, byClass, byWords, tag);
+  pair(before, after, [byAll, (element) => (element.classList.length ? byClass(element) : ""), ownText], twins);
+  downwards(byAll, byClass, byWords, tag);
+  return twins;
 }
 
-/** @param {Rule[]} before @param {Rule[]} after */
-export const pairedRules = (before, after) => paired(before, after, [({ key, text }) => key + text, ({ key }) => key]);
+/** @param {Rule[]} before @param {Rule[]} after @returns {Map<Rule, Rule>} */
+export const pairedRules = (before, after) =>
+  pair(before, after, [({ key, text }) => key + text, ({ key }) => key], new Map());

@@ -26,7 +26,7 @@ CSS = """body { margin: 0; font: 16px/24px sans-serif }
 """
 ROUNDS = {
     ".card { width: 360px; max-width: none }": "at 320 px wide, 'w800' scrolls sideways by 72 px",
-    "@media (min-width: 1200px) { h1 { margin-bottom: -40px } }": "at 1280 px wide, 'w800' has text on top of \"Leaves",
+    "@media (min-width: 1200px) { h1 { margin-bottom: -40px } }": "at 1200 px wide, 'w800' has text on top of \"Leaves",
     "@media (min-width: 1025px) { h1 { width: 700px } }": "at 1025 px wide, 'w800' scrolls sideways",
     "@media (max-width: 500px) { p { display: none } }": "at 320 px wide, 'w800' no longer shows \"Leaves at nine\"",
     "main::after, p { position: relative } .tag { position: relative; display: block; top: -60px; height: 60px;"
@@ -34,7 +34,7 @@ ROUNDS = {
     "main.card { height: 90px }": "at 800 px wide, 'w800' lets \"Leaves at nine\" overflow its box",
     "main.card { display: grid; padding-left: 0 }": "at 800 px wide, 'w800' has \"Night train\" against the edge",
     ".tag { background: #fff }": "at 800 px wide, 'w800' shows \"Sleeper\" with a contrast of only 1.0:1",
-    "img { width: 100px; height: 70px }": "at 800 px wide, 'w800' stretches the image \"photo.png\"",
+    "img { width: 100px; height: 70px }": "at 800 px wide, 'w800' stretches the image \"a picture\"",
     "main.card { margin-left: min(244px, 50vw - 156px) }": "at 1024 px wide, 'w800' has the content 112 px off centre",
     ".card { margin-bottom: -72px }": "at 800 px wide, '/list.html' has text on top of \"Berlin\"",
     ".card { padding: 12px; max-width: 500px } h1 { color: teal }": None,

@@ -1,0 +1,191 @@
+"""What a change did, in a real browser, on a real server."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import anyio
+import pytest
+from PIL import Image
+
+from check.library import CSS, FILES, FRAME, edit, line_of
+from support import TRUEUP, commit_all, write_files
+
+pytestmark = pytest.mark.anyio
+
+HARMS = [
+    # What is replaced, by what, and the regression: its kind, page, scheme and state.
+    ("16px; background: var(--paper)", "16px; background: #f4f4f4", ("contrast", "/", "dark", "rest")),
+    ("background: #dddddd", "background: #000000", ("mark-contrast", "/", "light", "rest")),
+    ("background-color: #227744", "background-color: #115523", ("state-lost", "/", "light", "hover")),
+    ("outline: 2px solid #cc6600", "outline: none", ("state-lost", "/", "light", "focus")),
+    (".banner { ", ".banner { display: flex; ", ("stays-shown", "/", "light", "hidden")),
+    ("width: min(300px, 80vw)", "min-width: 600px", ("cut-off", "/", "light", "open")),
+    ("2px solid #888888", "2px solid #888888 !important", ("state-lost", "/", "light", ".wrong")),
+    ("background: #aa1111", "background: #226622", ("states-merged", "/loans.html", "light", "rest")),
+    ("position: relative;", "position: relative; overflow: hidden;", ("hidden", "/", "light", ".open")),
+]
+
+
+def run(project, *arguments, **options):
+    return subprocess.run([TRUEUP, "check", *arguments], cwd=project, capture_output=True, text=True, **options)
+
+
+def files_of(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+async def test_each_harm_is_found_where_it_shows_and_blamed_on_its_own_line(site, ui_check):
+    edit(site / "site.css", *((old, new) for old, new, _ in HARMS), ("max-width: 700px", "max-width: 720px"))
+    untouched = files_of(site)
+    result = await ui_check(site)
+    found = {(own["kind"], own["page"], own["scheme"], own["state"]): own["source"] for own in result["regressions"]}
+    assert found.pop(("unreachable", "/", "light", ".open")) == f"site.css:{line_of('position: relative')}"
+    assert found == {harm: f"site.css:{line_of(old)}" for old, _, harm in HARMS}
+    lines = sorted([*(line_of(old) for old, *_ in HARMS), line_of("700px")])
+    assert [change["source"] for change in result["changes"]] == [f"site.css:{line}" for line in lines]
+    assert files_of(site) == untouched
+    with Image.open(next(own for own in result["regressions"] if own["kind"] == "contrast")["picture"]) as picture:
+        halves = [picture.crop((x, 0, x + picture.width // 2, picture.height)) for x in (0, picture.width // 2)]
+        colours = [{colour for _, colour in half.convert("RGB").getcolors(1 << 16)} for half in halves]
+    assert [(244, 244, 244) in own and (17, 17, 17) in own for own in colours] == [False, True]
+
+
+async def test_other_ways_to_write_the_same_look_are_no_change(site, ui_check):
+    edit(
+        site / "site.css",
+        (".shelf { padding: 16px;", ".bookshelf { padding-inline: 1em; padding-block: 1rem;"),
+        ("background-color: #115522", "background-color: var(--leaf)"),
+        (":root { ", ":root { --leaf: rgb(17 85 34); "),
+        (".banner { padding: 8px; }", ".banner { padding: 8px; }\n.toast { color: red; }"),
+    )
+    edit(site / "index.html", ('class="shelf"', 'class="bookshelf"'), ("New books", "<span>New books</span>"))
+    result = await ui_check(site)
+    assert (result["changes"], result["regressions"]) == ([], [])
+    assert any(".toast" in note for note in result["not_checked"])
+
+
+async def test_edits_of_markup_and_pages_that_come_go_or_break(site, ui_check):
+    edit(site / "index.html", ("<h1>", '<h1 class="overdue">'), ("Closed on Monday.", "Closed on Sunday."))
+    edit(site / "site.js", ("const drawer", "missing();\nconst drawer"))
+    (site / "loans.html").rename(site / "borrowed.html")
+    result = await ui_check(site)
+    assert {(own["kind"], own["page"]) for own in result["regressions"]} == {
+        ("page-error", "/"),
+        ("page-fails", "/loans.html"),
+    }
+    told = {change["edits"][0]["text"]: change["source"] for change in result["changes"]}
+    assert told == {
+        'p.banner "Closed on Sunday.": text Closed on Monday. → Closed on Sunday.': "index.html:6",
+        'h1.overdue "New books": class overdue is added': "index.html:7",
+        "The page /borrowed.html is added": None,
+    }
+    assert "site.js" in [change["source"].partition(":")[0] for change in result["logic"]]
+
+
+SERVER = """import http.server, random, sys
+class App(http.server.SimpleHTTPRequestHandler):
+    def do_GET(self):
+        print(self.path, file=open(sys.argv[1], "a"))
+        if self.path.endswith((".css", ".js")):
+            return super().do_GET()
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+        body = f"<p>{random.randrange(10**9)}</p>" + "".join(f'<a href="/book/{n}">Book</a> ' for n in range(20))
+        body += '<p class="overdue">Lost</p>' * (self.path == "/book/17") + '<a href="/shelf?clear=1">Empty</a>'
+        self.wfile.write(open("frame.txt").read().format(body).encode())
+http.server.ThreadingHTTPServer(("127.0.0.1", 0), App).serve_forever()
+"""
+
+
+async def test_a_template_is_sampled_but_for_its_odd_page_and_no_link_that_acts_is_followed(site, ui_check, tmp_path):
+    log = tmp_path / "asked.txt"
+    for page in site.glob("*.html"):
+        page.unlink()
+    config = f"serve: {{cmd: {sys.executable} server.py {log}}}"
+    write_files(site, {"server.py": SERVER, "frame.txt": FRAME, "trueup.yaml": config})
+    commit_all(site)
+    edit(site / "site.css", ("#aa1111", "#eeeeee"))
+    result = await ui_check(site)
+    assert [(own["kind"], own["page"]) for own in result["regressions"]] == [("contrast", "/book/17")]
+    assert [change["source"] for change in result["changes"]] == [f"site.css:{line_of('#aa1111')}"]
+    pages = json.loads(Path(result["details"]).read_text())["looked_at"]
+    assert len([page for page in pages if page["page"].startswith("/book/")]) < 8
+    assert [page["page"] for page in pages if page["result"] != "out of reach"] == ["/", "/book/17"]
+    assert not [path for path in log.read_text().split() if "logout" in path or "clear" in path]
+    assert any("/logout" in note for note in result["not_checked"])
+
+
+def test_a_branch_in_shards_with_every_report_and_an_accepted_regression(site, tmp_path):
+    subprocess.run(["git", "branch", "start"], cwd=site, check=True)
+    edit(site / "site.css", ("#aa1111", "#226622"))
+    commit_all(site)
+    parts = ["--parts", tmp_path / "parts"]
+    assert "No file differs" in run(site).stdout
+    codes = [run(site, "--base", "start", "--shard", f"{number}/2", *parts).returncode for number in (1, 2)]
+    assert codes == [0, 1]
+    reports = {kind: tmp_path / kind for kind in ("html", "junit", "sarif", "markdown")}
+    merged = run(site, "--merge", *parts, *(word for kind, file in reports.items() for word in (f"--{kind}", file)))
+    assert (merged.returncode, "1 regression, and 1 change" in merged.stdout) == (1, True)
+    assert reports["html"].read_text().count('src="data:image/png') == 2
+    assert [
+        case.get("classname")
+        for case in ElementTree.parse(reports["junit"]).iter("testcase")
+        if case.find("failure") is not None
+    ] == ["/loans.html"]
+    [alert, _] = json.loads(reports["sarif"].read_text())["runs"][0]["results"]
+    assert (alert["ruleId"], alert["locations"][0]["physicalLocation"]["region"]["startLine"]) == (
+        "states-merged",
+        line_of("#aa1111"),
+    )
+    assert "site.css" in reports["markdown"].read_text()
+    assert run(site, "--merge", *parts, "--accept", "One colour for both").returncode == 0
+    assert run(site, "--merge", *parts, "--styles-only").returncode == 0
+    assert run(site, "--merge", *parts, "--fail-on-change").returncode == 1
+    (tmp_path / "parts/check-2-of-2/check.json").unlink()
+    assert "2/2 are missing" in run(site, "--merge", *parts).stderr
+
+
+def test_an_agent_that_stops_is_sent_back_once_for_the_same_edits(site):
+    subprocess.run([TRUEUP, "install-hooks", "--check", "--local", "--write"], cwd=site, check=True)
+    commit_all(site)
+    [[hook]] = (group["hooks"] for group in json.loads((site / ".claude/settings.json").read_text())["hooks"]["Stop"])
+
+    def stop():
+        script = f"CLAUDE_PROJECT_DIR={site}; {hook['command']}"
+        return json.loads(subprocess.run(script, shell=True, input=b"{}", capture_output=True, check=True).stdout)
+
+    edit(site / "site.css", ("#aa1111", "#226622"))
+    answer = stop()
+    assert (answer["decision"], f"site.css:{line_of('#aa1111')}" in answer["reason"]) == ("block", True)
+    assert stop() == {}
+
+
+async def test_an_approved_page_is_held_to_its_states_and_its_dark_theme(make_site, ui_review):
+    project = make_site({name: text for name, text in FILES.items() if name != "loans.html"})
+    await anyio.run_process([TRUEUP, "approve"], cwd=project)
+    edit(project / "site.css", ("#227744", "#774422"), ("--paper: #111111", "--paper: #333333"))
+    result = await ui_review(project, a11y=False)
+    assert {(own["property"], own["source"]) for own in result["findings"]} == {
+        ("background-color with the pointer on it", f"site.css:{line_of('#227744')}"),
+        ("--paper in dark mode", f"site.css:{line_of('--paper: #111111')}"),
+    }
+    assert result["match_score"] < 100
+
+
+async def test_the_solver_loses_only_the_edit_that_harms_a_state(make_site, ui_implement):
+    wanted = CSS.replace(
+        ".shelf { padding: 16px; background: var(--paper)", ".shelf { padding: 40px; background: #e0e8f0"
+    )
+    design = FILES["index.html"].replace('<link rel="stylesheet" href="/site.css">', f"<style>{wanted}</style>")
+    targets = [{"name": "home", "viewport_width": 800, "design_ref": "design/home.html"}]
+    project = make_site(FILES | {"design/home.html": design}, targets=targets)
+    result = await ui_implement(project)
+    assert (project / "site.css").read_text() == CSS.replace("padding: 16px", "padding: 40px")
+    assert [own["property"] for own in result["edits"]] == ["padding"]
+    [warning] = result["warnings"]
+    assert f"Reverted site.css:{line_of('.shelf')} (`background: #e0e8f0" in warning
+    assert "in dark mode" in warning
