@@ -23,6 +23,7 @@ from solver.benchmark_apps import APPS, fetch
 from speed.bench import host, site, use, yardstick
 from speed.check import check
 from speed.peers import peers
+from speed.reach import reach
 from support import free_port
 from trueup import supervised
 from trueup._workspace.private_copy import private_copy
@@ -158,7 +159,7 @@ async def calls(scratch):
 
 
 async def main():
-    rows = {each.__name__: each for each in (pace, peers, drift, check, start, workspace, targets, elements, calls)}
+    rows = {each.__name__: each for each in (pace, peers, drift, check, reach, start, workspace, targets, elements, calls)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=list(rows), help=", ".join(rows))
     with tempfile.TemporaryDirectory() as scratch:

@@ -19,6 +19,8 @@ const AN_ADDRESS = /url\(\s*(?:"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|([^)"'\s]
 const AN_IMPORT = /@import\s+(?:url\([^)]*\)|"[^"]*"|'[^']*')[^;]*;?/gi;
 const LEFT_OUT =
   "script, noscript, base, template, source, input[type=hidden], meta:not([name=viewport], [name=color-scheme])";
+// What a dev server lays over every open page, also for an error in another.
+const OF_DEV_SERVER = "vite-error-overlay, nextjs-portal, astro-dev-toolbar, #webpack-dev-server-client-overlay";
 const VOID = /^(area|br|col|embed|hr|img|input|link|meta|track|wbr)$/;
 const UNKEPT =
   /^(on.*|sizes|srcdoc|nonce|integrity|crossorigin|autofocus|autoplay|loading|action|data-vite-dev-id|data-trueup-(mask|part))$/;
@@ -146,7 +148,7 @@ class Writer {
   /** @param {Node} node @returns {string} */
   html(node) {
     if (node instanceof Text) return escaped(this.kept ? shownText(node) : node.data);
-    if (!(node instanceof Element) || node.matches(LEFT_OUT)) return "";
+    if (!(node instanceof Element) || node.matches(`${LEFT_OUT}, ${OF_DEV_SERVER}`)) return "";
     if (node.matches("style, link")) return this.style(/** @type {HTMLStyleElement} */ (node).sheet);
     const name = node.localName;
     const pairs = this.attributes(node).map(([key, value]) => ` ${key}="${escaped(value)}"`);

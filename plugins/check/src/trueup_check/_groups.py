@@ -27,7 +27,11 @@ class Group:
     @property
     def edits(self) -> list[Edit]:
         """Beside an edit of a class, the rule that a tool made for that class says nothing more."""
-        edits = list(dict.fromkeys(seen.edit for seen in self.sightings if seen.edit))
+        found = [seen.edit for seen in self.sightings if seen.edit]
+        alike = {
+            (edit.kind == "attribute" or edit, edit.property, edit.was, edit.now): edit for edit in reversed(found)
+        }
+        edits = list(dict.fromkeys(edit for edit in found if edit in alike.values()))
         classes = {name for edit in edits if edit.property == "class" for name in f"{edit.was} {edit.now}".split()}
         made = [edit for edit in edits if any(f".{name}" in edit.subject.replace("\\", "") for name in classes)]
         return [edit for edit in edits if edit.kind != "style" or edit not in made]

@@ -139,6 +139,9 @@ class Crawl:
 
         self.screens |= {screen.name: screen for screen in screens}
         await for_each(screens, freeze, self.freezer.app.at_once)
+        # A dev server shows the error of one page on all that are open, so each gets a turn alone.
+        failed = [screen for screen in screens if "404" not in (self.frozen[screen.name].failure or "404")]
+        await for_each(failed, freeze, 1)
 
     @property
     def notes(self) -> list[str]:

@@ -97,7 +97,8 @@ class Sighting:
     def cause(self) -> object:
         """The same for all that are reported as one."""
         has_line = bool(self.source and self.source.rpartition(":")[2].isdigit())
-        return self.harm and self.harm.kind, self.source if has_line else self.edit
+        is_of_rule = self.edit and self.edit.kind == "style" and not has_line
+        return self.harm and self.harm.kind, self.source, self.edit if is_of_rule else None
 
 
 @frozen(kw_only=True)

@@ -106,7 +106,7 @@ class SiteComparison:
             return PageResult(page=screen.name, fate="dead link")
         if not (was and was.scenes):
             return self._whole_page(screen, "failed" if now.failure else "added", now)
-        if now.failure or now.faults - was.faults:  # either can happen by chance
+        if now.faults - was.faults:  # a request can fail by chance
             self._after.frozen[screen.name] = now = await self.freezer.freeze(screen.target)
         if now.failure:
             is_linked = any(page_key(route) == page_key(screen.target.route) for route in self._links())

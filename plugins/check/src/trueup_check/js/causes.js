@@ -62,7 +62,9 @@ export class Causes {
     const [first] = subjects;
     if (!first || edit.property === "@keyframes") return first;
     const ownerOf = (/** @type {Element} */ element) =>
-      [...this.after.lineage(element)].map((at) => this.later(at)).find((at) => subjects.has(at));
+      [...this.after.lineage(element), ...this.after.lineage(this.twins.get(element) ?? element)]
+        .map((at) => this.later(at))
+        .find((at) => subjects.has(at));
     const inside = this.witnesses(this.changed.filter(ownerOf));
     if (!edit.takeBack || isKnown) return inside[0] && ownerOf(inside[0]);
     const all = [...inside, ...this.witnesses(this.changed)].filter((element) => this.looks[1].has(element));

@@ -1,7 +1,6 @@
-// The edits between two versions of a page, as the browser received them. Most can be taken back in the later version.
+// The edits of styles between two versions of a page, as the browser received them. Most can be taken back.
 
-import { ownText, pairedRules } from "./pairing.js";
-import { setting } from "./states.js";
+import { pairedRules } from "./pairing.js";
 
 /**
  * @import { Rule } from "./rules.js"
@@ -27,32 +26,6 @@ const DECLARATION = /([\w-]+): ((?:"(?:\\.|[^"\\])*"|\([^()"]*\)|[^;"])*);/g;
 
 /** @param {string} text @returns {Map<string, string>} */
 const declarationsIn = (text) => new Map([...text.matchAll(DECLARATION)].map(([, name, value]) => [name, value]));
-
-/** Bundlers name classes after their content. Giving the earlier version the later names leaves only the true edits. @param {Side} before @param {Map<Element, Element>} twins @param {Set<string>} authored The words of the diff. */
-export function adoptGeneratedNames(before, twins, authored) {
-  const names = new Map();
-  for (const element of before.elements) {
-    const [own, theirs] = [element, twins.get(element) ?? element].map(({ classList }) => [...classList]);
-    const [gone, come] = [own.filter((name) => !theirs.includes(name)), theirs.filter((name) => !own.includes(name))];
-    if (gone.length === come.length) for (const [n, name] of gone.entries()) names.set(name, come[n]);
-  }
-  const inUse = new Set(
-    [...twins.keys()]
-      .filter((element) => element.ownerDocument !== before.window.document)
-      .flatMap(({ classList }) => [...classList]),
-  );
-  for (const [was, now] of names)
-    if (authored.has(now) || inUse.has(was) || !/^[\w-]+$/.test(was + now)) names.delete(was);
-  if (!names.size) return;
-  for (const { classList } of before.elements)
-    for (const name of [...classList]) classList.replace(name, names.get(name) ?? name);
-  for (const { node } of before.rules) {
-    const rule = /** @type {CSSStyleRule} */ (node);
-    const renamed = rule.selectorText?.replace(/(?<=\.)[\w-]+/g, (name) => names.get(name) ?? name);
-    if (renamed !== rule.selectorText) rule.selectorText = renamed;
-  }
-  before.rules = before.allRules().slice(1); // less the focus ring
-}
 
 /** An empty rule in the later version, where a removed one would have been. @param {Rule} rule @param {Rule | undefined} near @param {Side} after */
 function placeholder({ selector, around }, near, after) {
@@ -136,6 +109,12 @@ function ruleEdits(was, now, sides, styleOf) {
   });
 }
 
+/** A frozen page has only the files that it loaded, which is the doing of other edits. @param {Edit} edit */
+function isOfUnloadedFile({ was, now }) {
+  const [old, later] = [was, now].map((value) => value?.replace(/url\("[^"]*"\)/g, ""));
+  return old === later && `${was}${now}`.includes('url("data:,")');
+}
+
 /** `isReordered`: rules that both have stand in another order, which may change which of them wins. @param {Side[]} sides */
 export function styleEdits(sides) {
   const [before, after] = sides;
@@ -152,68 +131,13 @@ export function styleEdits(sides) {
     if (twins.has(rule)) last = twins.get(rule);
     else edits.push(...ruleEdits(rule, undefined, sides, () => (style ??= placeholder(rule, near, after))));
   }
+  // Tailwind drops what the markup no longer uses. To take an edit of the markup back, that has to be there.
+  const isOrphan = (/** @type {Edit} */ { now, reach }) =>
+    now === null && reach.length > 0 && reach.every(({ ownerDocument }) => ownerDocument === before.window.document);
+  for (const orphan of edits.filter(isOrphan)) orphan.takeBack?.();
   const [was, now] = sides.map(({ rules }) => rules.filter((rule) => twins.has(rule)));
-  return { edits, isReordered: was.some((rule, n) => twins.get(rule) !== now[n]) };
-}
-
-/** @param {Element} element */
-const contextOf = (element) =>
-  [element.localName, element.id, element.getAttribute("class"), element.textContent?.trim().slice(0, 80)].join(" ");
-
-/** @param {Element} was @param {Element} now @returns {Generator<[string, string | null, string | null]>} */
-function* attributeChanges(was, now) {
-  for (const name of new Set([...now.getAttributeNames(), ...was.getAttributeNames()])) {
-    const [old, later] = [was, now].map((element) => element.getAttribute(name));
-    if (old === later || (name === "srcset" && old?.split(" ")[0] === later?.split(" ")[0])) continue;
-    const only = (/** @type {Element} */ one, /** @type {Element} */ other) =>
-      [...one.classList].filter((own) => !other.classList.contains(own)).join(" ") || null;
-    if (name !== "class") yield [name, old, later];
-    else if (only(was, now) || only(now, was)) yield [name, only(was, now), only(now, was)];
-  }
-}
-
-/** Elements with the same change of an attribute share one edit. @param {Side} after @param {Map<Element, Element>} twins @returns {Edit[]} */
-export function attributeEdits(after, twins) {
-  const changes = after.elements.flatMap((element) => {
-    const twin = twins.get(element);
-    return twin ? [...attributeChanges(twin, element)].map((change) => ({ element, twin, change })) : [];
-  });
-  const alike = Map.groupBy(changes, ({ element, change }) =>
-    [element.localName, element.className, ...change].join("\n"),
-  );
-  return [...alike.values()].map((group) => {
-    const [{ element, change }] = group;
-    const [property, was, now] = change;
-    const reach = group.flatMap((own) => [own.element, own.twin]);
-    const takeBack = () => {
-      const steps = group.map((own) => setting(own.element, property, own.twin.getAttribute(property)));
-      return () => steps.map((step) => step());
-    };
-    const [subject, context] = [after.labelOf(element), contextOf(element)];
-    return { kind: "attribute", subject, context, property, was, now, reach, subjects: () => reach, takeBack };
-  });
-}
-
-/** Elements that came or went, and words that changed. @param {Side[]} sides @param {Map<Element, Element>} twins @returns {Edit[]} */
-export function contentEdits(sides, twins) {
-  /** @type {(side: Side, reach: Element[], property: string, was: string | null, now: string | null) => Edit} */
-  const edit = (side, reach, property, was, now) => {
-    const [subject, context] = [side.labelOf(reach[0]), contextOf(reach[0])];
-    return { kind: "content", subject, context, property, was, now, reach, subjects: () => reach, takeBack: null };
+  return {
+    edits: edits.filter((edit) => !isOrphan(edit) && !isOfUnloadedFile(edit)),
+    isReordered: was.some((rule, n) => twins.get(rule) !== now[n]),
   };
-  return sides.flatMap((side, isLater) =>
-    side.elements.flatMap((element) => {
-      const [twin, parent] = [twins.get(element), side.parentOf(element)];
-      if (!twin) {
-        const [was, now] = isLater ? [null, contextOf(element)] : [contextOf(element), null];
-        return parent && twins.has(parent) ? edit(side, [element], "element", was, now) : [];
-      }
-      if (!isLater) return [];
-      if (twin.localName !== element.localName)
-        return edit(side, [element, twin], "tag", twin.localName, element.localName);
-      return ownText(twin) === ownText(element)
-        ? []
-        : edit(side, [element, twin], "text", ownText(twin), ownText(element));
-    }),
-  );
 }

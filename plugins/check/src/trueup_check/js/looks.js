@@ -156,6 +156,30 @@ export function isRendered(element) {
   return !!parent && getComputedStyle(element).display === "contents" && isRendered(parent);
 }
 
+/** Tells what is cut down to nothing, as text for a screen reader is, and a folded panel. */
+function shutTest() {
+  /** @type {Map<Element, boolean>} */
+  const known = new Map();
+  /** @param {Element | null} element @returns {boolean} */
+  const isShut = (element) => {
+    if (!element || element === document.body) return false;
+    if (!known.has(element)) {
+      const { overflow, position, display } = getComputedStyle(element);
+      const clips =
+        /^(hidden|clip)$/.test(overflow) &&
+        !/^(inline|contents)$/.test(display) &&
+        !element.matches("hr, img, svg, svg *");
+      const { width = 2, height = 2 } = clips && element.hasChildNodes() ? element.getBoundingClientRect() : {};
+      known.set(
+        element,
+        Math.min(width, height) <= 1 || (!/absolute|fixed/.test(position) && isShut(parentOf(element))),
+      );
+    }
+    return !!known.get(element);
+  };
+  return isShut;
+}
+
 /**
  * Null for each that is not rendered.
  * @param {Element[]} elements
@@ -184,5 +208,8 @@ export function looksOf(elements, decorated) {
     const text = lines || "value" in content ? textOf(style, fill) : {};
     return { box, text, feel: feelOf(element, style), ground, lines, rect: onPage(element.getBoundingClientRect()) };
   };
-  return new Map(elements.map((element) => [element, isRendered(element) ? lookOf(element) : null]));
+  const isShut = shutTest();
+  return new Map(
+    elements.map((element) => [element, isRendered(element) && !isShut(element) ? lookOf(element) : null]),
+  );
 }

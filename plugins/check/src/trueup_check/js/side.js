@@ -1,12 +1,22 @@
 // Runs inside the frame of one version of a page. What needs that frame's own window is reached through here.
 
-import { everywhere, parentOf, roots } from "trueup_web/_util/dom.js";
+import { parentOf } from "trueup_web/_util/dom.js";
 import { survey } from "./health.js";
 import { isRendered, looksOf } from "./looks.js";
 import { hasDoubtfulGround, isReachable, isUnreadButShown } from "./reach.js";
 import { allRules, isActive } from "./rules.js";
 import { hosts, relaxed } from "./selectors.js";
-import { candidates, darkSwitch, entering, isOut, lineage, revealing, selected, stateTest } from "./states.js";
+import {
+  candidates,
+  darkSwitch,
+  entering,
+  frozenRoots,
+  isOut,
+  lineage,
+  revealing,
+  selected,
+  stateTest,
+} from "./states.js";
 
 /** @import { Toggles } from "./states.js" @typedef {ReturnType<typeof sideOf>} Side */
 
@@ -17,7 +27,7 @@ const LONGEST_LABEL = 32;
 
 /** An endless animation has no last frame, so it is dropped. */
 function settle() {
-  for (const animation of roots().flatMap((root) => root.getAnimations())) {
+  for (const animation of frozenRoots().flatMap((root) => root.getAnimations())) {
     if (!(animation.timeline instanceof DocumentTimeline) || !animation.playbackRate) continue;
     if (animation.effect?.getComputedTiming().endTime === Infinity) animation.cancel();
     else animation.finish();
@@ -38,12 +48,12 @@ function labelOf(element) {
 /** @param {Toggles} toggles */
 export function sideOf(toggles) {
   // No script can put a field into this state. The snapshot has done the same to `:hover` and its like.
-  for (const style of everywhere("style").filter(({ textContent }) => textContent?.includes(":user-invalid")))
+  for (const style of selected("style").filter(({ textContent }) => textContent?.includes(":user-invalid")))
     style.textContent = style.textContent?.replaceAll(":user-invalid", "[data-trueup-state~=invalid]") ?? "";
   const rules = allRules();
   document.head.prepend(Object.assign(document.createElement("style"), { textContent: FOCUS_RING }));
   const isState = stateTest(toggles);
-  const elements = everywhere("*").filter((element) => !element.matches("head, head *, style"));
+  const elements = selected("*").filter((element) => !element.matches("head, head *, style"));
   /** @type {Map<string, Element[]>} */
   const known = new Map();
   /** What a selector could match in any state. @param {string} selector */

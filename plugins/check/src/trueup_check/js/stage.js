@@ -2,8 +2,9 @@
 
 import { Causes } from "./causes.js";
 import { differing, firstDifference } from "./differences.js";
-import { adoptGeneratedNames, attributeEdits, contentEdits, styleEdits } from "./edits.js";
+import { styleEdits } from "./edits.js";
 import { lostState, lostThings, mergedVariants } from "./faults.js";
+import { adoptGeneratedNames, attributeEdits, contentEdits } from "./markup.js";
 import { pairedElements } from "./pairing.js";
 import { arrange } from "./picture.js";
 import { entered, probesOf, revealed, scopesOf, undoing } from "./probes.js";
@@ -28,6 +29,7 @@ const FEW_EDITS = 20;
 /** A disabled control need not be easy to read, but it may not vanish. */
 const LEAST_DISABLED_CONTRAST = 1.5;
 
+const isOfWidth = (/** @type {string} */ head) => /@media.*width/.test(head);
 const frames = () => [...document.querySelectorAll("iframe")];
 
 /** @param {HTMLIFrameElement} frame @param {string} url @param {string} script @param {Toggles} toggles @returns {Promise<Side>} */
@@ -76,9 +78,7 @@ class Stage {
     this.dark = this.isDarkAtRest ? null : dark;
     this.unreached = [
       ...new Set(
-        edits
-          .filter(({ reach, property }) => !reach.length && !property.startsWith("--"))
-          .map(({ subject }) => subject),
+        edits.filter(({ reach, property }) => !reach.length && !/^(--|@)/.test(property)).map(({ subject }) => subject),
       ),
     ];
     this.elements = [...after.elements, ...before.elements];
@@ -95,13 +95,12 @@ class Stage {
     const rules = this.sides.flatMap((side) => side.rules);
     const queries = this.sides.flatMap((side) =>
       side.rules
-        .filter(({ around, selector, style }) => style && around.length && side.reach(selector).length)
+        .filter(({ around, selector, style }) => style && around.some(isOfWidth) && side.reach(selector).length)
         .flatMap(({ around }) => around),
     );
     const hasDarkStyles = rules.some(({ around, text }) =>
       /prefers-color-scheme|light-dark\(|light dark/.test(around + text),
     );
-    const isMedia = (/** @type {string} */ head) => head.includes("@media");
     return {
       edits: this.edits.map(({ kind, subject, context, property, was, now, takeBack }) => ({
         ...{ kind, subject, context, property, was, now },
@@ -112,8 +111,8 @@ class Stage {
       is_dark: this.isDarkAtRest,
       is_reached: this.isReached,
       may_move: this.mayMove,
-      breakpoints: breakpointsIn(queries.filter(isMedia)),
-      edited_breakpoints: breakpointsIn(this.edits.map(({ context }) => context).filter(isMedia)),
+      breakpoints: breakpointsIn(queries.filter(isOfWidth)),
+      edited_breakpoints: breakpointsIn(this.edits.map(({ context }) => context).filter(isOfWidth)),
       has_schemes: hasDarkStyles || !!this.dark || before.selected("meta[name=color-scheme][content*=dark]").length > 0,
       probes: this.probes.map(({ state, isOn, bearers }) => ({
         name: state,

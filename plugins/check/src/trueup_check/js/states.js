@@ -1,6 +1,6 @@
 // The states that a frozen page can be put into, read from its styles and from what its scripts toggle.
 
-import { everywhere, parentOf } from "trueup_web/_util/dom.js";
+import { parentOf, roots } from "trueup_web/_util/dom.js";
 import { conditionsOf } from "./selectors.js";
 
 /**
@@ -55,10 +55,19 @@ const ABLE = new Map(
 const nameIn = (text) =>
   text.startsWith(".") ? text.slice(1).replaceAll("\\", "") : (text.match(ATTRIBUTE)?.[1] ?? "");
 
+/** @type {ReturnType<typeof roots> | undefined} */
+let knownRoots;
+
+/** Finding them takes a walk of the whole page, and no script adds one to a frozen page. */
+export function frozenRoots() {
+  knownRoots ??= roots();
+  return knownRoots;
+}
+
 /** None for a selector that the browser does not know. @param {string} selector */
 export function selected(selector) {
   try {
-    return everywhere(selector);
+    return frozenRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
   } catch {
     return [];
   }
