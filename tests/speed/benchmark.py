@@ -159,7 +159,9 @@ async def calls(scratch):
 
 
 async def main():
-    rows = {each.__name__: each for each in (pace, peers, drift, check, reach, start, workspace, targets, elements, calls)}
+    rows = {
+        each.__name__: each for each in (pace, peers, drift, check, reach, start, workspace, targets, elements, calls)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=list(rows), help=", ".join(rows))
     with tempfile.TemporaryDirectory() as scratch:

@@ -34,7 +34,11 @@ async def peak_memory(work):
     """Of this process's descendants, in MB, with each shared page counted once."""
     task, peak = asyncio.ensure_future(work), 0
     while not task.done():
-        sizes = [own.info["memory_full_info"] for own in psutil.process_iter(["memory_full_info"]) if own in psutil.Process().children(recursive=True)]
+        sizes = [
+            own.info["memory_full_info"]
+            for own in psutil.process_iter(["memory_full_info"])
+            if own in psutil.Process().children(recursive=True)
+        ]
         peak = max(peak, sum(size.pss for size in sizes if size))
         await asyncio.wait([task], timeout=2)
     await task

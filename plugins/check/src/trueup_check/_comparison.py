@@ -128,11 +128,7 @@ class Comparison:
 
     async def _note_changes(self, sight: Sight, view: View) -> None:
         for shown in sight.shown:
-            edit = self._summary.edits[shown.edit]
-            # Tailwind defines a variable once a class uses it, and that class is a change already.
-            is_implied = edit.property.startswith("--") and not edit.was and len(sight.shown) > 1
-            if not (is_implied and not _with_line(self._source_of(edit))):
-                await self._note(None, edit, shown.element, view, sight.probe)
+            await self._note(None, self._summary.edits[shown.edit], shown.element, view, sight.probe)
         if odd := sight.untraced:
             known = (found.edit for found in self._sightings if found.edit and found.edit.kind == "untraced")
             new = Edit(kind="untraced", subject=odd.element.label, property=odd.property, was=odd.was, now=odd.now)

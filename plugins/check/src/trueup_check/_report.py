@@ -10,6 +10,7 @@ from trueup_check._results import Result
 from trueup_check._sentences import RULES, circumstances, edit_in_words, where_in_words
 from trueup_reports.internal import embedded, write_page
 
+_VERSION = 1
 _MAX_EDITS = 3
 """Of one line of the diff, in one line of text."""
 
@@ -57,5 +58,5 @@ def write_report(result: Result, run_id: str) -> Path:
         where_in_words=where_in_words,
         embedded=lambda file: embedded(file, max_bytes=200_000),
     )
-    (folder / "result.json").write_text(json.dumps(record_of(result, report), indent=2))
+    (folder / "result.json").write_text(json.dumps({"version": _VERSION} | record_of(result, report), indent=2))
     return report

@@ -29,7 +29,8 @@ _RULES = f"""\
 {_BEGIN}
 ## UI work: the trueup tools
 
-- To see what is wrong with the UI, call `ui_review`. It changes nothing. Call it after you change how a page looks.
+- To see what is wrong with the UI, call `ui_review`. It changes nothing.
+- After you edit styles or markup in the project, call `ui_check` with its `project_dir`, and fix its `regressions`.
 - To make a page match a design, start with `ui_begin`. It finds designs in `design/`, serves the app, and shows both.
   Read its `files` in one go, make all edits in its `workspace` within its `rules`, call `ui_check`, then `ui_finish`.
   You need no server, screenshot or measuring script of your own. Stop when `nothing_left` is true.

@@ -135,9 +135,14 @@ export function styleEdits(sides) {
   const isOrphan = (/** @type {Edit} */ { now, reach }) =>
     now === null && reach.length > 0 && reach.every(({ ownerDocument }) => ownerDocument === before.window.document);
   for (const orphan of edits.filter(isOrphan)) orphan.takeBack?.();
+  // A new variable does nothing but through the edits that use it.
+  const isImplied = (/** @type {Edit} */ { was, property, reach }) =>
+    was === null &&
+    property.startsWith("--") &&
+    reach.every(({ ownerDocument }) => ownerDocument === after.window.document);
   const [was, now] = sides.map(({ rules }) => rules.filter((rule) => twins.has(rule)));
   return {
-    edits: edits.filter((edit) => !isOrphan(edit) && !isOfUnloadedFile(edit)),
+    edits: edits.filter((edit) => !isOrphan(edit) && !isImplied(edit) && !isOfUnloadedFile(edit)),
     isReordered: was.some((rule, n) => twins.get(rule) !== now[n]),
   };
 }
