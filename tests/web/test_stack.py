@@ -203,3 +203,38 @@ async def test_the_written_config_reads_back_as_the_detected_one(tmp_path, notes
     assert sys.executable not in (tmp_path / "trueup.yaml").read_text()
     assert config_of(tmp_path, plugins, notes.append, survey=True) == detected
     assert notes == []
+
+
+DJANGO_URLS = """
+path("about/", views.about),
+path("accounts/logout/", views.leave),
+path("bye/", LogoutView.as_view()),
+path("blogout/", views.blog),
+"""
+FLASK_APP = """app = Flask(__name__)
+@app.get("/about/")
+def about(): ...
+@app.route("/bye")
+@login_required
+def log_out(): ...
+@app.get("/blogout/")
+def blog(): ...
+"""
+RAILS_ROUTES = """  get "about/" => "pages#about"
+  get "bye" => "sessions#destroy"
+  get "users/sign_out"
+  get "blogout/"
+"""
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"manage.py": "django", "shop/settings.py": "", "shop/urls.py": DJANGO_URLS},
+        {"app.py": FLASK_APP},
+        {"bin/rails": "", "config/routes.rb": RAILS_ROUTES},
+        empty("index.html about/index.html blogout/index.html logOff/index.html auth/sign-out/all.html"),
+    ],
+)
+def test_no_page_that_logs_out_is_a_route(stack, files):
+    assert set(stack(files).routes) - {"/"} == {"/about/", "/blogout/"}

@@ -10,7 +10,12 @@ from trueup_web._detect.package import code_of, sources
 
 _SCRIPTS = (".js", ".jsx", ".ts", ".tsx")
 _GROUP = re.compile(r"\([^.)][^)]*\)")
-_NO_PAGE = re.compile(r"[\[\]:*?$(){}@]|^/api(/|$)|/(404|500|log-?out|sign-?out)(\.html?)?$", re.IGNORECASE)
+_NO_PAGE = re.compile(r"[\[\]:*?$(){}@]|^/api(/|$)|/(404|500)(\.html?|/)?$", re.IGNORECASE)
+LOGS_OUT = re.compile(
+    r"(?<![a-z])(?i:(log|sign)[-_]?(out|off)|end[-_]?session|sessions?[#/](destroy|delete|end)"
+    r"|abmelden|ausloggen|d[eé]connexion|cerrar[-_]?sesi[oó]n|uitloggen)(?![a-z])|(Log|Sign)[Oo]ut(?![a-z])"
+)
+"""In a route, or in the name of what handles it. To open such a page would end the login of every other target."""
 _NOT_PAGES = {"design", "designs", "partials", "includes", "templates", "components", "test", "tests"}
 _ROUTER = re.compile(r"<Route\b|\bcreate(Browser|Hash|File)?Router?\(|\buseRoutes\(|\bRoute(RecordRaw|Object)\b")
 _ABSOLUTE = re.compile(r"""(?:\bpath\s*[:=]\s*\{?|createFileRoute\()\s*["'](/[^"']*)["'](?!\s*(?:\+|,\s*redirect))""")
@@ -22,7 +27,8 @@ _MAX_SCRIPTS, _MAX_BYTES = 2000, 200_000
 
 def ordered(routes: Iterable[str]) -> tuple[str, ...]:
     """Each page once, shallowest first."""
-    pages = {quote(route, safe="/#%?=") for route in routes if not _NO_PAGE.search(route.replace(".html?id=", ""))}
+    harmless = (route for route in routes if ".html?id=" in route or not LOGS_OUT.search(route))
+    pages = {quote(route, safe="/#%?=") for route in harmless if not _NO_PAGE.search(route.replace(".html?id=", ""))}
     return tuple(sorted(pages or {"/"}, key=lambda route: (route.rstrip("/").count("/"), route)))
 
 

@@ -11,31 +11,33 @@ from attrs import evolve
 from trueup import Serve, TextFile
 from trueup_web._detect.frameworks import STYLES, Framework
 from trueup_web._detect.package import Package, sources
+from trueup_web._detect.routes import LOGS_OUT
 
 _SERVER = Framework(name="", ambiguous=("**/*.config.*",))
 _ENVIRONMENTS = (".venv", "venv", "env")
+_DJANGO_PATH = r"""^\s*path\(\s*["']([^"'<]*)["'],\s*(?:include\(["']([\w.]+))?"""
 
 
 def _matches(app: Path, glob: str, pattern: str) -> Iterator[str]:
     for file in sources(app, depth=3):
         if file.match(glob) and not file.name.startswith("test"):
-            yield from re.findall(pattern, TextFile.read(app / file).text, re.MULTILINE)
+            yield from (found[1] for found in _pages(pattern, app / file))
+
+
+def _pages(pattern: str, file: Path) -> Iterator[re.Match[str]]:
+    """The pattern's matches in a table of routes, but for those whose handler logs out."""
+    text = TextFile.read(file).text if file.is_file() else ""
+    handled = rf"{pattern}(?=(?P<handler>.*\n(?:@.*\n)*(?:async )?def \w+|.*))"
+    return (found for found in re.finditer(handled, text, re.MULTILINE) if not LOGS_OUT.search(found["handler"]))
 
 
 def _of_django(app: Path) -> Iterator[str]:
     """Those of the root table, which is beside the settings, and of the tables that it includes."""
     tables = [file.with_name("urls.py") for pattern in ("*/settings.py", "*/settings") for file in app.glob(pattern)]
-    for text in (TextFile.read(table).text for table in tables if table.is_file()):
-        for route, included in re.findall(
-            r"""(?m)^\s*path\(\s*["']([^"'<]*)["'],\s*(?:include\(["']([\w.]+))?""", text
-        ):
-            inner = app / f"{included.replace('.', '/')}.py"
-            own = (
-                re.findall(r"""(?m)^\s*path\(\s*["']([^"'<]*)["']""", TextFile.read(inner).text)
-                if inner.is_file()
-                else []
-            )
-            yield from (f"/{route}{each}" for each in (own if included else [""]) if route != "admin/")
+    for route, included in (found.groups("")[:2] for table in tables for found in _pages(_DJANGO_PATH, table)):
+        inner = _pages(_DJANGO_PATH, app / f"{included.replace('.', '/')}.py")
+        own = [found[1] for found in inner] if included else [""]
+        yield from (f"/{route}{rest}" for rest in own if route != "admin/")
 
 
 def _of_flask(app: Path) -> Iterator[str]:
