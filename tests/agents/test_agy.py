@@ -40,7 +40,7 @@ async def test_it_completes_a_run_on_a_terminal_with_the_copy_in_a_hidden_cache(
     assert (result["match_score"], (site / "style.css").read_text()) == (100, REALIGNED)
 
 
-@pytest.mark.parametrize("hidden", ["nothing", "copy", "checkout", "app", "temporary"])
+@pytest.mark.parametrize("hidden", ["nothing", "copy", "app", "temporary"])
 async def test_it_works_in_the_app_and_all_that_the_prompt_names_is_in_its_workspace(
     hidden, turn, run, agy, tmp_path, monkeypatch
 ):
@@ -48,9 +48,6 @@ async def test_it_works_in_the_app_and_all_that_the_prompt_names_is_in_its_works
     if hidden == "copy":
         root = shutil.move(run.root, parent / "copy")
         run = evolve(run, root=root, folder=root / "app")
-    elif hidden == "checkout":  # a run in place
-        root = shutil.move(run.project.parent, parent / "checkout")
-        run = evolve(run, root=root, folder=root / "app", project=root / "app")
     elif hidden == "app":
         folder, project = (path.rename(path.with_name(".app")) for path in (run.folder, run.project))
         run = evolve(run, folder=folder, project=project)
@@ -64,7 +61,6 @@ async def test_it_works_in_the_app_and_all_that_the_prompt_names_is_in_its_works
     for file in (named["app_now"], *named["design_files"]):
         assert any(Path(file).is_relative_to(folder) for folder in workspace.splitlines())
     assert workspace.splitlines()[0] in prompt
-    assert ("user's own checkout" in prompt) == (hidden == "checkout")
     assert (run.folder / "style.css").exists()
 
 

@@ -40,6 +40,7 @@ async def test_a_whole_run(app, ui_implement, mark):
         "status": "ok",
         "blocked_reason": None,
         "reverted": None,
+        "failed": [],
         "run_id": report.parent.name,
         "score_before": 0,
         "match_score": 100,
@@ -204,3 +205,21 @@ async def test_a_report_that_cannot_be_made_does_not_hide_what_was_applied(app, 
     result = await script(app, """echo 'a: 1' >> style.css; rm "$TRUEUP_CACHE_DIR"/runs/*/before/*.png""")
     assert (result["applied_files"], result["report"]) == (["style.css"], None)
     assert "report" in result["warnings"][0]
+
+
+def test_a_target_that_was_left_out_is_no_success(make_app, install, trueup):
+    failing = """
+@hookimpl(tryfirst=True)
+def trueup_capture(target):
+    if target.name == "cart":
+        raise TrueupError("The page did not load.")
+"""
+    install("failing", failing)
+    app = make_app(targets=[{"name": name, "design_ref": "design.txt"} for name in ("home", "cart")])
+    result = json.loads((done := trueup("implement", app, "--json")).stdout)
+    assert (result["match_score"], result["failed"], result["nothing_left"], done.returncode) == (
+        100,
+        ["cart"],
+        False,
+        1,
+    )

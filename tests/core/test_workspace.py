@@ -9,7 +9,7 @@ import anyio
 import pytest
 
 from support import commit_all, git, write_files
-from trueup._workspace.pool import pool_folder
+from trueup._util.relocation import pool_folder
 from trueup._workspace.private_copy import private_copy
 
 pytestmark = pytest.mark.anyio
@@ -40,7 +40,7 @@ async def test_it_holds_what_the_user_has_now(app, snapshot):
         assert git(copy.folder, "status", "--porcelain") == ""
 
 
-async def test_links_lead_into_the_copy_or_to_where_they_led(app, tmp_path):
+async def test_links_lead_into_the_copy_or_to_a_copy_of_their_end(app, tmp_path):
     write_files(tmp_path, {"outside.css": "far"})
     links = {"near.css": "style.css", "absolute.css": app / "style.css", "far.css": "../outside.css"}
     for name, end in (links | {"broken.css": "nowhere", "loop.css": "loop.css", "api/top": ".."}).items():

@@ -41,8 +41,7 @@ async def test_a_screen_is_realigned_through_a_failed_build_and_a_reload_that_sh
     assert Path(result["report"]).is_file()
     assert re.search(r'"property": "build", "is": ".*bleu.*"source": "lib/main.dart:31"', rig.prompt(2))
     assert '"property": "build"' not in rig.prompt(3)
-    assert "own checkout" in rig.prompt(1)
-    assert Path(result["reverted"], "1/pubspec.yaml").read_text().endswith("x\n")
+    assert "It runs on a device" in rig.prompt(1)
     assert any(re.match("Running (Xcode build|Gradle task)", step) for step in steps)
     turn_2, turn_3 = (next(n for n, step in enumerate(steps) if step.startswith(f"Round {turn}")) for turn in (2, 3))
     assert "Hot reload" in steps[turn_2:turn_3]
@@ -62,15 +61,13 @@ async def test_a_cancelled_call_leaves_the_files_and_the_device_as_they_were(rig
         async with anyio.create_task_group() as group:
             group.start_soon(host.call_tool, "ui_implement", arguments(project))
             assert await anyio.to_thread.run_sync(eventually, began.exists, 60 if rig.world else 1800)
-            assert "2563EB" in (project / "lib/main.dart").read_text()
+            assert git(project, "diff") == ""
             group.cancel_scope.cancel()
-        assert await anyio.to_thread.run_sync(eventually, lambda: list(project.glob(".trueup/runs/*/untold")))
+        assert await anyio.to_thread.run_sync(eventually, lambda: list(project.glob(".trueup/runs/*/result.json")))
         assert (git(project, "diff"), rig.settings()) == ("", before)
         assert [each for each in marked(mark) if re.search("flutter.* run|sleep", " ".join(each.cmdline()))] == []
-        review = (await host.call_tool("ui_review", {"project_dir": str(project)})).structured_content
-    [saved] = re.findall(r"was cancelled.*saved in (.*)\.$", "\n".join(review["warnings"]), re.MULTILINE)
-    assert Path(saved, "2/pubspec.yaml").read_text().endswith("x\n")
-    assert "2563EB" in Path(saved, "not-applied/lib/main.dart").read_text()
+    [patch] = project.glob(".trueup/runs/*/changes.patch")
+    assert "2563EB" in patch.read_text()
 
 
 async def test_dark_mode_and_text_size_show_and_are_put_back(rig, ui_review):

@@ -82,6 +82,13 @@ async def test_an_exit_is_reported_without_waiting_for_the_timeout(make_site, se
     assert eventually(lambda: not marked(mark))
 
 
+async def test_a_server_that_runs_the_users_own_folder_is_stopped(make_site, ui_review):
+    site = make_site(FILES, serve={"cmd": "sh start.sh"})
+    write_files(site, {"start.sh": f"cd {shlex.quote(str(site))}; {STATIC_SERVER}"})
+    with pytest.raises(TrueupError, match="in your own folder and not in the private copy"):
+        await ui_review(site)
+
+
 async def test_a_crash_during_a_capture_is_reported_with_its_last_output(make_site, served, mark):
     with pytest.raises(TrueupError, match=r"(?s)exited with code 7.*Out of memory"):
         async with served(make_site(FILES, serve={"cmd": QUIRKY_SERVER})) as (app, _):

@@ -1,19 +1,19 @@
-"""Runs in place, and the serve, capture and reload hooks for a plugin that answers `trueup_device` alone."""
+"""The serve, capture and reload hooks for a plugin that answers `trueup_device` alone."""
 
 from collections.abc import Awaitable, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
 from trueup import Capture, Run, Target, hookimpl
-from trueup.internal import InPlaceRuns, hooks_of
-from trueup_devices import _snapshots
+from trueup.internal import KilledRuns, hooks_of
+from trueup_devices import _killed_runs
 from trueup_devices._app import DeviceApp, on_devices
 from trueup_devices.internal import DeviceAdapter
 
 
 @hookimpl
-def trueup_internal_in_place() -> InPlaceRuns:
-    return _snapshots
+def trueup_internal_killed_runs() -> KilledRuns:
+    return _killed_runs
 
 
 @hookimpl(tryfirst=True)  # a platform that has devices is served on them, whoever else could serve it

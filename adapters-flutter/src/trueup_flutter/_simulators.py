@@ -69,7 +69,7 @@ async def connected(run: Run, device: Device | None) -> AsyncIterator[Simulator]
         if not chosen.is_on:
             run.progress(f"Booting {chosen.name}")
             await stack.enter_async_context(closing(partial(_shut_down, chosen.udid), 60))
-        await simctl("bootstatus", chosen.udid, "-b", seconds=max(run.config.serve.ready_timeout, 60))
+        await simctl("bootstatus", chosen.udid, "-b", seconds=run.config.serve.ready_timeout)
         try:
             scale = float(await simctl("getenv", chosen.udid, "SIMULATOR_MAINSCREEN_SCALE"))
         except ValueError:

@@ -12,7 +12,7 @@ from trueup._engine.judging import ListingTrial
 from trueup._engine.measure import OTHER_WIDTHS, Failure, Measurement, Measurer, Observation, file_name, measure
 from trueup._engine.path_gate import judge_path
 from trueup._engine.rounds import Outcome, Rounds, record_edits
-from trueup._engine.serving import InPlaceRuns, editable, in_place_runs, read_only, served, serving
+from trueup._engine.serving import KilledRuns, editable, killed_runs, read_only, served, serving
 from trueup._plugins.hookspecs import Hooks, hookspec
 from trueup._plugins.hunks import Hunk, Hunks, edits_in, text_without
 from trueup._plugins.registry import hooks_of, plugins_of
@@ -30,9 +30,12 @@ from trueup._util.errors import BlockedError, RunError, explain, first_few, leav
 from trueup._util.files import DRAFT, write_atomically
 from trueup._util.git import ask_git, git
 from trueup._util.jobs import Job, Reply
+from trueup._util.relocation import pool_folder
+from trueup._util.secrets import Secrets, secrets_of_run
 from trueup._workspace.cleaning import UNFINISHED, prune_runs, reviews_folder
+from trueup._workspace.names import claimed_name, in_main_worktree
 from trueup._workspace.output import evidence_folder, new_run_id, output_folder, publish_evidence
 from trueup._workspace.patch import patch_of
-from trueup._workspace.pool import STATE, claimed, locked, pool_folder, slot_for
-from trueup._workspace.private_copy import Workspace, content_of, private_copy, repository_of
-from trueup._workspace.tree import NOT_SOURCE, Listing, mirror_tree, scan_tree, source_files
+from trueup._workspace.pool import STATE, claimed, locked, slot_for
+from trueup._workspace.private_copy import content_of, private_copy, repository_of
+from trueup._workspace.tree import NOT_SOURCE, is_cache, scan_tree, source_files

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import anyio
 
 from trueup import Run, TextFile, TrueupError
-from trueup_web._browser.secrets import Secrets
+from trueup.internal import Secrets
 from trueup_web._server.site import LOOPBACK
 
 State: TypeAlias = dict[str, Any]
@@ -56,6 +56,7 @@ class Keys:
         stored = [(item["name"], item["value"]) for each in state["origins"] for item in each["localStorage"]]
         for name, value in [*stored, *state.get("session", ())]:
             self._secrets.add_stored(name, value)
+        self._secrets.add_stored("", [origin.get("indexedDB") for origin in state["origins"]])
 
     def _moved(self, state: State, origin: str) -> State:
         """A state is saved at one address, and the app may now be served on another port or name of this machine."""

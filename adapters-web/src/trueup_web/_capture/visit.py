@@ -14,11 +14,11 @@ from attrs import evolve, field, frozen
 from playwright.async_api import Error, Route
 
 from trueup import Step, Target, TrueupError
+from trueup.internal import Secrets, secrets_of_run
 from trueup_web._browser.design_files import plain
 from trueup_web._browser.launcher import cause
 from trueup_web._browser.network import ASSETS, Network, origin_of
 from trueup_web._browser.scripts import bundled
-from trueup_web._browser.secrets import Secrets
 from trueup_web._browser.window import CALL, Window
 from trueup_web._capture.error_pages import PageSignals, wrong_page_reason
 from trueup_web._capture.failed_requests import is_needed
@@ -57,7 +57,7 @@ class SharedState:
     clock: float | None
     """Milliseconds since 1970 at which pages' clocks start. `None`: the real clock."""
     has_login: bool
-    secrets: Secrets = field(factory=Secrets)
+    secrets: Secrets = field(factory=secrets_of_run)
     silent: set[str] = field(factory=set)
     """The origins that do not answer, so that only the first visit waits for them."""
     distrusted: Container[str] = ()

@@ -13,6 +13,7 @@ from trueup_web._server.ports import free_port, is_busy
 
 _UNATTENDED = {
     "BROWSER": "none",
+    "NUXT_IGNORE_LOCK": "1",  # or Nuxt stops the server that a lock names, which may be the user's own
     "PYTHONUNBUFFERED": "1",
     "pnpm_config_verify_deps_before_run": "false",  # or pnpm, seeing that the folder has moved, installs again
 }
@@ -51,10 +52,14 @@ def _number(port: int) -> re.Pattern[str]:
     return re.compile(rf"(?:(?<![\w./-])|(?<=\s-[a-zA-Z])|(?<=:-)){port}(?![\w.-])")
 
 
+def original_of(run: Run) -> Path:
+    """The folder that `run.root` is a copy of."""
+    return [run.project, *run.project.parents][len(run.folder.relative_to(run.root).parts)]
+
+
 def in_copy(command: str, run: Run) -> str:
     """The command with each absolute path into the user's repository turned into the copy's."""
-    depth = len(run.folder.relative_to(run.root).parts)
-    source = run.project.parents[depth - 1] if depth else run.project
+    source = original_of(run)
     spellings = {str(source), re.sub(r"([^\w/.-])", r"\\\1", str(source))}
     if source.is_relative_to(Path.home()):
         inside = source.relative_to(Path.home())

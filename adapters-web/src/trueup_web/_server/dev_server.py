@@ -12,6 +12,7 @@ from trueup_web._server.command import Plan, in_copy, plan
 from trueup_web._server.flutter_run import FlutterRun
 from trueup_web._server.ports import Answer, Listener, ask, is_busy, listeners
 from trueup_web._server.site import LOOPBACK, Site
+from trueup_web._server.trespass import require_copy
 from trueup_web._util.tasks import background, heartbeat
 
 _PRINTED = re.compile(r"(https?)://(?:\[[\da-f:]*\]|[\w.-]+):(\d+)")
@@ -132,6 +133,8 @@ class Server(Site):
         own, printed = listeners(self._child.pids()), self._printed()
         if self._flutter.is_starting:
             return None
+        if own:
+            require_copy(self._run, self._child.pids())
         if self._plan.port in own:
             answer = await self._probe(own[self._plan.port], self._run.config.serve.ready_timeout)
             return own[self._plan.port] if answer else None

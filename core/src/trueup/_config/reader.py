@@ -73,6 +73,12 @@ def read_config(path: Path, warn: Callable[[str], None], sections: Mapping[str, 
     return config
 
 
+def keys_in(path: Path) -> set[str]:
+    """Those of a sound file, at its top and as in `serve.url`. A value that equals the default is still a choice."""
+    tree = parse_yaml(TextFile.read(path).text, lambda _: None)
+    return {*map(_plain, _pairs(tree)), *(f"serve.{key}" for key in _given(_given(tree).get("serve", Pairs())))}
+
+
 def _check_version(tree: Any) -> None:
     version = _given(tree).get("version")
     if version is not None and _whole(version, int) > VERSION:

@@ -12,6 +12,7 @@ from trueup._engine.measure import Measurement, Observation
 from trueup._plugins.hookspecs import Hooks
 from trueup._plugins.values import Change, Run, finding_json
 from trueup._util.errors import explain, log
+from trueup._util.secrets import secrets_of_run
 from trueup._workspace.patch import patch_of
 
 
@@ -37,7 +38,7 @@ def emitting(hooks: Hooks, run: Run, subject: str) -> Iterator[tuple[Run, dict[s
         yield evolve(run, progress=progress), ending
         ending["state"] = "done"
     except Exception as error:
-        ending |= {"state": "failed", "error": explain(error, logs=False)}
+        ending |= {"state": "failed", "error": secrets_of_run().redacted(explain(error, logs=False))}
         raise
     finally:
         emit(hooks, run, "end", **ending)

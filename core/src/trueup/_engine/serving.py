@@ -2,7 +2,13 @@
 
 import shutil
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    contextmanager,
+)
 from pathlib import Path
 from typing import Protocol, cast
 
@@ -10,29 +16,28 @@ from trueup._engine.path_gate import judge_path
 from trueup._plugins.registry import Plugins, plugins_of
 from trueup._plugins.tools import Call
 from trueup._plugins.values import Run
+from trueup._project.known_secrets import known_secrets
 from trueup._project.plan import Plan, plan
 from trueup._project.resolve import folder_of
 from trueup._util.errors import TrueupError, explain
+from trueup._util.secrets import keeping
 from trueup._workspace.cleaning import prune_reviews, reviews_folder
-from trueup._workspace.output import evidence_folder, new_run_id, staged_evidence
+from trueup._workspace.output import new_run_id, staged_evidence
 from trueup._workspace.private_copy import Workspace, private_copy
 
 
-class InPlaceRuns(Protocol):
-    """Runs that edit the user's own folder, as those on a device have to."""
+class KilledRuns(Protocol):
+    """Runs on a device edited the user's own folder in version 0.1. One that was killed left a snapshot."""
 
-    def require_commit(self, project: Path) -> None: ...
-    def recover_killed_run(self, project: Path) -> None: ...
-    def mention_crash(self, project: Path, warn: Callable[[str], None]) -> None: ...
-    def in_place(
-        self, project: Path, allows: Callable[[str], bool], evidence: Path, warn: Callable[[str], None]
-    ) -> AbstractAsyncContextManager[Workspace]: ...
+    def require_none(self, project: Path) -> None: ...
+    def recover(self, project: Path) -> str | None: ...
+    def mention(self, project: Path, warn: Callable[[str], None]) -> None: ...
 
 
-def in_place_runs(call: Call) -> InPlaceRuns:
-    if (runs := plugins_of(call).hooks.trueup_internal_in_place()) is None:
+def killed_runs(call: Call) -> KilledRuns:
+    if (runs := plugins_of(call).hooks.trueup_internal_killed_runs()) is None:
         raise TrueupError(f"No plugin runs apps on devices. {plugins_of(call).advice('device')}".strip())
-    return cast(InPlaceRuns, runs)
+    return cast(KilledRuns, runs)
 
 
 def _run_of(call: Call, plan: Plan, copy: Workspace | None, evidence: Path, warn: Callable[[str], None]) -> Run:
@@ -62,50 +67,52 @@ def serving(plugins: Plugins, run: Run) -> AbstractAsyncContextManager[object]:
 async def editable(
     call: Call, plan: Plan, run_id: str, warn: Callable[[str], None]
 ) -> AsyncIterator[tuple[Run, Workspace]]:
-    """A run in which a worker edits: a private copy, or on a device the project itself."""
+    """A run in which a worker edits a private copy."""
 
     def allows(path: str) -> bool:
         return judge_path(path, plan.config).action == "allow"
 
     async with AsyncExitStack() as stack:
-        if plan.on_device:
-            evidence = stack.enter_context(evidence_folder(plan.project, run_id))
-            workspace = await stack.enter_async_context(
-                in_place_runs(call).in_place(plan.project, allows, evidence, warn)
-            )
-        else:
-            call.progress("Copying the project")
-            workspace = await stack.enter_async_context(private_copy(plan.project, allows, warn))
-            evidence = stack.enter_context(staged_evidence(plan.project, run_id))
-            warn = stack.enter_context(_naming_originals(workspace, warn))
+        warn = stack.enter_context(_redacting(plan, warn))
+        call.progress("Copying the project")
+        workspace = await stack.enter_async_context(private_copy(plan.project, allows, warn, is_native=plan.on_device))
+        evidence = stack.enter_context(staged_evidence(plan.project, run_id))
+        warn = stack.enter_context(_naming_originals(workspace, warn))
         yield _run_of(call, plan, workspace, evidence, warn), workspace
 
 
 @contextmanager
-def _naming_originals(copy: Workspace, warn: Callable[[str], None]) -> Iterator[Callable[[str], None]]:
+def _redacting(plan: Plan, warn: Callable[[str], None]) -> Iterator[Callable[[str], None]]:
+    secrets = known_secrets(plan.project, plan.config)
+    with keeping(secrets), _rewording(secrets.redacted, warn) as redacted_warn:
+        yield redacted_warn
+
+
+def _naming_originals(copy: Workspace, warn: Callable[[str], None]) -> AbstractContextManager[Callable[[str], None]]:
     """Errors and warnings name the user's files, and not their twins in the private copy."""
+    return _rewording(lambda message: message.replace(str(copy.root), str(copy.source)), warn)
 
-    def reworded(message: str) -> str:
-        return message.replace(str(copy.root), str(copy.source))
 
+@contextmanager
+def _rewording(reworded: Callable[[str], str], warn: Callable[[str], None]) -> Iterator[Callable[[str], None]]:
     try:
         yield lambda message: warn(reworded(message))
     except Exception as error:
-        if str(copy.root) not in (message := explain(error, logs=False)):
+        if reworded(message := explain(error, logs=False)) == message:
             raise
         raise TrueupError(reworded(message)) from error
 
 
 @asynccontextmanager
 async def read_only(call: Call, plan: Plan, run_id: str, warn: Callable[[str], None]) -> AsyncIterator[Run]:
-    """A run that writes nothing in the project. A web app that has to be started is copied first."""
+    """A run that writes nothing in the project. An app that has to be started is copied first."""
     async with AsyncExitStack() as stack:
-        copy = None
+        copy, warn = None, stack.enter_context(_redacting(plan, warn))
         if plan.on_device:
-            in_place_runs(call).mention_crash(plan.project, warn)
-        elif plan.config.serve.cmd:
+            killed_runs(call).mention(plan.project, warn)
+        if plan.on_device or plan.config.serve.cmd:
             call.progress("Copying the project")
-            copy = await stack.enter_async_context(private_copy(plan.project, None, warn))
+            copy = await stack.enter_async_context(private_copy(plan.project, None, warn, is_native=plan.on_device))
             warn = stack.enter_context(_naming_originals(copy, warn))
         prune_reviews()
         (evidence := reviews_folder() / run_id).mkdir()

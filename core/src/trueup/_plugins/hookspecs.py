@@ -47,7 +47,7 @@ def trueup_serve(run: Run) -> AbstractAsyncContextManager[object] | None:
 
 @hookspec(firstresult=True)
 def trueup_device(config: Config) -> Connect | None:
-    """Offer the devices of a platform. Its runs then work in the user's own folder. `None`: not a platform of yours.
+    """Offer the devices of a platform. `None`: not a platform of yours.
 
     Such an app is served, captured and reloaded through the `Phone` and what `trueup_launch` yields.
     """
@@ -129,8 +129,8 @@ def trueup_doctor() -> Callable[[], Awaitable[Sequence[Check]]] | None:
 
 
 @hookspec(firstresult=True)
-def trueup_internal_in_place() -> object:
-    """Offer the `InPlaceRuns` that a platform of devices needs. Not promised."""
+def trueup_internal_killed_runs() -> object:
+    """Offer the `KilledRuns` that a platform of devices needs. Not promised."""
 
 
 @hookspec(firstresult=True)
@@ -189,7 +189,7 @@ class Hooks(Protocol):
     def trueup_internal_check(
         self, *, call: Call, project: Path, base: str | None, crops: int
     ) -> Awaitable[dict[str, Any]] | None: ...
-    def trueup_internal_in_place(self) -> object: ...
+    def trueup_internal_killed_runs(self) -> object: ...
     def trueup_internal_hunks(self, *, path: str, before: str, after: str) -> Hunks | None: ...
     def trueup_internal_rules(self, *, config: Config) -> list[Sequence[str]]: ...
     def trueup_internal_text_changes(self, *, change: Change, run: Run) -> Sequence[tuple[int, str, str]] | None: ...

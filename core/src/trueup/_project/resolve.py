@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 from attrs import evolve
 
 from trueup._config.matrix import MAX_TARGETS
-from trueup._config.model import Config, Serve, Target
-from trueup._config.reader import find_config, read_config
+from trueup._config.model import Config, Target
+from trueup._config.reader import find_config, keys_in, read_config
 from trueup._plugins.registry import Plugins
 from trueup._plugins.values import Stack
 from trueup._project.discovery import DESKTOP, Discovered, discover_targets
@@ -20,6 +20,8 @@ from trueup._workspace.private_copy import repository_of
 
 _PACKAGES = ("node_modules", ".pnp.cjs")
 _FIRST_BUILD_SECONDS = 900
+_TIMEOUT = "serve.ready_timeout"
+_STYLESHEETS_ONLY = Config(allow=("**/*.{css,scss,sass,less,styl}",), deny=("**/{dist,build,vendor,site-packages}/**",))
 
 
 def folder_of(project_dir: str) -> Path:
@@ -54,8 +56,7 @@ def config_of(
     """
     file = find_config(project)
     config = read_config(file, warn, plugins.sections) if file else None
-    if file and config and not config.allow and not survey:
-        warn(f"In {file.name}, 'allow' is empty, so no file may be edited. Add a glob such as \"**/*.css\".")
+    given = keys_in(file) if file else set()
     stack = None
     if not (config and (config.serve.cmd or plugins.hooks.trueup_device(config=config))):
         stack = stack_of(project, plugins)
@@ -64,21 +65,40 @@ def config_of(
         if not (config or survey):
             editable = ", ".join(stack.config.allow)
             warn(f"There is no trueup.yaml, so this is taken for {stack.name}, with {editable} editable.")
-        config = _served_as(config, stack.config) if config else stack.config
+        config = _served_as(config, stack.config, given) if config else stack.config
+    if file and "allow" not in given:
+        config = _in_usual_scope(config, stack or _recognised(project, plugins))
+        if not survey:
+            warn(f"{file.name} has no 'allow', so these are editable: {', '.join(config.allow)}.")
+    elif file and not config.allow and not survey:
+        warn(f"In {file.name}, 'allow' is empty, so no file may be edited. Add a glob such as \"**/*.css\".")
     if plugins.hooks.trueup_device(config=config):
+        if _TIMEOUT not in given:  # a first build takes minutes
+            seconds = max(config.serve.ready_timeout, _FIRST_BUILD_SECONDS)
+            config = evolve(config, serve=evolve(config.serve, ready_timeout=seconds))
         return _for_devices(project, config, warn, has_designs)
     if config.targets or has_designs:
         return config
-    with suppress(TrueupError):  # the config says how to serve the app, so it need not be recognised
-        stack = stack or plugins.hooks.trueup_stack(project=project)
+    stack = stack or _recognised(project, plugins)
     targets = discover_targets(project, stack, config.viewports, warn, survey=survey, every_route=every_route)
     return evolve(config, targets=targets)
 
 
+def _recognised(project: Path, plugins: Plugins) -> Stack | None:
+    with suppress(TrueupError):  # the config says how to serve the app, so it need not be recognised
+        return plugins.hooks.trueup_stack(project=project)
+    return None
+
+
+def _in_usual_scope(config: Config, stack: Stack | None) -> Config:
+    """The user's own globs come last, where they can take files back out of the stack's."""
+    usual = stack.config if stack else _STYLESHEETS_ONLY
+    deny, ambiguous = (*usual.deny, *config.deny), (*usual.ambiguous, *config.ambiguous)
+    return evolve(config, allow=usual.allow, deny=deny, ambiguous=ambiguous)
+
+
 def _for_devices(project: Path, config: Config, warn: Callable[[str], None], has_designs: bool) -> Config:
-    """A first build takes minutes, and a device has its own width."""
-    if config.serve.ready_timeout == Serve().ready_timeout:
-        config = evolve(config, serve=evolve(config.serve, ready_timeout=_FIRST_BUILD_SECONDS))
+    """A device has its own width."""
     if config.targets:
         return config
     designed = () if has_designs else discover_targets(project, None, (390,), warn, survey=False)
@@ -90,9 +110,9 @@ def _for_devices(project: Path, config: Config, warn: Callable[[str], None], has
     return evolve(config, targets=tuple(targets))
 
 
-def _served_as(config: Config, usual: Config) -> Config:
-    seconds = usual.serve.ready_timeout if config.serve.ready_timeout == Serve().ready_timeout else None
-    serve = evolve(config.serve, cmd=usual.serve.cmd, ready_timeout=seconds or config.serve.ready_timeout)
+def _served_as(config: Config, usual: Config, given: set[str]) -> Config:
+    seconds = (config if _TIMEOUT in given else usual).serve.ready_timeout
+    serve = evolve(config.serve, cmd=usual.serve.cmd, ready_timeout=seconds)
     serve = evolve(serve, url=serve.url or usual.serve.url, reload_cmd=serve.reload_cmd or usual.serve.reload_cmd)
     return evolve(config, serve=serve, platform=usual.platform if config.platform == "web" else config.platform)
 

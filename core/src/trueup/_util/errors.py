@@ -18,7 +18,7 @@ class TrueupError(Exception):
 
 
 class BlockedError(TrueupError):
-    """A run in place cannot be made safe. Tools return that as a status."""
+    """A run may not start until the user has decided something. Tools return that as a status."""
 
 
 class RunError(TrueupError):

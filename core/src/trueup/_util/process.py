@@ -19,6 +19,8 @@ import anyio
 import psutil
 
 from trueup._util.git import environment
+from trueup._util.relocation import Relocation
+from trueup._util.secrets import secrets_of_run
 
 _GRACE = 3  # seconds between asking a process to stop and killing it
 _LONGEST_LINE = 1 << 20
@@ -80,6 +82,7 @@ class Child:
     def __init__(self, process: "subprocess.Popen[bytes]", mark: str, listen: Callable[[str], None] | None) -> None:
         self._process = process
         self._listen = listen
+        self._secrets = secrets_of_run()
         self._tree = _Tree(process.pid, mark)
         self.printed = 0
         """How many bytes it has printed."""
@@ -97,7 +100,10 @@ class Child:
                 if self._listen:
                     *lines, rest = (rest[-_LONGEST_LINE:] + chunk).split(b"\n")
                     for line in lines:
-                        self._listen(_ESCAPES.sub("", line.decode(errors="replace")))
+                        self._listen(self._readable(line))
+
+    def _readable(self, printed: bytes) -> str:
+        return self._secrets.redacted(_ESCAPES.sub("", printed.decode(errors="replace")))
 
     @property
     def has_ended(self) -> bool:
@@ -110,8 +116,8 @@ class Child:
             os.write(self._process.stdin.fileno(), text.encode())
 
     def output(self, lines: int = 20) -> str:
-        """The last lines that it printed, without terminal codes."""
-        text = _ESCAPES.sub("", b"".join(self._chunks.copy()).decode(errors="replace"))
+        """The last lines that it printed, without terminal codes or the run's secrets."""
+        text = self._readable(b"".join(self._chunks.copy()))
         return "\n".join(line[:500] for line in text.strip().splitlines()[-lines:])
 
     def pids(self) -> list[int]:
@@ -171,10 +177,12 @@ def _spawn_on_terminal(argv: list[str], folder: Path, env: Mapping[str, str]) ->
 def _spawn(
     argv: list[str], folder: Path, env: Mapping[str, str], streams: int = subprocess.PIPE
 ) -> "subprocess.Popen[bytes]":
+    relocation = Relocation.around(folder)
+    inherited = relocation.environment(environment()) if relocation else environment()
     return subprocess.Popen(
         argv,
         cwd=folder,
-        env={**environment(), **env},
+        env={**inherited, **env},
         stdin=streams,
         stdout=streams,
         stderr=subprocess.STDOUT,

@@ -6,8 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from trueup._util.files import remove_tree
+from trueup._util.relocation import ORIGIN, pool_folder
 from trueup._workspace.output import staging_folder
-from trueup._workspace.pool import KEPT_FOR, STATE, locked, pool_folder
+from trueup._workspace.pool import KEPT_FOR, STATE, locked
 
 UNFINISHED = "unfinished"
 """Beside a journal, while its files are being written."""
@@ -36,7 +37,7 @@ def prune_runs(project: Path) -> None:
 def clean(project: Path) -> dict[str, int]:
     """Says how many of each were removed."""
     copies = 0
-    for slot in [each.parent for each in pool_folder().glob("v*/source.json")]:
+    for slot in [each.parent for each in pool_folder().glob(f"v*/{ORIGIN}")]:
         with locked(slot) as held:
             if held and not (slot / STATE).exists():
                 copies += _remove(iter([slot]))

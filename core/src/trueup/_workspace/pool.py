@@ -10,17 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from trueup._util.environment import cache_folder
 from trueup._util.files import remove_tree
+from trueup._util.relocation import ORIGIN, pool_folder
 
 _VERSION = 1
 KEPT_FOR = 14 * 24 * 3600
 STATE = "state.json"
-"""In the snapshot of a run in place, for as long as that is the way back from it."""
-
-
-def pool_folder() -> Path:
-    return cache_folder() / "workspaces"
+"""In the snapshot that a killed run on a device left in version 0.1, for as long as that is the way back from it."""
 
 
 @contextmanager
@@ -42,13 +38,13 @@ def claimed(slot: Path, source: Path) -> Iterator[Path | None]:
     pool_folder().mkdir(parents=True, exist_ok=True, mode=0o700)  # copies hold .env files
     with locked(slot) as held:
         if held:
-            (slot / "source.json").write_text(json.dumps({"version": _VERSION, "source": str(source)}))
+            (slot / ORIGIN).write_text(json.dumps({"version": _VERSION, "source": str(source)}))
         yield slot if held else None
 
 
 def prune_copies() -> None:
     """Remove idle copies that are old, or whose project is gone."""
-    for note in pool_folder().glob(f"v{_VERSION}-*/source.json"):
+    for note in pool_folder().glob(f"v{_VERSION}-*/{ORIGIN}"):
         with suppress(OSError, ValueError, KeyError):
             gone = not Path(json.loads(note.read_text())["source"]).exists()
             is_needed = not gone and (note.parent / STATE).exists()

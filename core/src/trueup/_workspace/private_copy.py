@@ -11,41 +11,94 @@ from pathlib import Path
 import anyio
 
 from trueup._plugins.values import Change
-from trueup._util.git import git
-from trueup._workspace.pool import claim_copy, pool_folder, prune_copies
-from trueup._workspace.tree import SKIPPED, Listing, changed_paths, copy_entry, mirror_tree, remove_entries, scan_tree
+from trueup._util.errors import first_few
+from trueup._util.relocation import Relocation, pool_folder, root_in
+from trueup._workspace.app_data import AppData
+from trueup._workspace.copying import copy_plainly, relocate
+from trueup._workspace.history import start_repository
+from trueup._workspace.links import MAX_LINKED_BYTES, TOP, Linked
+from trueup._workspace.pool import claim_copy, prune_copies
+from trueup._workspace.tree import (
+    SKIPPED,
+    Listing,
+    changed_paths,
+    is_cache,
+    is_lock,
+    mirror_tree,
+    remove_entries,
+    scan_mirror,
+    scan_tree,
+)
 
 _MAX_BYTES = 64 << 20
+_NATIVE_CACHES = {".gradle", ".kotlin", ".cxx", "DerivedData", "ephemeral"}
+_NATIVE_MANIFESTS = ("pubspec.yaml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 
 
 class Workspace:
     """Paths are relative to the project folder, so a file elsewhere in the repository starts with `../`."""
 
-    def __init__(self, project: Path, slot: Path, allows: Callable[[str], bool]) -> None:
+    def __init__(
+        self, project: Path, slot: Path, allows: Callable[[str], bool], warn: Callable[[str], None], *, is_native: bool
+    ) -> None:
         self.source = repository_of(project)
-        self.root = slot / "tree" / (self.source.name or "root")
+        self.root = root_in(slot, self.source)
         self._inside = project.relative_to(self.source).as_posix()
         self.folder = self.root / self._inside
         self._base = slot / "base"  # the editable files as they were before the first round
-        self._allows = allows
+        self._allows, self._warn = allows, warn
+        self._skips = self._is_native_cache if is_native else is_cache
+        self._relocation = Relocation(self.source, self.root)
+        self._linked = Linked(self._relocation, slot / "linked")
+        self._data, self._linked_data = AppData(self.root), AppData(self._linked.folder)
         self._seen: Listing | None = None
+        self._linked_seen: Listing = {}
         self._kept: dict[str, bytes | None] = {}
         self._originals: dict[str, bytes | None] = {}
 
     def fill(self, *, needs_git: bool) -> list[str]:
-        """Copy what the user has now. Returns the files that could not be read."""
+        """Copy what the user has now. Returns warnings of what was left out."""
         prune_copies()
-        wanted = scan_tree(self.source, beside=pool_folder())
-        unread = mirror_tree(self.source, wanted, self.root, anyio.from_thread.check_cancelled)
-        # A repository of its own, so that no git command in the copy finds the user's.
+        wanted = scan_tree(self.source, pool_folder(), lambda path: self._skips(path) or is_lock(path))
+        self._linked.survey(self.source, wanted)
+        unread = mirror_tree(self.source, wanted, self.root, self._copy_unless_cancelled, self._skips)
+        unread += mirror_tree(TOP, self._linked.wanted, self._linked.folder, self._copy_unless_cancelled)
+        self._linked.lend_packages()
         remove_entries(self.root, [".git"])
-        if not (needs_git or shutil.which("git")):
-            return unread
-        git(self.root, "init", "-q", "--template=", "-b", "main")
-        # Only a worker's own `git diff` uses this commit, so a file that git refuses must not stop the run.
-        git(self.root, "add", "--ignore-errors", "--", ".", ":(exclude,glob)**/node_modules/**", ok=(0, 1, 128))
-        git(self.root, "-c", "gc.auto=0", "commit", "-q", "--allow-empty", "-m", "The project before the run")
-        return unread
+        if needs_git or shutil.which("git"):
+            start_repository(self.source, self.root, [path for path in wanted if wanted[path].st_size > _MAX_BYTES])
+        self._data.rest()
+        self._linked_data.rest()
+        warnings = []
+        if unread:
+            warnings.append(f"{len(unread)} files could not be read, and were not copied, such as {unread[0]}.")
+        if links := [self._name_of(link) for link in self._linked.left_out]:
+            warnings.append(
+                f"These links lead nowhere in the private copy: {first_few(links)}. Each leads to a folder around the "
+                f"project or to over {MAX_LINKED_BYTES >> 30} GiB. If the app needs one, link to only what it uses."
+            )
+        return warnings
+
+    def _is_native_cache(self, path: str) -> bool:
+        """Builds for devices hold absolute paths, so the copy makes its own, and keeps them for the next run."""
+        folder, _, name = path.rpartition("/")
+        if name == "build":
+            return any((self.source / folder / manifest).is_file() for manifest in _NATIVE_MANIFESTS)
+        return name in _NATIVE_CACHES or is_cache(path)
+
+    def _copy_unless_cancelled(self, original: Path, twin: Path) -> None:
+        anyio.from_thread.check_cancelled()
+        self._copy(original, twin)
+
+    def _copy(self, original: Path, twin: Path) -> None:
+        if original.is_symlink():
+            self._linked.copy_link(original, twin)
+        else:
+            copy_plainly(original, twin)
+            relocate(twin, self._relocation)
+
+    def _name_of(self, file: Path) -> str:
+        return self._outer(file.relative_to(self.source).as_posix()) if file.is_relative_to(self.source) else str(file)
 
     def may_edit(self, file: Path) -> bool:
         real = Path(os.path.realpath(file))
@@ -61,7 +114,9 @@ class Workspace:
             editable = {path for path in files if "node_modules/" not in path and self._allows(self._outer(path))}
             editable |= {folder.as_posix() for path in editable for folder in Path(path).parents}
             mirror_tree(self.root, {path: listing[path] for path in listing if path in editable}, self._base)
-        self._seen = listing
+        self._seen, self._linked_seen = listing, scan_mirror(self._linked.folder, self._linked.wanted)
+        self._data.learn(listing)
+        self._linked_data.learn(self._linked_seen)
 
     def end_turn(self) -> tuple[list[Change], list[str]]:
         """The worker's changes to plain files, and the paths of those that no gate can judge, already undone."""
@@ -69,7 +124,11 @@ class Workspace:
         now = self._scan()
         changes: list[Change] = []
         odd: list[str] = []
-        for path in changed_paths(self._seen, now):
+        paths = changed_paths(self._seen, now)
+        edited = [path for path in paths if not self._data.holds(path, is_editable=self._allows(self._outer(path)))]
+        self._data.rest(edited)
+        self._undo_linked()
+        for path in edited:
             sides = [side[path] for side in (self._seen, now) if path in side]
             is_plain = all(stat.S_ISREG(side.st_mode) and side.st_size <= _MAX_BYTES for side in sides)
             if not is_plain or path.startswith(tuple(f"{folder}/" for folder in odd)):
@@ -82,6 +141,20 @@ class Workspace:
         undone = [self._outer(path) for path in odd]
         self.undo(undone)
         return changes, undone
+
+    def _undo_linked(self) -> None:
+        """No patch can hold an edit outside the repository, so it must not count for the score either."""
+        linked = self._linked
+        paths = changed_paths(self._linked_seen, scan_mirror(linked.folder, linked.wanted))
+        edited = [path for path in paths if not self._linked_data.holds(path, is_editable=False)]
+        self._linked_data.rest(edited)
+        remove_entries(linked.folder, edited)
+        for path in edited:
+            if path in linked.wanted and os.path.lexists(TOP / path):
+                (linked.folder / path).parent.mkdir(parents=True, exist_ok=True)
+                self._copy(TOP / path, linked.folder / path)
+        if names := [self._name_of(linked.as_reached(path)) for path in edited]:
+            self._warn(f"Reverted {first_few(names)}: a link leads there, out of the repository.")
 
     def write(self, changes: Iterable[Change]) -> None:
         for change in changes:
@@ -116,22 +189,15 @@ class Workspace:
             elif (self._base / path).is_file():
                 shutil.copy(self._base / path, file)
             elif os.path.lexists(self.source / path):
-                copy_entry(self.source, path, self.root)
+                self._copy(self.source / path, file)
 
     def changes(self) -> list[Change]:
         """All that was kept, against the files as they were before the first round."""
         both = [(path, self._originals[path], after) for path, after in sorted(self._kept.items())]
         return [Change(path=self._outer(path), before=old, after=new) for path, old, new in both if old != new]
 
-    def reverted(self) -> str | None:
-        """Where the edits that were reverted are saved. A private copy holds none of the user's, and saves none."""
-        return None
-
-    def close(self, *, apply: bool) -> None:
-        """End a run in place: leave what was kept in the user's files, or take it out. A copy has nothing to end."""
-
     def _scan(self) -> Listing:
-        return scan_tree(self.root)
+        return scan_tree(self.root, skips=self._skips)
 
     def _previous(self, path: str) -> bytes | None:
         assert self._seen is not None
@@ -170,11 +236,11 @@ def repository_of(project: Path) -> Path:
 
 @asynccontextmanager
 async def private_copy(
-    project: Path, allows: Callable[[str], bool] | None, warn: Callable[[str], None]
+    project: Path, allows: Callable[[str], bool] | None, warn: Callable[[str], None], *, is_native: bool = False
 ) -> AsyncIterator[Workspace]:
-    """Without `allows`, it is only to be looked at."""
+    """Without `allows`, it is only to be looked at. `is_native`: the app is built for a device."""
     with claim_copy(repository_of(project)) as slot:
-        workspace = Workspace(project, slot, allows or (lambda _: False))
-        if unread := await anyio.to_thread.run_sync(partial(workspace.fill, needs_git=bool(allows))):
-            warn(f"{len(unread)} files could not be read and are not in the private copy, such as {unread[0]}.")
+        workspace = Workspace(project, slot, allows or (lambda _: False), warn, is_native=is_native)
+        for warning in await anyio.to_thread.run_sync(partial(workspace.fill, needs_git=bool(allows))):
+            warn(warning)
         yield workspace

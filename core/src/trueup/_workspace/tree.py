@@ -12,11 +12,12 @@ from typing import TypeAlias
 
 from trueup._util.errors import TrueupError
 from trueup._util.files import make_writable, remove_tree
+from trueup._workspace.copying import copy_plainly, size_on_disk
 
 Listing: TypeAlias = dict[str, os.stat_result]
 
 MAX_FILES = 1_000_000
-_MANIFEST_VERSION = 1
+_MANIFEST_VERSION = 2
 # Never copied and never watched: git's data, our output, and the caches and locks of dev servers.
 SKIPPED = {
     *(".git", ".trueup", "__pycache__", ".cache", ".turbo", ".parcel-cache", ".dart_tool", ".angular"),
@@ -26,7 +27,17 @@ NOT_SOURCE = {"node_modules", "dist", "build", "out", "vendor", "coverage", "ven
 _MAX_SOURCE_FOLDERS = 20_000
 
 
-def scan_tree(root: Path, beside: Path | None = None, skips: Callable[[str], bool] | None = None) -> Listing:
+def is_cache(path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    return name in SKIPPED or name == ".vite" or (name.startswith(".vite") and folder.endswith("node_modules"))
+
+
+def is_lock(path: str) -> bool:
+    """It names a process of the user's, which a server that found it in the copy would stop, or wait for."""
+    return path.endswith((".pid", "/nuxt.lock")) or path == "nuxt.lock"
+
+
+def scan_tree(root: Path, beside: Path | None = None, skips: Callable[[str], bool] = is_cache) -> Listing:
     """Every folder, file and link under `root` but outside `beside`, each after the folder that holds it."""
     found: Listing = {}
     folders = [""]
@@ -38,22 +49,16 @@ def scan_tree(root: Path, beside: Path | None = None, skips: Callable[[str], boo
         except (PermissionError, FileNotFoundError):
             continue
         for entry in entries:
-            name = entry.name
-            if (
-                name in SKIPPED
-                or entry.path == avoided
-                or _is_vite_state(prefix, name)
-                or (skips and skips(prefix + name))
-            ):
+            if entry.path == avoided or skips(path := prefix + entry.name):
                 continue
             try:
                 status = entry.stat(follow_symlinks=False)
             except FileNotFoundError:
                 continue
             if stat.S_ISDIR(status.st_mode):
-                folders.append(f"{prefix}{name}/")
+                folders.append(f"{path}/")
             if stat.S_IFMT(status.st_mode) in (stat.S_IFDIR, stat.S_IFREG, stat.S_IFLNK):
-                found[prefix + name] = status
+                found[path] = status
         if len(found) > MAX_FILES:
             raise TrueupError(f"{root} holds over {MAX_FILES:,} files. Point project_dir at the app's own repository.")
     return found
@@ -65,10 +70,6 @@ def source_files(top: Path, skips: Callable[[Path], bool] | None = None) -> Iter
     for folder, folders, names in islice(os.walk(top), _MAX_SOURCE_FOLDERS):
         folders[:] = sorted(name for name in folders if not is_skipped(Path(folder, name)))
         yield from (Path(folder, name) for name in sorted(names))
-
-
-def _is_vite_state(prefix: str, name: str) -> bool:
-    return name == ".vite" or (name.startswith(".vite") and prefix.endswith("node_modules/"))
 
 
 def _stamp(status: os.stat_result | None) -> tuple[int, ...] | None:
@@ -83,25 +84,32 @@ def changed_paths(before: Listing, after: Listing) -> list[str]:
     return sorted(path for path in before.keys() | after.keys() if _stamp(before.get(path)) != _stamp(after.get(path)))
 
 
-def mirror_tree(source: Path, wanted: Listing, copy: Path, tick: Callable[[], None] = lambda: None) -> list[str]:
+def mirror_tree(
+    source: Path,
+    wanted: Listing,
+    copy: Path,
+    copy_entry: Callable[[Path, Path], None] = copy_plainly,
+    skips: Callable[[str], bool] = is_cache,
+) -> list[str]:
     """Make `copy` hold exactly `wanted`, copying only what differs. Returns the files that could not be read.
 
-    A manifest beside `copy` lists the pairs of original and twin that are known to be equal.
+    A manifest beside `copy` lists the pairs of original and twin that are known to be equal. What `skips` names stays.
     """
     copy.mkdir(parents=True, exist_ok=True)
     manifest = copy.with_name(f"{copy.name}.json")
-    have, known = scan_tree(copy), _read_manifest(manifest)
+    have, known = scan_mirror(copy, wanted, skips), _read_manifest(manifest)
     if any(stat.S_ISDIR(each.st_mode) and ~each.st_mode & stat.S_IRWXU for each in (copy.stat(), *have.values())):
         make_writable(copy)
-        have = scan_tree(copy)
+        have = scan_mirror(copy, wanted, skips)
     fresh = {path: have[path] for path in have.keys() & wanted.keys() if _is_copy(have[path], wanted[path], known)}
     remove_entries(copy, have.keys() - fresh.keys())
+    missing = {path: status for path, status in wanted.items() if path not in fresh}
+    _require_room(source, missing, copy)
     unread = []
     try:
-        for path in [path for path in wanted if path not in fresh]:
-            tick()
+        for path in missing:
             try:
-                copy_entry(source, path, copy)
+                copy_entry(source / path, copy / path)
                 fresh[path] = (copy / path).lstat()
             except FileNotFoundError:
                 continue
@@ -111,6 +119,20 @@ def mirror_tree(source: Path, wanted: Listing, copy: Path, tick: Callable[[], No
         pairs = [_pair(status, wanted[path]) for path, status in fresh.items() if stat.S_ISREG(status.st_mode)]
         manifest.write_text(json.dumps({"version": _MANIFEST_VERSION, "pairs": pairs}))
     return unread
+
+
+def scan_mirror(copy: Path, wanted: Listing, skips: Callable[[str], bool] = is_cache) -> Listing:
+    return scan_tree(copy, skips=lambda path: path not in wanted and skips(path))
+
+
+def _require_room(source: Path, missing: Listing, copy: Path) -> None:
+    """A full disk would harm other programs too."""
+    if (needed := sum(map(size_on_disk, missing.values()))) > (free := shutil.disk_usage(copy).free):
+        largest = max(missing, key=lambda path: size_on_disk(missing[path]))
+        raise TrueupError(
+            f"The private copy needs {needed >> 20:,} MiB, and its disk has {free >> 20:,} free. The largest file is "
+            f"{source / largest}. Move such files away, run `trueup clean`, or set TRUEUP_CACHE_DIR to another disk."
+        )
 
 
 def _read_manifest(manifest: Path) -> set[int]:
@@ -143,23 +165,3 @@ def remove_entries(root: Path, paths: Iterable[str]) -> None:
             remove_tree(entry)
         elif os.path.lexists(entry):
             entry.unlink()
-
-
-def copy_entry(source: Path, path: str, copy: Path) -> None:
-    """Copy one entry. Never as a hard link: an edit to that would reach the original."""
-    original, twin = source / path, copy / path
-    mode = original.lstat().st_mode
-    if stat.S_ISDIR(mode):
-        twin.mkdir(exist_ok=True)
-    elif stat.S_ISLNK(mode):
-        # A link into the source must lead into the copy, and one out of it to where it led before.
-        end = Path(os.path.realpath(original))
-        if not end.is_relative_to(source):
-            twin.symlink_to(end)
-        else:
-            twin.symlink_to(os.path.relpath(end, original.parent))
-    else:
-        status = original.stat()
-        shutil.copyfile(original, twin)
-        twin.chmod(stat.S_IMODE(mode) | stat.S_IWUSR)
-        os.utime(twin, ns=(status.st_atime_ns, status.st_mtime_ns))

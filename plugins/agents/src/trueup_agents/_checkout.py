@@ -16,7 +16,7 @@ def protected_folders(run: Run) -> list[Path]:
     """The checkout, and those parts of its repository that lie elsewhere. None is inside another."""
     top = original_of(run)
     if top == run.root.resolve():
-        return []  # the run works in place
+        return []  # the folder is no copy
     folders = {path for path in (top, *_repository_folders(top)) if path.is_dir()}
     return sorted(path for path in folders if folders.isdisjoint(path.parents))
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from trueup import Brief, Config, Finding, Problem, Run
+from trueup.internal import hooks_of
 from trueup_agents._checkout import original_of
 
 _MAX_RECORDS = 60
@@ -16,11 +17,9 @@ _OPENING = """\
 You are changing how an app looks. Your working directory is a private copy of it: edit files there and nowhere else.
 The app is already running, and is measured again when you finish. Do not start servers, install packages, commit or \
 call trueup. Nobody can answer a question, so decide for yourself, make the edits, and stop."""
-_IN_PLACE = """\
-You are changing how an app looks. Your working directory is the user's own checkout, with their uncommitted work in it.
-Edit the files that the task needs and no others. Do not stage, commit, stash, reset, clean or switch branches.
-The app is already running on a device, and is reloaded and measured again when you finish. Do not build or run it, \
-install packages or call trueup. Nobody can answer a question, so decide for yourself, make the edits, and stop.
+_ON_DEVICE = f"""\
+{_OPENING}
+It runs on a device, and is reloaded for you, so do not build or run it.
 Lengths in the differences are logical pixels (points, or dp), from the top left of the screen."""
 _REVIEW = """\
 You are reviewing how an app looks. Your working directory is a private copy of it, for reading: any edit is discarded.
@@ -62,7 +61,8 @@ def compose(brief: Brief, folder: Path) -> str:
             [_short(text) for text in brief.refusals],
         ),
     }
-    opening = _REVIEW if is_review else _IN_PLACE if brief.run.folder == brief.run.project else _OPENING
+    is_on_device = (hooks := hooks_of(brief.run)) and hooks.trueup_device(config=brief.run.config)
+    opening = _REVIEW if is_review else _ON_DEVICE if is_on_device else _OPENING
     return _joined(opening, sections)
 
 

@@ -25,7 +25,7 @@ def run_reached(run: Run, link: Path) -> Run:
     """The run, with its folders named through `link` if they must be."""
     root = reached(run.root, link)
     folder = root / run.folder.relative_to(run.root)
-    return evolve(run, root=root, folder=folder, project=folder if run.folder == run.project else run.project)
+    return evolve(run, root=root, folder=folder)
 
 
 def _is_hidden(path: Path) -> bool:

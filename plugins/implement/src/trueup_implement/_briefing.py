@@ -17,7 +17,6 @@ from trueup.internal import (
     Rounds,
     finding_json,
     judge_path,
-    patch_of,
     source_files,
 )
 from trueup_implement._images import comparisons_of, crops_of, strips_of
@@ -64,14 +63,13 @@ class Briefing:
         rounds = self.rounds
         reply: Reply = {
             "summary": _summary(outcome, rounds),
-            "refusals": first_lines([*outcome.refusals, *_saved(outcome, rounds)], 3000, each=1000),
+            "refusals": first_lines(outcome.refusals, 3000, each=1000),
             "round": outcome.status,
             "workspace_score": (outcome.draft and outcome.draft.score) if rounds.is_holding else rounds.best.score,
             "escalations": list(rounds.escalations),
             "escalated": fitting(
                 (each | {"reason": shortened(each["reason"], 40)} for each in escalated_of(rounds)), 1000
             ),
-            "reverted": rounds.workspace.reverted(),
         }
         reply |= self._state(outcome.draft or rounds.best, [*map(finding_json, outcome.errors)], outlines, crops)
         return reply | {"warnings": self._new_warnings(outcome.refusals)}
@@ -158,16 +156,6 @@ def _summary(outcome: Outcome, rounds: Rounds) -> str:
         f"Fix the edits in 'refusals', which are still in the workspace.{would} "
         f"If you call ui_finish now, it takes back only those{rest}.{again}"
     )
-
-
-def _saved(outcome: Outcome, rounds: Rounds) -> list[str]:
-    """Refused edits may not stay in the user's own folder, and the caller should not have to write them again."""
-    if rounds.is_holding or not outcome.refused:
-        return []
-    run = rounds.run
-    file = run.evidence / f"refused-{rounds.count}.patch"
-    file.write_bytes(patch_of(outcome.refused, run.folder.relative_to(run.root)))
-    return [f"What was taken back is in {file}, for `git apply`."]
 
 
 def _files_to_read(run: Run, measurement: Measurement) -> list[str]:

@@ -60,7 +60,7 @@ async def _implement(call: Call, options: Namespace) -> int:
     (print_json if options.json else _show_run)(result)
     score = result["match_score"]
     reached = bool(result["diff"]) if score is None else score >= options.threshold
-    return OK if switch("DRY_RUN") or (reached and result["status"] == "ok") else FELL_SHORT
+    return OK if switch("DRY_RUN") or (reached and result["status"] == "ok" and not result["failed"]) else FELL_SHORT
 
 
 async def _undo(call: Call, options: Namespace) -> int:

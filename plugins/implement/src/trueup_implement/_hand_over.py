@@ -47,12 +47,8 @@ def hand_over(rounds: Rounds, result: Result, start: Start, *, apply: bool) -> N
         with _warning(result, "The patch could not be saved. It is in 'diff'."):
             write_atomically(folder / "changes.patch", patch)
             result.patch = str(folder / "changes.patch")
-    if workspace.folder == run.project:
-        _close_in_place(rounds, result, apply)
-    elif apply and changes:
+    if apply and changes:
         _apply(changes, rounds, result, start)
-    else:
-        result.applied = apply
     with _warning(result, "The report could not be written in full."):
         result.report = str(write_report(folder, run, rounds.first, rounds.best, result))
         (folder / "result.json").write_text(json.dumps({"version": _RECORD_VERSION, **result.whole()}, indent=2))
@@ -72,14 +68,6 @@ def _text_changes(changes: Sequence[Change], rounds: Rounds) -> Iterator[dict[st
             yield {"source": f"{change.path}:{line}", "was": was, "now": now}
 
 
-def _close_in_place(rounds: Rounds, result: Result, apply: bool) -> None:
-    result.applied, result.applied_files = True, result.files_changed
-    with _warning(result, "The run could not be closed, so its edits may be in your files. See `git diff`."):
-        rounds.workspace.close(apply=apply)
-        result.applied, result.applied_files = apply, result.files_changed * apply
-    result.reverted = rounds.workspace.reverted()
-
-
 def _apply(changes: Sequence[Change], rounds: Rounds, result: Result, start: Start) -> None:
     run = rounds.run
 
@@ -91,7 +79,7 @@ def _apply(changes: Sequence[Change], rounds: Rounds, result: Result, start: Sta
         start.head.require_same_branch(run.project, result.warn)
         journal = run.project / ".trueup/runs" / run.evidence.name / "journal"
         result.applied_files = apply_changes(changes, run.project, journal, result.warn, objection)
-        result.applied = True
+        result.applied = bool(result.applied_files)
     except HalfWrittenError as error:
         result.status, result.applied_files = "not_applied", error.paths
         result.warn(str(error))

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from attrs import asdict, define, field
 
-from trueup.internal import Measurement, Rounds, finding_json
+from trueup.internal import Measurement, Rounds, finding_json, first_few
 from trueup_reports.internal import (
     GOOD_ENOUGH,
     MAX_TOKENS,
@@ -50,6 +50,7 @@ class Result:
     worker: str | None = None
     iterations: int = 0
     targets: list[str] = field(factory=list)
+    failed: list[str] = field(factory=list)
     shots_before: list[str] = field(factory=list)
     shots_after: list[str] = field(factory=list)
     report: str | None = None
@@ -66,8 +67,11 @@ class Result:
         self.status, self.blocked_reason = "blocked", reason
 
     def set_measurements(self, before: Measurement, after: Measurement, threshold: float = GOOD_ENOUGH) -> None:
-        self._after, self.nothing_left = after, has_nothing_left(after, threshold)
+        self.failed = [failure.target.name for failure in before.failures]
+        self._after, self.nothing_left = after, has_nothing_left(after, threshold) and not self.failed
         self.summary = standing(after, threshold)
+        if self.failed:
+            self.summary += f" That leaves out {first_few(self.failed)}, which could not be captured."
         self.score_before, self.match_score = before.score, after.score
         self.targets = [observation.capture.target.name for observation in after.observations]
         self.shots_before = [str(observation.capture.shot) for observation in before.observations]

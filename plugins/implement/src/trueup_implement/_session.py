@@ -19,7 +19,7 @@ from trueup.internal import (
     editable,
     emitting,
     explain,
-    in_place_runs,
+    killed_runs,
     plan,
     plugins_of,
     prune_runs,
@@ -64,7 +64,7 @@ async def prepare(
     if bare := [name for name, files in planned.designs.items() if not (files or planned.config.tokens)]:
         result.warn(f"There is no design for {', '.join(bare)}. Set 'design_ref', or pass design_refs (--design).")
     if planned.on_device:
-        await run_sync(in_place_runs(call).require_commit, project)
+        await run_sync(killed_runs(call).require_none, project)
     return planned
 
 
@@ -91,7 +91,7 @@ async def session(
                 raise
             run.warn(f"Round {opened.rounds.count} failed, and the rounds before it were kept. {explain(error)}")
         except anyio.get_cancelled_exc_class():
-            if opened and copy.changes() and not planned.on_device:  # a run in place saves its own
+            if opened and copy.changes():
                 with anyio.CancelScope(shield=True):
                     await _finish(evolve(opened, apply=False), result, start)
                 call.progress(f"Nothing was applied. The rounds that were kept are in {result.patch}")

@@ -16,9 +16,9 @@ from trueup.internal import (
     explain,
     folder_of,
     in_background,
-    in_place_runs,
     is_dry_run,
     jobs_of,
+    killed_runs,
     new_run_id,
     plugins_of,
     workers_of,
@@ -47,7 +47,7 @@ async def ui_implement(
     """Make a running UI match its design, editing only the files that the project's config allows.
 
     Serves a private copy of the app, measures it against the design, and has a worker close the gap.
-    On ios-sim and android-emu it works in the project itself, behind a snapshot, and needs an agent as the worker.
+    On ios-sim and android-emu it needs an agent as the worker.
     Returns the diff, the measured match_score (100: no difference left), the findings that remain
     with their file:line, screenshots, and the path of an HTML report.
     """
@@ -109,8 +109,8 @@ async def ui_undo(
     """Take an applied run back out of the project's files. Later edits stay; if they clash, nothing changes."""
     warnings: list[str] = []
     project = folder_of(project_dir)
-    if plugins_of(call).hooks.trueup_internal_in_place():
-        await run_sync(in_place_runs(call).recover_killed_run, project)
+    if plugins_of(call).hooks.trueup_internal_killed_runs():
+        await run_sync(killed_runs(call).recover, project)
     try:
         undone = await run_sync(undo_run, project, run_id, warnings.append)
     except (TrueupError, OSError) as error:

@@ -2,7 +2,7 @@
 
 from trueup_implement._apply.apply import apply_changes
 from trueup_implement._apply.journal import JOURNAL_INDEX, load_journal, save_journal
-from trueup_implement._apply.merge import ConflictError, merged, planned_change, reversed_change
+from trueup_implement._apply.merge import ConflictError, merged, reversed_change
 from trueup_implement._apply.undo import is_undone
 from trueup_implement._diff import hunks_of, moved
 from trueup_implement._effects import Likeness, fixed_among
@@ -18,7 +18,6 @@ __all__ = [
     "load_journal",
     "merged",
     "moved",
-    "planned_change",
     "reversed_change",
     "save_journal",
 ]

@@ -1,12 +1,15 @@
 """What must stay out of pictures, findings and messages."""
 
+import html
 import json
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from urllib.parse import quote, quote_plus
 
-from trueup import TrueupError
+from trueup._util.errors import TrueupError
 
 _VARIABLE = re.compile(r"\$\{([A-Z_][A-Z0-9_]*)\}")
 _SECRET_NAME = re.compile(r"token|secret|passw|auth|session|jwt|credential|api.?key", re.IGNORECASE)
@@ -16,16 +19,25 @@ _SHORTEST_STORED = 12
 
 class Secrets:
     def __init__(self) -> None:
-        self._known: set[str] = set()
+        self._known: frozenset[str] = frozenset()
+        self._printable: frozenset[str] = frozenset()
 
     @property
     def values(self) -> list[str]:
-        """Longest first, since one may hold another."""
+        """Those to hide in a page. Longest first, since one may hold another."""
         return sorted(self._known, key=len, reverse=True)
 
     def add(self, value: str) -> None:
         if len(value) >= _SHORTEST:
             self._known |= {value, quote(value, safe=""), quote_plus(value)}
+            self.add_printable(value)
+
+    def add_printable(self, value: str) -> None:
+        """One that a program may print, as it is or as a log would spell it."""
+        forms = {value, quote(value, safe=""), quote(value), quote_plus(value), html.escape(value), repr(value)[1:-1]}
+        forms |= {json.dumps(value, ensure_ascii=is_ascii)[1:-1] for is_ascii in (True, False)} | {*value.splitlines()}
+        if len(value) >= _SHORTEST:
+            self._printable |= {form for form in forms if len(form) >= _SHORTEST}
 
     def add_token(self, value: str) -> None:
         if len(value) >= _SHORTEST_STORED and " " not in value:
@@ -39,8 +51,16 @@ class Secrets:
         if isinstance(value, dict):
             for key, inner in value.items():
                 self.add_stored(key, inner)
+        elif isinstance(value, list):
+            for inner in value:
+                self.add_stored(name, inner)
         elif isinstance(value, str) and _SECRET_NAME.search(name):
             self.add_token(value)
+
+    def add_variables(self, text: str) -> None:
+        """The values of those ${NAME} in it that are set."""
+        for name in _VARIABLE.findall(text):
+            self.add_printable(os.environ.get(name, ""))
 
     def filled(self, text: str) -> str:
         """With each ${NAME} replaced by that environment variable, which is a secret from then on."""
@@ -54,6 +74,24 @@ class Secrets:
         return _VARIABLE.sub(value_of, text)
 
     def redacted(self, text: str) -> str:
-        for secret in self.values:
+        for secret in sorted(self._printable, key=len, reverse=True):
             text = text.replace(secret, "•••")
         return text
+
+
+_OF_RUN: ContextVar[Secrets | None] = ContextVar("secrets", default=None)
+
+
+def secrets_of_run() -> Secrets:
+    """Those of the run that this task works for. Outside a run there are none yet."""
+    return _OF_RUN.get() or Secrets()
+
+
+@contextmanager
+def keeping(secrets: Secrets) -> Iterator[None]:
+    outer = _OF_RUN.get()
+    _OF_RUN.set(secrets)
+    try:
+        yield
+    finally:
+        _OF_RUN.set(outer)

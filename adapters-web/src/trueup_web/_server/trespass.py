@@ -1,0 +1,39 @@
+"""Notices a dev server that runs the user's own files, and not the private copy."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from trueup import Run, TrueupError
+from trueup.internal import cache_folder
+from trueup_web._server.command import original_of
+
+
+def require_copy(run: Run, pids: Iterable[int]) -> None:
+    """Before any request, which could write to the user's database."""
+    if (source := original_of(run)) == run.root:
+        return
+    for path in (path for pid in pids for path in _used_by(pid)):
+        if path.is_relative_to(source) and not path.is_relative_to(cache_folder()):
+            raise TrueupError(
+                f"The dev server uses {path}, in your own folder and not in the private copy, so it was stopped. "
+                "A script or a setting names that folder by its absolute path. Make the path relative."
+            )
+
+
+def _used_by(pid: int) -> Iterator[Path]:
+    """Its working folder, the folders in its arguments, and the files that it has open to write."""
+    with suppress(psutil.Error, OSError):
+        process = psutil.Process(pid)
+        yield Path(process.cwd())
+        words = (Path(word.rpartition("=")[2]) for word in process.cmdline()[1:])
+        yield from (word.resolve() for word in words if word.is_absolute() and _is_folder(word))
+        yield from (Path(file.path) for file in process.open_files() if getattr(file, "mode", "r") != "r")
+
+
+def _is_folder(word: Path) -> bool:
+    with suppress(OSError):  # an argument may be too long for a path
+        return word.is_dir()
+    return False

@@ -1,0 +1,56 @@
+"""Turns absolute paths into the user's repository into paths into its private copy."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from attrs import frozen
+
+from trueup._util.environment import cache_folder
+
+ORIGIN = "source.json"
+"""In the folder of a private copy: what it is a copy of."""
+_PYTHON_SITE = Path(__file__).with_name("python_site")
+_STAYING = re.compile(r"HOME|TMPDIR|XDG_\w+|TRUEUP_\w+")
+"""Variables that name the user's own folders, even if those lie in the project."""
+_WHOLE_PATH = r"(?<![\w.~-])(?:{})(?![^\s\"'/:;,&|)\]}}])"
+
+
+def pool_folder() -> Path:
+    return cache_folder() / "workspaces"
+
+
+def root_in(slot: Path, source: Path) -> Path:
+    return slot / "tree" / (source.name or "root")
+
+
+@frozen
+class Relocation:
+    source: Path
+    copy: Path
+
+    @classmethod
+    def around(cls, folder: Path) -> Self | None:
+        """That of the private copy which the folder is in, if it is in one."""
+        with suppress(OSError, ValueError, KeyError, IndexError):
+            slot = pool_folder() / folder.resolve().relative_to(pool_folder()).parts[0]
+            source = Path(json.loads((slot / ORIGIN).read_text())["source"])
+            return cls(source, root_in(slot, source))
+        return None
+
+    def text(self, text: str) -> str:
+        """The cache may lie inside the repository, and a path into it stays."""
+        cache = str(cache_folder())
+        starts = sorted([str(self.source), cache], key=len, reverse=True)
+        paths = re.compile(_WHOLE_PATH.format("|".join(map(re.escape, starts))))
+        return paths.sub(lambda found: cache if found[0] == cache else str(self.copy), text)
+
+    def environment(self, inherited: Mapping[str, str]) -> dict[str, str]:
+        """An active virtualenv is on `PATH`, and one outside the repository may have the project installed."""
+        env = {name: value if _STAYING.fullmatch(name) else self.text(value) for name, value in inherited.items()}
+        env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_PYTHON_SITE), env.get("PYTHONPATH")]))
+        return env | {"TRUEUP_COPY": json.dumps([str(self.source), str(self.copy), str(cache_folder())])}

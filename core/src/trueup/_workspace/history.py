@@ -1,0 +1,59 @@
+"""A private copy's own repository. It borrows the user's history, and no git command in it changes theirs."""
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from trueup._util.errors import TrueupError
+from trueup._util.git import ask_git, git
+from trueup._workspace.tree import remove_entries
+
+_BORROWED = ("refs/heads", "refs/tags", "refs/remotes")
+_QUIET = ("gc.auto=0", "maintenance.auto=false")
+
+
+def start_repository(source: Path, root: Path, unstaged: Sequence[str]) -> None:
+    """With a clean status, so that a worker's `git stash` or `git reset` takes none of the user's edits away."""
+    if (source / ".git").exists():
+        with suppress(TrueupError, OSError):
+            if _borrow(source, root):
+                _commit(root, unstaged, is_first=False)
+                return
+        remove_entries(root, [".git"])
+    git(root, "init", "-q", "--template=", "-b", "main")
+    _commit(root, unstaged, is_first=True)
+
+
+def _borrow(source: Path, root: Path) -> bool:
+    """Dev servers ask git for a version, a branch, a remote's address or a page's date."""
+    facts = ("--show-toplevel", "--show-object-format", "--git-common-dir", "HEAD", "--abbrev-ref", "HEAD")
+    lines = (ask_git(source, "rev-parse", *facts) or "").split("\n")
+    if lines[0] != str(source):
+        return False
+    _, algorithm, common, head, branch = lines
+    theirs, ours = source / common, root / ".git"
+    git(root, "init", "-q", "--template=", f"--object-format={algorithm}", settings=["init.defaultRefFormat=files"])
+    (ours / "objects/info/alternates").write_bytes(os.fsencode(f"{(theirs / 'objects').resolve()}\n"))
+    refs = ask_git(source, "for-each-ref", "--format=%(objectname) %(refname)", *_BORROWED)
+    (ours / "packed-refs").write_bytes(os.fsencode(f"{refs}\n" if refs else ""))
+    (ours / "HEAD").write_bytes(os.fsencode(f"{head}\n" if branch == "HEAD" else f"ref: refs/heads/{branch}\n"))
+    if (theirs / "shallow").is_file():
+        shutil.copyfile(theirs / "shallow", ours / "shallow")
+    if address := ask_git(source, "config", "remote.origin.url"):
+        git(root, "config", "remote.origin.url", address)
+        git(root, "config", "remote.origin.pushurl", os.devnull)
+    git(root, "read-tree", "HEAD")
+    return True
+
+
+def _commit(root: Path, unstaged: Sequence[str], *, is_first: bool) -> None:
+    (info := root / ".git/info").mkdir(exist_ok=True)
+    patterns = ["node_modules/", *("/" + re.sub(r"([^\w/])", r"\\\1", path) for path in unstaged)]
+    (info / "exclude").write_bytes(os.fsencode("\n".join(patterns)))
+    # Only a worker's own `git diff` uses this commit, so a file that git refuses must not stop the run.
+    git(root, "add", "--ignore-errors", "--all", ok=(0, 1, 128))
+    if is_first or git(root, "diff", "--cached", "--quiet", ok=(0, 1)).returncode:
+        git(root, "commit", "-q", "--allow-empty", "-m", "The project before the run", settings=_QUIET)
