@@ -4,6 +4,7 @@ The app was approved with a teal heading, reviewed in two shards with a crimson 
 """
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -11,7 +12,10 @@ import pytest
 from playwright.async_api import async_playwright
 
 from canvas.stage import Stage, agent_in, browser_path, command, stop_hub
-from support import commit_all
+from support import commit_all, git, write_files
+from trueup_canvas._home import canvas_of
+from trueup_journeys._store.ownership import store_of
+from trueup_journeys._store.store import Store
 
 pytestmark = pytest.mark.anyio
 
@@ -48,6 +52,24 @@ def test_shards_are_merged(stored):
 def test_a_flow_still_runs(stored):
     done = command(stored / "data", "journey", "validate", "--flow-file", "flows", cwd=stored / "app")
     assert done.returncode == 0, done.stderr
+
+
+def test_what_was_stored_under_a_folders_name_stays_with_its_repository(stored, monkeypatch):
+    """Even if another repository of that name is the first to ask."""
+    monkeypatch.setenv("TRUEUP_DATA_DIR", str(stored / "data"))
+    root, (owner, other) = stored / "data/journeys", (stored / "app", stored / "elsewhere/app")
+    write_files(other, {"index.html": ""})
+    commit_all(other)
+    [name] = (evidence := Store(root, "app")).record_ids()
+    record = {key: value for key, value in evidence.record(name).items() if key != "recordId"}
+    evidence.put(record | {"revision": git(owner, "rev-parse", "HEAD").strip()}, {})
+    card = {"put": "widget", "item": {"kind": "run", "data": {"project": str(owner)}}}
+    (stored / "data/canvas/canvases/app.jsonl").write_text(json.dumps(card))
+    assert re.fullmatch("app-[0-9a-f]{6}", canvas_of(other))
+    assert store_of(root, other).project == canvas_of(other)
+    assert (canvas_of(owner), name in store_of(root, owner).record_ids()) == ("app", True)
+    write_files(stored, {"one/shop/.git/HEAD": "", "two/Shop/.git/HEAD": ""})
+    assert [canvas_of(stored / folder).lower() == "shop" for folder in ("one/shop", "two/Shop")] == [True, False]
 
 
 async def test_evidence_the_gauge_and_the_canvas_open_whole(stored):

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import json
 import os
 import re
 import secrets
@@ -9,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from trueup.internal import data_folder, repository_of, setting
+from trueup.internal import claimed_name, data_folder, in_main_worktree, repository_of, setting
 
 Role: TypeAlias = Literal["agent", "viewer", "owner"]
 """An agent's tools hand out the viewer's key. Only the owner's can make anything run."""
@@ -51,8 +52,21 @@ def canvas_id(name: str) -> str:
 
 def canvas_of(folder: Path) -> str:
     """The name of the canvas that work in a folder goes to. All worktrees of a repository share one."""
-    top = repository_of(folder)
-    with suppress(OSError, ValueError):
-        if linked := re.match(r"gitdir: (.+?)/?\.git/worktrees/", (top / ".git").read_text()):
-            top = (top / linked[1]).resolve()
-    return setting("CANVAS") or top.name or "canvas"
+    if chosen := setting("CANVAS"):
+        return chosen
+    top = repository_of(folder.resolve())
+    title = in_main_worktree(top).name or "canvas"
+    name = claimed_name("canvas", usual := canvas_id(title), top, lambda: _shows_only_others(usual, top))
+    return title if name == usual else name
+
+
+def _shows_only_others(name: str, top: Path) -> bool:
+    """Whether a canvas has the cards of runs, and all of them in other repositories that are still there."""
+    projects = set()
+    with suppress(OSError), (home() / "canvases" / f"{name}.jsonl").open("rb") as lines:
+        for line in lines:
+            with suppress(ValueError, KeyError, TypeError):
+                if (item := json.loads(line)["item"])["kind"] == "run":
+                    projects.add(Path(item["data"]["project"]))
+    owners = {in_main_worktree(repository_of(project)) for project in projects if project.exists()}
+    return bool(owners) and in_main_worktree(top) not in owners

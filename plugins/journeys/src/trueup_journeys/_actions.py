@@ -11,9 +11,9 @@ from anyio.to_thread import run_sync
 
 from trueup import Call, TrueupError
 from trueup_journeys._formats.files import parse_json
-from trueup_journeys._formats.records import slug
 from trueup_journeys._formats.validators import Json, guess
 from trueup_journeys._store.imports import import_graph, import_snapshot, verify
+from trueup_journeys._store.ownership import store_of
 from trueup_journeys._store.store import Store, store_root
 from trueup_journeys._tools import TOOLS
 
@@ -56,8 +56,9 @@ async def _reply(call: Call, options: Namespace, warn: Callable[[str], None]) ->
 
 
 def _store(options: Namespace) -> Store:
-    usual = slug(Path(getattr(options, "folder", ".")).resolve().name, "app")
-    return Store(store_root(), usual if options.project is None else options.project)
+    if options.project is not None:
+        return Store(store_root(), options.project)
+    return store_of(store_root(), Path(getattr(options, "folder", ".")).expanduser().resolve())
 
 
 async def _validate(call: Call, options: Namespace, warn: Callable[[str], None]) -> Json:
