@@ -56,8 +56,8 @@ async def test_what_the_user_edits_and_commits_during_a_turn_stays(make, script)
     assert (result["escalations"], "note: later" in result["diff"]) == (["main.js"], False)
 
 
-async def test_builds_stay_in_the_copy_and_serve_the_next_run(make, script, ui_review, snapshot):
-    build = "mkdir -p build; echo built >> build/app; echo x > generated.dart"
+async def test_builds_stay_in_the_copy_and_serve_the_next_run(make, script, ui_review, snapshot, tmp_path):
+    build = f"cd '{tmp_path.resolve()}/my répo'; mkdir -p build; echo built >> build/app; echo x > generated.dart"
     app = make(
         {"pubspec.yaml": "", "build/app": "theirs\n"}, commit=False, serve={"settle": 0.001, "reload_cmd": build}
     )

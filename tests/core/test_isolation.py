@@ -98,7 +98,8 @@ async def test_git_answers_as_in_the_checkout_and_cannot_push(app, tmp_path):
     async with private_copy(app, None, pytest.fail) as copy:
         git(copy.root, "reset", "--hard")
         assert (copy.root / "style.css").read_text() == "uncommitted"
-        assert git(copy.root, "describe", "--tags").startswith("v1.2.0")
+        assert git(copy.root, "describe", "--tags", "--exact-match") == "v1.2.0\n"
+        assert git(copy.root, "status", "--porcelain") == ""
 
 
 async def test_holes_stay_holes_and_no_lock_is_copied(app):

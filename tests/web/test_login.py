@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from trueup import Target
+from support import QUIRKY_SERVER
+from trueup import Target, TrueupError
 
 pytestmark = pytest.mark.anyio
 
@@ -56,6 +57,19 @@ async def test_steps_log_in_once_and_no_secret_is_written(make_site, ui_review, 
     assert "Logged in with sid=••• •••" in written
     assert "You are reviewing" in written
     assert not [secret for secret in (TOKEN[:12], "horse") if secret in written]
+
+
+async def test_a_token_in_indexeddb_is_a_secret_in_what_the_server_prints_too(make_site, ui_review):
+    login = f"""<script>
+      const opening = indexedDB.open("auth");
+      opening.onupgradeneeded = () => opening.result.createObjectStore("users").put({{ accessToken: "{TOKEN}" }}, 1);
+      opening.onsuccess = () => (document.body.innerHTML = "<h1>In</h1>");
+    </script><body>"""
+    steps = [{"action": "wait_for", "selector": "h1"}]
+    files = {"login.html": login, "index.html": "<script>location = '/crash'</script>"}
+    serve = {"cmd": f"{QUIRKY_SERVER}; cat login.html; exit 1"}
+    with pytest.raises(TrueupError, match='accessToken: "•••"'):
+        await ui_review(make_site(files, login={"route": "/login.html", "steps": steps}, serve=serve, viewports=[800]))
 
 
 async def test_a_saved_state_follows_the_app_to_its_port(make_site, served):

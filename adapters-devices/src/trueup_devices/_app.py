@@ -10,7 +10,7 @@ import anyio
 from attrs import evolve, fields
 
 from trueup import BuildError, Capture, Config, Connect, Device, Launch, Phone, Run, Target, TrueupError, supervised
-from trueup.internal import hooks_of
+from trueup.internal import hooks_of, in_copy
 from trueup_devices._device_settings import Settings, reserved
 
 _PROGRESS_SECONDS = 5
@@ -95,6 +95,7 @@ class DeviceApp:
 async def on_devices(connect: Connect, run: Run) -> AsyncIterator[DeviceApp]:
     """One device after another, since their builds share the project's cache."""
     _check(run)
+    run = _building_the_copy(run)
     sessions: dict[str | None, _DeviceSession] = {}
     by_id: dict[str, _DeviceSession] = {}
     async with AsyncExitStack() as stack:
@@ -106,6 +107,12 @@ async def on_devices(connect: Connect, run: Run) -> AsyncIterator[DeviceApp]:
                     by_id[phone.id] = await _open_session(run, phone, stack)
                 sessions[key] = by_id[phone.id]
         yield DeviceApp(connect, sessions)
+
+
+def _building_the_copy(run: Run) -> Run:
+    serve = run.config.serve
+    serve = evolve(serve, cmd=in_copy(serve.cmd, run), reload_cmd=serve.reload_cmd and in_copy(serve.reload_cmd, run))
+    return evolve(run, config=evolve(run.config, serve=serve))
 
 
 async def _open_session(run: Run, phone: Phone, stack: AsyncExitStack) -> _DeviceSession:

@@ -1,14 +1,12 @@
 """Fits the user's commands to the private copy, and to a port that is free."""
 
 import re
-import shlex
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from attrs import frozen
 
 from trueup import Run
-from trueup.internal import zone_name
+from trueup.internal import in_copy, zone_name
 from trueup_web._server.ports import free_port, is_busy
 
 _UNATTENDED = {
@@ -17,7 +15,6 @@ _UNATTENDED = {
     "PYTHONUNBUFFERED": "1",
     "pnpm_config_verify_deps_before_run": "false",  # or pnpm, seeing that the folder has moved, installs again
 }
-_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 
 
 @frozen
@@ -50,25 +47,3 @@ def plan(run: Run) -> Plan:
 def _number(port: int) -> re.Pattern[str]:
     """The port as a word, or after a one-letter option, but not as part of a name or a path."""
     return re.compile(rf"(?:(?<![\w./-])|(?<=\s-[a-zA-Z])|(?<=:-)){port}(?![\w.-])")
-
-
-def original_of(run: Run) -> Path:
-    """The folder that `run.root` is a copy of."""
-    return [run.project, *run.project.parents][len(run.folder.relative_to(run.root).parts)]
-
-
-def in_copy(command: str, run: Run) -> str:
-    """The command with each absolute path into the user's repository turned into the copy's."""
-    source = original_of(run)
-    spellings = {str(source), re.sub(r"([^\w/.-])", r"\\\1", str(source))}
-    if source.is_relative_to(Path.home()):
-        inside = source.relative_to(Path.home())
-        spellings |= {f"{home}/{inside}" for home in ("~", "$HOME", "${HOME}")}
-    paths = re.compile(rf"""(?<![^\s"'=:;&|(])(?:{"|".join(map(re.escape, spellings))})(?![^\s"'/:;&|)])""")
-
-    def swap(match: re.Match[str]) -> str:
-        around = (each[0][0] for each in _QUOTED.finditer(command) if each.start() < match.start() < each.end())
-        quote = next(around, "")
-        return f"{quote}{shlex.quote(str(run.root))}{quote}"
-
-    return paths.sub(swap, command)

@@ -8,7 +8,8 @@ from urllib.parse import quote, urlsplit
 import anyio
 
 from trueup import Child, Run, TrueupError, supervised
-from trueup_web._server.command import Plan, in_copy, plan
+from trueup.internal import in_copy
+from trueup_web._server.command import Plan, plan
 from trueup_web._server.flutter_run import FlutterRun
 from trueup_web._server.ports import Answer, Listener, ask, is_busy, listeners
 from trueup_web._server.site import LOOPBACK, Site

@@ -7,8 +7,7 @@ from pathlib import Path
 import psutil
 
 from trueup import Run, TrueupError
-from trueup.internal import cache_folder
-from trueup_web._server.command import original_of
+from trueup.internal import cache_folder, original_of
 
 
 def require_copy(run: Run, pids: Iterable[int]) -> None:

@@ -20,11 +20,13 @@ def start_repository(source: Path, root: Path, unstaged: Sequence[str]) -> None:
     if (source / ".git").exists():
         with suppress(TrueupError, OSError):
             if _borrow(source, root):
-                _commit(root, unstaged, is_first=False)
+                _stage(root, unstaged)
+                _replace_head(root)
                 return
         remove_entries(root, [".git"])
     git(root, "init", "-q", "--template=", "-b", "main")
-    _commit(root, unstaged, is_first=True)
+    _stage(root, unstaged)
+    git(root, "commit", "-q", "--allow-empty", "-m", "The project before the run", settings=_QUIET)
 
 
 def _borrow(source: Path, root: Path) -> bool:
@@ -49,11 +51,18 @@ def _borrow(source: Path, root: Path) -> bool:
     return True
 
 
-def _commit(root: Path, unstaged: Sequence[str], *, is_first: bool) -> None:
+def _stage(root: Path, unstaged: Sequence[str]) -> None:
     (info := root / ".git/info").mkdir(exist_ok=True)
     patterns = ["node_modules/", *("/" + re.sub(r"([^\w/])", r"\\\1", path) for path in unstaged)]
     (info / "exclude").write_bytes(os.fsencode("\n".join(patterns)))
-    # Only a worker's own `git diff` uses this commit, so a file that git refuses must not stop the run.
+    # Only a worker's own `git diff` uses the index, so a file that git refuses must not stop the run.
     git(root, "add", "--ignore-errors", "--all", ok=(0, 1, 128))
-    if is_first or git(root, "diff", "--cached", "--quiet", ok=(0, 1)).returncode:
-        git(root, "commit", "-q", "--allow-empty", "-m", "The project before the run", settings=_QUIET)
+
+
+def _replace_head(root: Path) -> None:
+    """Give the user's last commit the files as they are now. A replacement keeps its name, and so its tags."""
+    tree, rest = git(root, "cat-file", "commit", "HEAD").stdout.split(b"\n", 1)
+    if (staged := b"tree " + git(root, "write-tree").stdout.strip()) != tree:
+        (file := root / ".git/REPLACEMENT").write_bytes(b"\n".join([staged, rest]))
+        replacement = git(root, "hash-object", "-w", "-t", "commit", str(file)).stdout.decode().strip()
+        git(root, "replace", "HEAD", replacement)

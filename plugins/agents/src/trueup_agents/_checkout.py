@@ -5,16 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from trueup import Run
-
-
-def original_of(run: Run) -> Path:
-    """The folder that `run.root` is a copy of."""
-    return [run.project, *run.project.parents][len(run.folder.relative_to(run.root).parts)].resolve()
+from trueup.internal import original_of
 
 
 def protected_folders(run: Run) -> list[Path]:
     """The checkout, and those parts of its repository that lie elsewhere. None is inside another."""
-    top = original_of(run)
+    top = original_of(run).resolve()
     if top == run.root.resolve():
         return []  # the folder is no copy
     folders = {path for path in (top, *_repository_folders(top)) if path.is_dir()}

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from trueup import Brief, Config, Finding, Problem, Run
-from trueup.internal import hooks_of
-from trueup_agents._checkout import original_of
+from trueup.internal import hooks_of, original_of
 
 _MAX_RECORDS = 60
 _LONGEST_TEXT = 400
@@ -152,7 +151,7 @@ def _pictures(brief: Brief, folder: Path) -> Iterator[Mapping[str, object]]:
 
 def _twin(run: Run, design: Path) -> str | None:
     """The design in the private copy, where the files that it links to are beside it."""
-    original, design = original_of(run), design.resolve()
+    original, design = original_of(run).resolve(), design.resolve()
     if design.is_relative_to(original) and (twin := run.root / design.relative_to(original)).exists():
         return str(twin)
     return None

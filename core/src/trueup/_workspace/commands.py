@@ -1,0 +1,31 @@
+"""Fits the commands of the config to the private copy."""
+
+import re
+import shlex
+from pathlib import Path
+
+from trueup._plugins.values import Run
+
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
+
+
+def original_of(run: Run) -> Path:
+    """The folder that `run.root` is a copy of."""
+    return [run.project, *run.project.parents][len(run.folder.relative_to(run.root).parts)]
+
+
+def in_copy(command: str, run: Run) -> str:
+    """The command with each absolute path into the user's repository turned into the copy's."""
+    source = original_of(run)
+    spellings = {str(source), re.sub(r"([^\w/.-])", r"\\\1", str(source))}
+    if source.is_relative_to(Path.home()):
+        inside = source.relative_to(Path.home())
+        spellings |= {f"{home}/{inside}" for home in ("~", "$HOME", "${HOME}")}
+    paths = re.compile(rf"""(?<![^\s"'=:;&|(])(?:{"|".join(map(re.escape, spellings))})(?![^\s"'/:;&|)])""")
+
+    def swap(match: re.Match[str]) -> str:
+        around = (each[0][0] for each in _QUOTED.finditer(command) if each.start() < match.start() < each.end())
+        quote = next(around, "")
+        return f"{quote}{shlex.quote(str(run.root))}{quote}"
+
+    return paths.sub(swap, command)
