@@ -21,7 +21,9 @@ from trueup._workspace.private_copy import repository_of
 _PACKAGES = ("node_modules", ".pnp.cjs")
 _FIRST_BUILD_SECONDS = 900
 _TIMEOUT = "serve.ready_timeout"
-_STYLESHEETS_ONLY = Config(allow=("**/*.{css,scss,sass,less,styl}",), deny=("**/{dist,build,vendor,site-packages}/**",))
+_STYLESHEETS_ONLY = Config(
+    allow=("**/*.{css,scss,sass,less,styl}",), deny=("**/{design,designs,dist,build,vendor,site-packages}/**",)
+)
 
 
 def folder_of(project_dir: str) -> Path:
