@@ -24,6 +24,7 @@ HARMS = [
     (".banner { ", ".banner { display: flex; ", ("stays-shown", "/", "light", "hidden")),
     ("width: min(300px, 80vw)", "min-width: 600px", ("cut-off", "/", "light", "open")),
     ("2px solid #888888", "2px solid #888888 !important", ("state-lost", "/", "light", ".wrong")),
+    (".rules a { ", ".rules a { text-decoration: none; ", ("unmarked", "/", "light", "rest")),
     ("background: #aa1111", "background: #226622", ("states-merged", "/loans.html", "light", "rest")),
     ("position: relative;", "position: relative; overflow: hidden;", ("hidden", "/", "light", ".open")),
 ]

@@ -60,7 +60,7 @@ def test_environment_variables():
 
 
 def test_commands_and_options(trueup):
-    others = set(os.environ["TRUEUP_DISABLE_PLUGINS"].split(",")) - {"figma"}  # they have pages of their own
+    others = set(os.environ["TRUEUP_DISABLE_PLUGINS"].split(",")) - {"check", "figma"}  # they have pages of their own
     env = os.environ | {"TRUEUP_DISABLE_PLUGINS": ",".join(others)}
     commands = re.findall(r"^    (\w+)", trueup("--help", env=env).stdout, re.MULTILINE)
     assert [usage.split()[1] for usage in listed("tools", "Commands")] == sorted(commands)

@@ -2,14 +2,16 @@
 
 import gzip
 import json
+import os
 import random
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
 
-from support import ROOT
+from support import ROOT, write_files
 from trueup import Capture, Critique, Finding, Problem, Target
 from trueup._engine.measure import Failure, Measurement, Observation
 from trueup_reports.internal import sarif
@@ -111,3 +113,34 @@ def test_the_example_uses_no_action_on_a_retired_runtime():
     versions = dict(each.split("@v") for each in used)
     assert len(versions) == len(used)
     assert [name for name, major in versions.items() if int(major) < ON_NODE_24[name]] == []
+
+
+GH = """#!/bin/sh
+echo "$*" >>"$RUNNER_TEMP/calls"
+case "$*" in *--paginate*) printf %s "$COMMENTS" ;; esac
+"""
+
+
+@pytest.mark.parametrize(
+    ("comments", "call"), [("", "POST repos/o/r/issues/7/comments"), ("41\n52", "PATCH repos/o/r/issues/comments/41")]
+)
+def test_the_action_keeps_one_comment(tmp_path, comments, call):
+    """A script stands in for `gh`, and lists the ids of the comments that have the mark."""
+    steps = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+    assert not [step for step in steps if "${{" in step.get("run", "")], "An input must not become code."
+    write_files(tmp_path, {"gh": GH, "trueup-check/comment.md": "## Verdict\n"})
+    (tmp_path / "gh").chmod(0o755)
+    given = {
+        "RUNNER_TEMP": str(tmp_path),
+        "GITHUB_REPOSITORY": "o/r",
+        "NUMBER": "7",
+        "MARK": "<!-- m -->",
+        "REPORT": "",
+    }
+    [script] = [step["run"] for step in steps if step.get("name") == "Comment"]
+    subprocess.run(
+        ["bash", "-ec", script], env=given | {"COMMENTS": comments, "PATH": f"{tmp_path}:{os.defpath}"}, check=True
+    )
+    [_, written] = (tmp_path / "calls").read_text().splitlines()
+    assert f"--method {call} " in written
+    assert (tmp_path / "trueup-check/body.md").read_text() == "<!-- m -->\n## Verdict\n"

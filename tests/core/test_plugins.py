@@ -140,7 +140,7 @@ def test_an_entry_point_that_is_listed_twice_loads_once():
 def test_the_core_alone_says_what_to_install(monkeypatch):
     monkeypatch.delenv("TRUEUP_DISABLE_PLUGINS")
     plugins = Plugins(point for point in entry_points(group="trueup") if point.module.startswith("trueup."))
-    with pytest.raises(TrueupError, match=r"Not installed: trueup-web, trueup-match, trueup-solver, .* pip install"):
+    with pytest.raises(TrueupError, match=r"Not installed: trueup-web, trueup-check, trueup-match, .* pip install"):
         plugins.worker("builtin")
     assert plugins.advice("ios-sim").endswith("pip install ./adapters-flutter ./plugins/match")
 

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __all__ = [
+    "LOGS_OUT",
     "Block",
     "Declaration",
     "Line",
@@ -29,6 +30,7 @@ __all__ = [
 if TYPE_CHECKING:
     from trueup_web._app import WebApp
     from trueup_web._browser.scripts import bundled, load_script
+    from trueup_web._detect.routes import LOGS_OUT
     from trueup_web._sources.css.additions import new_block, queries_of, query_of, query_order
     from trueup_web._sources.css.model import Block, Declaration, Line, Stylesheet
     from trueup_web._sources.css.splicing import rewritten
@@ -42,6 +44,7 @@ else:
     _HOMES = {
         "Block": "_sources.css.model",
         "Declaration": "_sources.css.model",
+        "LOGS_OUT": "_detect.routes",
         "Line": "_sources.css.model",
         "Sheets": "_sources.sheets",
         "Stylesheet": "_sources.css.model",

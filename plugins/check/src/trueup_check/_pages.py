@@ -13,6 +13,7 @@ from attrs import asdict, define, evolve, field, frozen
 from trueup import Run, Target, TrueupError
 from trueup.internal import Hooks, first_few
 from trueup_check._freezing import Freezer, Frozen
+from trueup_web.internal import LOGS_OUT
 
 _Item = TypeVar("_Item")
 DESKTOP = 1280
@@ -21,7 +22,7 @@ MAX_PAGES = 1000
 _SAMPLE = 3
 """Pages of one kind that are opened before the rest are taken to share their template."""
 _ACTION = re.compile(
-    r"(?<![a-z])(log[-_ ]?(out|off)|sign[-_ ]?(out|off)|delete|destroy|remove|unsubscribe|cancel|revoke|reset|clear"
+    r"(?<![a-z])(delete|destroy|remove|unsubscribe|cancel|revoke|reset|clear"
     r"|archive|approve|reject|toggle|enable|disable|deactivate|(up|down)?vote|(un)?follow|(un)?like|add[-_ ]to[-_ ]\w+"
     r"|cart/add|oauth\d?|api)(?![a-z])",
     re.IGNORECASE,
@@ -197,7 +198,7 @@ class Crawl:
 def _may_act(route: str, words: str) -> bool:
     keys = {key.lower() for key, _ in parse_qsl(urlsplit(route).query, keep_blank_values=True)}
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", unquote(route))
-    return bool(_ACTION.search(spaced) or _LEAVING.search(words) or keys - _READING_KEYS)
+    return bool(LOGS_OUT.search(spaced) or _ACTION.search(spaced) or _LEAVING.search(words) or keys - _READING_KEYS)
 
 
 def _kind_of(route: str) -> str:

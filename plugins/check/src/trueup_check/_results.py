@@ -9,7 +9,8 @@ Scheme: TypeAlias = Literal["light", "dark"]
 Kind: TypeAlias = Literal[
     "sideways-scroll", "overlap", "hidden", "removed", "overflow", "cut-off", "against-edge", "contrast",
     "mark-contrast", "stretched", "off-centre", "state-lost", "states-merged", "stays-shown", "collapsed",
-    "unreachable", "page-error", "page-fails", "app-fails",
+    "unreachable",
+    "unmarked", "page-error", "page-fails", "app-fails",
 ]  # fmt: skip
 
 
@@ -98,7 +99,8 @@ class Sighting:
         """The same for all that are reported as one."""
         has_line = bool(self.source and self.source.rpartition(":")[2].isdigit())
         is_of_rule = self.edit and self.edit.kind == "style" and not has_line
-        return self.harm and self.harm.kind, self.source, self.edit if is_of_rule else None
+        state = self.harm.other if self.harm and self.harm.kind == "state-lost" else ""
+        return self.harm and self.harm.kind, state, self.source, self.edit if is_of_rule else None
 
 
 @frozen(kw_only=True)

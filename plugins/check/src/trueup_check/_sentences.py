@@ -27,6 +27,10 @@ RULES: Mapping[Kind, tuple[str, str]] = {
     "stays-shown": ("What is hidden goes away", "still shows {subject}"),
     "collapsed": ("Images keep a size", "gives {subject} no size"),
     "unreachable": ("Controls can still be clicked", "lets no click reach {subject}"),
+    "unmarked": (
+        "Links and fields can be told from what is around them",
+        "no longer sets {subject} apart from what is around it",
+    ),
     "page-error": ("A page has no new errors", "has a new fault: {subject}"),
     "page-fails": ("A page still opens", "no longer opens: {subject}"),
     "app-fails": ("The app still starts", "is not served, as the app no longer starts: {subject}"),

@@ -84,7 +84,7 @@ class Briefing:
             "status": "open",
             "workspace": str(rounds.run.folder),
             "match_score": rounds.best.score,
-            "nothing_left": has_nothing_left(rounds.best) and not rounds.is_holding,
+            "nothing_left": has_nothing_left(rounds.best) and not (rounds.is_holding or rounds.first.failures),
             "compared": seen.compared,
             "outline": outlines.texts,
             **self._differences(seen, errors, outlines.replace_findings),

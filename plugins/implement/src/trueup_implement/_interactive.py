@@ -91,8 +91,7 @@ class _Inbox:
 
 
 async def _checked(rounds: Rounds, briefing: Briefing, request: _Request) -> Reply:
-    is_copy = rounds.run.folder != rounds.run.project
-    outcome, known = await _round(rounds, hold=is_copy, may_lower_score=request.may_lower_score), len(rounds.edits)
+    outcome, known = await _round(rounds, hold=True, may_lower_score=request.may_lower_score), len(rounds.edits)
     if request.solver and not outcome.refused:  # it would polish files that the agent is about to change again
         await Loop(rounds=rounds, task="", max_rounds=_SOLVER_ROUNDS, threshold=100).run([request.solver])
     elif request.solver:

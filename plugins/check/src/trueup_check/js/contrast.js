@@ -60,11 +60,24 @@ function groundsOf(element) {
   return [[canvasColour(), ...fills]];
 }
 
+/** How much of its ink is left on the nearest fill. @param {Element} element */
+function opacityOf(element) {
+  let opacity = 1;
+  for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at)) {
+    const style = getComputedStyle(at);
+    opacity *= Number(style.opacity);
+    if (style.backgroundColor !== CLEAR) break;
+  }
+  return opacity;
+}
+
 /** The best that any of the inks has, anywhere on the ground. Null on an image. @param {Element} element @returns {Contrast} */
 export function contrastOf(element, inks = [getComputedStyle(element).color]) {
+  const opacity = opacityOf(element);
   const all = groundsOf(element).flatMap((fills) =>
     inks.map((colour) => {
-      const [ink, ground] = [painted([...fills, colour]), painted(fills)];
+      const ground = painted(fills);
+      const ink = painted([...fills, colour]).map((level, n) => Math.round(ground[n] + opacity * (level - ground[n])));
       const [low, high] = [ink, ground].map(luminance).sort((a, b) => a - b);
       return /** @type {[number, string, string]} */ ([(high + 0.05) / (low + 0.05), ink.join(), ground.join()]);
     }),

@@ -1,10 +1,11 @@
 // The regressions that take both versions of an element to see. _health.py finds those that two reports show.
 
 import { distance, paintDistance } from "./differences.js";
-import { CONTROLS } from "./states.js";
+import { CONTROLS, FIELDS } from "./states.js";
 
 /**
  * @import { Looks } from "./differences.js"
+ * @import { Look } from "./looks.js"
  * @import { Probe } from "./probes.js"
  * @import { Side } from "./side.js"
  *
@@ -80,5 +81,33 @@ export function* lostThings([before, after], looks, twins) {
     else if (wasSized && isSized && element.matches(`:is(${CONTROLS}):not(:disabled)`) && tests++ < MAX_HIT_TESTS) {
       if (!after.isReachable(element) && before.isReachable(twin)) yield { kind: "unreachable", element };
     }
+  }
+}
+
+/** Links in a sentence that now look like its words, and fields with nothing to show where they are. @param {Looks[]} looks @param {Map<Element, Element>} twins @returns {Generator<Fault>} */
+export function* unmarkedControls(looks, twins) {
+  /** @type {(element: Element, own: Looks) => boolean | undefined} */
+  const isMarked = (element, own) => {
+    const [look, around] = [own.get(element), element.parentElement && own.get(element.parentElement)];
+    if (!look || !around) return undefined;
+    if (element.localName === "a")
+      return around.lines && look.lines ? paintDistance(look, { ...around, box: {} }) >= FAINT : undefined;
+    const outer = element.parentElement?.parentElement && own.get(element.parentElement.parentElement);
+    const isNear = (/** @type {Look} */ { rect }) => rect[3] < 2 * look.rect[3];
+    const faces = [look, ...[around, outer].flatMap((other) => (other && isNear(other) ? other : []))];
+    return faces.some(({ box }) =>
+      Object.keys(box).some((name) => /color$|shadow|background/.test(name) && name !== "accent-color"),
+    );
+  };
+  for (const element of looks[1].keys()) {
+    const twin = twins.get(element);
+    if (
+      !twin ||
+      !element.matches(
+        `a[href], :is(${FIELDS}):not([type=checkbox], [type=radio], [type=range], [type=file], [type=submit], [type=button])`,
+      )
+    )
+      continue;
+    if (isMarked(element, looks[1]) === false && isMarked(twin, looks[0])) yield { kind: "unmarked", element };
   }
 }

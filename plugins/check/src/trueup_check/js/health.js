@@ -63,8 +63,9 @@ function isPainted(element) {
 function covered(lines, elements) {
   const covers = elements
     .filter((each) => (each.matches("img, video") || isFilled(each)) && [...outwards(each)].some(isLayer))
-    .filter((each) => !isPinned(each))
-    .map((element) => ({ element, rect: element.getBoundingClientRect() }));
+    .map((element) => ({ element, rect: element.getBoundingClientRect() }))
+    // A visitor can scroll out from under what is pinned, but not further up than the top.
+    .filter(({ element, rect }) => !isPinned(element) || (rect.top <= 0 && !scrollY));
   const [startX, startY] = [scrollX, scrollY];
   let tests = 0;
   const found = lines.filter(({ element, ink }) => {
@@ -132,7 +133,9 @@ function isCard(element) {
 
 /** The lines that can be read without scrolling sideways, or by scrolling a panel. @param {Line[]} lines */
 function inReach(lines) {
-  const page = { left: -scrollX, top: -scrollY, right: innerWidth - scrollX, bottom: Number.POSITIVE_INFINITY };
+  const [own, passedUp] = [document.documentElement, document.body].map((top) => getComputedStyle(top).overflowY);
+  const bottom = /hidden|clip/.test(own === "visible" ? passedUp : own) ? innerHeight : Number.POSITIVE_INFINITY;
+  const page = { left: -scrollX, top: -scrollY, right: innerWidth - scrollX, bottom };
   const scrolls = (/** @type {Line} */ { element }) =>
     [...clippersOf(element)].some(({ at, style }) => /auto|scroll/.test(style.overflow) && isVisible(at));
   return lines.filter((line) => unclipped([line]).some(({ ink }) => !isEmpty(shared(ink, page))) || scrolls(line));

@@ -99,7 +99,8 @@ function contentOf(element, style) {
     const { value, placeholder, checked } = /** @type {HTMLInputElement} */ (element);
     const hint = placeholder ? getComputedStyle(element, "::placeholder").color : "";
     const tick = style.appearance !== "none" && checked;
-    return { ...picked(style, OF_CONTROL), value: `${value} ${placeholder} ${hint} ${tick}` };
+    const isGreyed = style.appearance !== "none" && element.matches(":is([type=checkbox], [type=radio]):disabled");
+    return { ...picked(style, OF_CONTROL), value: `${value} ${placeholder} ${hint} ${tick} ${isGreyed}` };
   }
   if (element.matches(":modal")) return { backdrop: getComputedStyle(element, "::backdrop").background };
   const hasMarker = style.display === "list-item" && style.listStyleType !== "none";

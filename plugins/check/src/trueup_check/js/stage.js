@@ -3,7 +3,7 @@
 import { Causes } from "./causes.js";
 import { differing, firstDifference } from "./differences.js";
 import { styleEdits } from "./edits.js";
-import { lostState, lostThings, mergedVariants } from "./faults.js";
+import { lostState, lostThings, mergedVariants, unmarkedControls } from "./faults.js";
 import { adoptGeneratedNames, attributeEdits, contentEdits } from "./markup.js";
 import { pairedElements } from "./pairing.js";
 import { arrange } from "./picture.js";
@@ -24,6 +24,8 @@ import { breakpointsIn } from "./rules.js";
 const PAINT =
   /^(color|background|(border|outline|text-decoration)[\w-]*-(color|radius)|outline|fill|stroke|(box|text)-shadow|opacity|cursor|transition)/;
 const A_COLOUR = /^(#|(rgb|hsl|(ok)?l(ab|ch)|color)\w*[-(]|[\d.]+ [\d.]+% [\d.]+%)/;
+/** In a declaration or a class. It can put an element over a menu that opens anywhere. */
+const STACKING = /^(z-index|position|isolation)|\b(z-|relative|absolute|fixed|sticky)/;
 /** With more edits than this, one that has shown is not tried again at each width. */
 const FEW_EDITS = 20;
 /** A disabled control need not be easy to read, but it may not vanish. */
@@ -70,7 +72,8 @@ class Stage {
     this.mayMove =
       isReordered ||
       this.edits.some(({ property, was, now }) => !PAINT.test(property) && !A_COLOUR.test(now ?? was ?? ""));
-    const reach = isReordered ? null : new Set(this.edits.flatMap((edit) => edit.reach));
+    const mayCover = this.edits.some(({ property, was, now }) => STACKING.test(`${property} ${was} ${now}`));
+    const reach = isReordered || mayCover ? null : new Set(this.edits.flatMap((edit) => edit.reach));
     this.probes = this.isReached ? probesOf(sides, this.twins, reach) : [];
     const dark = before.darkSwitch() ?? after.darkSwitch();
     /** Such a page may have no light theme at all. */
@@ -178,7 +181,12 @@ class Stage {
     if (withChanges) this.shownInView = new Set(changes.shown.map(({ edit }) => this.edits[edit]));
     const lost = this.mayMove ? [...lostThings(this.sides, looks, this.twins)] : [];
     const healths = differences.flat().length ? this.sides.map((side) => side.survey().health) : [];
-    return { probe: null, ...changes, healths, faults: this.worded([...lost, ...mergedVariants(looks, this.twins)]) };
+    return {
+      probe: null,
+      ...changes,
+      healths,
+      faults: this.worded([...lost, ...mergedVariants(looks, this.twins), ...unmarkedControls(looks, this.twins)]),
+    };
   }
 
   /** Null if the state adds nothing to what differs at rest. @param {number} number @param {boolean} withChanges */
@@ -200,7 +208,7 @@ class Stage {
       const faults = lostState(probe, rest, looks);
       const hasOpened = [...looks[0]].some(([element, now]) => now && !rest[0].get(element));
       if (hasOpened && this.mayMove) faults.push(...lostThings(sides, this.newlyShown(looks, rest), twins));
-      if (!differences.flat().length && !faults.length) return null;
+      if (!differences.flat().length && !faults.length && !(hasOpened && this.mayMove)) return null;
       const edits = withChanges ? this.edits.filter((edit) => !this.shownInView.has(edit)) : [];
       const { shown, untraced } = this.changes(looks, differences, edits, probe.state);
       const isExplained = !withChanges || this.shownInView.size > 0 || differing(rest[0], rest[1]).flat().length > 0;

@@ -24,7 +24,7 @@ const STATE_ATTRIBUTE =
   /^(aria-(expanded|selected|checked|pressed|current|invalid|disabled|busy|hidden)|data-(state|open|closed|active|selected|checked|disabled|invalid|error|highlighted|visible|expanded|collapsed|loading|status))$/;
 const PSEUDO_CLASS = /^:(disabled|enabled|checked|invalid|valid|open)$|^\[(disabled|open|hidden)\]$/;
 const DARK = /^(\.|\[[\w-]+~?="?)((theme|mode|is)[-_]+)?dark([-_]?(mode|theme))?("?\])?$/i;
-const FIELDS = "input:not([type=hidden]), select, textarea";
+export const FIELDS = "input:not([type=hidden]), select, textarea";
 export const CONTROLS = `a[href], button, ${FIELDS}, summary, [tabindex]:not([tabindex="-1"])`;
 const CLOSED = "[hidden]:not(input), dialog:not([open]), details:not([open]), [popover]";
 const DISMISSES = /^(dismiss|close|hide|got it|[×✕✖x])\b|^[×✕✖]$/i;
@@ -125,6 +125,9 @@ export function* candidates(rules, toggles) {
   for (const element of selected(CLOSED)) yield { state: "open", element };
   for (const element of hideable(toggles)) if (!element.matches(CLOSED)) yield { state: "[hidden]", element };
   for (const element of selected(ABLE.get("focus") ?? "")) yield { state: "focus", element };
+  // The browser draws these two itself, so no rule need mention them.
+  for (const element of selected(ABLE.get(":checked") ?? "")) yield { state: ":checked", element };
+  for (const element of selected(`:is(${ABLE.get(":disabled")}):disabled`)) yield { state: ":disabled", element };
   for (const { state: text, bearers, below } of asked.values()) {
     const plain = text.match(MARKED)?.[1] ?? text;
     const state = TRIED_AS.get(plain) ?? plain;
