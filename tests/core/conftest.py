@@ -23,6 +23,7 @@ FILES = {
 CONFIG = {
     "platform": "toy",
     "allow": ["**/*.css", "assets/**"],
+    "unguarded": ["assets/**"],
     "deny": ["api/**"],
     "ambiguous": ["main.js"],
     "serve": {"cmd": "echo ready; exec sleep 600"},

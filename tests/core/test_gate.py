@@ -77,3 +77,23 @@ def test_the_strictest_gate_wins_and_one_that_fails_denies(install, answer, allo
 def test_without_a_gate_nothing_is_allowed():
     change = Change(path="a.css", before=None, after=b"")
     assert decide(Plugins([]).hooks, change, Config(allow=("**",))).action == "deny"
+
+
+@pytest.mark.parametrize(
+    ("path", "action"),
+    [
+        ("a.css", "allow"),
+        ("a.SCSS", "allow"),
+        ("waived.js", "allow"),
+        *((path, "escalate") for path in ("a.js", "a.html", "a.svg", "a.css.ts")),
+        ("api/a.js", "deny"),
+    ],
+)
+@pytest.mark.parametrize("is_broken", [False, True])
+def test_without_the_guard_only_stylesheets_may_change(install, path, action, is_broken):
+    if is_broken:
+        install("broken", "@hookimpl\ndef trueup_internal_guards_logic():\n    return True\nraise ImportError")
+    config = Config(allow=("**",), deny=("api/**",), unguarded=("waived.js",))
+    verdict = decide(Plugins().hooks, Change(path=path, before=b"1", after=b"2"), config)
+    assert verdict.action == action
+    assert ("install trueup-guard" in verdict.reason) == (action == "escalate")

@@ -13,6 +13,12 @@ from trueup._workspace.private_copy import Workspace
 
 _BY_STRICTNESS = ("allow", "escalate", "deny")
 _ONLY_PLAIN_FILES = "only a plain file of up to 64 MiB may change, and it must stay one"
+_STYLESHEETS = (".css", ".scss", ".sass", ".less", ".styl", ".pcss", ".postcss")
+_NO_GUARD = Verdict(
+    "escalate",
+    "the plugin 'guard' is missing or did not load, so only stylesheets may change. "
+    "See `trueup plugins`, and install trueup-guard again",
+)
 
 
 @frozen(kw_only=True)
@@ -23,15 +29,21 @@ class ChangeInRun(Change):
 
 
 def decide(hooks: Hooks, change: Change, config: Config, run: Run | None = None) -> Verdict:
-    """The strictest answer. Silence denies, and so does a gate that fails."""
+    """The strictest answer. Silence denies, and so does a gate that fails. A guard that is absent passes nothing."""
     if run:
         change = ChangeInRun(path=change.path, before=change.before, after=change.after, run=run)
     try:
         verdicts = hooks.trueup_gate(change=change, config=config) or [Verdict("deny", "no gate allowed it")]
+        if _needs_guard(change, config) and not hooks.trueup_internal_guards_logic():
+            verdicts.append(_NO_GUARD)
         return max(verdicts, key=lambda verdict: _BY_STRICTNESS.index(verdict.action))
     except Exception as error:
         log.exception("A gate failed on %s", change.path)
         return Verdict("deny", f"a gate failed with {type(error).__name__}: {error}")
+
+
+def _needs_guard(change: Change, config: Config) -> bool:
+    return not (change.path.lower().endswith(_STYLESHEETS) or config.is_unguarded(change.path))
 
 
 @frozen(kw_only=True)

@@ -134,6 +134,11 @@ def trueup_internal_killed_runs() -> object:
 
 
 @hookspec(firstresult=True)
+def trueup_internal_guards_logic() -> bool | None:
+    """Say that your gate stops changes of logic. If no plugin does, only stylesheets may change. Not promised."""
+
+
+@hookspec(firstresult=True)
 def trueup_internal_text_changes(change: Change, run: Run) -> Sequence[tuple[int, str, str]] | None:
     """The words that a change makes a page say otherwise: the line, the old words and the new. Not promised."""
 
@@ -190,6 +195,7 @@ class Hooks(Protocol):
         self, *, call: Call, project: Path, base: str | None, crops: int
     ) -> Awaitable[dict[str, Any]] | None: ...
     def trueup_internal_killed_runs(self) -> object: ...
+    def trueup_internal_guards_logic(self) -> bool | None: ...
     def trueup_internal_hunks(self, *, path: str, before: str, after: str) -> Hunks | None: ...
     def trueup_internal_rules(self, *, config: Config) -> list[Sequence[str]]: ...
     def trueup_internal_text_changes(self, *, change: Change, run: Run) -> Sequence[tuple[int, str, str]] | None: ...

@@ -34,6 +34,11 @@ def trueup_gate(change: Change, config: Config) -> Verdict | None:
 
 
 @hookimpl
+def trueup_internal_guards_logic() -> bool:
+    return True
+
+
+@hookimpl
 def trueup_internal_text_changes(change: Change, run: Run) -> list[tuple[int, str, str]] | None:
     if _is_binary(change) or STYLESHEET.search(change.path.lower()):
         return None
