@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from trueup import TrueupError
+
 pytestmark = pytest.mark.anyio
 
 LISTENER = """
@@ -74,9 +76,35 @@ async def test_an_edit_that_fails_a_check_is_taken_back(make_app, script):
     result = await script(app, "echo 'a: 1' >> style.css; echo bad >> style.css")
     assert (result["match_score"], "bad" in result["diff"]) == (50, False)
     assert result["warnings"] == [
-        "A check fails before any edit, so it cannot judge one: `echo broken; exit 4` exited with code 4. broken",
+        "A check fails before any edit, so only its new faults count: `echo broken; exit 4` exited with code 4. broken",
         "Reverted style.css:11 (`bad`): `cat; ! grep bad style.css` exited with code 1. bad.",
     ]
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "echo 'old.js:1 error'; grep -n bad style.css; exit 1",
+        "grep bad style.css; seq 500; exit 1",
+        "printf '%s failed' $((1 + $(grep -c bad style.css))); exit 1",
+        "mktemp -u; grep -q bad style.css && echo 'Error: bad'; exit 1",
+        "grep -q bad style.css && exit 2; exit 1",
+    ],
+)
+async def test_a_check_that_failed_at_the_start_still_stops_a_new_fault(make_app, script, check):
+    result = await script(make_app(check=[check]), "echo 'a: 1' >> style.css; echo bad >> style.css")
+    assert (result["match_score"], "bad" in result["diff"]) == (50, False)
+
+
+async def test_an_old_fault_that_only_moves_blames_no_edit(make_app, script):
+    app = make_app(check=['grep -n note style.css; echo "1 error in $$ ms"; exit 1'])
+    result = await script(app, "echo 'a: 1' | cat - style.css > new; echo 'a: 1' >> new; mv new style.css")
+    assert (result["match_score"], len(result["warnings"])) == (50, 1)
+
+
+async def test_a_check_that_cannot_run_stops_the_run(make_app, script):
+    with pytest.raises(TrueupError, match="A check cannot run: `no-such-linter` exited with code 127"):
+        await script(make_app(check=["no-such-linter"]), "echo 'a: 1' >> style.css")
 
 
 async def test_each_harmful_line_among_many_is_found_in_a_few_looks(make_app, script):

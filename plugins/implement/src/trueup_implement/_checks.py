@@ -1,41 +1,89 @@
 """The `check` commands of the config, as trials."""
 
 import os
-from functools import partial
+from collections import deque
+from collections.abc import Sequence
 from pathlib import Path
 
 import anyio
 from anyio.to_thread import run_sync
+from attrs import define
 
-from trueup import Run, Trial, supervised
+from trueup import Run, Trial, TrueupError, supervised
 from trueup.internal import content_of, judge_path, source_files, write_atomically
+from trueup_implement._check_output import Outcome, new_faults
 
 _CHECK_SECONDS = 600
+_CANNOT_RUN = (126, 127)
+"""A shell's codes for a command that is not executable, or not found."""
+_QUOTED_LINES = 20
+_MAX_LINES, _LONGEST_LINE = 100_000, 500
+"""They bound the memory that a runaway command takes."""
 _MAX_SOURCE_BYTES = 8 << 20
 """A larger file is a picture or a bundle, which no formatter rewrites."""
 
 
 def check_trials(run: Run) -> list[Trial]:
     """The user's `check` commands, which run in the private copy."""
-    return [Trial(name="A check", failure=partial(_checked, command, run)) for command in run.config.check]
+    return [Trial(name="A check", failure=_Check(command, run).failure) for command in run.config.check]
 
 
-async def _checked(command: str, run: Run) -> str | None:
-    """A check judges, and does not edit: what a formatter rewrites in the private copy is put back."""
-    before = {} if run.folder == run.project else await run_sync(_editable_files, run)
-    failure = await _failure_of(command, run)
-    await run_sync(_put_back, before)
-    return failure
+@define
+class _Check:
+    """Its first run is before any edit. If that fails, a later run fails only by doing worse."""
+
+    command: str
+    run: Run
+    _baseline: Sequence[Outcome] = ()
+
+    async def failure(self) -> str | None:
+        now = await self._outcome()
+        if not self._baseline:
+            await self._set_baseline(now)
+        elif now.code != 0:
+            faults = now.lines if self._baseline[0].code == 0 else new_faults(self._baseline, now)
+            if faults or all(now.code != earlier.code for earlier in self._baseline):
+                return self._in_words(now, faults)
+        return None
+
+    async def _set_baseline(self, first: Outcome) -> None:
+        if first.code in _CANNOT_RUN:
+            words = self._in_words(first, first.lines)
+            raise TrueupError(f"A check cannot run: {words}\nInstall what it needs, or take it out of 'check'.")
+        # A second run shows whether its output varies by itself.
+        self._baseline = [first, await self._outcome()] if first.code else [first]
+        if first.code != 0:
+            self.run.warn(
+                f"A check fails before any edit, so only its new faults count: {self._in_words(first, first.lines)}"
+            )
+
+    async def _outcome(self) -> Outcome:
+        """A check judges, and does not edit: what a formatter rewrites in the private copy is put back."""
+        before = {} if self.run.folder == self.run.project else await run_sync(_editable_files, self.run)
+        outcome = await _execute(self.command, self.run)
+        await run_sync(_put_back, before)
+        return outcome
+
+    def _in_words(self, outcome: Outcome, lines: Sequence[str]) -> str:
+        ending = f"did not end in {_CHECK_SECONDS} s" if outcome.code is None else f"exited with code {outcome.code}"
+        quoted = "\n".join(lines[-_QUOTED_LINES:]).strip()
+        return f"`{self.command}` {ending}. {quoted}".strip()
 
 
-async def _failure_of(command: str, run: Run) -> str | None:
+async def _execute(command: str, run: Run) -> Outcome:
     run.progress(f"Checking with `{command}`")
+    code, lines = None, deque[str](maxlen=_MAX_LINES)
+
+    def listen(line: str) -> None:
+        lines.append(line[:_LONGEST_LINE].rstrip())
+
     # With no input, a test runner does not wait for keys or watch for changes.
-    async with supervised(f"exec </dev/null\n{command}", run.folder, {"CI": "1"}) as child:
+    async with supervised(f"exec </dev/null\n{command}", run.folder, {"CI": "1"}, listen=listen) as child:
         with anyio.move_on_after(_CHECK_SECONDS):
             code = await child.wait()
-            return f"`{command}` exited with code {code}. {child.output()}".strip() if code else None
-        return f"`{command}` did not end in {_CHECK_SECONDS} s"
+        printed, last = [line for line in lines.copy() if line], child.output(1)[:_LONGEST_LINE]
+    is_unended = last and not (printed and printed[-1].endswith(last.strip()))
+    return Outcome(code, [*printed, last] if is_unended else printed)
 
 
 def _editable_files(run: Run) -> dict[Path, bytes]:
