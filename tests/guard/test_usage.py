@@ -4,30 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from support import write_files
-from trueup import Change, Config, Run
-from trueup._engine.gate import decide
-from trueup._plugins.registry import Plugins
-
 PAGE = """<h1 class="title">Shop</h1>
 <p>Pro plan: <span id="plan">Monthly</span>, <b class="price">$49.00</b></p>
 <nav class="menu is-open"><button class="add-to-cart big">Add to cart</button></nav>
 """
-
-
-@pytest.fixture
-def in_project(tmp_path):
-    """The verdict on a change, in a run on a project with those other files."""
-
-    def judge(path, before, after, files, new_files=()):
-        write_files(project := tmp_path / "project", files | {path: before or ""})
-        write_files(copy := tmp_path / "copy", files | dict(new_files) | {path: after})
-        config, nothing = Config(allow=("**",)), {"targets": (), "designs": {}, "progress": print, "warn": print}
-        run = Run(project=project, folder=copy, root=copy, evidence=tmp_path, config=config, **nothing)
-        change = Change(path=path, before=before and before.encode(), after=after.encode())
-        return decide(Plugins().hooks, change, config, run)
-
-    return judge
 
 
 @pytest.mark.parametrize(

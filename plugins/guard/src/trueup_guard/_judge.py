@@ -7,15 +7,18 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from attrs import evolve
+
 from trueup import Change, TextFile, Verdict
 from trueup_guard._compare import Difference, count_strays, difference, strays
 from trueup_guard._languages.readers import Reading, reader_for
 from trueup_guard._languages.scope import Context
+from trueup_guard._losses import losses
 from trueup_guard._parts import UnparsableError
 from trueup_guard._project import Project
 from trueup_guard._splitting.repair import Distance, Repair
 from trueup_guard._splitting.salvage import salvage
-from trueup_guard._text import TextChange, lost_numbers, text_changes, text_objection
+from trueup_guard._text import TextChange, lost_notices, lost_numbers, lost_units, text_changes, text_objection
 from trueup_guard._usage import Usage
 
 LARGEST = 300_000
@@ -23,6 +26,9 @@ _LONGEST_QUOTE = 80
 _MAX_OTHERS = 7
 _ADVICE = {
     "the class .*": "Keep that class on its element, and add yours beside it",
+    "what a condition hides|what hides .*": "Keep the class or style that hides it, in the same branch",
+    "an element between .*|.* finds by (its )?place": "Style the elements that are there, or wrap the parent instead",
+    "a translated text": "Its words and tags are the key of its translations. Style an element around it",
     "a condition|the logic of a .*": "Keep the conditions. Change their values, or use a CSS selector or query",
     "a link|a control|a form": "Restyle the links and controls that are there. Only a person may add or remove one",
     "an import|<.*>|a function": "Use plain elements, or a component that only renders its props and children",
@@ -49,9 +55,11 @@ def judge(change: Change, project: Project, *, guards_text: bool) -> Verdict | N
     context = _context(project, old.text)
     try:
         is_edit = before is not None and after is not None
-        verdict = _compare(
-            lru_cache(2)(partial(read, context)), old.text, new.text, context.usage if guards_text else None, is_edit
-        )
+        original = read(context, old.text)
+        read_new = lru_cache(2)(partial(read, evolve(context, old_conditions=original.conditions)))
+        verdict = _compare(read_new, original, new.text, context.usage if guards_text else None, is_edit)
+    except UnparsableError as error:
+        return _unjudged(f"the guard cannot parse line {error.line} as it was before the change")
     except RecursionError:
         return _unjudged("it is nested more deeply than the guard reads")
     if isinstance(verdict, _Escalation):
@@ -73,7 +81,7 @@ def reworded(change: Change, project: Project) -> list[TextChange]:
 
 def _context(project: Project, before: str) -> Context:
     usage = project.usage().including(project.path, before)
-    return Context(usage, project.module, frozenset(re.findall(r"\w+", before)))
+    return Context(usage, project.module, frozenset(re.findall(r"\w+", before)), before)
 
 
 def _decoded(data: bytes) -> TextFile | None:
@@ -85,13 +93,10 @@ def _decoded(data: bytes) -> TextFile | None:
 
 
 def _compare(
-    read: Callable[[str], Reading], before: str, after: str, usage: Usage | None, is_edit: bool
+    read: Callable[[str], Reading], old: Reading, after: str, usage: Usage | None, is_edit: bool
 ) -> Verdict | _Escalation | None:
     """Without `usage`, words are free."""
-    try:
-        old = read(before)
-    except UnparsableError as error:
-        return _unjudged(f"the guard cannot parse line {error.line} as it was before the change")
+    before = old.source
 
     def objection(text: str) -> Difference | None:
         new = read(text)
@@ -121,15 +126,21 @@ def _compare(
 
 
 def _objection(old: Reading, new: Reading, usage: Usage | None) -> Difference | None:
-    return difference(old.logic, new.logic) or (text_objection(old.texts, new.texts, usage) if usage else None)
+    found = difference(old.logic, new.logic) or next(losses(old, new), None)
+    return found or (text_objection(old.texts, new.texts, usage) if usage else None)
 
 
 def _distance(old: Reading, new: Reading, objection: Difference | None, usage: Usage | None) -> Distance:
     gone, come = ({each.line for each in strays(*sides)} for sides in ((old.logic, new.logic), (new.logic, old.logic)))
     size = count_strays(old.logic, new.logic) + bool(objection)
+    for loss in losses(old, new):
+        size += 1
+        (gone if loss.verb == "removes" else come).add(loss.line)
     if usage and (reworded := text_objection(old.texts, new.texts, usage)):
         numbers = lost_numbers(old.texts, new.texts)
-        size += 1 + numbers.total()
+        notices = lost_notices(old.texts, new.texts)
+        size += 1 + numbers.total() + lost_units(old.texts, new.texts).total() + len(notices)
+        gone |= {notice.line for notice in notices}
         gone |= {each.line for each in old.texts if any(number in each.words for number in numbers)}
         (gone if reworded.verb == "removes" else come).add(reworded.line)
     return Distance(objection, size, gone, come)

@@ -8,11 +8,12 @@ from itertools import zip_longest
 
 from attrs import frozen
 
+from trueup_guard._amounts import numbers, units
 from trueup_guard._compare import Difference
 from trueup_guard._languages.scope import Text
+from trueup_guard._notices import is_legal, letters
 from trueup_guard._usage import Usage
 
-_NUMBER = re.compile(r"[$€£¥₹]?\d(?:[\d.,:]*\d)?%?")
 _ADVICE = "Keep the app's own words, as a design's are samples. `guard: {allow_text_changes: true}` allows it"
 
 
@@ -45,6 +46,12 @@ def text_objection(old: Sequence[Text], new: Sequence[Text], usage: Usage) -> Di
 
     for number in lost_numbers(old, new):
         return objection(number, f"the number {number}")
+    for unit in lost_units(old, new):
+        return objection(unit, f"the currency or unit '{unit}'")
+    for notice in lost_notices(old, new):
+        return Difference(
+            "removes", "a legal notice", notice.line, "Keep it word for word, also if the design lacks it"
+        )
     for owner, path in usage.read.items():
         was, now = ([each for each in side if owner in each.owners] for side in (old, new))
         if was and _joined(was) != _joined(now):
@@ -61,6 +68,16 @@ def lost_numbers(old: Sequence[Text], new: Sequence[Text]) -> Counter[str]:
     return Counter() if _figures(old) == _figures(new) else _numbers(old) - _numbers(new)
 
 
+def lost_units(old: Sequence[Text], new: Sequence[Text]) -> Counter[str]:
+    before, after = (Counter(unit for text in side for unit in units(text.words)) for side in (old, new))
+    return Counter() if _joined(old) == _joined(new) else before - after
+
+
+def lost_notices(old: Sequence[Text], new: Sequence[Text]) -> list[Text]:
+    left = letters(_joined(new))
+    return [text for text in old if letters(text.words) not in left and is_legal(text.words, text.owners)]
+
+
 def _counted(texts: Sequence[Text]) -> Counter[str]:
     return Counter(each.words for each in texts)
 
@@ -70,9 +87,9 @@ def _joined(texts: Sequence[Text]) -> str:
 
 
 def _numbers(texts: Sequence[Text]) -> Counter[str]:
-    return Counter(number for each in texts for number in _NUMBER.findall(each.words))
+    return Counter(number for each in texts for number in numbers(each.words))
 
 
 def _figures(texts: Sequence[Text]) -> list[str]:
     """The same however the markup splits a number, as into its currency, units and cents."""
-    return _NUMBER.findall(_joined(texts))
+    return numbers("".join(text.words for text in texts).replace(" -", "\n-").replace(" ", ""))

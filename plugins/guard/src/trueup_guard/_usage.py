@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
 
-from attrs import Factory, define
+from attrs import Factory, astuple, define
 
 from trueup import TextFile, TrueupError
 from trueup.internal import source_files
-from trueup_guard._allowlists.web import PLAIN_TAGS
+from trueup_guard._allowlists.web import PLAIN_TAGS, STYLESHEET, UTILITY_CLASS
+from trueup_guard._hiding import display_rules
+from trueup_guard._walks import Walk, walk_in
 
 _CODE = re.compile(r"(?<!\.min)\.([cm]?[jt]sx?|vue|svelte|astro|html?|py|rb|php|erb|ejs|hbs|twig|njk|j2|jinja2?|dart)$")
 _TEST = re.compile(r"(^|/)(tests?[/._]|(__tests__|specs?|e2e|cypress|integration_test)/)|[._](tests?|spec|cy)\.")
@@ -18,7 +21,8 @@ _MAX_BYTES = 500_000
 
 _STRING = r"""(?P<quote>["'`])(?P<text>[^\n]{1,200}?)(?P=quote)"""
 # A string before `: {` is a selector in a style object.
-_LITERAL = re.compile(rf"(?<=[(=,:\[\s]){_STRING}(?!\s*:\s*\{{)")
+# One after `t` is the key of a translation.
+_LITERAL = re.compile(rf"(?<=[(=,:\[\s])(?<!\bt[( ]){_STRING}(?!\s*:\s*\{{)")
 _SELECTOR = re.compile(r"""[\w\s.#>+~*,:()\[\]="'^$|\\-]+""")
 _TAGS = "|".join(
     sorted({*PLAIN_TAGS, "a", "button", "details", "dialog", "form", "input", "label", "select", "textarea"})
@@ -41,6 +45,15 @@ _SOUGHT = re.compile(
     r"""\s*(?P<quote>["'`/])(?P<text>.{2,200}?)(?P=quote)"""
     r"""|["']text=(?P<bare>[^"'\n]+)"""
 )
+STYLE_BLOCK = re.compile(r"<style\b[^>]*>(.*?)</style>", re.S)
+CLASS_SELECTOR = re.compile(r"\.([a-zA-Z_][\w-]*)")
+_CHOSEN_CLASS = re.compile(
+    r"""(?:\?|&&|\belse)\s*["']([\w -]+)["'](?:\s*:\s*["']([\w -]+)["'])?|["']([\w -]+)["']\s+(?:if|unless)\b"""
+    r"""|\bclass[:.]([\w-]+)|(?:\?|&&)\s*\w+\.(\w+)"""
+    r"""|(?:\b(?:if|unless)\b[^{}<>]{1,200}|else\s*)(?:%[}>]|\}\})([\w -]+)[{<]"""
+)
+_CLASS_OBJECT = re.compile(r"""(?::class|\[ngClass\])="([^"]*)\"""")
+_CHILD_SELECTOR = re.compile(r"""(?:querySelector(?:All)?|\$|find|locator)\(\s*["'`]([^"'`\n]*[>+~][^"'`\n]*)""")
 
 
 @define
@@ -55,10 +68,37 @@ class Usage:
     """`.class` and `#id` of the elements whose text is read."""
     sought: dict[str, str] = Factory(dict)
     """Words that are looked for, in lower case."""
+    ids: set[str] = Factory(set)
+    """Ids by which elements are found."""
+    walks: dict[str, Walk] = Factory(dict)
+    """By `.class` and `#id`: how scripts go on from that element to others."""
+    switches: set[str] = Factory(set)
+    """Classes by which a stylesheet hides an element, or shows it again."""
+    chosen: set[str] = Factory(set)
+    """Classes that a condition chooses."""
+    tested_utilities: list[tuple[str, set[str], set[str]]] = Factory(list)
+    """A test, the utility classes that it looks for, and its words. They bind only the files that it names."""
+
+    def add_styles(self, stylesheet: str) -> None:
+        rules = [(set(CLASS_SELECTOR.findall(selector)), hides) for selector, hides, _ in display_rules(stylesheet)]
+        hiding = {name for names, hides in rules if hides for name in names}
+        self.switches |= hiding | {name for names, _ in rules if names & hiding for name in names}
 
     def add(self, path: str, code: str) -> None:
         names = set(_selected(code))
-        self.selected |= {name[1:]: path for name in names if name[0] == "."}
+        self.ids |= {name[1:] for name in names if name[0] == "#"}
+        for name, walk in _walks(code, names):
+            self.walks[name] = self.walks.get(name, Walk()) | walk
+        for stylesheet in STYLE_BLOCK.findall(code):
+            self.add_styles(stylesheet)
+        choices = [*map(" ".join, _CHOSEN_CLASS.findall(code)), *_CLASS_OBJECT.findall(code)]
+        self.chosen |= set(re.findall(r"[\w-]+", " ".join(choices)))
+        classes = {name[1:] for name in names if name[0] == "."}
+        if _TEST.search(path):
+            utilities = set(filter(UTILITY_CLASS.fullmatch, classes))
+            self.tested_utilities += [(path, utilities, set(re.findall(r"[\w-]+", code)))] * bool(utilities)
+            classes -= utilities
+        self.selected |= dict.fromkeys(classes, path)
         for arguments in _TOGGLED.findall(code):
             self.toggled |= {name: path for _, text in re.findall(_STRING, arguments) for name in text.split()}
         reads = list(_READ.finditer(code))
@@ -67,8 +107,12 @@ class Usage:
         self.sought |= {(each["text"] or each["bare"]).strip("^$").casefold(): path for each in found}
 
     def including(self, path: str, code: str) -> "Usage":
-        wider = Usage(dict(self.selected), dict(self.toggled), dict(self.read), dict(self.sought))
+        wider = Usage(*map(copy, astuple(self, recurse=False)))
         wider.add(path, code)
+        file = Path(path)
+        name = file.parent.name if file.stem in {"index", "page"} else file.name.partition(".")[0]
+        for test, utilities, words in self.tested_utilities:
+            wider.selected |= dict.fromkeys(utilities, test) if name in words else {}
         return wider
 
 
@@ -76,9 +120,30 @@ def usage_in(root: Path) -> Usage:
     usage = Usage()
     for file in source_files(root):
         with suppress(OSError, TrueupError):
-            if _CODE.search(file.name) and file.is_file() and file.stat().st_size <= _MAX_BYTES:
-                usage.add(file.relative_to(root).as_posix(), TextFile.read(file).text)
+            is_stylesheet = STYLESHEET.search(file.name) and ".min." not in file.name
+            if (is_stylesheet or _CODE.search(file.name)) and file.is_file() and file.stat().st_size <= _MAX_BYTES:
+                text = TextFile.read(file).text
+                if is_stylesheet:
+                    usage.add_styles(text)
+                else:
+                    usage.add(file.relative_to(root).as_posix(), text)
     return usage
+
+
+def _walks(code: str, names: set[str]) -> Iterator[tuple[str, Walk]]:
+    """A walk starts at what its line selects, or else at what was last selected above it."""
+    if names and walk_in(code):
+        starts: set[str] = set()
+        for line in code.splitlines():
+            starts = set(_selected(line)) or starts
+            if walk := walk_in(line):
+                receivers = re.findall(r"(\w+)[?!]?\.(?:parent|closest|next|prev|siblings)", line)
+                held = {name for receiver in receivers for name in _held_by(receiver, code)}
+                yield from ((name, walk) for name in held or starts)
+    for selector in _CHILD_SELECTOR.findall(code):
+        for combinator, compound in re.findall(r"([>+~])\s*([^\s>+~,]+)", selector):
+            walk = Walk(parents=1) if combinator == ">" else Walk(to_sibling=True)
+            yield from ((name, walk) for name in re.findall(r"[.#][\w-]+", compound))
 
 
 def _selected(code: str) -> Iterator[str]:
@@ -94,7 +159,11 @@ def _selected(code: str) -> Iterator[str]:
 def _receivers(read: re.Match[str], code: str) -> set[str]:
     """The elements whose text is read there. Empty if that cannot be told."""
     if read[1]:
-        assigned = re.findall(rf"\b{read[1]}\b(?:\s*:[^=\n]+)?\s*(?:=(?![=>])|\bof\b)([^\n;]*)", code)
-        return {name for value in assigned for name in _selected(f" {value}")}
+        return _held_by(read[1], code)
     call = code[max(code.rfind("(", 0, read.start()) - len("getElementById"), 0) : read.start()]
     return set(_selected(call))
+
+
+def _held_by(variable: str, code: str) -> set[str]:
+    assigned = re.findall(rf"\b{variable}\b(?:\s*:[^=\n]+)?\s*(?:=(?![=>])|\bof\b)([^\n;]*)", code)
+    return {name for value in assigned for name in _selected(f" {value}")}

@@ -29,7 +29,8 @@ OPTIONAL_END_TAGS = words("body colgroup dd dt head html li optgroup option p rp
 
 # These four are matched against names in lower case, without hyphens.
 LOOK_ATTRIBUTE = _any_of(r"""
-    class class:.+ class\..+ \w*classname ngclass (active|exactactive)class style style[:.].+ ngstyle sx tw css
+    class class:.+ class\..+ \w*classnames? classes class:?list ngclass (active|exactactive)class
+    style style[:.].+ ngstyle sx tw css
     width height align valign bgcolor border cellpadding cellspacing colspan rowspan rows cols sizes dir lang role
     loading decoding color size
     xmlns(:?xlink)? viewbox preserveaspectratio d points c[xy] r[xy]? [xy][12]? d[xy] fill\w* stroke\w* clip(path|rule)
@@ -42,11 +43,22 @@ LOOK_PROP = _any_of("""
     [mp][trblxy]? [wh] (min|max)(w|h|width|height) flex(direction|wrap)? xs sm md lg xl border(radius|color) textalign
     subtitle heading caption description helpertext msg
     disable(elevation|(focus|touch)?ripple|gutters|padding|underline|spacing) nowrap wrap square raised bordered divider
+    destructive danger ghost outline compact plain flat pill block inline fluid large small
     direction display container item edge shape tone (row|column)(spacing|gap) lineheight letterspacing boxshadow
     orientation flexitem flex(grow|shrink|basis) useflexgap stickyheader centerripple focusripple
     text(transform|decoration|overflow|color) whitespace bgcolor aligncontent justify(items|self) truncate withborder
     border(top|right|bottom|left|width|style) grid(template|auto)(columns|rows|flow) grid(column|row|area)
 """)
+_UTILITY = r"""
+    -?(?:[mp][trblxyse]?|[whzb]|gap|op|size|(?:min|max)-[wh]|top|left|right|bottom|inset)-*(?:\d.*|full|auto|screen|fit|px)
+    (?:bg|text|font|border|rounded|shadow|flex|grid|items|justify|place|self|gap|leading|tracking|ring|overflow)-.+
+    (?:of|space|opacity|ws|whitespace|cursor|color|outline|transition|duration|(?:min|max)-[wh]|line-clamp|aspect)-.+
+    flex grid rounded shadow ring border relative absolute truncate underline uppercase italic grow shrink
+"""
+_VARIANTS = r"(?:[\w-]+:|dark-|hover-)*"
+UTILITY_CLASS = re.compile(f"{_VARIANTS}(?:{_any_of(_UTILITY).pattern})")
+# UnoCSS and Windi CSS take a utility class, an icon or a group of utilities as an attribute.
+UTILITY_ATTRIBUTE = re.compile(f"{UTILITY_CLASS.pattern}|{_VARIANTS}(?:i-\\w+[-:].+|bg|font|gap|[bwh]|[mp][trblxy]?)")
 SHOWN_ATTRIBUTE = _any_of("alt title placeholder label aria-label subtitle heading caption description helperText")
 PICTURE_ATTRIBUTE = _any_of("src srcset poster")
 
@@ -56,7 +68,8 @@ VARIANT_BUILDERS = words("cva tv")
 KIT_CLASSES, KIT_VARIANTS = re.compile(r"[a-z]\w*Classes"), re.compile(r"[a-z]\w*Variants")
 STYLE_HELPERS = words("alpha darken lighten transparentize rgba rem pxToRem keyframes")
 STYLE_PACKAGE = _any_of(r"""
-    clsx classnames tailwind-merge tailwind-variants class-variance-authority @/lib/utils polished styled-components
+    clsx classnames tailwind-merge tailwind-variants class-variance-authority [@~$.][\w./]*/(utils?|cn|shadcn)
+    polished styled-components
     @emotion/(styled|react|css) @mui/(material|joy|system)(/styles)?
 """)
 PALETTE_PACKAGE = _any_of("@mui/material/colors(/.+)? tailwindcss/colors @radix-ui/colors")
@@ -75,6 +88,7 @@ THEME_KEY = re.compile(
 )
 STYLE_CONSTANT = re.compile(r"(^s|S)tyles?$|(^c|C)lass(es|Names?)$|Variants$|(^|_)(STYLES?|CLASSES)$")
 ICON_PACKAGE = _any_of(r"""
+    ~icons/.+ virtual:icons/.+ @iconify/\w+
     lucide-[\w-]+ @lucide/.+ react-icons/.+ @heroicons/.+ @mui/icons-material(/.+)? @tabler/icons-\w+
     @phosphor-icons/.+ @radix-ui/react-icons @ant-design/icons react-feather
 """)
@@ -85,5 +99,29 @@ KIT_PACKAGE = _any_of(r"""
 KIT_LAYOUT = words("""
     Badge Box Card CardBody CardContent CardDescription CardFooter CardHeader CardTitle Center Col Container Divider
     Flex Fragment Grid Group HStack Heading Paper Row Separator SimpleGrid Space Spacer Stack Text Title Typography
-    VStack View
+    VStack View DialogFooter DialogHeader AlertDialogFooter AlertDialogHeader SheetFooter SheetHeader DrawerFooter
+    DrawerHeader DialogActions CardActions CardAction ScrollArea Skeleton AspectRatio Toolbar
+""")
+
+HEADLESS_PACKAGE = _any_of(r"""
+    @radix-ui/.+ radix-ui @headlessui/.+ react-aria-components @base-ui.+ @ark-ui/.+ bits-ui reka-ui radix-vue
+    [@~$](lib)?/components/ui/.+
+""")
+"""Their components talk through context, so a wrapper between them is harmless."""
+# These four are matched against a tag in PascalCase, so that `Form.Item`, `el-form-item` and `FormItem` are alike.
+ONE_CHILD_PARENT = _any_of("""
+    FormItem Slot KeepAlive (CSS|Switch)?Transition Fade Grow Slide Zoom ClickAwayListener Popconfirm
+    ResponsiveContainer Touchable(WithoutFeedback|Highlight|NativeFeedback) OverlayTrigger CopyToClipboard
+""")
+ORDERED_PARENT = _any_of(r"\w*(Tabs|TabList|TabPanels|TabGroup|Stepper|Steps|BottomNavigation)")
+PARENT_OF_ITEMS = _any_of(r"""
+    \w*(Select|MenuList|(Button|Radio|Checkbox|Avatar|Transition)Group|Breadcrumbs?|Carousel|Swiper|Chart|Descriptions)
+    Routes Route Switch AnimatePresence SpeedDial Head Helmet Datalist FormControl
+    (Mat|Ion)(FormField|Accordion|Segment)
+""")
+CONTAINER = _any_of(r"""
+    \w*(Provider|Layout|Content|Container|Body|Page|Card|Button|Link|Dialog|Drawer|Sheet|Section|Header|Footer|Title)
+    \w*(Description|Label|Text|View|Area|Panel|Item|Cell|Row|Col|Alert|Bar|Boundary|Actions|Icon|Option|Wrapper)
+    \w*(Box|Stack|Flex|Grid|Paper|Typography|Heading|Toolbar|Navbar|List|Table|Portal|Avatar|Badge|Chip|Tag)
+    (React)?(Suspense|Fragment|StrictMode) Form Pressable TouchableOpacity (Motion|M|Animated)[A-Z][a-z0-9]*
 """)

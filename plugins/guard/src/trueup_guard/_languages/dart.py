@@ -8,6 +8,7 @@ from attrs import frozen
 from tree_sitter import Node
 
 from trueup_guard._allowlists.flutter import CONTENT_ARGUMENT, CONTROLS, LOOK_ARGUMENT, PAINT, STYLE_TYPE, WRAPPERS
+from trueup_guard._hiding import HIDING
 from trueup_guard._languages.scope import Scope
 from trueup_guard._languages.syntax import Source, named, parse
 from trueup_guard._parts import Part, Piece, UnparsableError, group, logic
@@ -172,11 +173,16 @@ class _Dart:
             return [piece for item in items for piece in self._looks(item)]
         if kind == "conditional_expression":
             test, *branches = _chains(named(node))
-            groups = (group("branch", line, self._looks(each)) for each in branches)
+            groups = (group("branch", line, [*self._looks(each), *self._hiding(each)]) for each in branches)
             return [Part("?", line, (*self._code(test), *groups), "a condition")]
         if kind == "spread_element" and [each.type for each in named(node)] == ["list_literal"]:
             return [group("widgets", line, self._looks(named(node)))]
         return None
+
+    def _hiding(self, branch: Chain) -> list[Part]:
+        """No size, no opacity or no colour."""
+        hides = re.fullmatch(r"0(\.0*)?|Colors\.transparent", "".join(map(self._text, branch)))
+        return [Part("hidden", self._line(branch[0]), what=HIDING)] if hides else []
 
     def _is_style(self, chain: Chain) -> bool:
         first = named(chain[0])[1] if chain[0].type == "const_object_expression" else chain[0]

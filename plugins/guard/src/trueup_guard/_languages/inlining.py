@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 
 from attrs import evolve
 
+from trueup_guard._languages.attributes import Attribute, is_look_prop
 from trueup_guard._languages.components import Prop, Setting, Template
-from trueup_guard._languages.elements import Attribute, element, is_look_prop
+from trueup_guard._languages.elements import element
 from trueup_guard._languages.scope import Scope
 from trueup_guard._parts import Piece
 

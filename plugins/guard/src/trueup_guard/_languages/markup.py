@@ -3,16 +3,21 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import partial
 
 from attrs import evolve
 from tree_sitter import Node
 
 from trueup_guard._allowlists.web import OPTIONAL_END_TAGS, VOID_TAGS
-from trueup_guard._languages.elements import Attribute, bound_name, element
-from trueup_guard._languages.scope import Scope
+from trueup_guard._hiding import HIDING, hiding_in
+from trueup_guard._languages.attributes import Attribute, bound_name, is_styling
+from trueup_guard._languages.elements import element, selected_classes
+from trueup_guard._languages.essentials import stylesheet_link
+from trueup_guard._languages.scope import Essential, Scope
 from trueup_guard._languages.script import Script, parse_expression, parse_script
 from trueup_guard._languages.syntax import Grammar, named, parse
-from trueup_guard._languages.template_masks import Dialect, Placeholder, find_placeholders
+from trueup_guard._languages.template_code import links_stylesheet, reduced, static_file
+from trueup_guard._languages.template_masks import TRANSLATED, Dialect, Placeholder, find_placeholders
 from trueup_guard._parts import Part, Piece, UnparsableError, group, logic
 
 _FRONT_MATTER = re.compile(rb"\s*---[^\S\n]*\n(.*?)^---", re.S | re.M)
@@ -25,6 +30,7 @@ _TAG = re.compile(
 )
 _CODE_IN_TEXT = re.compile(r"\)\s*[;{]\s*$|^\s*(const|let|var) \w+ =", re.M)
 _STYLE_BINDING = re.compile(r"v-bind\([^)]*\)")
+_UNFINISHED_DECLARATION = re.compile(r"(?:([\w-]+)\s*:|;)\s*$")
 _COMMENT = re.compile(r"\{\s*/\*((?!\*/).)*\*/\s*\}", re.S)
 
 
@@ -112,7 +118,12 @@ class Markup:
             ):
                 return [Part("code", line, tuple(self._exact(node)), "text that reads as code", role="fence")]
             return list(self._run(node, content=True))
-        pieces: list[Piece] = [*logic(self._run(node))]
+        if node.type == "doctype":
+            self._scope.essentials.append(Essential("doctype", line, "the doctype"))
+        # A server still runs a tag in a comment, but the page does not get what it gives.
+        pieces: list[Piece] = [
+            Part(node.type, part.line, (part,), part.what, role=part.role) for part in logic(self._run(node))
+        ]
         if node.type in {"comment", "raw_text"} and _LIVE.search(self._text(node)):
             pieces.append(Part(_tidy(self._text(node)), line, what="a comment or style that may run"))
         if node.type == "raw_text":
@@ -134,7 +145,8 @@ class Markup:
         elif opening.type == "start_tag" and tag not in VOID_TAGS | OPTIONAL_END_TAGS:
             self._scope.flaws.append(line)
         nodes = [each for each in named(opening) if each.type == "attribute"]
-        attributes = [evolve(self._attribute(each), source=self._text(each).partition("=")[2]) for each in nodes]
+        is_conditional = any(found.role != "value" for one in nodes for found in self._within(named(one)[0]))
+        attributes = [found for one in nodes for found in self._attributes(one, is_conditional=is_conditional)]
         values = {each.name: each.literal for each in attributes}
 
         def content() -> list[Piece]:
@@ -166,20 +178,39 @@ class Markup:
         # A page's script may hold a server's tags, even in its comments, and shares its names with other scripts.
         return Part(word, line, tuple(_lines(text, first, "")), "a script")
 
-    def _attribute(self, node: Node) -> Attribute:
-        name_node, *values = named(node)
-        name, line = self._text(name_node), self._line(node.start_byte)
-        if self._within(name_node):
-            return Attribute("{}", line, None, lambda: self._exact(node), list)
+    def _attributes(self, node: Node, *, is_conditional: bool) -> list[Attribute]:
+        """A server's tags may stand among an element's attributes, even with no space between."""
+        name_node, line = named(node)[0], self._line(node.start_byte)
+        tags = self._within(name_node)
+        *lead, name = self._split(name_node)
+        is_named = len(named(node)) > 1 and isinstance(name, str) and is_styling(name)
+        if tags and not (
+            is_named and all(one.role != "value" if isinstance(one, Placeholder) else not one for one in lead)
+        ):
+            parts = self._exact(node)
+            return [Attribute("{}", line, None, lambda: parts, list)] if any(part.word for part in parts) else []
+        statements = [Attribute("{}", line, None, partial(self._statement, tag), list) for tag in tags]
+        source = self._text(named(node)[-1]) if len(named(node)) > 1 else ""
+        attribute = evolve(self._attribute(node, str(name)), source=source)
+        if is_conditional and is_styling(attribute.name):
+            looks = [*attribute.as_looks(), *self._hiding(source, line)]
+            attribute = evolve(attribute, as_looks=lambda: looks)
+        return [*statements, attribute]
+
+    def _attribute(self, node: Node, name: str) -> Attribute:
+        values, line = named(node)[1:], self._line(node.start_byte)
         if values and values[0].type == "quoted_attribute_value":
             values = named(values[0])
         if not values:
             literal = None if bound_name(name) else ""
             return Attribute(name, line, literal, list, lambda: [Part(name, line)] if literal is None else [])
         value = values[0]
-        if self._within(value):
-            return Attribute(name, line, None, lambda: self._exact(value), lambda: list(self._run(value)))
         text = self._text(value)
+        if (file := static_file(text)) and not bound_name(name):
+            return Attribute(name, line, file, lambda: self._exact(value), list)
+        if self._within(value):
+            read = self._styles if is_styling(name) else self._run
+            return Attribute(name, line, None, lambda: self._exact(value), lambda: list(read(value)))
         if bound_name(name):
             return Attribute(name, line, None, lambda: self._code(text, line), lambda: self._looks(text, line))
         if self._dialect == "vue" and name.startswith(("@", "v-")):
@@ -205,9 +236,28 @@ class Markup:
             if isinstance(each, str):
                 yield self._scope.show(each, self._line(node.start_byte)) if content else each
             elif (expression := self._expression(each)) is None:
-                yield self._statement(each)
+                yield from self._statement(each)
             elif not _COMMENT.fullmatch(f"{{{expression}}}"):
                 yield from self._looks(expression, self._line(each.start), content=content)
+
+    def _styles(self, node: Node) -> Iterator[Piece]:
+        """The value of a class or a style. Its text is free, unless a condition chooses it and it hides."""
+        statements = [found for found in self._within(node) if found.role != "value"]
+        property_name, is_chosen = "", False
+        for piece in self._split(node):
+            if isinstance(piece, str):
+                yield from self._hiding(piece, self._line(node.start_byte), property_name) if is_chosen else ()
+                if unfinished := _UNFINISHED_DECLARATION.search(piece):
+                    property_name = unfinished[1] or ""
+            elif (expression := self._expression(piece)) is None:
+                is_chosen = piece is not statements[-1] if piece.role != "value" else is_chosen
+                yield from self._statement(piece, gives_classes=piece.role == "value")
+            else:
+                yield from self._looks(expression, self._line(piece.start))
+
+    def _hiding(self, source: str, line: int, property_name: str = "") -> list[Part]:
+        hiding = hiding_in(source, self._scope.switches, property_name)
+        return [Part(hiding, line, what=HIDING)] if hiding else []
 
     def _exact(self, node: Node) -> list[Part]:
         parts: list[Part] = []
@@ -215,7 +265,7 @@ class Markup:
             if isinstance(each, str):
                 parts.append(Part(each, self._line(node.start_byte)))
             elif (expression := self._expression(each)) is None:
-                parts.append(self._statement(each))
+                parts += self._statement(each)
             else:
                 parts += self._code(expression, self._line(each.start))
         return parts
@@ -231,11 +281,20 @@ class Markup:
             return text[1:-1]
         return text[2:-1] if self._dialect == "string" and text.startswith("$") else None
 
-    def _statement(self, placeholder: Placeholder) -> Part:
-        text = _tidy(self._data[placeholder.start : placeholder.end].decode())
+    def _statement(self, placeholder: Placeholder, *, gives_classes: bool = False) -> list[Part]:
+        text, line = self._data[placeholder.start : placeholder.end].decode(), self._line(placeholder.start)
         self._scope.used.update(re.findall(r"\w+", text))
+        if TRANSLATED.fullmatch(text):  # even its indents count, unless it is trimmed
+            is_trimmed = "trimmed" in text.partition("%}")[0]
+            return [Part(" ".join(text.split()) if is_trimmed else text, line, what="a translated text")]
+        if links_stylesheet(text):
+            self._scope.essentials.append(stylesheet_link(line))
+            return []
         what = "a binding" if placeholder.role == "value" else "a condition, loop or statement"
-        return Part(text, self._line(placeholder.start), what=what, role=placeholder.role)
+        if not (rest := reduced(text, self._scope.switches, gives_classes=gives_classes)):
+            return [Part(_tidy(text), line, what=what, role=placeholder.role)]
+        classes = tuple(selected_classes(rest.classes, line, self._scope))
+        return [Part(rest.code, line, classes, what, role=placeholder.role)] if rest.code else [*classes]
 
     def _code(self, text: str, line: int) -> list[Part]:
         if parsed := parse_expression(text.encode(), line):

@@ -9,6 +9,7 @@ from tree_sitter import Node
 from trueup_guard._allowlists.web import (
     ASSET,
     CLASS_HELPERS,
+    HEADLESS_PACKAGE,
     ICON_PACKAGE,
     KIT_CLASSES,
     KIT_LAYOUT,
@@ -25,6 +26,10 @@ from trueup_guard._languages.syntax import Source, named
 from trueup_guard._parts import Part
 
 _OWN_FILE = re.compile(r"(?!//)#?[^:?#!]+(\?\w+)?")
+_PROJECT_PATH = re.compile(r"[./~$#]|@/|@?(?:src|app|components|layouts|lib)/")
+_DRIVES_CHILDREN = re.compile(
+    r"\bcloneElement\b|\bChildren\.\w+\(|\bchildren\??\.(?:map|filter|find|props|type)\b|\bchildren\["
+)
 _DEFAULT_EXPORT = re.compile(r"export\s+default\s+(?:function\s+(\w+)|(\w+)\s*(?:;|$))", re.MULTILINE)
 
 
@@ -45,6 +50,13 @@ class Module:
             scope.looks.update(local for _, local in names)
             scope.wrappers.update(local for _, local in names if local[0].isupper())
             return []
+        capitals = [local for _, local in names if local[0].isupper()]
+        if HEADLESS_PACKAGE.fullmatch(package):
+            scope.headless.update(capitals)
+        elif not _PROJECT_PATH.match(package):
+            scope.from_libraries.update(set(capitals) - KIT_LAYOUT)
+        elif capitals and any(_DRIVES_CHILDREN.search(code) for code in scope.context.module(package)):
+            scope.driving.update(capitals)
         free = {(name, local) for name, local in names if _only_decorates(package, name, local)}
         scope.wrappers.update(local for _, local in free)
         scope.looks.update(local for _, local in free if PALETTE_PACKAGE.fullmatch(package))
@@ -65,6 +77,8 @@ class Module:
         """
         scope, new = self._scope, {}
         for node in statements:
+            if _DRIVES_CHILDREN.search(code := self._source.text(node)):
+                scope.driving.update(re.findall(r"\b(?:function|const|class) ([A-Z]\w*)", code)[:1])
             if found := template_of(node, self._source, scope.looks, scope.wrappers, self._is_style):
                 scope.templates[found[0]] = found[1]
                 if found[0] not in scope.context.old_names:

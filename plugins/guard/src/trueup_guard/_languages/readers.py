@@ -1,22 +1,29 @@
 """Which reader a file's name calls for."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from trueup_guard._allowlists.web import COLOUR_OR_LENGTH, THEME_FILE
 from trueup_guard._languages.dart import read_dart
+from trueup_guard._languages.essentials import new_label_ids
 from trueup_guard._languages.markup import read_document, read_string
-from trueup_guard._languages.scope import Context, Scope, Text
+from trueup_guard._languages.scope import Caption, Context, Essential, Scope, Text
 from trueup_guard._languages.script import Script, parse_script
 from trueup_guard._languages.svg import read_svg
 from trueup_guard._languages.syntax import Grammar
 from trueup_guard._languages.template_masks import Dialect
 from trueup_guard._parts import Part
+from trueup_guard._usage import Usage
 
 _Read: TypeAlias = Callable[[bytes, Scope], Part]
+_STYLING_VALUE = re.compile(
+    r"""(?:class(?:Name|:list)?|style|sx)=(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}|"[^"{]*+\{[^"]*+")"""
+    r"""|:(?:class|style)="([^"]*+)\""""
+)
 
 
 @frozen
@@ -24,6 +31,11 @@ class Reading:
     logic: Part
     flaws: tuple[int, ...]
     texts: tuple[Text, ...]
+    essentials: tuple[Essential, ...]
+    captions: tuple[Caption, ...]
+    conditions: frozenset[bytes]
+    source: str
+    usage: Usage
 
 
 def _script(grammar: Grammar, data: bytes, scope: Scope) -> Part:
@@ -60,15 +72,22 @@ def reader_for(path: str) -> Callable[[Context, str], Reading] | None:
         (partial(_read, read, is_theme) for endings, read in _READERS.items() if name.endswith(endings)), None
     )
     if reader and stem == "tailwind.config":
-        return lambda context, text: reader(context, COLOUR_OR_LENGTH.sub(r"\1\1", text))
+        return lambda context, text: evolve(reader(context, COLOUR_OR_LENGTH.sub(r"\1\1", text)), source=text)
     return reader
 
 
 def _read(read: _Read, is_theme: bool, context: Context, text: str) -> Reading:
     data = text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="backslashreplace")
-    scope = Scope(read_string, context, is_theme)
-    logic = read(data, scope)
+    styling = " ".join("".join(value) for value in _STYLING_VALUE.findall(text))
+    names = frozenset(re.findall(r"(?<![\w.-])\w+(?![\w-])", styling))
+    new_scope = partial(
+        Scope, read_string, context, is_theme, label_ids=new_label_ids(context.old_text, text), styling_names=names
+    )
+    logic = read(data, scope := new_scope())
     while misjudged := scope.constants & scope.used:
-        scope = Scope(read_string, context, is_theme, barred=scope.barred | misjudged)
-        logic = read(data, scope)
-    return Reading(logic, tuple(scope.flaws), tuple(scope.texts))
+        logic = read(data, scope := new_scope(barred=scope.barred | misjudged))
+    if context.old_conditions is not None and scope.conditions > context.old_conditions:
+        added = frozenset(scope.conditions - context.old_conditions)
+        logic = read(data, scope := new_scope(barred=scope.barred, new_conditions=added))
+    found = tuple(scope.flaws), tuple(scope.texts), tuple(scope.essentials), tuple(scope.captions)
+    return Reading(logic, *found, frozenset(scope.conditions), text, context.usage)

@@ -13,11 +13,19 @@ from trueup_guard._allowlists.web import (
     THEME_METHODS,
     VARIANT_BUILDERS,
 )
+from trueup_guard._hiding import HIDING, hiding_in
 from trueup_guard._languages.components import Template
-from trueup_guard._languages.elements import Attribute, element, selected_classes
-from trueup_guard._languages.inlining import inlined
+from trueup_guard._languages.elements import selected_classes
+from trueup_guard._languages.jsx import ELEMENTS, Jsx
 from trueup_guard._languages.modules import Module
 from trueup_guard._languages.scope import Scope
+from trueup_guard._languages.style_values import (
+    hiding_entries,
+    holds_only_styles,
+    is_class_list,
+    only_reads,
+    property_of,
+)
 from trueup_guard._languages.syntax import Grammar, Source, named, parse
 from trueup_guard._languages.themes import Theme
 from trueup_guard._parts import Part, Piece, UnparsableError, group, logic
@@ -29,9 +37,9 @@ _CONFIGURED = re.compile(r"styled[.(].*\)(<.*>)?", re.S)
 _THEME = re.compile(r"(\w+\.)?theme\??[.\[]")
 _THEME_OR_ITS_VARIABLES = re.compile(r"\(\s*theme\.vars\s*(\|\||\?\?)\s*theme\s*\)")
 """As MUI reads a theme that may have CSS variables."""
+_CLASS_KEY = re.compile(r"(?:c|\w+C)lassName")
 _ARITHMETIC = {"*", "/", "+", "-"}
 _REQUEST = re.compile(r"\b(fetch|axios|\$?http|api)\b")
-_ELEMENTS = {"jsx_element", "jsx_self_closing_element"}
 _LITERALS = {"number", "true", "false", "null", "undefined"}
 _NAMES = {
     "import_statement": "an import",
@@ -65,6 +73,7 @@ class Script:
     def __init__(self, source: Source, scope: Scope) -> None:
         self._source, self._scope = source, scope
         self._text, self._line = source.text, source.line
+        self._element = Jsx(source, scope, self.code, self.looks, self.shown).element
 
     def program(self) -> Part:
         statements = named(self._source.root)
@@ -73,7 +82,7 @@ class Script:
         rest = [node for node in statements if node.type != "import_statement"]
         read = {node.id: module.read_import(node) for node in statements if node.type == "import_statement"}
         self._scope.variants.update(name for node in rest for name in self._variants_in(node))
-        read |= {node.id: [] for node in rest if self._defines_looks(node)}
+        read |= {node.id: own for node in rest if (own := self._style_constant(node)) is not None}
         read |= {node.id: [] for node in module.new_components(rest)}
         parts = (part for node in statements for part in (read[node.id] if node.id in read else self.code(node)))
         return Part("program", self._source.first_line, tuple(parts))
@@ -94,12 +103,17 @@ class Script:
     def code(self, node: Node) -> list[Part]:
         """The node as logic, less its layout, comments and choice of quotes."""
         kind, line = node.type, self._line(node)
-        if kind in {"comment", ";"} or (kind == "lexical_declaration" and self._defines_looks(node)):
+        if kind in {"comment", ";"}:
             return []
-        if kind in _ELEMENTS:
+        if kind == "lexical_declaration" and (constant := self._style_constant(node)) is not None:
+            return constant
+        if kind in ELEMENTS:
             return [group("markup", line, self._element(node))]
         if kind == "parenthesized_expression":
             return [part for child in named(node) for part in self.code(child)]
+        if kind == "string" and is_class_list(node, self._source):
+            parts = [*self._hiding(node, "class"), *selected_classes(self._text(node), line, self._scope)]
+            return [Part("class list", line, tuple(parts))]
         if kind == "string":
             return [Part(f"'{self._text(node)[1:-1]}", line)]
         if (special := self._embedded(node)) is not None:
@@ -124,14 +138,18 @@ class Script:
             return [self._text(node)[1:-1] if kind == "string" else self._text(node)]
         if kind in _LITERALS or self._is_look_name(node):
             return []
-        if kind in _ELEMENTS:
+        if kind in ELEMENTS:
             return self._element(node)
         if kind == "ternary_expression":
-            return [self._choice(node, children[0], children[1:])]
+            return self._choice(node, children[0], children[1:])
         if kind == "binary_expression" and self._operator(node) in {"&&", "||", "??"}:
-            return [self._choice(node, children[0], children[1:])]
-        if kind == "pair" and children[0].type != "computed_property_name":
-            return [*logic(self.looks(children[1]))]
+            return self._choice(node, children[0], children[1:])
+        if kind == "pair":
+            return self._entry(*children[:2])
+        if kind == "subscript_expression" and self._is_look_name(children[0]):
+            return [Part("lookup", self._line(node), tuple(self.code(children[-1])), "a binding")]
+        if self._scope.chosen_styles and (name := self._text(node)) in self._scope.chosen_styles:
+            return [Part(name, self._line(node), what="a binding")]
         if kind == "arrow_function":
             return self._callback(node)
         if self._is_sum(node) and not any(map(self._varies, children)):
@@ -147,7 +165,7 @@ class Script:
         if node.type in {"string", "template_string"}:
             for each in named(node):
                 self._scope.show(self._text(each) if each.type == "string_fragment" else "", self._line(each))
-        if node.type in {"string", "template_string", "null", *_ELEMENTS}:
+        if node.type in {"string", "template_string", "null", *ELEMENTS}:
             return self.looks(node)
         if node.type == "ternary_expression" or self._operator(node) in {"&&", "||", "??"}:
             test, *branches = named(node)
@@ -179,9 +197,29 @@ class Script:
             return [Part("callback", self._line(node), (*parameters, *parts), "the logic of a style")]
         return []
 
-    def _choice(self, node: Node, test: Node, branches: list[Node]) -> Part:
-        groups = (group("branch", self._line(each), self.looks(each)) for each in branches)
-        return Part(self._operator(node) or "?", self._line(node), (*self.code(test), *groups), "a condition")
+    def _choice(self, node: Node, test: Node, branches: list[Node]) -> list[Piece]:
+        """A new condition is free if it only reads values, and chooses among looks that hide nothing."""
+        name, line, word = property_of(node, self._source), self._line(node), self._operator(node) or "?"
+        contents = [[*self.looks(branch), *self._hiding(branch, name)] for branch in branches]
+        groups = (group("branch", self._line(one), pieces) for one, pieces in zip(branches, contents, strict=True))
+        choice = Part(word, line, (*self.code(test), *groups), "a condition")
+        classes = selected_classes(" ".join(map(self._text, branches)), line, self._scope, with_states=True)
+        if word in {"?", "&&"} and only_reads(test) and not classes and not any(map(logic, contents)):
+            self._scope.conditions.add(choice.key)
+        is_new = choice.key in self._scope.new_conditions and not classes
+        return [piece for pieces in contents for piece in pieces] if is_new else [choice]
+
+    def _entry(self, key: Node, value: Node) -> list[Piece]:
+        """A declaration, or a class with its condition, as in `{ hidden: !isAdmin }`."""
+        parts = logic(self.looks(value))
+        computed = self.looks(key) if key.type == "computed_property_name" else []
+        if parts and (hiding := self._hiding(key, "class")):
+            return [Part("entry", self._line(key), (*hiding, *logic(computed), *parts), HIDING)]
+        return [*logic(computed), *parts]
+
+    def _hiding(self, node: Node, property_name: str) -> list[Part]:
+        hiding = "" if node.type in ELEMENTS else hiding_in(self._text(node), self._scope.switches, property_name)
+        return [Part(hiding, self._line(node), what=HIDING)] if hiding else []
 
     def _operator(self, node: Node) -> str:
         return self._text(node.child_by_field_name("operator"))
@@ -190,7 +228,7 @@ class Script:
         """The operands of something that only puts classes or styles together."""
         children = named(node)
         match node.type:
-            case "array" | "object" | "pair" | "template_string" | "template_substitution":
+            case "array" | "object" | "template_string" | "template_substitution":
                 return children
             case "parenthesized_expression" | "computed_property_name" | "spread_element":
                 return children
@@ -227,58 +265,6 @@ class Script:
     def _is_theme_method(self, node: Node) -> bool:
         return self._is_look_name(node) and self._text(node).rpartition(".")[2] in THEME_METHODS
 
-    def _element(self, node: Node) -> list[Piece]:
-        opening, *children = named(node) if node.type == "jsx_element" else [node]
-        name = opening.child_by_field_name("name")
-        tag = self._text(name)
-        if children and self._text(children[-1].child_by_field_name("name")) != tag:
-            raise UnparsableError(self._line(children[-1]))
-        attributes = [self._attribute(each) for each in named(opening) if each.type.startswith("jsx_") and each != name]
-
-        def content() -> list[Piece]:
-            return [piece for child in children[:-1] for piece in self._child(child)]
-
-        if template := self._scope.templates.get(tag):
-            given = {each.name: each for each in attributes}
-            shown = {
-                self._text(named(each)[0]): named(each)[1:] for each in named(opening) if each.type == "jsx_attribute"
-            }
-
-            def show(prop: str) -> list[Piece]:
-                values = shown.get(prop, ())
-                pieces = [
-                    piece for each in values for piece in (self.shown if each.type == "string" else self._child)(each)
-                ]
-                return pieces + (content() if prop == "children" else [])
-
-            if (
-                pieces := inlined(template, given, bool(children[:-1]), show, self._scope, self._line(node))
-            ) is not None:
-                return pieces
-        plain = not tag or tag == "React.Fragment" or tag in self._scope.wrappers
-        return element(self._scope, tag, self._line(node), attributes, content, plain=plain)
-
-    def _child(self, node: Node) -> list[Piece]:
-        if node.type in _ELEMENTS:
-            return self._element(node)
-        if node.type == "jsx_expression":
-            return [piece for child in named(node) for piece in self.shown(child)]
-        return [self._scope.show(self._text(node), self._line(node))]
-
-    def _attribute(self, node: Node) -> Attribute:
-        name, values = ("{...}", named(node)) if node.type == "jsx_expression" else (None, named(node)[1:])
-        if values and values[0].type == "jsx_expression":
-            values = named(values[0])
-        literal = "" if not values else self._text(values[0])[1:-1] if values[0].type == "string" else None
-        return Attribute(
-            name or self._text(named(node)[0]),
-            self._line(node),
-            literal,
-            lambda: [part for value in values for part in self.code(value)],
-            lambda: [piece for value in values for piece in self.looks(value)],
-            " ".join(map(self._text, values)),
-        )
-
     def _embedded(self, node: Node) -> list[Part] | None:
         """Markup and styles that a script holds in strings."""
         line, kind = self._line(node), node.type
@@ -288,7 +274,19 @@ class Script:
         if _STYLED.fullmatch(callee) or callee in CLASS_HELPERS or _is_configured(node, callee):
             styles = [part for child in named(named(node)[-1]) for part in logic(self.looks(child))]
             styles += selected_classes(self._text(node), line, self._scope) if callee in CLASS_HELPERS - {"css"} else []
+            styles += hiding_entries(node, self._source, self._scope) if callee in VARIANT_BUILDERS else []
             return [Part("styled", line, (*self.code(named(node)[0]), *styles), "the logic of a style")]
+        if kind == "pair" and _CLASS_KEY.fullmatch(self._text(named(node)[0])):
+            value = named(node)[-1]
+            parts = [*logic(self.looks(value)), *selected_classes(self._text(value), line, self._scope)]
+            return [
+                Part(
+                    "classes",
+                    line,
+                    (*self.code(named(node)[0]), *parts, *hiding_entries(node, self._source, self._scope)),
+                    "a class",
+                )
+            ]
         if kind == "pair" and node.parent and self._is_component_options(node.parent):
             key, value = named(node)
             if self._text(key) in {"styles", "styleUrl", "styleUrls"}:
@@ -310,28 +308,37 @@ class Script:
         call = node.parent.parent if node.parent else None
         return bool(call and self._text(call.child_by_field_name("function")) == "Component")
 
-    def _defines_looks(self, node: Node) -> bool:
-        """Whether it is a constant that holds only styles. If so, the scope learns its name."""
+    def _style_constant(self, node: Node) -> list[Part] | None:
+        """The logic of a constant that holds only styles, whose name the scope learns. `None` for anything else."""
         if node.type != "lexical_declaration" or node.children[0].type != "const" or len(named(node)) != 1:
-            return False
+            return None
+        scope, line = self._scope, self._line(node)
         name, value = (named(node)[0].child_by_field_name(field) for field in ("name", "value"))
-        if not value or (word := self._text(name)) in self._scope.barred:
-            return False
+        if not value or (word := self._text(name)) in scope.barred:
+            return None
         styled = value.type == "call_expression" and _STYLED.fullmatch(self._text(named(value)[0]))
-        if styled and (styled[1] or styled[2]) in PLAIN_TAGS | self._scope.wrappers:
-            self._scope.wrappers.add(word)
-            return self._is_style(named(value)[-1])
+        if styled and (styled[1] or styled[2]) in PLAIN_TAGS | scope.wrappers:
+            scope.wrappers.add(word)
+            return [] if self._is_style(named(value)[-1]) else None
         if node.parent and node.parent.type == "export_statement":  # other files may compute with it
-            return False
-        is_variants = word in self._scope.variants
-        if not (is_variants or STYLE_CONSTANT.search(word)) or value.type in _ELEMENTS or logic(self.looks(value)):
-            return False
-        holds_classes = is_variants or re.search("class", word, re.IGNORECASE)
-        if holds_classes and selected_classes(self._text(value), 0, self._scope):
-            return False
-        self._scope.looks.add(word)
-        self._scope.constants.add(word)
-        return True
+            return None
+        is_named = word in scope.variants or STYLE_CONSTANT.search(word)
+        is_worn = word in scope.styling_names and holds_only_styles(value)
+        if not (is_named or is_worn) or value.type in ELEMENTS:
+            return None
+        holds_classes = word in scope.variants or is_worn or re.search("class", word, re.IGNORECASE)
+        parts = selected_classes(self._text(value), line, scope) if holds_classes else []
+        if chosen := logic(self.looks(value)):
+            if word in scope.variants or not holds_only_styles(value):
+                return None
+            scope.chosen_styles.add(word)
+        elif parts:
+            return None
+        else:
+            scope.looks.add(word)
+        scope.constants.add(word)
+        parts += [*chosen, *hiding_entries(named(node)[0], self._source, scope)]
+        return [Part(word, line, tuple(parts), "the logic of a style")] if parts else []
 
     def _name(self, node: Node) -> str:
         if node.type != "call_expression":

@@ -16,11 +16,22 @@ Dialect: TypeAlias = Literal["html", "blade", "vue", "svelte", "astro", "string"
 _SCRIPT = rb"<script(?=[\s>])(?:[^>]*+(?<=/)>|.*?(?:</script\s*>|\Z))"
 _RAW = _SCRIPT + rb"|<style(?=[\s>])(?:[^>]*+(?<=/)>|.*?(?:</style\s*>|\Z))|<!--.*?(?:-->|\Z)"
 _SERVER = rb"\{\{\{?|\{%|\{#|\{!!|<%|<\?|\$\{|<#|</#"
+_DIRECTIVE = (
+    rb"(?<![\w@])@(?:(?:class|style|checked|selected|disabled|readonly|required|(?:else)?if|unless|error|js|json)\s*\("
+    rb"|(?:else|endif|endunless|enderror)\b)"
+)
+"""Those of Blade's that may stand inside a tag."""
+_TRANSLATED = (
+    rb"\{%-?\s*(?P<block>blocktrans(?:late)?|trans)\b(?!\s*[\"'])(?:(?!\{%-?\s*(?P=block)\b).)*?\{%-?\s*end(?P=block)\s*-?%\}"
+    rb"|\{\{#(?P<helper>t|i18n|translate)\}\}.*?\{\{/(?P=helper)\}\}"
+)
+"""Its content is the key of a catalogue of messages."""
+TRANSLATED = re.compile(_TRANSLATED.decode(), re.S)
 _STARTS = {
     dialect: re.compile(rb"(?P<skip>" + skip + rb")|" + starts, re.S | re.I)
     for dialect, skip, starts in [
-        ("html", _SCRIPT, _SERVER),
-        ("blade", _SCRIPT, rb"@php\b(?!\s*\()|" + _SERVER),
+        ("html", _SCRIPT, rb"(?P<whole>" + _TRANSLATED + rb")|" + _SERVER),
+        ("blade", _SCRIPT, rb"@php\b(?!\s*\()|" + _DIRECTIVE + b"|" + _SERVER),
         ("vue", _RAW, rb"\{\{"),
         ("svelte", _RAW, rb"\{"),
         ("astro", _RAW, rb"\{"),
@@ -50,10 +61,18 @@ _OUTSIDE_TAGS = {
     )
     for dialect, block in [("html", _ANGULAR), ("string", _ANGULAR), ("blade", _BLADE), ("", rb"(?!)")]
 }
+_WHOLE_VALUE = re.compile(_TRANSLATED + rb"|@(?:class|style)\b", re.S)
+_RUBY_OPENS = (
+    rb"<%[=-]?\s*(?:(?:if|unless|case)\b(?!.*\bend\s*-?%>$|\s*\(.*\)\s*\{)|[^#].*\sdo\s*(?:\|[^|]*\|\s*)?-?%>$)"
+)
 _ROLES: dict[Role, re.Pattern[bytes]] = {
     "fence": re.compile(rb"\{#\s|\{\{[-~]?\s*(if|else|end|range|with|define|block)\b|\{\{[-~]?\s*(\^|\$\w+\s*:?=)"),
-    "open": re.compile(rb"\{\{?~?#|\{%-?\s*(if|for|block|unless|with|macro)\b|@(if|foreach)\b|@.*\{$", re.S),
-    "close": re.compile(rb"\{\{?~?/(?![*/])|\{%-?\s*end(if|for|block|unless|with|macro)\b|@end(if|foreach)\b|\}"),
+    "open": re.compile(
+        rb"\{\{?~?#|\{%-?\s*(if|for|block|unless|with|macro)\b|@(if|foreach)\b|@.*\{$|" + _RUBY_OPENS, re.S
+    ),
+    "close": re.compile(
+        rb"\{\{?~?/(?![*/])|\{%-?\s*end(if|for|block|unless|with|macro)\b|@end(if|foreach)\b|\}|<%-?\s*end\s*-?%>"
+    ),
     "value": re.compile(rb"<%[=-].*[^{|\s]\s*%>|<\?=|\{@(html|render)|\{!!|\$\{|\{(?![%:@])", re.S),
 }
 _MAY_HIDE_BRACE = re.compile(rb"""['"`/]""")
@@ -80,7 +99,9 @@ def find_placeholders(data: bytes, dialect: Dialect, first_line: int) -> tuple[l
     for start, end in sorted(spans):
         if not placeholders or start >= placeholders[-1].end:
             roles = (role for role, pattern in _ROLES.items() if pattern.match(data[start:end]))
-            placeholders.append(Placeholder(start, end, next(roles, "fence")))
+            placeholders.append(
+                Placeholder(start, end, "value" if _WHOLE_VALUE.match(data, start, end) else next(roles, "fence"))
+            )
     return placeholders, bytes(masked)
 
 
@@ -122,6 +143,10 @@ def _delimited(data: bytes, dialect: Dialect, first_line: int) -> Iterator[tuple
             continue
         if found[0] in {b"{", b"${"}:
             end = _closing_brace(data, position)
+        elif found[0].endswith(b"("):
+            end = _closing_parenthesis(data, position)
+        elif found.lastgroup == "whole" or found[0].startswith(b"@e"):
+            end = position
         else:
             end = _closer(data, position, _ENDS.get(found[0].lower(), b">"))
         if end is None and found[0] != b"<?":  # PHP may run to the end of the file
@@ -138,6 +163,15 @@ def _closer(data: bytes, start: int, closer: bytes) -> int | None:
     if b"'" not in (inner := data[start:first]) and b'"' not in inner:
         return first + len(closer)
     return next((found.end() for found in pattern.finditer(data, start) if found[1]), first + len(closer))
+
+
+def _closing_parenthesis(data: bytes, start: int) -> int | None:
+    depth = 1
+    for found in re.compile(_QUOTED + rb"|[()]").finditer(data, start):
+        depth += (found[0] == b"(") - (found[0] == b")")
+        if not depth:
+            return found.end()
+    return None
 
 
 def _closing_brace(data: bytes, start: int) -> int | None:

@@ -7,7 +7,7 @@ from attrs import frozen
 from tree_sitter import Node
 
 from trueup_guard._allowlists.web import COLOUR_OR_LENGTH, THEME_BUILDERS, THEME_KEY
-from trueup_guard._languages.elements import is_look_prop
+from trueup_guard._languages.attributes import is_look_prop
 from trueup_guard._languages.syntax import Source, named
 from trueup_guard._parts import Part, Piece, logic
 

@@ -1,0 +1,114 @@
+"""Which attributes are about looks, and what of those is logic all the same."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from attrs import frozen
+
+from trueup_guard._allowlists.web import (
+    ASSET,
+    LOOK_ATTRIBUTE,
+    LOOK_PROP,
+    PICTURE_ATTRIBUTE,
+    TEXT_ATTRIBUTE,
+    UTILITY_ATTRIBUTE,
+)
+from trueup_guard._hiding import hiding_in
+from trueup_guard._parts import Part, Piece, logic
+
+_BOUND = re.compile(r"(?:v-bind:|x-bind:|:)(.+)|\[(?:attr\.)?([^(].*)\]")
+_ELSEWHERE = re.compile(r"[:&]|[/\\]\s*[/\\]")
+_STYLING = re.compile(r"class[:.].+|.*class(?:es|names?|list)?|(?:ng)?style(?:[:.].+)?|sx|tw|css")
+_NAMES = {
+    "a handler": re.compile(r"on|@|v-on|x-on|\("),
+    "a condition": re.compile(r"(v-|x-|\*ng|th:)(if|else|show)|disabled|hidden", re.I),
+    "a loop": re.compile(r"(v-|x-|\*ng)for", re.I),
+    "a link": re.compile(r"[:\[]?(href|to|target|routerlink)\]?$", re.I),
+    "a form action": re.compile(r":?(form)?(action|method)$", re.I),
+    "a request": re.compile(r"src|hx-"),
+    "a binding": re.compile(r"[:\[{]|v-|bind:"),
+}
+
+
+@frozen
+class Attribute:
+    name: str
+    line: int
+    literal: str | None
+    """Its value, if that is plain text."""
+    as_logic: Callable[[], Sequence[Part]]
+    """Its whole value."""
+    as_looks: Callable[[], Sequence[Piece]]
+    """Only the conditions and bindings in its value."""
+    source: str = ""
+    """Its value as written."""
+
+    @property
+    def plain_name(self) -> str:
+        return plain_name(self.name)
+
+    @property
+    def toggled_class(self) -> str:
+        """`open` for `class:open` and `[class.open]`."""
+        found = re.fullmatch(r"class[:.](.+)", bound_name(self.name) or self.name)
+        return found[1] if found else ""
+
+
+def bound_name(name: str) -> str | None:
+    """`class` for `:class` or `[class]`: the attribute whose value is then an expression."""
+    found = _BOUND.fullmatch(name)
+    return found and (found[1] or found[2])
+
+
+def plain_name(name: str) -> str:
+    """In lower case, without hyphens or the marks of a binding."""
+    return (bound_name(name) or name).lower().replace("-", "")
+
+
+def is_styling(name: str) -> bool:
+    """Whether an attribute of that name holds classes or styles."""
+    return bool(_STYLING.fullmatch(plain_name(name)))
+
+
+def is_look_prop(name: str) -> bool:
+    return is_about_looks("Component", Attribute(name, 0, None, list, list))
+
+
+def logic_of(tag: str, attribute: Attribute, switches: set[str]) -> list[Part]:
+    if is_about_looks(tag, attribute):
+        parts = logic(attribute.as_looks())
+        word = f"looks {hiding_in(attribute.toggled_class, switches)}"
+        return [Part(word, attribute.line, parts, "the logic of a class, style or label")] if parts else []
+    names = (what for what, pattern in _NAMES.items() if pattern.match(attribute.name))
+    what = next(names, f"the attribute '{attribute.name}'")
+    return [Part(attribute.name, attribute.line, tuple(attribute.as_logic()), what)]
+
+
+def is_about_looks(tag: str, attribute: Attribute) -> bool:
+    name, is_component = attribute.plain_name, not tag.islower() or "-" in tag
+    if name.startswith(("class:", "style:")) and attribute.literal == "":  # Svelte's shorthand for a binding
+        return False
+    if "</" in (attribute.literal or "") and not is_component:  # inside <title>, a browser would end the element there
+        return False
+    if LOOK_ATTRIBUTE.fullmatch(name) or TEXT_ATTRIBUTE.fullmatch(name):
+        return not (is_component and name in {"loading", "role", "rows", "offset", "points", "lang", "transform"})
+    if PICTURE_ATTRIBUTE.fullmatch(name) and tag in {"img", "source", "Image"}:
+        if attribute.literal is None:
+            return not attribute.as_looks()
+        return all(map(_is_own_picture, re.split(r"(?<!base64),", attribute.literal)))
+    if tag == "use" and name in {"href", "xlink:href", "xlinkhref"}:
+        return attribute.literal is not None and not _ELSEWHERE.search(attribute.literal)
+    if tag == "style" or tag.endswith("Gradient") or tag in {"clipPath", "mask", "pattern", "filter", "symbol"}:
+        return name in {"id", "scoped", "media", "type", "is:global"}
+    if is_component and LOOK_PROP.fullmatch(name):
+        return True
+    is_utility = attribute.literal == "" or (attribute.literal is not None and not is_component)
+    return is_utility and bool(UTILITY_ATTRIBUTE.fullmatch(attribute.name))
+
+
+def _is_own_picture(address: str) -> bool:
+    """An empty address requests nothing."""
+    address = address.strip().partition(" ")[0]
+    if not address or address.startswith("data:image/"):
+        return True
+    return bool(ASSET.search(address) and not _ELSEWHERE.search(address) and "?" not in address)

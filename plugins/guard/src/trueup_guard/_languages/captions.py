@@ -1,0 +1,59 @@
+"""What tells a reader the meaning of a value: its column's header, its term, or the words beside it."""
+
+import re
+from collections.abc import Sequence
+
+from trueup_guard._languages.attributes import Attribute
+from trueup_guard._languages.scope import Caption, Cell, OpenElement, Scope
+from trueup_guard._parts import Piece, logic
+
+_TABLE = re.compile(r"table|(?:\w+\.)?Table(?:\.Root)?")
+_ROW = re.compile(r"tr|(?:\w+\.)?(?:Table)?(?:Tr|Row)(?<!^Row)")
+_CELL = re.compile(r"t[dh]|(?:\w+\.)?(?:T[dh]|\w*Cell|TableHead|Head|ColumnHeader)")
+_WIDEST_SPAN = 1000
+"""As in HTML."""
+
+
+def note_captions(scope: Scope, element: OpenElement, attributes: Sequence[Attribute], content: list[Piece]) -> None:
+    parts, parent = logic(content), element.parent
+    words = " ".join(text.words for text in element.texts).casefold()
+    value = " ".join([words, *sorted(part.key.hex() for part in parts)]).strip()
+    values = {attribute.plain_name: attribute.source.strip("\"'{}") for attribute in attributes}
+    row = next((ancestor for ancestor in element.ancestors() if _ROW.fullmatch(ancestor.tag)), None)
+    if row and _CELL.fullmatch(element.tag):
+        span = values.get("colspan", "")
+        row.cells.append(Cell(value, int(span) if span.isdecimal() else 1, element.line))
+    elif _ROW.fullmatch(element.tag):
+        if table := next((ancestor for ancestor in element.ancestors() if _TABLE.fullmatch(ancestor.tag)), None):
+            table.rows.append(element.cells)
+        else:
+            _note_table(scope, [element.cells])
+    elif element.rows:
+        _note_table(scope, element.rows)
+    elif parent and element.tag == "dt":
+        parent.term = value
+    elif parent and element.tag == "dd":
+        scope.captions.append(Caption(parent.term, value, element.line))
+    if parent and parent.grip == "ordered items":
+        place = f"place {len(parent.child_tags)} in {parent.tag}"
+        scope.captions += [] if "value" in values else [Caption(place, value + values.get("label", ""), element.line)]
+    if element.tag == "label" and (target := values.get("for") or values.get("htmlfor")):
+        scope.captions.append(Caption(value, f"#{target}", element.line))
+    elif len(parts) == 1 and re.search(r"[^\W\d]", words) and not element.has_caption:
+        scope.captions.append(Caption(words, parts[0].key.hex(), element.line))
+        for ancestor in element.ancestors():
+            ancestor.has_caption = True
+
+
+def _note_table(scope: Scope, rows: Sequence[Sequence[Cell]]) -> None:
+    """If the file has only the headers or only the rows, the others are elsewhere, and each cell keeps its place."""
+    columns = [[cell for cell in row for _ in range(min(cell.span, _WIDEST_SPAN))] for row in rows]
+    body = [row for row in columns[1:] if len(set(map(id, row))) > 1]
+    headers = [cell.value for cell in columns[0]] if body else []
+    for row in body or columns[:1]:
+        neighbours = " ".join(sorted(cell.value for cell in row))
+        for index, cell in enumerate(row):
+            header = headers[index] if index < len(headers) else f"column {index}"
+            if cell.value:
+                scope.captions += [Caption(header, value, cell.line) for value in (cell.value, cell.value + neighbours)]
+            scope.captions.append(Caption(header, "", cell.line))

@@ -1,0 +1,48 @@
+"""What a change loses of a page's meaning, though its logic is the same."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from trueup_guard._compare import Difference
+from trueup_guard._languages.readers import Reading
+from trueup_guard._languages.scope import Caption, Essential
+from trueup_guard._notices import lost_licences
+from trueup_guard._stylesheets import lost_hiding
+from trueup_guard._usage import STYLE_BLOCK
+
+
+def losses(old: Reading, new: Reading) -> Iterator[Difference]:
+    yield from _lost_essentials(old.essentials, new.essentials)
+    yield from _swapped_values(old.captions, new.captions)
+    for selector, line in lost_hiding(_styles_in(old.source), _styles_in(new.source), lambda: old.usage):
+        yield Difference("removes", f"the hiding of `{selector}`", line, "Keep that rule's `display` and `visibility`")
+    for comment in lost_licences(old.source, new.source):
+        yield Difference("removes", "a legal notice", old.source.count("\n", 0, comment.start()) + 1, "Keep it")
+
+
+def _styles_in(source: str) -> str:
+    """Its `<style>` blocks, each on the lines that it has in the file."""
+    pieces = STYLE_BLOCK.split(source)
+    return "".join(piece if index % 2 else "\n" * piece.count("\n") for index, piece in enumerate(pieces))
+
+
+def _lost_essentials(old: Sequence[Essential], new: Sequence[Essential]) -> Iterator[Difference]:
+    left = Counter(essential.word for essential in new)
+    for essential in old:
+        left[essential.word] -= essential.is_needed
+        if essential.is_needed and left[essential.word] < 0:
+            yield Difference("removes", essential.what, essential.line, "Keep it, and restyle around it")
+
+
+def _swapped_values(old: Sequence[Caption], new: Sequence[Caption]) -> Iterator[Difference]:
+    """Values that have left their caption for one that another value had."""
+    before, after = (Counter((caption.words, caption.value) for caption in side) for side in (old, new))
+    known, moved = {caption.words for caption in old}, {value for _, value in before - after if value}
+    gained = after - before
+    lines = {
+        caption.line
+        for caption in new
+        if (caption.words, caption.value) in gained and caption.value in moved and caption.words in known
+    }
+    for line in sorted(lines):
+        yield Difference("changes", "which header or label a value has", line, "Move a value only with its header")
