@@ -28,7 +28,7 @@ _PROPERTIES = (
 )
 _TOKEN = re.compile(
     rf"""(?<![\w-])(?P<property>{_PROPERTIES})["']?\s*:\s*["'`]?(?P<value>[\w.%-]+)(?![\w.]|\s*[?&|=!<>](?!imp))"""
-    r"|(?P<variants>(?:[\w\[\]&=>*@/-]++:(?=[\w!\[*-]))*+)!?(?P<name>[\w-]++(?:\.\d++)?)"
+    r"|(?P<variants>(?:[\w\[\]&=>*@/-]++:(?=[\w!\[*-]))*+!?)(?P<name>[\w-]++(?:\.\d++)?)"
 )
 _OF_ANOTHER_BOX = re.compile(r"before:|after:|placeholder:|marker:|file:|\[&|\*:")
 _HOLDS_CLASSES = re.compile(r"|.*(?:class(?:es|names?)?|styles?)|sx|css|tw")
@@ -59,7 +59,7 @@ def standing_hiding(source: str) -> str:
     marks = list(_marks(source))
     if "hidden" not in marks or any("shown" in mark and mark != "shown" for mark in marks):
         return ""
-    return " ".join(mark for mark in marks if mark in {"hidden", "shown"})
+    return " ".join(mark for mark in marks[marks.index("hidden") :] if mark in {"hidden", "shown"})
 
 
 def is_hiding_name(name: str) -> bool:
@@ -102,6 +102,7 @@ def _marks(source: str) -> Iterator[str]:
             yield from filter(None, [_declared(token["property"].lower().replace("-", ""), token["value"])])
         elif not _OF_ANOTHER_BOX.search(token["variants"]):
             variants = token["variants"].removeprefix("tw:")
+            variants = variants.rstrip("!") if is_hiding_name(token["name"]) else variants
             yield from (variants + kind for kind, names in _CLASSES.items() if names.fullmatch(token["name"]))
 
 

@@ -36,7 +36,9 @@ _BY_ID = re.compile(rf"getElementById\(\s*{_STRING}")
 _TOGGLED = re.compile(
     r"(?:classList\.(?:add|remove|toggle|contains|replace)|\.(?:add|remove|toggle|has)Class)\(([^()]*)"
 )
-_READ = re.compile(r"(\w*)!?\??\.(?:(?:textContent|innerText|innerHTML)\b(?!\s*\+?=[^=])|(?:text|html|inner_text)\(\))")
+_READ = re.compile(
+    r"(?<!\w)(\w*+)!?\??\.(?:(?:textContent|innerText|innerHTML)\b(?!\s*\+?=[^=])|(?:text|html|inner_text)\(\))"
+)
 _COMPARED = re.compile(rf"(?:[=!]==?|\.(?:includes|startsWith|endsWith)\()\s*{_STRING}")
 _SOUGHT = re.compile(
     r"(?:[bB]y_?(?i:(?:label|placeholder|alt)?_?text|label|placeholder|title)\(|\bname\s*[:=]|has_?[tT]ext\s*[:=]"
@@ -137,7 +139,7 @@ def _walks(code: str, names: set[str]) -> Iterator[tuple[str, Walk]]:
         for line in code.splitlines():
             starts = set(_selected(line)) or starts
             if walk := walk_in(line):
-                receivers = re.findall(r"(\w+)[?!]?\.(?:parent|closest|next|prev|siblings)", line)
+                receivers = re.findall(r"\b(\w++)[?!]?\.(?:parent|closest|next|prev|siblings)", line)
                 held = {name for receiver in receivers for name in _held_by(receiver, code)}
                 yield from ((name, walk) for name in held or starts)
     for selector in _CHILD_SELECTOR.findall(code):

@@ -16,14 +16,17 @@ ASSET = re.compile(r"\.(a?png|jpe?g|gif|webp|avif|bmp|ico|tiff?|heic|svg|woff2?|
 
 PLAIN_TAGS = words("""
     abbr address article aside b bdi bdo blockquote body br caption center cite code col colgroup dd del dfn div dl dt
-    em figcaption figure footer h1 h2 h3 h4 h5 h6 head header hgroup hr html i img ins kbd legend li main mark menu
-    nav ol p picture pre q rp rt ruby s samp section small source span strong style sub sup table tbody td tfoot th
+    em fieldset figcaption figure footer h1 h2 h3 h4 h5 h6 head header hgroup hr html i img ins kbd legend li main mark
+    menu nav ol p picture pre q rp rt ruby s samp section small source span strong style sub sup table tbody td tfoot th
     thead time title tr u ul var wbr
     svg g path circle ellipse line polygon polyline rect text tspan defs desc use symbol mask pattern stop clipPath
     linearGradient radialGradient filter feBlend feColorMatrix feComposite feDropShadow feFlood feGaussianBlur feOffset
     mat-card mat-card-content mat-card-header mat-card-title mat-divider mat-icon ion-col ion-grid ion-icon ion-row
     v-card v-card-text v-card-title v-col v-container v-divider v-icon v-row v-sheet v-spacer el-col el-row
+    el-card el-divider el-space n-card n-divider n-flex n-gi n-grid n-space n-text q-card q-card-section q-separator
+    q-icon q-space b-card b-col b-container b-row a-card a-col a-divider a-row a-space mat-card-actions
 """)
+ICON_TAG = re.compile(r"x-(?:heroicon|lucide|tabler|phosphor|fa[srb]|icon)(?:-[\w-]+)?")
 VOID_TAGS = words("area base br col embed hr img input link meta param source track wbr")
 OPTIONAL_END_TAGS = words("body colgroup dd dt head html li optgroup option p rp rt tbody td tfoot th thead tr")
 
@@ -37,23 +40,33 @@ LOOK_ATTRIBUTE = _any_of(r"""
     opacity transform offset stop(color|opacity) gradient(units|transform) focusable mask font\w+ textanchor
 """)
 TEXT_ATTRIBUTE = _any_of("alt title placeholder label aria(label|hidden|description|roledescription)")
-LOOK_PROP = _any_of("""
+STYLED_PART = (
+    "(?:body|button|card|cell|container|content|css|error|extra|field|footer|form|header|html|icon|image|img|inner"
+    "|input|item|label|link|list|menu|outer|overlay|panel|popper|root|row|tab|table|text|title|widget|wrapper)"
+)
+"""What may stand before "class" or "style" in a name. A `seatClass` is data."""
+LOOK_PROP = _any_of(
+    r"""
     variant appearance colorscheme gap spacing justify(content)? align(items|self) radius rounded shadow elevation
     dense outlined fullwidth gutterbottom weight bg background(color)? (margin|padding)(top|right|bottom|left|x|y)?
     [mp][trblxy]? [wh] (min|max)(w|h|width|height) flex(direction|wrap)? xs sm md lg xl border(radius|color) textalign
     subtitle heading caption description helpertext msg
     disable(elevation|(focus|touch)?ripple|gutters|padding|underline|spacing) nowrap wrap square raised bordered divider
+    \w+(classes|colou?r|align|gap|width|height|radius|padding|spacing) (label|icon)?(position|placement)
+    (icon|font|text)size monospace bold italic underline centered fit objectfit
     destructive danger ghost outline compact plain flat pill block inline fluid large small
     direction display container item edge shape tone (row|column)(spacing|gap) lineheight letterspacing boxshadow
     orientation flexitem flex(grow|shrink|basis) useflexgap stickyheader centerripple focusripple
     text(transform|decoration|overflow|color) whitespace bgcolor aligncontent justify(items|self) truncate withborder
     border(top|right|bottom|left|width|style) grid(template|auto)(columns|rows|flow) grid(column|row|area)
-""")
+"""
+    + f" {STYLED_PART}(class|style)"
+)
 _UTILITY = r"""
-    -?(?:[mp][trblxyse]?|[whzb]|gap|op|size|(?:min|max)-[wh]|top|left|right|bottom|inset)-*(?:\d.*|full|auto|screen|fit|px)
+    -?(?:[mp][trblxyse]?|[whzb]|gap|op|size|(?:min|max)-[wh]|top|left|right|bottom)-*(?:\d.*|full|auto|screen|fit|px)
     (?:bg|text|font|border|rounded|shadow|flex|grid|items|justify|place|self|gap|leading|tracking|ring|overflow)-.+
     (?:of|space|opacity|ws|whitespace|cursor|color|outline|transition|duration|(?:min|max)-[wh]|line-clamp|aspect)-.+
-    flex grid rounded shadow ring border relative absolute truncate underline uppercase italic grow shrink
+    inset-.+ flex grid rounded shadow ring border relative absolute truncate underline uppercase italic grow shrink
 """
 _VARIANTS = r"(?:[\w-]+:|dark-|hover-)*"
 UTILITY_CLASS = re.compile(f"{_VARIANTS}(?:{_any_of(_UTILITY).pattern})")
@@ -69,15 +82,17 @@ KIT_CLASSES, KIT_VARIANTS = re.compile(r"[a-z]\w*Classes"), re.compile(r"[a-z]\w
 STYLE_HELPERS = words("alpha darken lighten transparentize rgba rem pxToRem keyframes")
 STYLE_PACKAGE = _any_of(r"""
     clsx classnames tailwind-merge tailwind-variants class-variance-authority [@~$.][\w./]*/(utils?|cn|shadcn)
-    polished styled-components
-    @emotion/(styled|react|css) @mui/(material|joy|system)(/styles)?
+    polished styled-components @emotion/(styled|react|css) @mui/(material|joy|system)(/styles)? @mui/styles
+    @material-ui/(core|styles).* react-jss
 """)
 PALETTE_PACKAGE = _any_of("@mui/material/colors(/.+)? tailwindcss/colors @radix-ui/colors")
 COLOUR_OR_LENGTH = re.compile(
     r"""(["'])(?:#[\da-f]{3,8}|(?:rgba?|hsla?|oklch)\([\d .,/%]*\)|-?\d*\.?\d+(?:px|r?em|%)|0)\1""", re.IGNORECASE
 )
 THEME_FILE = re.compile(r"(^|/)themes?/|(theme|tokens|colou?rs|palette|typography|variables)(\.\w+)?\.[jt]sx?$", re.I)
-THEME_BUILDERS = words("createTheme createMuiTheme extendTheme createStyles makeStyles")
+THEME_BUILDERS = words("createTheme createMuiTheme extendTheme")
+SHEET_BUILDERS = words("makeStyles createStyles createUseStyles")
+"""They take only styles, and give a hook that gives class names."""
 THEME_METHODS = words(
     "spacing up down between only not applyStyles create pxToRem getContrastText alpha lighten darken"
 )
@@ -89,12 +104,12 @@ THEME_KEY = re.compile(
 STYLE_CONSTANT = re.compile(r"(^s|S)tyles?$|(^c|C)lass(es|Names?)$|Variants$|(^|_)(STYLES?|CLASSES)$")
 ICON_PACKAGE = _any_of(r"""
     ~icons/.+ virtual:icons/.+ @iconify/\w+
-    lucide-[\w-]+ @lucide/.+ react-icons/.+ @heroicons/.+ @mui/icons-material(/.+)? @tabler/icons-\w+
-    @phosphor-icons/.+ @radix-ui/react-icons @ant-design/icons react-feather
+    lucide-[\w-]+ @lucide/.+ react-icons/.+ @heroicons/.+ @(mui/icons-material|material-ui/icons)(/.+)?
+    @tabler/icons-\w+ @phosphor-icons/.+ @radix-ui/react-icons @ant-design/icons react-feather
 """)
 KIT_PACKAGE = _any_of(r"""
     @mui/(material|joy|system)(/.+)? @chakra-ui/react @mantine/core @radix-ui/themes antd react-bootstrap(/.+)?
-    react-native react [@~$](lib)?/components/ui/.+
+    @material-ui/core(/.+)? react-native react [@~$](lib)?/components/ui/.+
 """)
 KIT_LAYOUT = words("""
     Badge Box Card CardBody CardContent CardDescription CardFooter CardHeader CardTitle Center Col Container Divider

@@ -14,10 +14,12 @@ from trueup_guard._allowlists.web import (
     UTILITY_ATTRIBUTE,
 )
 from trueup_guard._hiding import hiding_in
+from trueup_guard._languages.scope import Scope
 from trueup_guard._parts import Part, Piece, logic
 
 _BOUND = re.compile(r"(?:v-bind:|x-bind:|:)(.+)|\[(?:attr\.)?([^(].*)\]")
 _ELSEWHERE = re.compile(r"[:&]|[/\\]\s*[/\\]")
+_EFFECT = re.compile(r"[(`]|(?<![=!<>])=(?!=)|\+\+|--|(?<!\|)\|(?!\|)|\b(?:await|delete|new)\b")
 _STYLING = re.compile(r"class[:.].+|.*class(?:es|names?|list)?|(?:ng)?style(?:[:.].+)?|sx|tw|css")
 _NAMES = {
     "a handler": re.compile(r"on|@|v-on|x-on|\("),
@@ -74,11 +76,14 @@ def is_look_prop(name: str) -> bool:
     return is_about_looks("Component", Attribute(name, 0, None, list, list))
 
 
-def logic_of(tag: str, attribute: Attribute, switches: set[str]) -> list[Part]:
+def logic_of(tag: str, attribute: Attribute, scope: Scope) -> list[Part]:
     if is_about_looks(tag, attribute):
         parts = logic(attribute.as_looks())
-        word = f"looks {hiding_in(attribute.toggled_class, switches)}"
-        return [Part(word, attribute.line, parts, "the logic of a class, style or label")] if parts else []
+        hiding = hiding_in(name := attribute.toggled_class, scope.switches)
+        whole = Part(f"looks {hiding}", attribute.line, parts, "the logic of a class, style or label")
+        is_used = name in scope.context.usage.selected or name in scope.context.usage.toggled or name.startswith("js-")
+        is_harmless = name and not (hiding or is_used) and not _EFFECT.search(attribute.source)
+        return [whole] if parts and not (is_harmless and scope.is_new_condition(whole)) else []
     names = (what for what, pattern in _NAMES.items() if pattern.match(attribute.name))
     what = next(names, f"the attribute '{attribute.name}'")
     return [Part(attribute.name, attribute.line, tuple(attribute.as_logic()), what)]
@@ -90,6 +95,8 @@ def is_about_looks(tag: str, attribute: Attribute) -> bool:
         return False
     if "</" in (attribute.literal or "") and not is_component:  # inside <title>, a browser would end the element there
         return False
+    if name == "loading" and attribute.literal in {"eager", "lazy"}:
+        return True
     if LOOK_ATTRIBUTE.fullmatch(name) or TEXT_ATTRIBUTE.fullmatch(name):
         return not (is_component and name in {"loading", "role", "rows", "offset", "points", "lang", "transform"})
     if PICTURE_ATTRIBUTE.fullmatch(name) and tag in {"img", "source", "Image"}:
@@ -107,8 +114,8 @@ def is_about_looks(tag: str, attribute: Attribute) -> bool:
 
 
 def _is_own_picture(address: str) -> bool:
-    """An empty address requests nothing."""
+    """A placeholder counts, since it requests no other host."""
     address = address.strip().partition(" ")[0]
-    if not address or address.startswith("data:image/"):
+    if address in {"", "#"} or address.startswith("data:image/"):
         return True
     return bool(ASSET.search(address) and not _ELSEWHERE.search(address) and "?" not in address)

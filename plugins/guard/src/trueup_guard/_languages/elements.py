@@ -3,19 +3,20 @@
 import re
 from collections.abc import Callable, Sequence
 
-from trueup_guard._allowlists.web import PLAIN_TAGS, SHOWN_ATTRIBUTE
+from trueup_guard._allowlists.web import ICON_TAG, PLAIN_TAGS, SHOWN_ATTRIBUTE
 from trueup_guard._amounts import currencies
 from trueup_guard._hiding import standing_hiding
 from trueup_guard._languages.attributes import Attribute, bound_name, is_styling, logic_of
 from trueup_guard._languages.captions import note_captions
 from trueup_guard._languages.essentials import CONTROLS, is_addable, is_look_metadata, is_plain_label, note_essentials
 from trueup_guard._languages.nesting import grip_of, is_translated, mark_reached, structure_of
-from trueup_guard._languages.scope import OpenElement, Scope
+from trueup_guard._languages.scope import OpenElement, Scope, Text
 from trueup_guard._notices import is_legal
 from trueup_guard._parts import Part, Piece, group, logic
 
 _CLASS = re.compile(r"[\w-](?:[\w:/.-]*[\w-])?")
 _SIGIL = re.compile(r"\$(?=[{a-zA-Z_])")
+_SENTENCES = {"p", "small", "span"}
 _UNRENDERED = {"title", "style", "desc", "defs", "symbol"}
 """A binding that is moved into one is as good as gone."""
 _TAG_NAMES = {"a": "a link", "form": "a form", "script": "a script"} | dict.fromkeys(
@@ -48,9 +49,11 @@ def element(
     grip, translated = grip_of(scope, tag, attributes), is_translated(tag, attributes)
     with scope.inside(tag, line, selectors, grip, is_translated=translated) as opened:
         content = inner()
+    if tag in _SENTENCES or not opened.child_tags:
+        _spread_notice(opened.texts)
     if is_look_metadata(scope, tag, line, attributes):
         return content
-    plain = plain or tag in PLAIN_TAGS or is_plain_label(opened, attributes)
+    plain = plain or tag in PLAIN_TAGS or bool(ICON_TAG.fullmatch(tag)) or is_plain_label(opened, attributes)
     own = selected_classes(classes, line, scope, with_states=bool(ids))
     with scope.apart():
         own += _attributes_logic(scope, tag, [one for one in attributes if one not in added])
@@ -72,13 +75,20 @@ def element(
     return [group("<>" if plain else f"<{tag}>", line, [*own, *_content(tag, line, attributes, content)], what)]
 
 
+def _spread_notice(texts: Sequence[Text]) -> None:
+    """A notice takes in the rest of its sentence, such as the name after the year of a copyright."""
+    if len(texts) > 1 and any(is_legal(text.words, set()) for text in texts):
+        for text in texts:
+            text.owners.add(".legal")
+
+
 def _attributes_logic(scope: Scope, tag: str, attributes: Sequence[Attribute]) -> list[Part]:
     for attribute in attributes:
         if attribute.literal and SHOWN_ATTRIBUTE.fullmatch(attribute.name):
             scope.show(attribute.literal, attribute.line)
         elif SHOWN_ATTRIBUTE.fullmatch(bound_name(attribute.name) or attribute.name):
             scope.show(" ".join(currencies(_SIGIL.sub("", attribute.source))), attribute.line)
-    parts = [part for attribute in attributes for part in logic_of(tag, attribute, scope.switches)]
+    parts = [part for attribute in attributes for part in logic_of(tag, attribute, scope)]
     translated = {one.name.removeprefix("i18n-") for one in attributes if one.name.startswith("i18n-")}
     parts += [Part(one.source, one.line, what="a translated text") for one in attributes if one.name in translated]
     if any(part.word.startswith("{") for part in parts):  # of a spread and an attribute, the later wins
@@ -88,7 +98,9 @@ def _attributes_logic(scope: Scope, tag: str, attributes: Sequence[Attribute]) -
 
 def _hiding(opened: OpenElement, attributes: Sequence[Attribute], *, has_logic: bool) -> list[Part]:
     """To hide a control, a binding or a legal notice at every width is to remove it. To show one is to add it."""
-    styles = " ".join(f"{one.toggled_class} {one.source}" for one in attributes if is_styling(one.name))
+    styling = sorted((one for one in attributes if is_styling(one.name)), key=lambda one: "style" in one.plain_name)
+    marks = ["hidden" for one in attributes if one.plain_name == "hidden"]  # any `display` overrides the attribute
+    styles = " ".join([*marks, *(f"{one.toggled_class} {one.source}" for one in styling)])
     parts = []
     if (hiding := standing_hiding(styles)) and (
         has_logic or any(is_legal(text.words, text.owners) for text in opened.texts)

@@ -10,9 +10,20 @@ _LOOK_LINK = re.compile(r"stylesheet|(shortcut |apple-touch-)?icon|preconnect")
 _LINK_ATTRIBUTES = {"rel", "href", "type", "media", "sizes", "crossorigin", "integrity", "referrerpolicy"}
 _LOOK_META = {"viewport", "theme-color", "color-scheme", "description"}
 _FONTS = re.compile(r"font|typekit|rsms\.me", re.I)
-_ADDABLE = {"role", "lang", "dir", "scope", "arialabelledby", "ariadescribedby", "arialive", "ariaatomic"}
-_LANDMARKS = {"nav": "navigation", "main": "main"}
+_ADDABLE = {
+    "role",
+    "lang",
+    "dir",
+    "scope",
+    "arialabelledby",
+    "ariadescribedby",
+    "arialive",
+    "ariaatomic",
+    "ariacurrent",
+}
+_IMPLIED_ROLES = {"nav": "navigation", "main": "main", "fieldset": "group"}
 _PICTURE_TAGS = {"svg", "img", "title", "desc", "g", "path", "rect", "circle", "i", "hr"}
+_DECORATIVE_ROLES = {"none", "presentation", "img", "separator"}
 FIELDS = {"input", "select", "textarea"}
 CONTROLS = {"a", "button", *FIELDS}
 _REFERENCE = re.compile(r"""(?:\b(?:html)?for|aria-(?:labelled|described)by)=["']([\w -]+)["']""", re.I)
@@ -34,6 +45,8 @@ def is_look_metadata(scope: Scope, tag: str, line: int, attributes: Sequence[Att
         if values["rel"] == "stylesheet" and not _FONTS.search(values.get("href") or ""):
             scope.essentials.append(stylesheet_link(line, values.get("media") or "all"))
         return True
+    if tag == "link" and values.get("rel") == "preload" and values.keys() <= {*_LINK_ATTRIBUTES, "as"}:
+        return values.get("as") in {"font", "style"}
     if tag == "meta" and values.keys() <= {"name", "content", "media"} and (name := values.get("name")) in _LOOK_META:
         scope.essentials.append(Essential(f"meta {name}", line, f"the <meta> '{name}'"))
         if width := re.search(r"\bwidth\s*=\s*([\w-]+)", values.get("content") or ""):
@@ -69,14 +82,15 @@ def note_essentials(scope: Scope, element: OpenElement, attributes: Sequence[Att
     """`identity` is a digest of the element's own logic."""
     tag, line = element.tag, element.line
     values = {attribute.plain_name: attribute.source.strip("\"'") for attribute in attributes}
-    if tag in _PICTURE_TAGS and (tag != "title" or element.is_in("svg")):
+    is_picture = tag in _PICTURE_TAGS and (tag != "title" or element.is_in("svg"))
+    if is_picture and values.get("role", "img") in _DECORATIVE_ROLES:
         return
 
     def note(word: str, what: str, *, is_needed: bool = True) -> None:
         scope.essentials.append(Essential(word, line, what, is_needed))
 
-    if role := values.pop("role", _LANDMARKS.get(tag)):
-        note(f"role {role} {identity}", f"the role '{role}'", is_needed=role not in {"none", "presentation", "img"})
+    if role := values.pop("role", _IMPLIED_ROLES.get(tag)):
+        note(f"role {role} {identity}", f"the role '{role}'", is_needed=role not in _DECORATIVE_ROLES)
     elif tag in CONTROLS:
         note(f"own role {identity}", f"the role of <{tag}>")
     for attribute in attributes:

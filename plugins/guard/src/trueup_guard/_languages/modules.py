@@ -16,6 +16,7 @@ from trueup_guard._allowlists.web import (
     KIT_PACKAGE,
     KIT_VARIANTS,
     PALETTE_PACKAGE,
+    SHEET_BUILDERS,
     STYLE_HELPERS,
     STYLE_PACKAGE,
     STYLESHEET,
@@ -30,6 +31,8 @@ _PROJECT_PATH = re.compile(r"[./~$#]|@/|@?(?:src|app|components|layouts|lib)/")
 _DRIVES_CHILDREN = re.compile(
     r"\bcloneElement\b|\bChildren\.\w+\(|\bchildren\??\.(?:map|filter|find|props|type)\b|\bchildren\["
 )
+_STYLED_COMPONENT = re.compile(r"(?:export )?const (\w+)\s*=\s*styled\(([A-Z][\w.]*)")
+_MEMBERS = re.compile(r"const\s*\{([^{}]*)\}\s*=\s*([A-Z]\w*)")
 _DEFAULT_EXPORT = re.compile(r"export\s+default\s+(?:function\s+(\w+)|(\w+)\s*(?:;|$))", re.MULTILINE)
 
 
@@ -79,6 +82,10 @@ class Module:
         for node in statements:
             if _DRIVES_CHILDREN.search(code := self._source.text(node)):
                 scope.driving.update(re.findall(r"\b(?:function|const|class) ([A-Z]\w*)", code)[:1])
+            if alias := _STYLED_COMPONENT.match(code):
+                scope.aliases[alias[1]] = alias[2]
+            elif members := _MEMBERS.match(code):
+                scope.aliases |= {name: f"{members[2]}.{name}" for name in re.findall(r"\w+", members[1])}
             if found := template_of(node, self._source, scope.looks, scope.wrappers, self._is_style):
                 scope.templates[found[0]] = found[1]
                 if found[0] not in scope.context.old_names:
@@ -136,4 +143,6 @@ def _only_decorates(package: str, name: str, local: str) -> bool:
         return local[0].isupper()
     if PALETTE_PACKAGE.fullmatch(package) or (KIT_PACKAGE.fullmatch(package) and name in KIT_LAYOUT):
         return True
-    return local in {*CLASS_HELPERS, *STYLE_HELPERS, "styled"} and bool(STYLE_PACKAGE.fullmatch(package))
+    return local in {*CLASS_HELPERS, *STYLE_HELPERS, *SHEET_BUILDERS, "styled"} and bool(
+        STYLE_PACKAGE.fullmatch(package)
+    )

@@ -13,22 +13,26 @@ from trueup_guard._walks import Walk, walk_in
 _HTMX_TARGET = re.compile(r"(?:data-)?hx-(?:target|include|indicator|disabled-elt|sync|trigger)|_")
 _HTMX_CLOSEST = re.compile(r"\bclosest <?([a-z][\w-]*)")
 _HTMX_SIBLING = re.compile(r"\b(?:next|previous)\b(?! <?[.#])")
+_SORTABLE = re.compile(r"(?:x-|v-|data-|wire:|use:)(?:sort(?:able)?(?![\w:-])|dndzone)|cdkDropList$")
 _TRANSLATED_TAG = re.compile(r"Trans|Translate|T|I18nT|i18n(?:-t)?|translate|Localized")
 _TRANSLATED_ATTRIBUTE = re.compile(r"i18n|(?:v-)?translate|data-i18n")
-_NATIVE_ITEMS = {"summary", "legend", "option", "optgroup", "track"}
+_NATIVE_ITEMS = {"summary", "option", "optgroup", "track", "source"}
 """They work only directly inside their parent."""
 
 
 def grip_of(scope: Scope, tag: str, attributes: Sequence[Attribute]) -> Grip:
     """A library's component is taken to drive its children, unless its name says that it only holds them."""
+    tag = scope.aliases.get(tag, tag)
     name = "".join(word[:1].upper() + word[1:] for word in re.split(r"[-.:]", tag))
     if {attribute.plain_name for attribute in attributes} & {"aschild", "legacybehavior"}:
         return "one child"
+    if any(_SORTABLE.match(attribute.name) for attribute in attributes):
+        return "items"
     if tag.islower() and "-" not in tag and tag not in {"transition", "select", "datalist"}:
         return None
     if tag.partition(".")[0] in scope.headless:
         return "one child" if name in {"FormControl", "Slot"} else None
-    if ONE_CHILD_PARENT.fullmatch(name):
+    if ONE_CHILD_PARENT.fullmatch(name) or (name == "Tooltip" and tag in scope.from_libraries):
         return "one child"
     is_foreign = tag.partition(".")[0] in scope.from_libraries - scope.wrappers and not CONTAINER.fullmatch(name)
     if ORDERED_PARENT.fullmatch(name):
@@ -47,11 +51,15 @@ def mark_reached(scope: Scope, element: OpenElement, attributes: Sequence[Attrib
     for attribute in attributes:
         walks.append(walk_in(attribute.source))
         if _HTMX_TARGET.fullmatch(attribute.name):
+            element.has_fixed_children |= bool(re.search(r"\bfind [a-z]", attribute.source))
             closest = frozenset(_HTMX_CLOSEST.findall(attribute.source))
             walks.append(Walk(closest=closest, to_sibling=bool(_HTMX_SIBLING.search(attribute.source))))
-        if attribute.name == "slot" or (element.tag == "template" and attribute.name.startswith(("#", "v-slot"))):
+        if attribute.name in {"slot", "ngProjectAs"} or (
+            element.tag == "template" and attribute.name.startswith(("#", "v-slot"))
+        ):
             walks.append(Walk(parents=1))
-    walks += [Walk(parents=1)] * (element.tag in _NATIVE_ITEMS)
+    is_in_picture = element.parent and element.parent.tag == "picture"
+    walks += [Walk(parents=1)] * (element.tag in _NATIVE_ITEMS and not is_in_picture)
     for walk in filter(None, walks):
         for ancestor in islice(element.ancestors(), walk.parents + walk.to_sibling):
             ancestor.is_reached = True

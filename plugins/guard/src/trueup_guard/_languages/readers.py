@@ -1,6 +1,5 @@
 """Which reader a file's name calls for."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
@@ -13,6 +12,7 @@ from trueup_guard._languages.essentials import new_label_ids
 from trueup_guard._languages.markup import read_document, read_string
 from trueup_guard._languages.scope import Caption, Context, Essential, Scope, Text
 from trueup_guard._languages.script import Script, parse_script
+from trueup_guard._languages.style_values import styling_names
 from trueup_guard._languages.svg import read_svg
 from trueup_guard._languages.syntax import Grammar
 from trueup_guard._languages.template_masks import Dialect
@@ -20,10 +20,6 @@ from trueup_guard._parts import Part
 from trueup_guard._usage import Usage
 
 _Read: TypeAlias = Callable[[bytes, Scope], Part]
-_STYLING_VALUE = re.compile(
-    r"""(?:class(?:Name|:list)?|style|sx)=(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}|"[^"{]*+\{[^"]*+")"""
-    r"""|:(?:class|style)="([^"]*+)\""""
-)
 
 
 @frozen
@@ -78,8 +74,7 @@ def reader_for(path: str) -> Callable[[Context, str], Reading] | None:
 
 def _read(read: _Read, is_theme: bool, context: Context, text: str) -> Reading:
     data = text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="backslashreplace")
-    styling = " ".join("".join(value) for value in _STYLING_VALUE.findall(text))
-    names = frozenset(re.findall(r"(?<![\w.-])\w+(?![\w-])", styling))
+    names = styling_names(text)
     new_scope = partial(
         Scope, read_string, context, is_theme, label_ids=new_label_ids(context.old_text, text), styling_names=names
     )

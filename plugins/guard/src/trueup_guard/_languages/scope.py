@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 from attrs import Factory, define, field, frozen
 
 from trueup_guard._languages.components import Template
-from trueup_guard._parts import Piece
+from trueup_guard._parts import Part, Piece
 from trueup_guard._usage import Usage
 
 _FOREIGN_BYTE = re.compile(r"\\udc[\da-f]{2}")
@@ -139,6 +139,8 @@ class Scope:
     """The classes and constants that hide or show an element."""
     from_libraries: set[str] = Factory(set)
     """Components that are imported from a package."""
+    aliases: dict[str, str] = Factory(dict)
+    """For a component that the file takes from another or styles, the other's name."""
     headless: set[str] = Factory(set)
     """Components from a library whose parts need no direct parent."""
     conditions: set[bytes] = Factory(set)
@@ -153,6 +155,11 @@ class Scope:
         if shown := " ".join(html.unescape(_FOREIGN_BYTE.sub("\N{REPLACEMENT CHARACTER}", words)).split()):
             self.texts.append(Text(shown, line + words[: -len(words.lstrip())].count("\n")))
         return words
+
+    def is_new_condition(self, condition: Part) -> bool:
+        """For one that only chooses among looks, which the scope learns of."""
+        self.conditions.add(condition.key)
+        return condition.key in self.new_conditions
 
     @contextmanager
     def inside(

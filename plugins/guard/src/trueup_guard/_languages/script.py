@@ -8,6 +8,7 @@ from tree_sitter import Node
 from trueup_guard._allowlists.web import (
     CLASS_HELPERS,
     PLAIN_TAGS,
+    SHEET_BUILDERS,
     STYLE_CONSTANT,
     STYLE_HELPERS,
     THEME_METHODS,
@@ -21,7 +22,9 @@ from trueup_guard._languages.modules import Module
 from trueup_guard._languages.scope import Scope
 from trueup_guard._languages.style_values import (
     hiding_entries,
+    holds_looks,
     holds_only_styles,
+    is_class_entry,
     is_class_list,
     only_reads,
     property_of,
@@ -37,7 +40,7 @@ _CONFIGURED = re.compile(r"styled[.(].*\)(<.*>)?", re.S)
 _THEME = re.compile(r"(\w+\.)?theme\??[.\[]")
 _THEME_OR_ITS_VARIABLES = re.compile(r"\(\s*theme\.vars\s*(\|\||\?\?)\s*theme\s*\)")
 """As MUI reads a theme that may have CSS variables."""
-_CLASS_KEY = re.compile(r"(?:c|\w+C)lassName")
+_LOOK_CALLS = CLASS_HELPERS | STYLE_HELPERS | SHEET_BUILDERS
 _ARITHMETIC = {"*", "/", "+", "-"}
 _REQUEST = re.compile(r"\b(fetch|axios|\$?http|api)\b")
 _LITERALS = {"number", "true", "false", "null", "undefined"}
@@ -88,13 +91,13 @@ class Script:
         return Part("program", self._source.first_line, tuple(parts))
 
     def _variants_in(self, statement: Node) -> list[str]:
-        """The constants that it makes with `cva` or `tv`."""
+        """The constants that it makes with `cva`, `tv` or `makeStyles`."""
         node = statement.child_by_field_name("declaration") or statement
         return [
             self._text(each.child_by_field_name("name"))
             for each in (named(node) if node.children and node.children[0].type == "const" else ())
             if (value := each.child_by_field_name("value"))
-            and self._text(value.child_by_field_name("function")) in VARIANT_BUILDERS
+            and self._text(value.child_by_field_name("function")) in VARIANT_BUILDERS | SHEET_BUILDERS
         ]
 
     def _is_style(self, arguments: Node) -> bool:
@@ -142,12 +145,15 @@ class Script:
             return self._element(node)
         if kind == "ternary_expression":
             return self._choice(node, children[0], children[1:])
+        if self._operator(node) in {"||", "??"} and self._is_lookup(children[0]):
+            return [piece for child in children for piece in self.looks(child)]
         if kind == "binary_expression" and self._operator(node) in {"&&", "||", "??"}:
             return self._choice(node, children[0], children[1:])
         if kind == "pair":
             return self._entry(*children[:2])
-        if kind == "subscript_expression" and self._is_look_name(children[0]):
-            return [Part("lookup", self._line(node), tuple(self.code(children[-1])), "a binding")]
+        if self._is_lookup(node):
+            table = [*logic(self.looks(children[0])), *hiding_entries(children[0], self._source, self._scope)]
+            return [Part("lookup", self._line(node), (*table, *self.code(children[-1])), "a binding")]
         if self._scope.chosen_styles and (name := self._text(node)) in self._scope.chosen_styles:
             return [Part(name, self._line(node), what="a binding")]
         if kind == "arrow_function":
@@ -172,6 +178,11 @@ class Script:
             groups = (group("branch", self._line(each), self.shown(each)) for each in branches)
             return [Part(self._operator(node) or "?", self._line(node), (*self.code(test), *groups), "a condition")]
         return [Part("binding", self._line(node), tuple(self.code(node)), "a binding")]
+
+    def _is_lookup(self, node: Node) -> bool:
+        """As in `sizes[size]`, where the table holds only styles."""
+        table = named(node)[0] if node.type == "subscript_expression" else None
+        return bool(table and (table.type == "object" or self._is_look_name(table)))
 
     def _is_sum(self, node: Node) -> bool:
         return node.type in {"binary_expression", "unary_expression"} and self._operator(node) in _ARITHMETIC
@@ -204,9 +215,8 @@ class Script:
         groups = (group("branch", self._line(one), pieces) for one, pieces in zip(branches, contents, strict=True))
         choice = Part(word, line, (*self.code(test), *groups), "a condition")
         classes = selected_classes(" ".join(map(self._text, branches)), line, self._scope, with_states=True)
-        if word in {"?", "&&"} and only_reads(test) and not classes and not any(map(logic, contents)):
-            self._scope.conditions.add(choice.key)
-        is_new = choice.key in self._scope.new_conditions and not classes
+        is_harmless = word in {"?", "&&"} and only_reads(test) and not classes and not any(map(logic, contents))
+        is_new = is_harmless and self._scope.is_new_condition(choice)
         return [piece for pieces in contents for piece in pieces] if is_new else [choice]
 
     def _entry(self, key: Node, value: Node) -> list[Piece]:
@@ -215,6 +225,10 @@ class Script:
         computed = self.looks(key) if key.type == "computed_property_name" else []
         if parts and (hiding := self._hiding(key, "class")):
             return [Part("entry", self._line(key), (*hiding, *logic(computed), *parts), HIDING)]
+        name = self._text(key).strip("'\"")
+        is_harmless = only_reads(value) and not computed and is_class_entry(key, self._source)
+        if parts and is_harmless and not selected_classes(name, 0, self._scope, with_states=True):
+            return [part for part in parts if not self._scope.is_new_condition(part)]
         return [*logic(computed), *parts]
 
     def _hiding(self, node: Node, property_name: str) -> list[Part]:
@@ -238,7 +252,7 @@ class Script:
                 return []
             case "binary_expression" if self._operator(node) == "+" and self._joins_text(node):
                 return children
-            case "call_expression" if self._text(children[0]) in CLASS_HELPERS | STYLE_HELPERS | self._scope.variants:
+            case "call_expression" if self._text(children[0]) in _LOOK_CALLS | self._scope.variants:
                 return named(children[-1])
             case "call_expression" if self._is_theme_method(children[0]):
                 return named(children[-1])
@@ -271,12 +285,12 @@ class Script:
         if kind == "template_string" and self._holds_markup(node):
             return [group("markup", line, self._scope.read_markup(self._scope, self._text(node)[1:-1].encode(), line))]
         callee = self._text(named(node)[0]) if kind == "call_expression" else ""
-        if _STYLED.fullmatch(callee) or callee in CLASS_HELPERS or _is_configured(node, callee):
+        if _STYLED.fullmatch(callee) or callee in CLASS_HELPERS | SHEET_BUILDERS or _is_configured(node, callee):
             styles = [part for child in named(named(node)[-1]) for part in logic(self.looks(child))]
             styles += selected_classes(self._text(node), line, self._scope) if callee in CLASS_HELPERS - {"css"} else []
             styles += hiding_entries(node, self._source, self._scope) if callee in VARIANT_BUILDERS else []
             return [Part("styled", line, (*self.code(named(node)[0]), *styles), "the logic of a style")]
-        if kind == "pair" and _CLASS_KEY.fullmatch(self._text(named(node)[0])):
+        if kind == "pair" and holds_looks(node, self._source):
             value = named(node)[-1]
             parts = [*logic(self.looks(value)), *selected_classes(self._text(value), line, self._scope)]
             return [

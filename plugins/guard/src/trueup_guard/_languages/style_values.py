@@ -22,7 +22,22 @@ _READING = {
 }
 _HOLDERS = {"return_statement", "arrow_function", "pair", "variable_declarator", "ternary_expression"}
 _SHADE = re.compile(r"(?:bg|text|border|fill|stroke)-[a-z]+-(?:[1-9]00|9?50)(?:/\d+)?")
+_CLASS_KEY = re.compile(r"(?:c|\w+C)lassName")
+_CLASS_JOINERS = {"clsx", "cn", "cx", "classNames", "classnames", "classMap"}
+_STYLING_VALUE = re.compile(
+    r"""(?:class(?:Name|:list)?|style|sx)=(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}|"[^"{]*+\{[^"]*+")"""
+    r"""|:(?:class|style)="([^"]*+)\""""
+)
+_LOOKUP = re.compile(r"\bconst (\w+)\s*=\s*(\w+)\[|\b(?:cn|clsx|classNames)\([^()]*?(\w+)\[")
 _TEXTS = {"string", "template_string"}
+
+
+def styling_names(source: str) -> frozenset[str]:
+    """The names in a file's class and style attributes, and the tables that those are taken from."""
+    values = " ".join("".join(value) for value in _STYLING_VALUE.findall(source))
+    names = set(re.findall(r"(?<![\w.-])\w+(?![\w-])", values))
+    tables = (table or joined for name, table, joined in _LOOKUP.findall(source) if joined or name in names)
+    return frozenset({*names, *tables})
 
 
 def property_of(node: Node, source: Source) -> str:
@@ -51,7 +66,21 @@ def holds_only_styles(value: Node) -> bool:
             return holds_only_styles(children[0])
         case "ternary_expression":
             return all(map(holds_only_styles, children[1:]))
-    return value.type in _TEXTS
+    return value.type in {*_TEXTS, "subscript_expression"}
+
+
+def holds_looks(pair: Node, source: Source) -> bool:
+    """Whether an entry of any object gives an element its classes or its inline style."""
+    key, value = source.text(named(pair)[0]), named(pair)[-1]
+    return bool(_CLASS_KEY.fullmatch(key)) or (key in {"style", "sx"} and value.type == "object")
+
+
+def is_class_entry(key: Node, source: Source) -> bool:
+    """Whether it names a class, as in `clsx({ wide: isWide })`, and no property of a style."""
+    node = key
+    while node.parent and node.type not in {"call_expression", "jsx_attribute"}:
+        node = node.parent
+    return source.text(node.child_by_field_name("function")) in _CLASS_JOINERS
 
 
 def is_class_list(string: Node, source: Source) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
+from trueup_guard._allowlists.web import STYLED_PART
 from trueup_guard._hiding import hiding_in, standing_hiding
 
 _STRING = r"""(?:"(?:#\{[^{}]*+\}|[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
@@ -12,12 +13,18 @@ _TOKEN = re.compile(rf"{_STRING}|[$@]?\w++(?:[?!](?!=))?|=>|->|[=!]==?|&&|\|\||\
 _DELIMITED = re.compile(
     r"(\{\{[-~]?|\{%-?|\{!!|<%=?-?|<\?=|<\?php\s+echo\b)(.*?)([-~]?\}\}|-?%[}>]|!!\}|;?\s*\?>)", re.S
 )
+_CLASS_ASSIGNMENT = re.compile(
+    r"(?:\{%-?\s*(?:set|assign)|@php|<%-?)\s+(\$?(?:\w*[cC]lasses|css_class))\s*=(?!=)([^;]*?);?\s*(?:-?%[}>]|@endphp)",
+    re.S,
+)
 _INTERPOLATION = re.compile(r"#\{([^{}]*)\}|\{\{(.*?)\}\}|(\{%.*?%\}|\{?\$\w[^\s}]*\}?|%\(?\w)", re.S)
-_STYLE_KEY = re.compile(r"""["']?(?:(?:\w+_)?class(?:es|_)?|(?:\w+_)?style|variant|size|colou?r)["']?""")
+_STYLE_KEY = re.compile(
+    rf"""["']?(?:(?:{STYLED_PART}_)?(?:class|style)|class_|(?:\w+_)?classes|variant|size|colou?r)["']?"""
+)
 _CLASS_HELPERS = {"class", "@class", "@style", "class_names", "token_list", "add_class", "add_error_class", "cn"}
 _CLASS_FILTERS = {"add_class", "addclass", "add_error_class", "add_label_class"}
 _TAKES_DATA = re.compile(
-    r"\w*(?:path|url|url_for|route|where|find(?:_by)?|filter|query|create|update|get|params|data|vals)|t|_|__|trans|new"
+    r"\w*(?:path|url|url_for|route|where|find(?:_by)?|filter|query|create|update|get|params|data|vals)|t|_|__|trans"
 )
 """Calls and keys whose `class` is a field of the app's, such as a ticket's."""
 _CLASSES = "\0"
@@ -48,7 +55,9 @@ _DECORATION = re.compile(
 _COMMENT = re.compile(r"(?:<%#(?!\s*locals:)|\{#\s|\{\{(?:--|!|-?\s*/\*))[^<{]*")
 """One that holds markup or a tag is none in another template language."""
 _STYLESHEET_TAG = re.compile(
-    rf"""<%=\s*stylesheet_link_tag\b{_LITERAL_ARGUMENTS}%>|@vite\(\s*["'][\w./-]+\.s?css["']\s*\)"""
+    rf"<%=\s*stylesheet_link_tag\b{_LITERAL_ARGUMENTS}%>"
+    r"""|\{\{\s*["'][\w./-]+["']\s*\|\s*asset_url\s*\|\s*stylesheet_tag\s*\}\}"""
+    r"""|@vite\(\s*["'][\w./-]+\.s?css["']\s*\)"""
 )
 
 
@@ -78,9 +87,11 @@ def reduced(tag: str, switches: set[str], *, gives_classes: bool) -> Reduced | N
     reader = _Reader(switches)
     if tag.startswith(("@class", "@style")):
         return Reduced(" ".join(reader.value(_TOKEN.findall(tag))), " ".join(reader.classes))
+    if assignment := _CLASS_ASSIGNMENT.fullmatch(tag):
+        return Reduced(" ".join([assignment[1], *reader.value(_tokens(assignment[2]))]), " ".join(reader.classes))
     if not (found := _DELIMITED.fullmatch(tag)):
         return None
-    tokens = _TOKEN.findall(found[2])
+    tokens = _tokens(found[2])
     is_output = found[1].rstrip("-") not in {"{%", "<%"}
     if is_output and gives_classes:
         kept = reader.value(tokens)
@@ -89,6 +100,12 @@ def reduced(tag: str, switches: set[str], *, gives_classes: bool) -> Reduced | N
     else:
         return None
     return Reduced(" ".join([found[1], *kept]) if kept else "", " ".join(reader.classes))
+
+
+def _tokens(code: str) -> list[str]:
+    """Ruby's `%w[a b]` and the filter `attr:"class:a"` come out as their plainer equals."""
+    code = re.sub(r"""%w\[([^\]"]*)\]""", r'["\1"]', code)
+    return _TOKEN.findall(re.sub(r"""\|\s*(?:append_)?attr:(["'])class:""", r"|add_class:\1", code))
 
 
 class _Reader:
