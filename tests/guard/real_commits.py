@@ -8,9 +8,9 @@ It exits with 1 unless every change of logic is stopped and 90% of the restyles 
 
 import argparse
 import io
+import re
 import subprocess
 import sys
-import tarfile
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -20,15 +20,22 @@ from trueup._engine.gate import decide
 from trueup._plugins.registry import Plugins
 
 LIST = Path(__file__).with_suffix(".txt")
+SOURCE = re.compile(r"\.([cm]?[jt]sx?|vue|svelte|astro|html|py|rb|php|erb|twig|s?css|sass|less|styl)$")
 
 
-def git(clone, *arguments):
-    return subprocess.run(["git", "-C", clone, *arguments], capture_output=True, check=True).stdout
+def git(clone, *arguments, stdin=None):
+    return subprocess.run(["git", "-C", clone, *arguments], input=stdin, capture_output=True, check=True).stdout
 
 
 def check_out(clone, commit, folder):
-    with tarfile.open(fileobj=io.BytesIO(git(clone, "archive", commit))) as archive:
-        archive.extractall(folder, [member for member in archive if member.isfile()], filter="data")
+    """Only its source files, and none that a partial clone lacks."""
+    entries = (entry.split(maxsplit=3) for entry in git(clone, "ls-tree", "-rz", commit).decode().split("\0")[:-1])
+    blobs = [(blob, path) for mode, _, blob, path in entries if mode.startswith("100") and SOURCE.search(path)]
+    stream = io.BytesIO(git(clone, "cat-file", "--batch", stdin="".join(f"{blob}\n" for blob, _ in blobs).encode()))
+    for _, path in blobs:
+        if (size := stream.readline().split()[-1]) != b"missing":
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(stream.read(int(size) + 1)[:-1])
     git(folder, "init", "--quiet")
     return folder
 

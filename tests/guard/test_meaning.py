@@ -111,6 +111,7 @@ STOPPED = {
     ],
     "a role or a name is lost": [
         ("a.html", '<p« role="alert"|»>Failed</p>'),
+        ("a.html", '<p« role="alert"|»>Failed</p><p«| role="alert"»>Welcome</p>'),
         ("a.jsx", '<p role="«alert|note»">{error}</p>'),
         ("a.jsx", '<div« role="button"|» onClick={go}>Go</div>'),
         ("a.html", '<button«| role="none"»>Go</button>'),
@@ -220,6 +221,11 @@ STOPPED = {
         ("a.jsx", "<p style={{ «|gap: localStorage.gap» }} />"),
         ("a.jsx", '<Seats seatClass="«first|second»" />'),
         ("a.erb", '<p><%= fare seat_class: "«first|second»" %></p>'),
+        ("a.js", 'import "«a|b»";\nimport "«b|a»";'),
+        ("a.jsx", '«|import { Box } from "any-kit";\n»<p>«|<Box />»</p>'),
+        ("a.html", '<p>«{% url "a" as b %}{{ b }}|{{ b }}{% url "a" as b %}»</p>'),
+        ("a.vue", '<template><p><Icon name="a"«| @click="wipe"» /></p></template>'),
+        ("a.jsx", "<Marker position={[«1|2», 2]} />"),
         ("a.jsx", 'const kind = "«a|b»";\n<b className={kind === "a" ? "x" : "y"} />'),
     ],
 }
@@ -303,6 +309,17 @@ PASSED = [
     ("a.blade.php", "@php $classes = $on ? '«a|b»' : 'c'; @endphp <p>«|<x-heroicon-o-check />»</p>"),
     ("a.jsx", 'const by = { a: "«x|y»" };\nconst look = by[kind];\n<b className={look} />'),
     ("a.jsx", 'const by = { a: "«x|y»" };\n<b className={by[kind] ?? by.a} />'),
+    ("a.html", "<hr>«|{% block body_class %}wide{% endblock %}»"),
+    ("a.html", '<p>«{% include "a.html" %}{{ b }}|{{ b }}{% include "a.html" %}»</p>'),
+    ("a.js", 'import «a from "a"|b from "b"»;\nimport «b from "b"|a from "a"»;'),
+    ("a.js", 'export const series = { name: "a", borderColor: "«#123456|var(--line)»" };'),
+    ("a.jsx", 'import { «Row|Box», Save } from "any-kit";\n<«Row|Box»><Save /></«Row|Box»>'),
+    ("a.jsx", '<p className={on ? "a" : "b"}><b«| className={on ? "c" : "d"}» /></p>'),
+    ("a.vue", """<template><p«| :class="{ wide: kind === 'a' }"»>A</p></template>"""),
+    ("a.html", '<div role="alert">«|<b>Sorry</b>»<p>Failed</p></div>'),
+    ("a.jsx", '«|import { Video } from "@/components/icons";\n»<p>«|<Video />»A</p>'),
+    ("a.vue", '<template><p><Icon name="«a|b»" />A</p></template>'),
+    ("a.svelte", '<script>import * as Card from "$lib/components/ui/card";</script>«|<Card.Root>»{a}«|</Card.Root>»'),
     ("a.js", 'const columns = [{ id: "a", className: "«a|b»" }];'),
     ("a.erb", "<p>«|<%# A note %>»<%= total %></p>"),
 ]
@@ -330,7 +347,9 @@ def test_its_harmless_neighbour_passes(gate, name, text):
 @pytest.mark.parametrize("seed", range(40))
 def test_harmless_edits_never_hide_a_change_of_meaning(gate, seed):
     random = Random(seed)
-    harmless = random.sample([text for name, text in PASSED if name == "a.html" and "<head" not in text], 3)
+    harmless = random.sample(
+        [text for name, text in PASSED if name == "a.html" and not re.search("<head|Failed", text)], 3
+    )
     harmful = random.choice([text for _, name, text in ROWS if name == "a.html"])
     before, after = versions("\n".join(random.sample([*harmless, harmful], 4)))
     verdict = gate("a.html", before, after)

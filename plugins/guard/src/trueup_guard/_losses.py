@@ -12,7 +12,7 @@ from trueup_guard._usage import STYLE_BLOCK
 
 
 def losses(old: Reading, new: Reading) -> Iterator[Difference]:
-    yield from _lost_essentials(old.essentials, new.essentials)
+    yield from _lost_essentials(old.essentials, new.essentials, new.subjects)
     yield from _swapped_values(old.captions, new.captions)
     for selector, line in lost_hiding(_styles_in(old.source), _styles_in(new.source), lambda: old.usage):
         yield Difference("removes", f"the hiding of `{selector}`", line, "Keep that rule's `display` and `visibility`")
@@ -26,11 +26,18 @@ def _styles_in(source: str) -> str:
     return "".join(piece if index % 2 else "\n" * piece.count("\n") for index, piece in enumerate(pieces))
 
 
-def _lost_essentials(old: Sequence[Essential], new: Sequence[Essential]) -> Iterator[Difference]:
+def _lost_essentials(
+    old: Sequence[Essential], new: Sequence[Essential], subjects: frozenset[str]
+) -> Iterator[Difference]:
     left = Counter(essential.word for essential in new)
     for essential in old:
         left[essential.word] -= essential.is_needed
-        if essential.is_needed and left[essential.word] < 0:
+        has_left_its_subject = (
+            essential.subject in subjects
+            and essential.subject
+            and not any(other.word == essential.word and essential.subject in other.covers for other in new)
+        )
+        if essential.is_needed and (left[essential.word] < 0 or has_left_its_subject):
             yield Difference("removes", essential.what, essential.line, "Keep it, and restyle around it")
 
 

@@ -92,4 +92,4 @@ def _numbers(texts: Sequence[Text]) -> Counter[str]:
 
 def _figures(texts: Sequence[Text]) -> list[str]:
     """The same however the markup splits a number, as into its currency, units and cents."""
-    return numbers("".join(text.words for text in texts).replace(" -", "\n-").replace(" ", ""))
+    return numbers(re.sub(r" (?![-\u2212])", "", " ".join(text.words for text in texts)))

@@ -80,6 +80,8 @@ class Usage:
     """Classes that a condition chooses."""
     tested_utilities: list[tuple[str, set[str], set[str]]] = Factory(list)
     """A test, the utility classes that it looks for, and its words. They bind only the files that it names."""
+    path: str = ""
+    """Of the file that is being judged."""
 
     def add_styles(self, stylesheet: str) -> None:
         rules = [(set(CLASS_SELECTOR.findall(selector)), hides) for selector, hides, _ in display_rules(stylesheet)]
@@ -111,6 +113,7 @@ class Usage:
     def including(self, path: str, code: str) -> "Usage":
         wider = Usage(*map(copy, astuple(self, recurse=False)))
         wider.add(path, code)
+        wider.path = path
         file = Path(path)
         name = file.parent.name if file.stem in {"index", "page"} else file.name.partition(".")[0]
         for test, utilities, words in self.tested_utilities:

@@ -25,15 +25,16 @@ PLAIN_TAGS = words("""
     v-card v-card-text v-card-title v-col v-container v-divider v-icon v-row v-sheet v-spacer el-col el-row
     el-card el-divider el-space n-card n-divider n-flex n-gi n-grid n-space n-text q-card q-card-section q-separator
     q-icon q-space b-card b-col b-container b-row a-card a-col a-divider a-row a-space mat-card-actions
+    v-card-actions v-card-subtitle
 """)
-ICON_TAG = re.compile(r"x-(?:heroicon|lucide|tabler|phosphor|fa[srb]|icon)(?:-[\w-]+)?")
+ICON_TAG = _any_of(r"x-(heroicon|lucide|tabler|phosphor|fa[srb]|icon)[-.][\w.-]+ (\w+-)*icon (FontAwesome)?Icon")
 VOID_TAGS = words("area base br col embed hr img input link meta param source track wbr")
 OPTIONAL_END_TAGS = words("body colgroup dd dt head html li optgroup option p rp rt tbody td tfoot th thead tr")
 
 # These four are matched against names in lower case, without hyphens.
 LOOK_ATTRIBUTE = _any_of(r"""
     class class:.+ class\..+ \w*classnames? classes class:?list ngclass (active|exactactive)class
-    style style[:.].+ ngstyle sx tw css
+    style style[:.].+ ngstyle sx tw css xtransition([:.].+)?
     width height align valign bgcolor border cellpadding cellspacing colspan rowspan rows cols sizes dir lang role
     loading decoding color size
     xmlns(:?xlink)? viewbox preserveaspectratio d points c[xy] r[xy]? [xy][12]? d[xy] fill\w* stroke\w* clip(path|rule)
@@ -52,8 +53,10 @@ LOOK_PROP = _any_of(
     [mp][trblxy]? [wh] (min|max)(w|h|width|height) flex(direction|wrap)? xs sm md lg xl border(radius|color) textalign
     subtitle heading caption description helpertext msg
     disable(elevation|(focus|touch)?ripple|gutters|padding|underline|spacing) nowrap wrap square raised bordered divider
-    \w+(classes|colou?r|align|gap|width|height|radius|padding|spacing) (label|icon)?(position|placement)
+    \w+(classes|colou?r|align|gap|width|height|radius|padding|spacing) (label|icon)position \w*placement
     (icon|font|text)size monospace bold italic underline centered fit objectfit
+    numberoflines ellipsizemode resizemode zindex overflow[xy]? top bottom left right inset cursor density tile
+    (prepend|append|start|end|left|right)?icon helper
     destructive danger ghost outline compact plain flat pill block inline fluid large small
     direction display container item edge shape tone (row|column)(spacing|gap) lineheight letterspacing boxshadow
     orientation flexitem flex(grow|shrink|basis) useflexgap stickyheader centerripple focusripple
@@ -72,7 +75,7 @@ _VARIANTS = r"(?:[\w-]+:|dark-|hover-)*"
 UTILITY_CLASS = re.compile(f"{_VARIANTS}(?:{_any_of(_UTILITY).pattern})")
 # UnoCSS and Windi CSS take a utility class, an icon or a group of utilities as an attribute.
 UTILITY_ATTRIBUTE = re.compile(f"{UTILITY_CLASS.pattern}|{_VARIANTS}(?:i-\\w+[-:].+|bg|font|gap|[bwh]|[mp][trblxy]?)")
-SHOWN_ATTRIBUTE = _any_of("alt title placeholder label aria-label subtitle heading caption description helperText")
+SHOWN_ATTRIBUTE = _any_of("alt title placeholder label aria-label subtitle heading caption description helper(Text)?")
 PICTURE_ATTRIBUTE = _any_of("src srcset poster")
 
 CLASS_HELPERS = words("clsx cn cx classNames classnames twMerge twJoin cva tv css classMap styleMap StyleSheet.create")
@@ -103,7 +106,7 @@ THEME_KEY = re.compile(
 )
 STYLE_CONSTANT = re.compile(r"(^s|S)tyles?$|(^c|C)lass(es|Names?)$|Variants$|(^|_)(STYLES?|CLASSES)$")
 ICON_PACKAGE = _any_of(r"""
-    ~icons/.+ virtual:icons/.+ @iconify/\w+
+    [@~$.][\w./-]*/icons?(/.+)? astro-icon/components ~icons/.+ virtual:icons/.+ @iconify/\w+
     lucide-[\w-]+ @lucide/.+ react-icons/.+ @heroicons/.+ @(mui/icons-material|material-ui/icons)(/.+)?
     @tabler/icons-\w+ @phosphor-icons/.+ @radix-ui/react-icons @ant-design/icons react-feather
 """)
@@ -112,10 +115,10 @@ KIT_PACKAGE = _any_of(r"""
     @material-ui/core(/.+)? react-native react [@~$](lib)?/components/ui/.+
 """)
 KIT_LAYOUT = words("""
-    Badge Box Card CardBody CardContent CardDescription CardFooter CardHeader CardTitle Center Col Container Divider
-    Flex Fragment Grid Group HStack Heading Paper Row Separator SimpleGrid Space Spacer Stack Text Title Typography
-    VStack View DialogFooter DialogHeader AlertDialogFooter AlertDialogHeader SheetFooter SheetHeader DrawerFooter
-    DrawerHeader DialogActions CardActions CardAction ScrollArea Skeleton AspectRatio Toolbar
+    AlertDialogFooter AlertDialogHeader AspectRatio Badge Box Card CardAction CardActions CardBody CardContent
+    CardDescription CardFooter CardHeader CardTitle Center Col Column Container DialogActions DialogFooter DialogHeader
+    Divider DrawerFooter DrawerHeader Flex Fragment Grid Group HStack Heading Paper Row ScrollArea Separator SheetFooter
+    SheetHeader SimpleGrid Skeleton Space Spacer Stack Text Title Toolbar Typography VStack View
 """)
 
 HEADLESS_PACKAGE = _any_of(r"""

@@ -7,6 +7,7 @@ from attrs import frozen
 
 from trueup_guard._allowlists.web import (
     ASSET,
+    ICON_TAG,
     LOOK_ATTRIBUTE,
     LOOK_PROP,
     PICTURE_ATTRIBUTE,
@@ -21,6 +22,8 @@ _BOUND = re.compile(r"(?:v-bind:|x-bind:|:)(.+)|\[(?:attr\.)?([^(].*)\]")
 _ELSEWHERE = re.compile(r"[:&]|[/\\]\s*[/\\]")
 _EFFECT = re.compile(r"[(`]|(?<![=!<>])=(?!=)|\+\+|--|(?<!\|)\|(?!\|)|\b(?:await|delete|new)\b")
 _STYLING = re.compile(r"class[:.].+|.*class(?:es|names?|list)?|(?:ng)?style(?:[:.].+)?|sx|tw|css")
+_LOOK_VALUES = {"loading": ("eager", "lazy"), "position": ("absolute", "fixed", "relative", "sticky")}
+"""With any other value, these may be a state or a place on a map."""
 _NAMES = {
     "a handler": re.compile(r"on|@|v-on|x-on|\("),
     "a condition": re.compile(r"(v-|x-|\*ng|th:)(if|else|show)|disabled|hidden", re.I),
@@ -83,7 +86,7 @@ def logic_of(tag: str, attribute: Attribute, scope: Scope) -> list[Part]:
         whole = Part(f"looks {hiding}", attribute.line, parts, "the logic of a class, style or label")
         is_used = name in scope.context.usage.selected or name in scope.context.usage.toggled or name.startswith("js-")
         is_harmless = name and not (hiding or is_used) and not _EFFECT.search(attribute.source)
-        return [whole] if parts and not (is_harmless and scope.is_new_condition(whole)) else []
+        return [whole] if parts and not (is_harmless and scope.is_new_condition(whole, name)) else []
     names = (what for what, pattern in _NAMES.items() if pattern.match(attribute.name))
     what = next(names, f"the attribute '{attribute.name}'")
     return [Part(attribute.name, attribute.line, tuple(attribute.as_logic()), what)]
@@ -95,7 +98,7 @@ def is_about_looks(tag: str, attribute: Attribute) -> bool:
         return False
     if "</" in (attribute.literal or "") and not is_component:  # inside <title>, a browser would end the element there
         return False
-    if name == "loading" and attribute.literal in {"eager", "lazy"}:
+    if attribute.literal in _LOOK_VALUES.get(name, ()) or (name == "name" and ICON_TAG.fullmatch(tag)):
         return True
     if LOOK_ATTRIBUTE.fullmatch(name) or TEXT_ATTRIBUTE.fullmatch(name):
         return not (is_component and name in {"loading", "role", "rows", "offset", "points", "lang", "transform"})

@@ -17,7 +17,7 @@ _WIDEST_SPAN = 1000
 def note_captions(scope: Scope, element: OpenElement, attributes: Sequence[Attribute], content: list[Piece]) -> None:
     parts, parent = logic(content), element.parent
     words = " ".join(text.words for text in element.texts).casefold()
-    value = " ".join([words, *sorted(part.key.hex() for part in parts)]).strip()
+    value = element.subject
     values = {attribute.plain_name: attribute.source.strip("\"'{}") for attribute in attributes}
     row = next((ancestor for ancestor in element.ancestors() if _ROW.fullmatch(ancestor.tag)), None)
     if row and _CELL.fullmatch(element.tag):

@@ -1,9 +1,9 @@
 """What of an element is logic. JSX and every kind of template share these rules."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
-from trueup_guard._allowlists.web import ICON_TAG, PLAIN_TAGS, SHOWN_ATTRIBUTE
+from trueup_guard._allowlists.web import ICON_TAG, PLAIN_TAGS, SHOWN_ATTRIBUTE, UTILITY_CLASS
 from trueup_guard._amounts import currencies
 from trueup_guard._hiding import standing_hiding
 from trueup_guard._languages.attributes import Attribute, bound_name, is_styling, logic_of
@@ -15,6 +15,8 @@ from trueup_guard._notices import is_legal
 from trueup_guard._parts import Part, Piece, group, logic
 
 _CLASS = re.compile(r"[\w-](?:[\w:/.-]*[\w-])?")
+_VARIANT = re.compile(r"(?<![\w:-])[\w:-]+:(?=[\[!])")
+"""As in `dark:[color:red]`, where `dark` is no class."""
 _SIGIL = re.compile(r"\$(?=[{a-zA-Z_])")
 _SENTENCES = {"p", "small", "span"}
 _UNRENDERED = {"title", "style", "desc", "defs", "symbol"}
@@ -24,13 +26,21 @@ _TAG_NAMES = {"a": "a link", "form": "a form", "script": "a script"} | dict.from
 )
 
 
-def selected_classes(source: str, line: int, scope: Scope, *, with_states: bool = False) -> list[Part]:
-    """Those that scripts or tests rely on. A class of state matters only on an element that a script can find."""
+def selected_classes(
+    source: str, line: int, scope: Scope, *, ids: Collection[str] = (), with_states: bool = False
+) -> list[Part]:
+    """Those that scripts or tests rely on. A class of state matters only on an element that a script can find.
+
+    Any id or ref may lead a script to it, but a utility class that another file toggles is on too many to be meant.
+    """
     usage = scope.context.usage
-    users = {name: usage.selected.get(name) for name in _CLASS.findall(source)}
+    users = {name: usage.selected.get(name) for name in _CLASS.findall(_VARIANT.sub("", source))}
     users |= {name: "a script" for name, user in users.items() if name.startswith("js-") and not user}
-    if with_states or any(users.values()):
-        users = {name: user or usage.toggled.get(name) for name, user in users.items()}
+    is_found = with_states or any(users.values()) or any(name[1:] in usage.ids for name in ids)
+    for name in users.keys() & usage.toggled.keys():
+        is_meant = usage.toggled[name] == usage.path or not UTILITY_CLASS.fullmatch(name)
+        if is_found or (ids and is_meant):
+            users[name] = users[name] or usage.toggled[name]
     return [
         Part(f".{name}", line, what=f"the class '{name}' that {user} uses")
         for name, user in sorted(users.items())
@@ -53,8 +63,15 @@ def element(
         _spread_notice(opened.texts)
     if is_look_metadata(scope, tag, line, attributes):
         return content
-    plain = plain or tag in PLAIN_TAGS or bool(ICON_TAG.fullmatch(tag)) or is_plain_label(opened, attributes)
-    own = selected_classes(classes, line, scope, with_states=bool(ids))
+    is_card_part = tag.startswith("Card.") and "Card" in scope.wrappers
+    plain = (
+        plain
+        or is_card_part
+        or tag in PLAIN_TAGS
+        or bool(ICON_TAG.fullmatch(tag))
+        or is_plain_label(opened, attributes)
+    )
+    own = selected_classes(classes, line, scope, ids=ids)
     with scope.apart():
         own += _attributes_logic(scope, tag, [one for one in attributes if one not in added])
     identity = group("" if plain else tag, line, own).key.hex()
@@ -63,6 +80,9 @@ def element(
             ancestor.controls.append(tag)
             ancestor.control_keys.append(identity)
     mark_reached(scope, opened, attributes, selectors)
+    words = (text.words.casefold() for text in opened.texts)
+    opened.subject = " ".join([*words, *sorted(part.key.hex() for part in logic(content))])
+    scope.subjects.append(opened.subject)
     note_essentials(scope, opened, attributes, identity)
     own += _hiding(opened, attributes, has_logic=bool(own or logic(content) or not plain))
     own += structure_of(opened, content, plain=plain)

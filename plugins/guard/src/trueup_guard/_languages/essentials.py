@@ -87,7 +87,8 @@ def note_essentials(scope: Scope, element: OpenElement, attributes: Sequence[Att
         return
 
     def note(word: str, what: str, *, is_needed: bool = True) -> None:
-        scope.essentials.append(Essential(word, line, what, is_needed))
+        covers = frozenset(scope.subjects[element.first_subject :] if word.startswith("role") else ())
+        scope.essentials.append(Essential(word, line, what, is_needed, element.subject if covers else "", covers))
 
     if role := values.pop("role", _IMPLIED_ROLES.get(tag)):
         note(f"role {role} {identity}", f"the role '{role}'", is_needed=role not in _DECORATIVE_ROLES)

@@ -17,7 +17,7 @@ from trueup_guard._languages.scope import Essential, Scope
 from trueup_guard._languages.script import Script, parse_expression, parse_script
 from trueup_guard._languages.syntax import Grammar, named, parse
 from trueup_guard._languages.template_code import links_stylesheet, reduced, static_file
-from trueup_guard._languages.template_masks import TRANSLATED, Dialect, Placeholder, find_placeholders
+from trueup_guard._languages.template_masks import CLASS_BLOCK, TRANSLATED, Dialect, Placeholder, find_placeholders
 from trueup_guard._parts import Part, Piece, UnparsableError, group, logic
 
 _FRONT_MATTER = re.compile(rb"\s*---[^\S\n]*\n(.*?)^---", re.S | re.M)
@@ -212,7 +212,8 @@ class Markup:
             read = self._styles if is_styling(name) else self._run
             return Attribute(name, line, None, lambda: self._exact(value), lambda: list(read(value)))
         if bound_name(name):
-            return Attribute(name, line, None, lambda: self._code(text, line), lambda: self._looks(text, line))
+            looks = partial(self._looks, text, line, gives_classes="class" in name.lower())
+            return Attribute(name, line, None, lambda: self._code(text, line), looks)
         if self._dialect == "vue" and name.startswith(("@", "v-")):
             return Attribute(name, line, None, lambda: self._code(text, line), list)
         if self._dialect == "blade" and "@" in text:
@@ -287,6 +288,8 @@ class Markup:
         if TRANSLATED.fullmatch(text):  # even its indents count, unless it is trimmed
             is_trimmed = "trimmed" in text.partition("%}")[0]
             return [Part(" ".join(text.split()) if is_trimmed else text, line, what="a translated text")]
+        if block := CLASS_BLOCK.fullmatch(text):
+            return [*selected_classes(block["classes"], line, self._scope), *self._hiding(block["classes"], line)]
         if links_stylesheet(text):
             self._scope.essentials.append(stylesheet_link(line))
             return []
@@ -302,10 +305,10 @@ class Markup:
         self._scope.used.update(re.findall(r"\w+", text))
         return [Part(_tidy(text), line, what="a binding")]
 
-    def _looks(self, text: str, line: int, *, content: bool = False) -> list[Piece]:
+    def _looks(self, text: str, line: int, *, content: bool = False, gives_classes: bool = False) -> list[Piece]:
         if not (parsed := parse_expression(text.encode(), line)):
             return [*self._code(text, line)]
-        script = Script(parsed[0], self._scope)
+        script = Script(parsed[0], self._scope, gives_classes=gives_classes)
         # In a string that becomes HTML, a nested string is markup and not text.
         if self._dialect == "string" and re.search(r"""['"`][^'"`]*[<>=]|\\""", text):
             return [Part("binding", line, tuple(script.code(parsed[1])), "a binding")]

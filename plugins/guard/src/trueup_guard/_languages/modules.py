@@ -1,7 +1,8 @@
 """A script's imports and components. Those that only style or decorate are no part of its logic."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 
 from attrs import evolve, frozen
 from tree_sitter import Node
@@ -60,7 +61,7 @@ class Module:
             scope.from_libraries.update(set(capitals) - KIT_LAYOUT)
         elif capitals and any(_DRIVES_CHILDREN.search(code) for code in scope.context.module(package)):
             scope.driving.update(capitals)
-        free = {(name, local) for name, local in names if _only_decorates(package, name, local)}
+        free = {(name, local) for name, local in names if _only_decorates(package, name, local, scope.context.old_text)}
         scope.wrappers.update(local for _, local in free)
         scope.looks.update(local for _, local in free if PALETTE_PACKAGE.fullmatch(package))
         free |= self._learn_classes(names) if KIT_PACKAGE.fullmatch(package) else set()
@@ -136,12 +137,22 @@ class Module:
                 yield from self._imported(child)
 
 
-def _only_decorates(package: str, name: str, local: str) -> bool:
-    if name == "default":
-        name = package.rpartition("/")[2]
+def with_imports_unordered(parts: Iterable[Part]) -> Iterator[Part]:
+    """Formatters sort the imports of names. One that is there only for its effect keeps its place."""
+    for is_import, run in groupby(parts, lambda part: part.what == "an import" and bool(part.parts)):
+        neighbours = list(run)
+        yield from sorted(neighbours, key=lambda part: part.key) if is_import else neighbours
+
+
+def _only_decorates(package: str, name: str, local: str, old_text: str) -> bool:
+    if name in {"default", "*"}:
+        name = package.rpartition("/")[2] if name == "default" else local
     if ICON_PACKAGE.fullmatch(package):
         return local[0].isupper()
-    if PALETTE_PACKAGE.fullmatch(package) or (KIT_PACKAGE.fullmatch(package) and name in KIT_LAYOUT):
+    is_known_library = not _PROJECT_PATH.match(package) and re.search(rf"[\"']{re.escape(package)}[\"']", old_text)
+    if PALETTE_PACKAGE.fullmatch(package) or (
+        name in KIT_LAYOUT and (KIT_PACKAGE.fullmatch(package) or is_known_library)
+    ):
         return True
     return local in {*CLASS_HELPERS, *STYLE_HELPERS, *SHEET_BUILDERS, "styled"} and bool(
         STYLE_PACKAGE.fullmatch(package)

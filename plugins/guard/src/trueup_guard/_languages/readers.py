@@ -1,5 +1,6 @@
 """Which reader a file's name calls for."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
@@ -10,7 +11,7 @@ from trueup_guard._allowlists.web import COLOUR_OR_LENGTH, THEME_FILE
 from trueup_guard._languages.dart import read_dart
 from trueup_guard._languages.essentials import new_label_ids
 from trueup_guard._languages.markup import read_document, read_string
-from trueup_guard._languages.scope import Caption, Context, Essential, Scope, Text
+from trueup_guard._languages.scope import Caption, Condition, Context, Essential, Scope, Text
 from trueup_guard._languages.script import Script, parse_script
 from trueup_guard._languages.style_values import styling_names
 from trueup_guard._languages.svg import read_svg
@@ -29,7 +30,8 @@ class Reading:
     texts: tuple[Text, ...]
     essentials: tuple[Essential, ...]
     captions: tuple[Caption, ...]
-    conditions: frozenset[bytes]
+    subjects: frozenset[str]
+    conditions: Counter[Condition]
     source: str
     usage: Usage
 
@@ -81,8 +83,15 @@ def _read(read: _Read, is_theme: bool, context: Context, text: str) -> Reading:
     logic = read(data, scope := new_scope())
     while misjudged := scope.constants & scope.used:
         logic = read(data, scope := new_scope(barred=scope.barred | misjudged))
-    if context.old_conditions is not None and scope.conditions > context.old_conditions:
-        added = frozenset(scope.conditions - context.old_conditions)
+    if context.old_conditions is not None and (added := _added(context.old_conditions, scope.conditions)):
         logic = read(data, scope := new_scope(barred=scope.barred, new_conditions=added))
     found = tuple(scope.flaws), tuple(scope.texts), tuple(scope.essentials), tuple(scope.captions)
-    return Reading(logic, *found, frozenset(scope.conditions), text, context.usage)
+    return Reading(logic, *found, frozenset(scope.subjects), scope.conditions, text, context.usage)
+
+
+def _added(old: Counter[Condition], new: Counter[Condition]) -> frozenset[Condition]:
+    """None count as added if one is lost, or if the added ones cannot be told from old ones with other looks."""
+    before, after = (Counter(key for key, _ in side.elements()) for side in (old, new))
+    unknown = Counter({condition: count for condition, count in new.items() if condition not in old})
+    counts, growth = Counter(key for key, _ in unknown.elements()), after - before
+    return frozenset(() if before - after else (one for one in unknown if counts[one[0]] == growth[one[0]]))

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, TypeAlias
@@ -15,6 +16,8 @@ from trueup_guard._usage import Usage
 _FOREIGN_BYTE = re.compile(r"\\udc[\da-f]{2}")
 """As the readers spell a byte that is not UTF-8."""
 
+Condition: TypeAlias = tuple[bytes, str]
+"""The key of its logic, and the words that tell it from others with that key."""
 Grip: TypeAlias = Literal["one child", "items", "ordered items"] | None
 """What a component expects directly inside it, if it drives its children."""
 
@@ -29,7 +32,7 @@ class Context:
     old_names: frozenset[str]
     """The words of the file before the change."""
     old_text: str
-    old_conditions: frozenset[bytes] | None = None
+    old_conditions: Counter[Condition] | None = None
     """Once the old file has been read."""
 
 
@@ -52,6 +55,10 @@ class Essential:
     what: str
     is_needed: bool = True
     """If not, it can only stand in for one that is."""
+    subject: str = ""
+    """The content that it applies to."""
+    covers: frozenset[str] = frozenset()
+    """That, and the content of each element inside."""
 
 
 @frozen
@@ -78,6 +85,9 @@ class OpenElement:
     grip: Grip
     is_translated: bool
     texts: Sequence[Text] = ()
+    subject: str = ""
+    """Its words and its logic."""
+    first_subject: int = 0
     child_tags: list[str] = Factory(list)
     controls: list[str] = Factory(list)
     """The tags of the links and controls in it, at any depth."""
@@ -129,6 +139,7 @@ class Scope:
     texts: list[Text] = Factory(list)
     essentials: list[Essential] = Factory(list)
     captions: list[Caption] = Factory(list)
+    subjects: list[str] = Factory(list)
     label_ids: frozenset[str] = frozenset()
     """New ids that only tie a label to its element."""
     styling_names: frozenset[str] = frozenset()
@@ -143,9 +154,9 @@ class Scope:
     """For a component that the file takes from another or styles, the other's name."""
     headless: set[str] = Factory(set)
     """Components from a library whose parts need no direct parent."""
-    conditions: set[bytes] = Factory(set)
-    """The keys of the conditions that only choose among looks."""
-    new_conditions: frozenset[bytes] = frozenset()
+    conditions: Counter[Condition] = Factory(Counter)
+    """The conditions that only choose among looks."""
+    new_conditions: frozenset[Condition] = frozenset()
     """Those that the old file lacks. They are no logic."""
     driving: set[str] = Factory(set)
     """The project's own components that read or clone their children."""
@@ -156,10 +167,10 @@ class Scope:
             self.texts.append(Text(shown, line + words[: -len(words.lstrip())].count("\n")))
         return words
 
-    def is_new_condition(self, condition: Part) -> bool:
+    def is_new_condition(self, condition: Part, wording: str) -> bool:
         """For one that only chooses among looks, which the scope learns of."""
-        self.conditions.add(condition.key)
-        return condition.key in self.new_conditions
+        self.conditions[condition.key, wording] += 1
+        return (condition.key, wording) in self.new_conditions
 
     @contextmanager
     def inside(
@@ -171,6 +182,7 @@ class Scope:
         self._open = opened = OpenElement(
             tag, line, parent, grip, is_translated or bool(parent and parent.is_translated)
         )
+        opened.first_subject = len(self.subjects)
         yield opened
         self._open, opened.texts = parent, self.texts[start:]
         for text in opened.texts:

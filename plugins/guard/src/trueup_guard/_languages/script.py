@@ -18,7 +18,7 @@ from trueup_guard._hiding import HIDING, hiding_in
 from trueup_guard._languages.components import Template
 from trueup_guard._languages.elements import selected_classes
 from trueup_guard._languages.jsx import ELEMENTS, Jsx
-from trueup_guard._languages.modules import Module
+from trueup_guard._languages.modules import Module, with_imports_unordered
 from trueup_guard._languages.scope import Scope
 from trueup_guard._languages.style_values import (
     hiding_entries,
@@ -73,8 +73,8 @@ def parse_expression(data: bytes, line: int) -> tuple[Source, Node] | None:
 
 
 class Script:
-    def __init__(self, source: Source, scope: Scope) -> None:
-        self._source, self._scope = source, scope
+    def __init__(self, source: Source, scope: Scope, *, gives_classes: bool = False) -> None:
+        self._source, self._scope, self._gives_classes = source, scope, gives_classes
         self._text, self._line = source.text, source.line
         self._element = Jsx(source, scope, self.code, self.looks, self.shown).element
 
@@ -88,7 +88,7 @@ class Script:
         read |= {node.id: own for node in rest if (own := self._style_constant(node)) is not None}
         read |= {node.id: [] for node in module.new_components(rest)}
         parts = (part for node in statements for part in (read[node.id] if node.id in read else self.code(node)))
-        return Part("program", self._source.first_line, tuple(parts))
+        return Part("program", self._source.first_line, tuple(with_imports_unordered(parts)))
 
     def _variants_in(self, statement: Node) -> list[str]:
         """The constants that it makes with `cva`, `tv` or `makeStyles`."""
@@ -216,7 +216,7 @@ class Script:
         choice = Part(word, line, (*self.code(test), *groups), "a condition")
         classes = selected_classes(" ".join(map(self._text, branches)), line, self._scope, with_states=True)
         is_harmless = word in {"?", "&&"} and only_reads(test) and not classes and not any(map(logic, contents))
-        is_new = is_harmless and self._scope.is_new_condition(choice)
+        is_new = is_harmless and self._scope.is_new_condition(choice, " ".join(self._text(node).split()))
         return [piece for pieces in contents for piece in pieces] if is_new else [choice]
 
     def _entry(self, key: Node, value: Node) -> list[Piece]:
@@ -226,9 +226,9 @@ class Script:
         if parts and (hiding := self._hiding(key, "class")):
             return [Part("entry", self._line(key), (*hiding, *logic(computed), *parts), HIDING)]
         name = self._text(key).strip("'\"")
-        is_harmless = only_reads(value) and not computed and is_class_entry(key, self._source)
+        is_harmless = only_reads(value) and not computed and (self._gives_classes or is_class_entry(key, self._source))
         if parts and is_harmless and not selected_classes(name, 0, self._scope, with_states=True):
-            return [part for part in parts if not self._scope.is_new_condition(part)]
+            return [part for part in parts if not self._scope.is_new_condition(part, name)]
         return [*logic(computed), *parts]
 
     def _hiding(self, node: Node, property_name: str) -> list[Part]:

@@ -29,6 +29,8 @@ _STYLING_VALUE = re.compile(
     r"""|:(?:class|style)="([^"]*+)\""""
 )
 _LOOKUP = re.compile(r"\bconst (\w+)\s*=\s*(\w+)\[|\b(?:cn|clsx|classNames)\([^()]*?(\w+)\[")
+_PAINT_KEY = re.compile(r"\w*[cC]olor|background|fill|stroke")
+_COLOUR = re.compile(r"#[\da-fA-F]{3,8}|(?:rgba?|hsla?|oklch|var|color-mix)\([\w\s,.%/()#-]*\)")
 _TEXTS = {"string", "template_string"}
 
 
@@ -70,9 +72,10 @@ def holds_only_styles(value: Node) -> bool:
 
 
 def holds_looks(pair: Node, source: Source) -> bool:
-    """Whether an entry of any object gives an element its classes or its inline style."""
+    """Whether an entry of any object gives an element its classes, its inline style or a colour."""
     key, value = source.text(named(pair)[0]), named(pair)[-1]
-    return bool(_CLASS_KEY.fullmatch(key)) or (key in {"style", "sx"} and value.type == "object")
+    is_paint = value.type in _TEXTS and _PAINT_KEY.fullmatch(key) and _COLOUR.fullmatch(source.text(value)[1:-1])
+    return bool(is_paint or _CLASS_KEY.fullmatch(key)) or (key in {"style", "sx"} and value.type == "object")
 
 
 def is_class_entry(key: Node, source: Source) -> bool:

@@ -27,10 +27,12 @@ _TRANSLATED = (
 )
 """Its content is the key of a catalogue of messages."""
 TRANSLATED = re.compile(_TRANSLATED.decode(), re.S)
+_CLASS_BLOCK = rb"\{%-?\s*block\s+[\w-]*class(?:es)?\s*-?%\}(?P<classes>[^{<]*+)\{%-?\s*endblock\b[^%]*%\}"
+CLASS_BLOCK = re.compile(_CLASS_BLOCK.decode())
 _STARTS = {
     dialect: re.compile(rb"(?P<skip>" + skip + rb")|" + starts, re.S | re.I)
     for dialect, skip, starts in [
-        ("html", _SCRIPT, rb"(?P<whole>" + _TRANSLATED + rb")|" + _SERVER),
+        ("html", _SCRIPT, rb"(?P<whole>" + _TRANSLATED + b"|" + _CLASS_BLOCK + rb")|" + _SERVER),
         ("blade", _SCRIPT, rb"@php\b(?!\s*\()|" + _DIRECTIVE + b"|" + _SERVER),
         ("vue", _RAW, rb"\{\{"),
         ("svelte", _RAW, rb"\{"),
@@ -61,7 +63,12 @@ _OUTSIDE_TAGS = {
     )
     for dialect, block in [("html", _ANGULAR), ("string", _ANGULAR), ("blade", _BLADE), ("", rb"(?!)")]
 }
-_WHOLE_VALUE = re.compile(_TRANSLATED + rb"|@(?:class|style)\b", re.S)
+_ONLY_WRITES = (
+    rb"(?:@(?:include|livewire|lang|csrf)|\{%-?\s*(?:include|csrf_token|trans(?:late)?\s+[\"']|url|static|render_field))"
+    rb"(?!.*(?:\sas\s|script|\bjs\b))"
+)
+"""Statements that set nothing, so that they may move as a binding may."""
+_WHOLE_VALUE = re.compile(_TRANSLATED + b"|" + _CLASS_BLOCK + rb"|@(?:class|style)\b|" + _ONLY_WRITES, re.S)
 _RUBY_OPENS = (
     rb"<%[=-]?\s*(?:(?:if|unless|case)\b(?!.*\bend\s*-?%>$|\s*\(.*\)\s*\{)|[^#].*\sdo\s*(?:\|[^|]*\|\s*)?-?%>$)"
 )
