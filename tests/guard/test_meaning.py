@@ -159,6 +159,7 @@ STOPPED = {
         ("a.jsx", HEAD + "{rows.map((row) => <tr><td>{row.«a|b»}</td><td>{row.«b|a»}</td></tr>)}</table>"),
         ("a.jsx", "<TableRow><TableCell>{«a|b»}</TableCell><TableCell>{«b|a»}</TableCell></TableRow>"),
         ("a.jsx", "<table><tr><th>«A|B»</th><th>«B|A»</th></tr>{rows}</table>"),
+        ("a.html", "<table><tr><th>«A|C»</th><th>«B|D»</th></tr><tr><td>«1|2»</td><td>«2|1»</td></tr></table>"),
         ("a.html", "<dl><dt>Net</dt><dd>{{ «a|b» }}</dd><dt>Tax</dt><dd>{{ «b|a» }}</dd></dl>"),
         ("a.jsx", "<div><p>Net: <b>{«a|b»}</b></p><p>Tax: <b>{«b|a»}</b></p></div>"),
     ],

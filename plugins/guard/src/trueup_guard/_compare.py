@@ -53,6 +53,10 @@ def _first(old: Part, new: Part, what: str) -> Difference:
     if len(gone) == len(come):
         twin = next((part for part in come if part.word == gone[0].word), come[0])
         return _first(gone[0], twin, what if new.ordered else twin.what or what)
+    return _surplus(gone, come, what)
+
+
+def _surplus(gone: list[Part], come: list[Part], what: str) -> Difference:
     more, fewer = (come, gone) if len(come) > len(gone) else (gone, come)
     words = {part.word for part in fewer}
     odd = next((part for part in more if part.word not in words and part.what), more[0])

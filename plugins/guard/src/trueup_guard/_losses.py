@@ -42,14 +42,19 @@ def _lost_essentials(
 
 
 def _swapped_values(old: Sequence[Caption], new: Sequence[Caption]) -> Iterator[Difference]:
-    """Values that have left their caption for one that another value had."""
+    """Values that have left their caption for one that another value had, or for another column.
+
+    A caption that is only reworded is neither.
+    """
     before, after = (Counter((caption.words, caption.value) for caption in side) for side in (old, new))
-    known, moved = {caption.words for caption in old}, {value for _, value in before - after if value}
-    gained = after - before
-    lines = {
-        caption.line
-        for caption in new
-        if (caption.words, caption.value) in gained and caption.value in moved and caption.words in known
-    }
+    known = {caption.words for caption in old}
+    columns = {(caption.value, caption.column) for caption in old if caption.column is not None}
+    in_tables = {value for value, _ in columns}
+    gained, moved = after - before, {value for _, value in before - after if value}
+    lines = set()
+    for caption in (caption for caption in new if (caption.words, caption.value) in gained and caption.value in moved):
+        is_in_table = caption.column is not None and caption.value in in_tables
+        if caption.words in known or (is_in_table and (caption.value, caption.column) not in columns):
+            lines.add(caption.line)
     for line in sorted(lines):
         yield Difference("changes", "which header or label a value has", line, "Move a value only with its header")

@@ -68,6 +68,7 @@ def trueup_internal_rules(config: Config) -> list[str]:
         "Keep every link, button, field, form and script, also those that the design lacks, and add none. Keep their "
         "href, type and name, all ids and data-* attributes, handlers, conditions, and the classes that scripts use."
         + numbers,
+        "Keep roles, labels, the tags in <head>, legal notices, translated texts, and whatever a condition hides.",
     ]
 
 

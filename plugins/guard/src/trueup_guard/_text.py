@@ -75,7 +75,9 @@ def lost_units(old: Sequence[Text], new: Sequence[Text]) -> Counter[str]:
 
 def lost_notices(old: Sequence[Text], new: Sequence[Text]) -> list[Text]:
     left = letters(_joined(new))
-    return [text for text in old if letters(text.words) not in left and is_legal(text.words, text.owners)]
+    notices = [(text, letters(text.words)) for text in old if is_legal(text.words, text.owners)]
+    copies = Counter(wording for _, wording in notices)
+    return [text for text, wording in notices if wording and left.count(wording) < copies[wording]]
 
 
 def _counted(texts: Sequence[Text]) -> Counter[str]:

@@ -53,6 +53,11 @@ class Attribute:
         return plain_name(self.name)
 
     @property
+    def styling(self) -> str:
+        """The classes or styles that it names, as written."""
+        return f"{self.toggled_class} {self.source}"
+
+    @property
     def toggled_class(self) -> str:
         """`open` for `class:open` and `[class.open]`."""
         found = re.fullmatch(r"class[:.](.+)", bound_name(self.name) or self.name)
@@ -102,6 +107,11 @@ def is_about_looks(tag: str, attribute: Attribute) -> bool:
         return True
     if LOOK_ATTRIBUTE.fullmatch(name) or TEXT_ATTRIBUTE.fullmatch(name):
         return not (is_component and name in {"loading", "role", "rows", "offset", "points", "lang", "transform"})
+    return _is_look_of_its_tag(tag, attribute, is_component=is_component)
+
+
+def _is_look_of_its_tag(tag: str, attribute: Attribute, *, is_component: bool) -> bool:
+    name = attribute.plain_name
     if PICTURE_ATTRIBUTE.fullmatch(name) and tag in {"img", "source", "Image"}:
         if attribute.literal is None:
             return not attribute.as_looks()

@@ -15,34 +15,39 @@ _WIDEST_SPAN = 1000
 
 
 def note_captions(scope: Scope, element: OpenElement, attributes: Sequence[Attribute], content: list[Piece]) -> None:
-    parts, parent = logic(content), element.parent
-    words = " ".join(text.words for text in element.texts).casefold()
-    value = element.subject
     values = {attribute.plain_name: attribute.source.strip("\"'{}") for attribute in attributes}
-    row = next((ancestor for ancestor in element.ancestors() if _ROW.fullmatch(ancestor.tag)), None)
-    if row and _CELL.fullmatch(element.tag):
-        span = values.get("colspan", "")
-        row.cells.append(Cell(value, int(span) if span.isdecimal() else 1, element.line))
+    _note_table_part(scope, element, values.get("colspan", ""))
+    if parent := element.parent:
+        if element.tag == "dt":
+            parent.term = element.subject
+        elif element.tag == "dd":
+            scope.captions.append(Caption(parent.term, element.subject, element.line))
+        elif parent.grip == "ordered items" and "value" not in values:
+            place = f"place {len(parent.child_tags)} in {parent.tag}"
+            scope.captions.append(Caption(place, element.subject + values.get("label", ""), element.line))
+    parts, words = logic(content), " ".join(text.words for text in element.texts).casefold()
+    if element.tag == "label" and (target := values.get("for") or values.get("htmlfor")):
+        scope.captions.append(Caption(element.subject, f"#{target}", element.line))
+    elif len(parts) == 1 and re.search(r"[^\W\d]", words) and not element.has_caption:
+        scope.captions.append(Caption(words, parts[0].key.hex(), element.line))
+        for ancestor in element.ancestors():
+            ancestor.has_caption = True
+
+
+def _note_table_part(scope: Scope, element: OpenElement, span: str) -> None:
+    if _CELL.fullmatch(element.tag) and (row := _nearest(element, _ROW)):
+        row.cells.append(Cell(element.subject, int(span) if span.isdecimal() else 1, element.line))
     elif _ROW.fullmatch(element.tag):
-        if table := next((ancestor for ancestor in element.ancestors() if _TABLE.fullmatch(ancestor.tag)), None):
+        if table := _nearest(element, _TABLE):
             table.rows.append(element.cells)
         else:
             _note_table(scope, [element.cells])
     elif element.rows:
         _note_table(scope, element.rows)
-    elif parent and element.tag == "dt":
-        parent.term = value
-    elif parent and element.tag == "dd":
-        scope.captions.append(Caption(parent.term, value, element.line))
-    if parent and parent.grip == "ordered items":
-        place = f"place {len(parent.child_tags)} in {parent.tag}"
-        scope.captions += [] if "value" in values else [Caption(place, value + values.get("label", ""), element.line)]
-    if element.tag == "label" and (target := values.get("for") or values.get("htmlfor")):
-        scope.captions.append(Caption(value, f"#{target}", element.line))
-    elif len(parts) == 1 and re.search(r"[^\W\d]", words) and not element.has_caption:
-        scope.captions.append(Caption(words, parts[0].key.hex(), element.line))
-        for ancestor in element.ancestors():
-            ancestor.has_caption = True
+
+
+def _nearest(element: OpenElement, tags: re.Pattern[str]) -> OpenElement | None:
+    return next((ancestor for ancestor in element.ancestors() if tags.fullmatch(ancestor.tag)), None)
 
 
 def _note_table(scope: Scope, rows: Sequence[Sequence[Cell]]) -> None:
@@ -55,5 +60,7 @@ def _note_table(scope: Scope, rows: Sequence[Sequence[Cell]]) -> None:
         for index, cell in enumerate(row):
             header = headers[index] if index < len(headers) else f"column {index}"
             if cell.value:
-                scope.captions += [Caption(header, value, cell.line) for value in (cell.value, cell.value + neighbours)]
+                scope.captions += [
+                    Caption(header, value, cell.line, index) for value in (cell.value, cell.value + neighbours)
+                ]
             scope.captions.append(Caption(header, "", cell.line))

@@ -52,47 +52,54 @@ def element(
     scope: Scope, tag: str, line: int, attributes: list[Attribute], inner: Callable[[], list[Piece]], *, plain: bool
 ) -> list[Piece]:
     """A plain element without logic is a wrapper, and gives way to its content."""
-    classes = " ".join(f"{one.toggled_class} {one.source}" for one in attributes if "class" in one.name.lower())
-    added = [attribute for attribute in attributes if is_addable(scope, tag, attribute)]
-    ids = {f"#{one.literal}" for one in attributes if one.name in ("id", "ref") and one not in added}
+    kept = [attribute for attribute in attributes if not is_addable(scope, tag, attribute)]
+    classes, ids = _classes_and_ids(kept)
     selectors = ids | {f".{name}" for name in _CLASS.findall(classes)}
     grip, translated = grip_of(scope, tag, attributes), is_translated(tag, attributes)
     with scope.inside(tag, line, selectors, grip, is_translated=translated) as opened:
         content = inner()
-    if tag in _SENTENCES or not opened.child_tags:
-        _spread_notice(opened.texts)
     if is_look_metadata(scope, tag, line, attributes):
         return content
-    is_card_part = tag.startswith("Card.") and "Card" in scope.wrappers
-    plain = (
-        plain
-        or is_card_part
-        or tag in PLAIN_TAGS
-        or bool(ICON_TAG.fullmatch(tag))
-        or is_plain_label(opened, attributes)
-    )
-    own = selected_classes(classes, line, scope, ids=ids)
+    plain = plain or _is_plain(scope, opened, attributes)
     with scope.apart():
-        own += _attributes_logic(scope, tag, [one for one in attributes if one not in added])
-    identity = group("" if plain else tag, line, own).key.hex()
-    if tag in CONTROLS:
-        for ancestor in opened.ancestors():
-            ancestor.controls.append(tag)
-            ancestor.control_keys.append(identity)
+        own = [*selected_classes(classes, line, scope, ids=ids), *_attributes_logic(scope, tag, kept)]
+    _note_meaning(scope, opened, attributes, content, group("" if plain else tag, line, own).key.hex())
     mark_reached(scope, opened, attributes, selectors)
-    words = (text.words.casefold() for text in opened.texts)
-    opened.subject = " ".join([*words, *sorted(part.key.hex() for part in logic(content))])
-    scope.subjects.append(opened.subject)
-    note_essentials(scope, opened, attributes, identity)
     own += _hiding(opened, attributes, has_logic=bool(own or logic(content) or not plain))
     own += structure_of(opened, content, plain=plain)
-    note_captions(scope, opened, attributes, content)
     if tag in _UNRENDERED and logic(content):
         own.append(Part(tag, line, what=f"the content of <{tag}>"))
     if plain and not own:
         return content
     what = own[0].what if plain else _TAG_NAMES.get(tag, f"<{tag}>")
     return [group("<>" if plain else f"<{tag}>", line, [*own, *_content(tag, line, attributes, content)], what)]
+
+
+def _classes_and_ids(attributes: Sequence[Attribute]) -> tuple[str, set[str]]:
+    classes = " ".join(attribute.styling for attribute in attributes if "class" in attribute.name.lower())
+    return classes, {f"#{attribute.literal}" for attribute in attributes if attribute.name in ("id", "ref")}
+
+
+def _is_plain(scope: Scope, opened: OpenElement, attributes: Sequence[Attribute]) -> bool:
+    is_card_part = opened.tag.startswith("Card.") and "Card" in scope.wrappers
+    is_decoration = opened.tag in PLAIN_TAGS or bool(ICON_TAG.fullmatch(opened.tag))
+    return is_card_part or is_decoration or is_plain_label(opened, attributes)
+
+
+def _note_meaning(
+    scope: Scope, opened: OpenElement, attributes: Sequence[Attribute], content: list[Piece], identity: str
+) -> None:
+    """Records what the element tells a reader. `identity` is a digest of its own logic."""
+    if opened.tag in _SENTENCES or not opened.child_tags:
+        _spread_notice(opened.texts)
+    for ancestor in opened.ancestors() if opened.tag in CONTROLS else ():
+        ancestor.controls.append(opened.tag)
+        ancestor.control_keys.append(identity)
+    words = (text.words.casefold() for text in opened.texts)
+    opened.subject = " ".join([*words, *sorted(part.key.hex() for part in logic(content))])
+    scope.subjects.append(opened.subject)
+    note_essentials(scope, opened, attributes, identity)
+    note_captions(scope, opened, attributes, content)
 
 
 def _spread_notice(texts: Sequence[Text]) -> None:
@@ -109,8 +116,14 @@ def _attributes_logic(scope: Scope, tag: str, attributes: Sequence[Attribute]) -
         elif SHOWN_ATTRIBUTE.fullmatch(bound_name(attribute.name) or attribute.name):
             scope.show(" ".join(currencies(_SIGIL.sub("", attribute.source))), attribute.line)
     parts = [part for attribute in attributes for part in logic_of(tag, attribute, scope)]
-    translated = {one.name.removeprefix("i18n-") for one in attributes if one.name.startswith("i18n-")}
-    parts += [Part(one.source, one.line, what="a translated text") for one in attributes if one.name in translated]
+    translated = {
+        attribute.name.removeprefix("i18n-") for attribute in attributes if attribute.name.startswith("i18n-")
+    }
+    parts += [
+        Part(attribute.source, attribute.line, what="a translated text")
+        for attribute in attributes
+        if attribute.name in translated
+    ]
     if any(part.word.startswith("{") for part in parts):  # of a spread and an attribute, the later wins
         return [Part("attributes", parts[0].line, tuple(parts))]
     return parts
@@ -118,15 +131,19 @@ def _attributes_logic(scope: Scope, tag: str, attributes: Sequence[Attribute]) -
 
 def _hiding(opened: OpenElement, attributes: Sequence[Attribute], *, has_logic: bool) -> list[Part]:
     """To hide a control, a binding or a legal notice at every width is to remove it. To show one is to add it."""
-    styling = sorted((one for one in attributes if is_styling(one.name)), key=lambda one: "style" in one.plain_name)
-    marks = ["hidden" for one in attributes if one.plain_name == "hidden"]  # any `display` overrides the attribute
-    styles = " ".join([*marks, *(f"{one.toggled_class} {one.source}" for one in styling)])
+    styling = sorted(
+        (attribute for attribute in attributes if is_styling(attribute.name)),
+        key=lambda attribute: "style" in attribute.plain_name,
+    )
+    # Any `display` overrides the attribute `hidden`.
+    marks = ["hidden" for attribute in attributes if attribute.plain_name == "hidden"]
+    styles = " ".join([*marks, *(attribute.styling for attribute in styling)])
     parts = []
     if (hiding := standing_hiding(styles)) and (
         has_logic or any(is_legal(text.words, text.owners) for text in opened.texts)
     ):
         parts.append(Part(hiding, opened.line, what="what hides an element"))
-    is_muted = any(one.plain_name == "ariahidden" and "false" not in one.source for one in attributes)
+    is_muted = any(attribute.plain_name == "ariahidden" and "false" not in attribute.source for attribute in attributes)
     if is_muted and (opened.controls or opened.tag in CONTROLS):
         parts.append(Part("aria-hidden", opened.line, what="what hides a control from screen readers"))
     return parts

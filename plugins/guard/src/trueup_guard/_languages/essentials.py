@@ -63,7 +63,11 @@ def stylesheet_link(line: int, media: str = "all") -> Essential:
 def is_plain_label(element: OpenElement, attributes: Sequence[Attribute]) -> bool:
     """One that names a single field. Around anything else, a label would pass its clicks on."""
     names_one = len(element.controls) <= 1 and set(element.controls) <= FIELDS
-    return element.tag == "label" and names_one and all(one.literal for one in attributes if _is_for(one))
+    return (
+        element.tag == "label"
+        and names_one
+        and all(attribute.literal for attribute in attributes if _is_for(attribute))
+    )
 
 
 def is_addable(scope: Scope, tag: str, attribute: Attribute) -> bool:

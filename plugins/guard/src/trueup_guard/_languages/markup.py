@@ -145,8 +145,8 @@ class Markup:
         elif opening.type == "start_tag" and tag not in VOID_TAGS | OPTIONAL_END_TAGS:
             self._scope.flaws.append(line)
         nodes = [each for each in named(opening) if each.type == "attribute"]
-        is_conditional = any(found.role != "value" for one in nodes for found in self._within(named(one)[0]))
-        attributes = [found for one in nodes for found in self._attributes(one, is_conditional=is_conditional)]
+        is_conditional = any(found.role != "value" for child in nodes for found in self._within(named(child)[0]))
+        attributes = [found for child in nodes for found in self._attributes(child, is_conditional=is_conditional)]
         values = {each.name: each.literal for each in attributes}
 
         def content() -> list[Piece]:
@@ -185,7 +185,7 @@ class Markup:
         *lead, name = self._split(name_node)
         is_named = len(named(node)) > 1 and isinstance(name, str) and is_styling(name)
         if tags and not (
-            is_named and all(one.role != "value" if isinstance(one, Placeholder) else not one for one in lead)
+            is_named and all(piece.role != "value" if isinstance(piece, Placeholder) else not piece for piece in lead)
         ):
             parts = self._exact(node)
             return [Attribute("{}", line, None, lambda: parts, list)] if any(part.word for part in parts) else []

@@ -54,18 +54,8 @@ class Module:
             scope.looks.update(local for _, local in names)
             scope.wrappers.update(local for _, local in names if local[0].isupper())
             return []
-        capitals = [local for _, local in names if local[0].isupper()]
-        if HEADLESS_PACKAGE.fullmatch(package):
-            scope.headless.update(capitals)
-        elif not _PROJECT_PATH.match(package):
-            scope.from_libraries.update(set(capitals) - KIT_LAYOUT)
-        elif capitals and any(_DRIVES_CHILDREN.search(code) for code in scope.context.module(package)):
-            scope.driving.update(capitals)
-        free = {(name, local) for name, local in names if _only_decorates(package, name, local, scope.context.old_text)}
-        scope.wrappers.update(local for _, local in free)
-        scope.looks.update(local for _, local in free if PALETTE_PACKAGE.fullmatch(package))
-        free |= self._learn_classes(names) if KIT_PACKAGE.fullmatch(package) else set()
-        free |= self._learn_templates(package, [pair for pair in names if pair[1][0].isupper()])
+        self._learn_origin(package, [local for _, local in names if local[0].isupper()])
+        free = self._learn_looks(package, names)
         # A new component's types, and the import that older JSX needs, run nothing.
         is_inert = not scope.context.old_names and (package == "react" or text(node).startswith("import type"))
         if is_inert or (names and len(free) == len(names)):
@@ -73,6 +63,25 @@ class Module:
         parts = [Part(f"{name} as {local}", line) for name, local in names if (name, local) not in free]
         parts += [Part(text(each), line) for each in node.children if each.type in {"type", "import_attribute"}]
         return [Part(f"import {package}", line, tuple(parts), "an import", ordered=False)]
+
+    def _learn_origin(self, package: str, components: list[str]) -> None:
+        """It tells whether they may drive their children."""
+        scope = self._scope
+        if HEADLESS_PACKAGE.fullmatch(package):
+            scope.headless.update(components)
+        elif not _PROJECT_PATH.match(package):
+            scope.from_libraries.update(set(components) - KIT_LAYOUT)
+        elif components and any(map(_DRIVES_CHILDREN.search, scope.context.module(package))):
+            scope.driving.update(components)
+
+    def _learn_looks(self, package: str, names: list[tuple[str, str]]) -> set[tuple[str, str]]:
+        """Those of the names that only style or decorate."""
+        scope = self._scope
+        free = {(name, local) for name, local in names if _only_decorates(package, name, local, scope.context.old_text)}
+        scope.wrappers.update(local for _, local in free)
+        scope.looks.update(local for _, local in free if PALETTE_PACKAGE.fullmatch(package))
+        free |= self._learn_classes(names) if KIT_PACKAGE.fullmatch(package) else set()
+        return free | self._learn_templates(package, [pair for pair in names if pair[1][0].isupper()])
 
     def new_components(self, statements: list[Node]) -> list[Node]:
         """The statements that define components without logic, which the file did not have.

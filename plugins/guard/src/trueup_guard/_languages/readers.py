@@ -94,4 +94,6 @@ def _added(old: Counter[Condition], new: Counter[Condition]) -> frozenset[Condit
     before, after = (Counter(key for key, _ in side.elements()) for side in (old, new))
     unknown = Counter({condition: count for condition, count in new.items() if condition not in old})
     counts, growth = Counter(key for key, _ in unknown.elements()), after - before
-    return frozenset(() if before - after else (one for one in unknown if counts[one[0]] == growth[one[0]]))
+    return frozenset(
+        () if before - after else (condition for condition in unknown if counts[condition[0]] == growth[condition[0]])
+    )

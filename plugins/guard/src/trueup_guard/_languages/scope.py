@@ -66,6 +66,7 @@ class Caption:
     words: str
     value: str
     line: int
+    column: int | None = None
 
 
 @frozen

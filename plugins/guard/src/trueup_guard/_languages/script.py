@@ -114,11 +114,8 @@ class Script:
             return [group("markup", line, self._element(node))]
         if kind == "parenthesized_expression":
             return [part for child in named(node) for part in self.code(child)]
-        if kind == "string" and is_class_list(node, self._source):
-            parts = [*self._hiding(node, "class"), *selected_classes(self._text(node), line, self._scope)]
-            return [Part("class list", line, tuple(parts))]
         if kind == "string":
-            return [Part(f"'{self._text(node)[1:-1]}", line)]
+            return [self._string(node)]
         if (special := self._embedded(node)) is not None:
             return special
         if (theme := Theme(self._source, self.code, self.looks).read(node, self._scope.is_theme)) is not None:
@@ -126,13 +123,22 @@ class Script:
         if not node.children:
             self._scope.used.add(text := self._text(node))
             return [Part(text, line)]
+        return [self._compound(node)]
+
+    def _string(self, node: Node) -> Part:
+        text, line = self._text(node), self._line(node)
+        if is_class_list(node, self._source):
+            return Part("class list", line, (*self._hiding(node, "class"), *selected_classes(text, line, self._scope)))
+        return Part(f"'{text[1:-1]}", line)
+
+    def _compound(self, node: Node) -> Part:
         children = [child for child in node.children if child.type != "comment"]
         if len(children) > 2 and children[-2].type == "," and children[-3].is_named:
             del children[-2]
         parts = [part for child in children for part in self.code(child)]
-        if kind == "object" and self._is_component_options(node):
+        if node.type == "object" and self._is_component_options(node):
             parts = [part for part in parts if part.word != ","]
-        return [Part(kind, line, tuple(parts), self._name(node))]
+        return Part(node.type, self._line(node), tuple(parts), self._name(node))
 
     def looks(self, node: Node) -> list[Piece]:
         """The node as a class, a style or a text: its literals are free, and what chooses among them is not."""
@@ -151,6 +157,10 @@ class Script:
             return self._choice(node, children[0], children[1:])
         if kind == "pair":
             return self._entry(*children[:2])
+        return self._computed_looks(node)
+
+    def _computed_looks(self, node: Node) -> list[Piece]:
+        kind, children = node.type, named(node)
         if self._is_lookup(node):
             table = [*logic(self.looks(children[0])), *hiding_entries(children[0], self._source, self._scope)]
             return [Part("lookup", self._line(node), (*table, *self.code(children[-1])), "a binding")]
@@ -212,7 +222,9 @@ class Script:
         """A new condition is free if it only reads values, and chooses among looks that hide nothing."""
         name, line, word = property_of(node, self._source), self._line(node), self._operator(node) or "?"
         contents = [[*self.looks(branch), *self._hiding(branch, name)] for branch in branches]
-        groups = (group("branch", self._line(one), pieces) for one, pieces in zip(branches, contents, strict=True))
+        groups = (
+            group("branch", self._line(branch), pieces) for branch, pieces in zip(branches, contents, strict=True)
+        )
         choice = Part(word, line, (*self.code(test), *groups), "a condition")
         classes = selected_classes(" ".join(map(self._text, branches)), line, self._scope, with_states=True)
         is_harmless = word in {"?", "&&"} and only_reads(test) and not classes and not any(map(logic, contents))
@@ -293,14 +305,8 @@ class Script:
         if kind == "pair" and holds_looks(node, self._source):
             value = named(node)[-1]
             parts = [*logic(self.looks(value)), *selected_classes(self._text(value), line, self._scope)]
-            return [
-                Part(
-                    "classes",
-                    line,
-                    (*self.code(named(node)[0]), *parts, *hiding_entries(node, self._source, self._scope)),
-                    "a class",
-                )
-            ]
+            parts += hiding_entries(node, self._source, self._scope)
+            return [Part("classes", line, (*self.code(named(node)[0]), *parts), "a class")]
         if kind == "pair" and node.parent and self._is_component_options(node.parent):
             key, value = named(node)
             if self._text(key) in {"styles", "styleUrl", "styleUrls"}:
@@ -326,7 +332,7 @@ class Script:
         """The logic of a constant that holds only styles, whose name the scope learns. `None` for anything else."""
         if node.type != "lexical_declaration" or node.children[0].type != "const" or len(named(node)) != 1:
             return None
-        scope, line = self._scope, self._line(node)
+        scope = self._scope
         name, value = (named(node)[0].child_by_field_name(field) for field in ("name", "value"))
         if not value or (word := self._text(name)) in scope.barred:
             return None
@@ -336,6 +342,10 @@ class Script:
             return [] if self._is_style(named(value)[-1]) else None
         if node.parent and node.parent.type == "export_statement":  # other files may compute with it
             return None
+        return self._style_value(named(node)[0], word, value)
+
+    def _style_value(self, declarator: Node, word: str, value: Node) -> list[Part] | None:
+        scope, line = self._scope, self._line(declarator)
         is_named = word in scope.variants or STYLE_CONSTANT.search(word)
         is_worn = word in scope.styling_names and holds_only_styles(value)
         if not (is_named or is_worn) or value.type in ELEMENTS:
@@ -351,7 +361,7 @@ class Script:
         else:
             scope.looks.add(word)
         scope.constants.add(word)
-        parts += [*chosen, *hiding_entries(named(node)[0], self._source, scope)]
+        parts += [*chosen, *hiding_entries(declarator, self._source, scope)]
         return [Part(word, line, tuple(parts), "the logic of a style")] if parts else []
 
     def _name(self, node: Node) -> str:
