@@ -10,7 +10,7 @@ from anyio.to_thread import run_sync
 from attrs import define
 
 from trueup import Run, Trial, TrueupError, supervised
-from trueup.internal import content_of, judge_path, source_files, write_atomically
+from trueup.internal import content_of, in_copy, judge_path, source_files, write_atomically
 from trueup_implement._check_output import Outcome, new_faults
 
 _CHECK_SECONDS = 600
@@ -59,7 +59,7 @@ class _Check:
 
     async def _outcome(self) -> Outcome:
         """A check judges, and does not edit: what a formatter rewrites in the private copy is put back."""
-        before = {} if self.run.folder == self.run.project else await run_sync(_editable_files, self.run)
+        before = await run_sync(_editable_files, self.run)
         outcome = await _execute(self.command, self.run)
         await run_sync(_put_back, before)
         return outcome
@@ -78,7 +78,7 @@ async def _execute(command: str, run: Run) -> Outcome:
         lines.append(line[:_LONGEST_LINE].rstrip())
 
     # With no input, a test runner does not wait for keys or watch for changes.
-    async with supervised(f"exec </dev/null\n{command}", run.folder, {"CI": "1"}, listen=listen) as child:
+    async with supervised(f"exec </dev/null\n{in_copy(command, run)}", run.folder, {"CI": "1"}, listen=listen) as child:
         with anyio.move_on_after(_CHECK_SECONDS):
             code = await child.wait()
         printed, last = [line for line in lines.copy() if line], child.output(1)[:_LONGEST_LINE]
