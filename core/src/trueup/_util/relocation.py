@@ -37,7 +37,7 @@ class Relocation:
     def around(cls, folder: Path) -> Self | None:
         """That of the private copy which the folder is in, if it is in one."""
         with suppress(OSError, ValueError, KeyError, IndexError):
-            slot = pool_folder() / folder.resolve().relative_to(pool_folder()).parts[0]
+            slot = pool_folder() / Path(folder).resolve().relative_to(pool_folder()).parts[0]
             source = Path(json.loads((slot / ORIGIN).read_text())["source"])
             return cls(source, root_in(slot, source))
         return None

@@ -1,9 +1,11 @@
 """What links lead to outside the repository. That is copied too, since a write through a link would reach it."""
 
+import json
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from trueup._util.errors import TrueupError
@@ -32,7 +34,10 @@ class Linked:
 
     def survey(self, base: Path, listing: Listing) -> None:
         links = [base / path for path, status in listing.items() if stat.S_ISLNK(status.st_mode)]
-        for link, end in sorted(((link, _end_of(link)) for link in links), key=lambda pair: pair[1]):
+        self._take({link: _end_of(link) for link in links})
+
+    def _take(self, ends: Mapping[Path, Path]) -> None:
+        for link, end in sorted(ends.items(), key=lambda pair: pair[1]):
             is_known = not self._links.keys().isdisjoint([end, *end.parents])
             if is_known or end.is_relative_to(self._relocation.source) or _is_installed(link, end):
                 continue
@@ -45,6 +50,8 @@ class Linked:
                     self.wanted[_key(entry)] = entry.stat()
             self.wanted |= {f"{_key(end)}/{path}": status for path, status in inside.items() if not is_lock(path)}
             self.survey(end, inside)
+            # A dependency that stayed behind would load a second React, say, from where it is.
+            self._take({package: package.resolve() for package in _dependencies_of(end)})
 
     def _contents(self, end: Path) -> Listing | None:
         if self._relocation.source.is_relative_to(end) or Path.home().is_relative_to(end):
@@ -71,7 +78,7 @@ class Linked:
             with suppress(OSError):
                 for entry in above.iterdir() if is_among_packages else above.glob(_PACKAGES):
                     if not os.path.lexists(twin := self.folder / _key(entry)):
-                        twin.symlink_to(entry)
+                        twin.symlink_to(self.folder / key if (key := _key(entry.resolve())) in self.wanted else entry)
 
     def as_reached(self, path: str) -> Path:
         """A path of `wanted`, through the link that leads to it."""
@@ -95,6 +102,15 @@ def _manifests_above(end: Path) -> Iterator[Path]:
     for folder in end.parents:
         with suppress(OSError):
             yield from (file for name in ("package.json", "tsconfig*.json") for file in folder.glob(name))
+
+
+def _dependencies_of(package: Path) -> Iterator[Path]:
+    """Of a package in a `node_modules`, where Node would find them."""
+    with suppress(OSError, ValueError, AttributeError, TypeError):
+        manifest = json.loads((package / "package.json").read_bytes()) if _PACKAGES in package.parts else {}
+        for name in {*manifest.get("dependencies", ()), *manifest.get("peerDependencies", ())}:
+            places = (folder / _PACKAGES / name for folder in package.parents)
+            yield from islice((place for place in places if place.is_dir()), 1)
 
 
 def _is_installed(link: Path, end: Path) -> bool:
