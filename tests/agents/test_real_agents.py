@@ -11,6 +11,7 @@ import platformdirs
 import pytest
 
 from agents.mock_model import mock_model
+from check import library
 from support import DRIFTED, REALIGNED, TRUEUP, marked, write_files
 from trueup import TrueupError
 
@@ -129,3 +130,12 @@ def test_codex_as_the_host_passes_our_settings_on(logged_in, stand_in, tmp_path,
     subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=120)
     passed = dict(line.partition("=")[::2] for line in seen.read_text().splitlines())
     assert {name: passed.get(name) for name in [*needed, "UNRELATED"]} == needed | {"UNRELATED": None}
+
+
+def test_claude_code_is_sent_back_once_for_a_regression_when_it_stops(logged_in, make_site):
+    site = make_site(library.FILES)
+    subprocess.run([TRUEUP, "install-hooks", "--check", "--local", "--write"], cwd=site, check=True)
+    library.edit(site / "site.css", ("#aa1111", "#226622"))
+    subprocess.run(["claude", "-p", "Say hello."], cwd=site, stdin=subprocess.DEVNULL, check=True, timeout=180)
+    blame = f"To blame: site.css:{library.line_of('#aa1111')}"
+    assert [blame in request for request in logged_in][-2:] == [False, True]

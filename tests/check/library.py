@@ -11,7 +11,8 @@ CSS = """:root { --ink: #222222; --paper: #ffffff; }
 html.dark { --ink: #eeeeee; --paper: #111111; }
 body { margin: 0; font: 16px/24px sans-serif; color: var(--ink); background: var(--paper); }
 header { position: relative; padding: 12px; }
-header a { color: inherit; }
+header > a { color: inherit; }
+.drawer a { color: inherit; }
 main { max-width: 700px; margin: auto; }
 .burger { border: 0; background: #dddddd; }
 .drawer { display: none; position: absolute; top: 100%; background: var(--paper); }

@@ -24,6 +24,7 @@ HARMS = [
     (".banner { ", ".banner { display: flex; ", ("stays-shown", "/", "light", "hidden")),
     ("width: min(300px, 80vw)", "min-width: 600px", ("cut-off", "/", "light", "open")),
     ("2px solid #888888", "2px solid #888888 !important", ("state-lost", "/", "light", ".wrong")),
+    ("header > a { ", "header > a { pointer-events: none; ", ("unreachable", "/", "light", "rest")),
     (".rules a { ", ".rules a { text-decoration: none; ", ("unmarked", "/", "light", "rest")),
     ("background: #aa1111", "background: #226622", ("states-merged", "/loans.html", "light", "rest")),
     ("position: relative;", "position: relative; overflow: hidden;", ("hidden", "/", "light", ".open")),
@@ -43,7 +44,6 @@ async def test_each_harm_is_found_where_it_shows_and_blamed_on_its_own_line(site
     untouched = files_of(site)
     result = await ui_check(site)
     found = {(own["kind"], own["page"], own["scheme"], own["state"]): own["source"] for own in result["regressions"]}
-    assert found.pop(("unreachable", "/", "light", ".open")) == f"site.css:{line_of('position: relative')}"
     assert found == {harm: f"site.css:{line_of(old)}" for old, _, harm in HARMS}
     lines = sorted([*(line_of(old) for old, *_ in HARMS), line_of("700px")])
     assert [change["source"] for change in result["changes"]] == [f"site.css:{line}" for line in lines]
@@ -148,21 +148,6 @@ def test_a_branch_in_shards_with_every_report_and_an_accepted_regression(site, t
     assert run(site, "--merge", *parts, "--fail-on-change").returncode == 1
     (tmp_path / "parts/check-2-of-2/check.json").unlink()
     assert "2/2 are missing" in run(site, "--merge", *parts).stderr
-
-
-def test_an_agent_that_stops_is_sent_back_once_for_the_same_edits(site):
-    subprocess.run([TRUEUP, "install-hooks", "--check", "--local", "--write"], cwd=site, check=True)
-    commit_all(site)
-    [[hook]] = (group["hooks"] for group in json.loads((site / ".claude/settings.json").read_text())["hooks"]["Stop"])
-
-    def stop():
-        script = f"CLAUDE_PROJECT_DIR={site}; {hook['command']}"
-        return json.loads(subprocess.run(script, shell=True, input=b"{}", capture_output=True, check=True).stdout)
-
-    edit(site / "site.css", ("#aa1111", "#226622"))
-    answer = stop()
-    assert (answer["decision"], f"site.css:{line_of('#aa1111')}" in answer["reason"]) == ("block", True)
-    assert stop() == {}
 
 
 async def test_an_approved_page_is_held_to_its_states_and_its_dark_theme(make_site, ui_review):

@@ -68,7 +68,8 @@ def test_sass_tailwind_and_queries_are_traced_and_a_doubt_names_no_line():
 
 def test_what_scripts_toggle_and_on_what(tmp_path):
     script = """const menu = document.getElementById("menu"); menu.classList.toggle("shut", name === "x");
-    document.querySelector(".tip").hidden = true; $(".row").addClass("lit busy"); document.body.classList.add('still')"""
+    document.querySelector(".tip").hidden = true; $(".row").addClass("lit busy");
+    document.body.classList.add('still')"""
     write_files(tmp_path, {"a.js": script, "b.svelte": "<p class:picked={on}>"})
     toggles = scripts_in(tmp_path).toggles
     assert toggles["classes"] == {"shut": ["#menu"], "lit": [".row"], "busy": [".row"], "still": ["body"], "picked": []}

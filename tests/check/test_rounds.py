@@ -36,7 +36,7 @@ ROUNDS = {
     ".tag { background: #fff }": "at 800 px wide, 'w800' shows \"Sleeper\" with a contrast of only 1.0:1",
     "img { width: 100px; height: 70px }": "at 800 px wide, 'w800' stretches the image \"a picture\"",
     "main.card { margin-left: min(244px, 50vw - 156px) }": "at 1024 px wide, 'w800' has the content 112 px off centre",
-    ".card { margin-bottom: -72px }": "at 800 px wide, '/list.html' has text on top of \"Berlin\"",
+    ".card { margin-bottom: -72px }": "at 1280 px wide, '/list.html' has text on top of \"Berlin\"",
     ".card { padding: 12px; max-width: 500px } h1 { color: teal }": None,
 }
 

@@ -84,7 +84,7 @@ async def test_a_round_that_fails_a_trial_is_dropped(install, app, script):
     assert result["files_changed"] == []
     assert result["warnings"] == [
         "Luck fails before any edit, so it cannot judge one: it never does",
-        "Round 1 made things worse, and was dropped: the note is gone.",
+        "Round 1 made things worse, and was dropped: the note is gone. To blame: style.css:1 (`a: 1 b: 2`).",
     ]
 
 

@@ -152,7 +152,9 @@ class Comparison:
 
     async def _harms(self, sight: Sight) -> dict[Harm, Named]:
         sure, doubtful = self._suspected(sight)
-        return (await self.stage.confirmed(sight.probe, doubtful) if doubtful else {}) | sure
+        confirmed = await self.stage.confirmed(sight.probe, doubtful) if doubtful else {}
+        hidden = {named for harm, named in confirmed.items() if harm.kind == "hidden"}  # so no click reaches it either
+        return confirmed | {harm: named for harm, named in sure.items() if named not in hidden}
 
     async def _blame(self, sight: Sight, harms: dict[Harm, Named]) -> None:
         """By bisection: the lines of the diff are taken back from the last on, until the harm is gone."""

@@ -57,11 +57,9 @@ def circumstances(view: View) -> str:
     words = " in dark mode" * (view.scheme == "dark")
     if not (state := view.state):
         return words
-    return f"{words} with {_STATES.get(state.name, '{} ' + _escaped(state_name(state))).format(state.element)}"
-
-
-def _escaped(text: str) -> str:
-    return text.replace("{", "{{").replace("}", "}}")
+    if state.name in _STATES:
+        return f"{words} with {_STATES[state.name].format(state.element)}"
+    return f"{words} with {state.element} {'as ' * state.name.startswith('.')}{state_name(state)}"
 
 
 def regression_in_words(harm: Harm, view: View) -> str:

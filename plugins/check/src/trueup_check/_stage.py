@@ -141,7 +141,7 @@ class Stage:
     async def picture(self, probe: int | None, element: Named, file: Path) -> Path:
         clip = await self._call("pose", probe, element.number)
         file.write_bytes(await self._app.picture_of(self._page, clip))
-        await self._call("rest")
+        await self._call("enter", None)
         return file
 
     async def _call(self, name: str, *arguments: object) -> Any:

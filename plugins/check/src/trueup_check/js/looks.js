@@ -133,6 +133,7 @@ function feelOf(element, style) {
   const feel = {};
   if (style.cursor !== "auto" && style.cursor !== (parent && getComputedStyle(parent).cursor))
     feel.cursor = style.cursor;
+  if (style.pointerEvents === "none") feel["pointer-events"] = "none";
   if (style.transitionDuration !== "0s") feel.transition = style.transition;
   if (style.animationName !== "none") feel.animation = style.animation;
   return feel;

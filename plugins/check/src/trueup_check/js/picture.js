@@ -1,5 +1,7 @@
 // Lays the two frames side by side, each cut down to the part around one element.
 
+/** @import { Side } from "./side.js" */
+
 /** Pixels: around the element, between the two halves, and the most and the least that a half takes. */
 const [MARGIN, GAP, WIDEST, TALLEST, NARROWEST, LOWEST] = [48, 16, 940, 700, 420, 160];
 
@@ -14,21 +16,20 @@ function span(start, end, least, most, room) {
 const boxed = (element) =>
   element && !element.getClientRects().length ? boxed(element.parentElement) : (element ?? undefined);
 
-/** @param {HTMLIFrameElement[]} frames @param {(Element | undefined)[]} elements Before and after. One may lack it. */
-export function arrange(frames, elements) {
+/** @param {HTMLIFrameElement[]} frames @param {Side[]} sides @param {(Element | undefined)[]} elements Before and after. One may lack it. */
+export function arrange(frames, sides, elements) {
   const shown = elements.map(boxed);
   const views = frames.map(({ contentWindow }) => /** @type {Window} */ (contentWindow));
-  for (const element of shown) {
-    const isTall = (element?.getBoundingClientRect().height ?? 0) > TALLEST;
-    element?.scrollIntoView({ block: isTall ? "start" : "center", inline: "nearest", behavior: "instant" });
-  }
+  const steps = shown.flatMap((element, n) =>
+    element ? sides[n].scrollingTo(element, element.getBoundingClientRect().height > TALLEST ? "start" : "center") : [],
+  );
   for (const [n, view] of views.entries())
     view.scrollTo({ left: 0, top: views[shown[n] ? n : 1 - n].scrollY, behavior: "instant" });
   const rects = shown.flatMap((element) => element?.getBoundingClientRect() ?? []);
   const [starts, ends] = [
     ["left", "top"],
     ["right", "bottom"],
-  ].map((sides) => sides.map((side) => rects.map((rect) => rect.toJSON()[side])));
+  ].map((edges) => edges.map((side) => rects.map((rect) => rect.toJSON()[side])));
   const { innerWidth, innerHeight } = views[0];
   const [left, width] = span(Math.min(...starts[0]), Math.max(...ends[0]), NARROWEST, innerWidth, innerWidth);
   const scale = Math.min(1, WIDEST / width);
@@ -40,5 +41,9 @@ export function arrange(frames, elements) {
     holder.style.cssText = `left: ${n * (across + GAP)}px; width: ${across}px; height: ${down}px`;
     frame.style.transform = `scale(${scale}) translate(${-left}px, ${-top}px)`;
   }
-  return { x: 0, y: 0, width: 2 * across + GAP, height: down };
+  steps.push(() => {
+    document.body.className = "";
+    for (const view of views) view.scrollTo({ left: 0, top: 0, behavior: "instant" });
+  });
+  return { clip: { x: 0, y: 0, width: 2 * across + GAP, height: down }, steps };
 }

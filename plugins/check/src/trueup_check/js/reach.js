@@ -2,8 +2,12 @@
 
 import { clippersOf, isFilled, outwards } from "trueup_web/_checks/lines.js";
 
-/** What is at its centre, topmost first, with it scrolled as far into view as a visitor could. @param {Element} element */
-function stackAt(element) {
+/**
+ * Scrolls to it as far as a visitor could, who cannot scroll a box that only clips. Returns the step back.
+ * @param {Element} element
+ * @param {ScrollLogicalPosition} block
+ */
+export function scrollingTo(element, block = "center") {
   const panels = [...clippersOf(element)].map(({ at, style }) => ({
     at,
     style,
@@ -13,13 +17,21 @@ function stackAt(element) {
   const putBack = (/** @type {typeof panels} */ some) => {
     for (const { at, left, top } of some) at.scrollTo({ left, top, behavior: "instant" });
   };
-  element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  element.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
   putBack(panels.filter(({ style }) => !/auto|scroll/.test(style.overflow)));
+  return () => {
+    putBack(panels);
+    scrollTo({ left: 0, top: 0, behavior: "instant" });
+  };
+}
+
+/** What is at its centre, topmost first. @param {Element} element */
+function stackAt(element) {
+  const scrollBack = scrollingTo(element);
   const [{ left = 0, top = 0, width = 0, height = 0 } = {}] = element.getClientRects();
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   const stack = root.elementsFromPoint(left + width / 2, top + height / 2);
-  putBack(panels);
-  scrollTo({ left: 0, top: 0, behavior: "instant" });
+  scrollBack();
   return stack;
 }
 

@@ -3,7 +3,7 @@
 import { parentOf } from "trueup_web/_util/dom.js";
 import { survey } from "./health.js";
 import { isRendered, looksOf } from "./looks.js";
-import { hasDoubtfulGround, isReachable, isUnreadButShown } from "./reach.js";
+import { hasDoubtfulGround, isReachable, isUnreadButShown, scrollingTo } from "./reach.js";
 import { allRules, isActive } from "./rules.js";
 import { hosts, relaxed } from "./selectors.js";
 import {
@@ -79,6 +79,6 @@ export function sideOf(toggles) {
     candidates: () => [...candidates(rules, toggles)],
     darkSwitch: () => darkSwitch(rules, toggles),
     ...{ allRules, entering, hasDoubtfulGround, isActive, isOut, isReachable, isRendered, isUnreadButShown },
-    ...{ labelOf, lineage, parentOf, revealing, selected, settle, survey },
+    ...{ labelOf, lineage, parentOf, revealing, scrollingTo, selected, settle, survey },
   };
 }

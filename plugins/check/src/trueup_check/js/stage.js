@@ -287,12 +287,12 @@ class Stage {
     this.enter(probe);
     const element = this.elements[number];
     const both = [this.twins.get(element), element];
-    return arrange(frames(), element.ownerDocument === this.sides[1].window.document ? both : both.reverse());
-  }
-
-  rest() {
-    this.enter(null);
-    document.body.className = "";
-    for (const { window } of this.sides) window.scrollTo({ left: 0, top: 0, behavior: "instant" });
+    const { clip, steps } = arrange(
+      frames(),
+      this.sides,
+      element.ownerDocument === this.sides[1].window.document ? both : both.reverse(),
+    );
+    this.leave = undoing([this.leave, ...steps]);
+    return clip;
   }
 }
