@@ -22,6 +22,7 @@ main { max-width: 700px; margin: auto; }
 .action:hover { background-color: #227744; }
 .action:focus-visible { outline: 2px solid #cc6600; }
 .banner { padding: 8px; }
+.slip { padding: 12px; }
 .rules a { color: inherit; }
 dialog { width: min(300px, 80vw); }
 input { border: 2px solid #888888; }
@@ -40,7 +41,7 @@ HOME = """<p class="banner">Closed on Monday.</p>
 <section class="shelf"><h1>New books</h1><button class="action">Reserve</button></section>
 <input aria-label="Title">
 <p class="rules">Read <a href="/loans.html">the rules</a> first.</p>
-<dialog><p>We keep a book at the desk for one week after it comes in.</p></dialog>"""
+<dialog><div class="slip"><p>We keep a book at the desk for one week after it comes in.</p></div></dialog>"""
 LOANS = '<ul><li><b class="returned">Returned</b></li><li><b class="overdue">Overdue</b></li></ul>'
 FILES = {"index.html": FRAME.format(HOME), "loans.html": FRAME.format(LOANS), "site.css": CSS, "site.js": SCRIPT}
 

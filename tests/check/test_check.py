@@ -70,6 +70,7 @@ async def test_other_ways_to_write_the_same_look_are_no_change(site, ui_check):
 
 async def test_edits_of_markup_and_pages_that_come_go_or_break(site, ui_check):
     edit(site / "index.html", ("<h1>", '<h1 class="overdue">'), ("Closed on Monday.", "Closed on Sunday."))
+    edit(site / "index.html", ('<div class="slip">', ""), ("</div></dialog>", "</dialog>"))
     edit(site / "site.js", ("const drawer", "missing();\nconst drawer"))
     (site / "loans.html").rename(site / "borrowed.html")
     result = await ui_check(site)
@@ -81,6 +82,7 @@ async def test_edits_of_markup_and_pages_that_come_go_or_break(site, ui_check):
     assert told == {
         'p.banner "Closed on Sunday.": text Closed on Monday. → Closed on Sunday.': "index.html:6",
         'h1.overdue "New books": class overdue is added': "index.html:7",
+        'div.slip "We keep a book at the desk for o…" is removed': "index.html:10",
         "The page /borrowed.html is added": None,
     }
     assert "site.js" in [change["source"].partition(":")[0] for change in result["logic"]]

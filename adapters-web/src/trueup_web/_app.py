@@ -115,6 +115,10 @@ class WebApp:
     def failed_step(self, page: Page) -> str | None:
         return self._visits[page].fault
 
+    def lack(self, page: Page) -> str | None:
+        """Why the page is without some of its styles or data."""
+        return self._visits[page].lack
+
     def failed_requests(self, page: Page) -> dict[str, str]:
         """The data that a page from `open` asked for and did not get: each address, and why."""
         visit = self._visits[page]

@@ -47,6 +47,8 @@ class Frozen:
     links: tuple[tuple[str, str], ...] = ()
     faults: frozenset[str] = frozenset()
     failure: str | None = None
+    lack: str | None = None
+    """Why it is without some of its styles or data."""
 
     def scene_at(self, width: int, scheme: Scheme) -> Scene:
         """That of the next narrower window, as what a script fitted to that still fits."""
@@ -99,7 +101,7 @@ class Freezer:
                 if not await has_changed() and all(at == own for at, _ in scenes) and own >= _SCRIPTED_WIDTHS[-1]:
                     break
                 scenes[width, scheme] = await self._scene(page)
-        return Frozen(scenes=scenes, links=tuple(map(tuple, links)), faults=frozenset(faults))
+        return Frozen(scenes=scenes, links=tuple(map(tuple, links)), faults=frozenset(faults), lack=self.app.lack(page))
 
     async def _scene(self, page: Page) -> Scene:
         return stored(await self.app.freeze(page, self.folder / f"page-{id(page)}"))

@@ -1,5 +1,6 @@
 """Compares all pages of the app as it is served now with the frozen pages of an earlier version."""
 
+import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -26,6 +27,8 @@ class SiteComparison:
     screens: Sequence[Screen]
     """Those to compare."""
     notes: list[str] = field(factory=list)
+    lacking: list[str] = field(factory=list)
+    """The pages that were without some of their styles or data already."""
     healths: dict[str, tuple[Health, Health]] = field(factory=dict)
     """By the name of a target, at its own width."""
     _after: Crawl = field(init=False)
@@ -55,6 +58,9 @@ class SiteComparison:
             screens = by_name({screen.name: screen for screen in self.screens} | self._after.screens)
             await for_each(enumerate(screens), compare, len(self._idle))
         self.notes += self._after.notes
+        if lacking := sorted(self.lacking):
+            why = re.sub(r"^Target '.*?': ", "", self.before.frozen[lacking[0]].lack or "")
+            self.notes.append(f"Some styles or data did not load, on {first_few(lacking)}: {why}")
         return [results[screen.name] for screen in screens]
 
     @asynccontextmanager
@@ -98,6 +104,8 @@ class SiteComparison:
                 return PageResult(page=screen.name, fate="dead link")
             self.notes.append(f"{screen.name} does not open: {was.failure}")
             return PageResult(page=screen.name, fate="failed")
+        if was and was.lack:
+            self.lacking.append(screen.name)
         if not now:
             return PageResult(page=screen.name, fate="out of reach")
         if not was and "404" in (now.failure or ""):

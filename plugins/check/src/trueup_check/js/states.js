@@ -152,9 +152,13 @@ export function setting(element, name, value) {
   return () => write(was);
 }
 
-/** @param {Element} element */
+/** It and its ancestors. It may be of the other frame, where `instanceof` would not know it. @param {Element} element */
 export function* lineage(element) {
-  for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at)) yield at;
+  const above = (/** @type {Element} */ at) => {
+    const root = /** @type {ShadowRoot | null} */ (at.parentNode);
+    return at.assignedSlot ?? at.parentElement ?? root?.host ?? null;
+  };
+  for (let at = /** @type {Element | null} */ (element); at; at = above(at)) yield at;
 }
 
 /** @param {Element} element @param {string} marks */
