@@ -238,3 +238,9 @@ RAILS_ROUTES = """  get "about/" => "pages#about"
 )
 def test_no_page_that_logs_out_is_a_route(stack, files):
     assert set(stack(files).routes) - {"/"} == {"/about/", "/blogout/"}
+
+
+def test_a_servers_template_is_no_page_but_a_page_that_quotes_one_is(tmp_path):
+    tag = "\n{% load static %}\n"
+    write_files(tmp_path, {"index.html": f"<pre>{tag}</pre>", "src/base.html": f"{tag}<p>"})
+    assert list(of_html(tmp_path)) == ["/"]

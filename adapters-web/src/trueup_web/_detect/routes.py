@@ -22,6 +22,8 @@ _ABSOLUTE = re.compile(r"""(?:\bpath\s*[:=]\s*\{?|createFileRoute\()\s*["'](/[^"
 _HASHED = re.compile(r"HashRouter|HashHistory|withHashLocation|useHash\s*:\s*true")
 _BASENAME = re.compile(r"""(?:\bbasename\s*[:=]\s*\{?|createWebHistory\()\s*["'](/[^"']*)["']""")
 _ENTRY = re.compile(r"""<script[^>]*\bsrc=["']?(?!/?assets/|https?:)[^>]*\.[jt]sx?\b""", re.IGNORECASE)
+_TEMPLATE_TAG = re.compile(r"^\s*\{%-? *(load|extends|block|include)\b", re.MULTILINE)
+_SAMPLES = re.compile(r"<(pre|code|script|textarea)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
 _MAX_SCRIPTS, _MAX_BYTES = 2000, 200_000
 
 
@@ -35,8 +37,13 @@ def ordered(routes: Iterable[str]) -> tuple[str, ...]:
 def of_html(app: Path) -> Iterator[str]:
     for file in sources(app):
         is_shown = not (_is_private(file) or _NOT_PAGES & {part.lower() for part in file.parts})
-        if is_shown and file.suffix.lower() in (".html", ".htm"):
+        if is_shown and file.suffix.lower() in (".html", ".htm") and not _is_template(app / file):
             yield "/" + (file.as_posix().removesuffix(file.name) if file.stem == "index" else file.as_posix())
+
+
+def _is_template(file: Path) -> bool:
+    """A server would fill it in. As it stands it is no page, and its links lead nowhere."""
+    return file.is_file() and bool(_TEMPLATE_TAG.search(_SAMPLES.sub("", TextFile.read(file).text)))
 
 
 def of_vite(app: Path) -> Iterator[str]:
