@@ -10,6 +10,7 @@ from trueup import Call, TrueupError
 from trueup._engine.path_gate import judge_path
 from trueup._plugins.registry import Plugins
 from trueup._project.resolve import config_of
+from trueup_web._detect.routes import of_html
 
 
 def package(dependencies="", **scripts):

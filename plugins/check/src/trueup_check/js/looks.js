@@ -34,8 +34,11 @@ const EMPTY_SHADOW = /(rgba\(0, 0, 0, 0\)( -?[\d.]+px){4}|\w+\([^()]*\)( 0px){4}
 /** @param {string[]} colours */
 const blended = (...colours) => `rgb(${painted(colours).join(", ")})`;
 
+/** Charts make up the ids of their gradients and masks at each load. @param {string} value */
+const unnamed = (value) => value.replace(/url\("?#[^)]*\)/g, "url(#)");
+
 /** @param {CSSStyleDeclaration} style @param {string[]} names */
-const picked = (style, names) => Object.fromEntries(names.map((name) => [name, style.getPropertyValue(name)]));
+const picked = (style, names) => Object.fromEntries(names.map((name) => [name, unnamed(style.getPropertyValue(name))]));
 
 /** @param {DOMRect} rect */
 const onPage = ({ left, top, width, height }) =>
@@ -73,7 +76,7 @@ function boxOf(style, ground, hasShape) {
   if ((hasShape || Object.keys(box).length) && style.borderRadius !== "0px") box["border-radius"] = style.borderRadius;
   for (const [name, idle] of EFFECTS) {
     const value = style.getPropertyValue(name);
-    if (value && value !== idle) box[name] = value;
+    if (value && value !== idle) box[name] = unnamed(value);
   }
   if (!/^(none|matrix\(1, 0, 0, 1,.*)$/.test(style.transform)) box.transform = style.transform;
   if (/fixed|sticky/.test(style.position)) box.position = `${style.position} ${style.top}`;
