@@ -1,6 +1,7 @@
 // Runs before the page's own scripts, to tell when the page has stopped changing and then to hold it still.
 
 import { everywhere, isVisible, roots, textNodes } from "../_util/dom.js";
+import { finishAnimationsIn } from "./animations.js";
 import { advance, awaitsTimer, hurry, installClock, isAnimating, later, nextFrame, release, stop } from "./clock.js";
 import { flutterState, followFlutter } from "./flutter.js";
 import { guardExit, leave, restore } from "./leave.js";
@@ -151,13 +152,8 @@ function panelOverflow() {
   return Math.max(0, ...panels.map((each) => each.scrollHeight - each.clientHeight));
 }
 
-/** An endless animation has no last frame, so it is dropped. One that scrolling drives is already still. */
 function finishAnimations() {
-  for (const animation of roots().flatMap((root) => root.getAnimations())) {
-    if (!(animation.timeline instanceof DocumentTimeline) || !animation.playbackRate) continue;
-    if (animation.effect?.getComputedTiming().endTime === Infinity) animation.cancel();
-    else animation.finish();
-  }
+  finishAnimationsIn(roots());
 }
 
 /** @returns {boolean} Whether a script was still drawing on a canvas. */

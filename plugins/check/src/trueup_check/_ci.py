@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from trueup_check._groups import changes_of, regressions_of
-from trueup_check._record import coverage, headline, some
+from trueup_check._record import coverage, headline
 from trueup_check._report import blame_of, sections_of
 from trueup_check._results import Result
 from trueup_check._sentences import RULES, regression_in_words, where_in_words
-from trueup_reports.internal import Alert, Case, markdown_literal
+from trueup_reports.internal import Alert, Case, markdown_literal, plural
 
 _MAX_ITEMS, _LONGEST_LINE = 15, 300
 """A comment on GitHub holds 65,536 characters."""
@@ -29,7 +29,7 @@ def cases_of(result: Result, demands: Demands) -> list[Case]:
     changes = tuple(map(blame_of, changes_of(result)))
     is_refused = demands.no_change and changes
     cases.append(
-        Case("all pages", "changes", f"{some(len(changes), 'change')} of look." if is_refused else None, changes)
+        Case("all pages", "changes", f"{plural(len(changes), 'change')} of look." if is_refused else None, changes)
     )
     if demands.no_change:  # nothing is proved of a page that was not seen
         unseen = [page.page for page in result.pages if page.fate == "failed" and not page.sightings]
@@ -38,7 +38,7 @@ def cases_of(result: Result, demands: Demands) -> list[Case]:
     is_logic = demands.styles_only and logic
     return [
         *cases,
-        Case("all files", "logic", f"Logic changed in {some(len(logic), 'file')}." if is_logic else None, logic),
+        Case("all files", "logic", f"Logic changed in {plural(len(logic), 'file')}." if is_logic else None, logic),
     ]
 
 

@@ -1,9 +1,7 @@
 """`trueup check`."""
 
-import shutil
 import sys
 from argparse import Namespace
-from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 
@@ -17,7 +15,7 @@ from trueup_check._results import Result
 from trueup_check._run import check
 from trueup_check._shards import merge_shards, save_shard
 from trueup_check._stop_hook import answer_hook
-from trueup_reports.internal import Case, Shard, junit, read_accepted, sarif, sarif_places
+from trueup_reports.internal import Case, Shard, junit, read_accepted, sarif, sarif_places, write_reports
 
 _MAX_ITEMS = 20
 
@@ -51,18 +49,13 @@ async def run(call: Call, options: Namespace) -> int:
 
 
 def _write_files(result: Result, report: Path, demands: Demands, options: Namespace) -> None:
-    for file in filter(None, (options.html, options.junit, options.sarif, options.markdown)):
-        file.parent.mkdir(parents=True, exist_ok=True)
-    if options.html:
-        shutil.copyfile(report, options.html)
-    texts: dict[Path | None, Callable[[], str]] = {
-        options.junit: lambda: junit(f"trueup check of {result.subject}", cases_of(result, demands)),
-        options.sarif: lambda: sarif(alerts_of(result, demands), *sarif_places(options.project)),
-        options.markdown: lambda: markdown(result),
-    }
-    for file, text in texts.items():
-        if file:
-            file.write_text(text(), "utf-8", errors="replace")
+    write_reports(
+        options,
+        html=report,
+        junit=lambda: junit(f"trueup check of {result.subject}", cases_of(result, demands)),
+        sarif=lambda: sarif(alerts_of(result, demands), *sarif_places(options.project)),
+        markdown=lambda: markdown(result),
+    )
 
 
 def _show(result: Result, cases: list[Case], report: Path) -> None:

@@ -10,12 +10,9 @@ from attrs import asdict
 from trueup_check._groups import Group, changes_of, regressions_of
 from trueup_check._results import Edit, Result, View
 from trueup_check._sentences import edit_in_words, plain_selector, short, state_name
+from trueup_reports.internal import plural
 
 _MAX_ELEMENTS = 10
-
-
-def some(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def headline(result: Result) -> str:
@@ -23,8 +20,8 @@ def headline(result: Result) -> str:
         return f"No file differs from {result.base[:12]}"
     changes, regressions = len(changes_of(result)), len(regressions_of(result))
     if regressions:
-        return f"{some(regressions, 'regression')}, and {some(changes, 'change')}"
-    return f"{some(changes, 'change')}, and no regression" if changes else "Nothing looks different"
+        return f"{plural(regressions, 'regression')}, and {plural(changes, 'change')}"
+    return f"{plural(changes, 'change')}, and no regression" if changes else "Nothing looks different"
 
 
 def coverage(result: Result) -> str:
@@ -34,12 +31,12 @@ def coverage(result: Result) -> str:
     widths = sorted({view.width for view in views})
     untouched = fates["same"] + fates["out of reach"]
     if not views:
-        return f"The edits apply to nothing on {some(untouched, 'page')}." if untouched else ""
+        return f"The edits apply to nothing on {plural(untouched, 'page')}." if untouched else ""
     schemes = " and ".join(sorted({view.scheme for view in views}, reverse=True))
     sizes = f"{len(widths)} widths from {widths[0]} to {widths[-1]} px" if len(widths) > 1 else f"{widths[0]} px"
-    states = some(sum(page.states for page in result.pages), "state")
-    rest = f" The edits apply to nothing on {some(untouched, 'other page')}." * bool(untouched)
-    return f"Compared {some(fates['compared'], 'page')} at {sizes}, {schemes}, at rest and in {states}.{rest}"
+    states = plural(sum(page.states for page in result.pages), "state")
+    rest = f" The edits apply to nothing on {plural(untouched, 'other page')}." * bool(untouched)
+    return f"Compared {plural(fates['compared'], 'page')} at {sizes}, {schemes}, at rest and in {states}.{rest}"
 
 
 def record_of(result: Result, report: Path | None) -> dict[str, Any]:

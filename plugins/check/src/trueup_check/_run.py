@@ -30,7 +30,7 @@ from trueup_check._sentences import plain_selector
 from trueup_check._site import SiteComparison
 from trueup_check._toggles import Scripts, scripts_in
 from trueup_check._versions import Versions, versions_of
-from trueup_reports.internal import Shard
+from trueup_reports.internal import Shard, plural
 from trueup_web.internal import WebApp
 
 _DEPENDENCIES = {"package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "Gemfile.lock", "composer.lock"}
@@ -127,7 +127,7 @@ class _Check:
     async def _later(self, app: WebApp, before: Crawl, setting: Setting) -> list[PageResult]:
         screens = by_name(before.screens)
         screens = screens[self.shard.number - 1 :: self.shard.total] if self.shard else screens
-        self.run.progress(f"Comparing {len(screens)} page{'s' * (len(screens) != 1)}")
+        self.run.progress(f"Comparing {plural(len(screens), 'page')}")
         freezer = evolve(before.freezer, app=app)
         site = SiteComparison(before=before, freezer=freezer, setting=setting, screens=screens)
         pages = await site.run(self.versions.paths, await run_sync(detected_routes, self._hooks, self.run))

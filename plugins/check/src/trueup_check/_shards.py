@@ -1,18 +1,14 @@
 """A check in parts: what one machine saves, and the parts put together."""
 
-import json
 import shutil
 from pathlib import Path
-from typing import Any
 
 from attrs import evolve, frozen
-from cattrs import BaseValidationError
 from cattrs.preconf.json import make_converter
 
 from trueup import TrueupError
-from trueup.internal import first_few
 from trueup_check._results import Result
-from trueup_reports.internal import Shard
+from trueup_reports.internal import Shard, read_shard, require_shards
 
 _VERSION = 1
 _INDEX = "check.json"
@@ -35,16 +31,14 @@ def save_shard(result: Result, shard: Shard, folder: Path) -> None:
 
 def merge_shards(folder: Path) -> Result:
     """All the parts must be there: a missing one would pass for a clean one."""
-    if not (parts := sorted(map(_read, folder.rglob(_INDEX)), key=lambda part: part.number)):
+    found = (read_shard(file, _Part, _VERSION) for file in folder.rglob(_INDEX))
+    if not (parts := sorted(found, key=lambda part: part.number)):
         raise TrueupError(f"There is no shard in {folder}. `trueup check --shard` writes them.")
     first, numbers = parts[0], [part.number for part in parts]
     is_one = len({(part.total, part.result.base, part.result.files) for part in parts}) == 1
     if not is_one or len(set(numbers)) < len(parts):
         raise TrueupError("These shards are not of one check. Give a folder with each of its shards once.")
-    if missing := [f"{number}/{first.total}" for number in range(1, first.total + 1) if number not in numbers]:
-        raise TrueupError(
-            f"The shards {first_few(missing)} are missing. Run them, and put their folders with the others."
-        )
+    require_shards(numbers, first.total)
     results = [part.result for part in parts]
     pages = {page.page: page for result in results for page in result.pages}
     return evolve(
@@ -53,20 +47,3 @@ def merge_shards(folder: Path) -> Result:
         not_checked=tuple(dict.fromkeys(note for result in results for note in result.not_checked)),
         warnings=tuple(dict.fromkeys(warning for result in results for warning in result.warnings)),
     )
-
-
-def _read(file: Path) -> _Part:
-    def beside(name: Any, _: type) -> Path:
-        if (picture := file.with_name(name)).is_symlink() or not picture.is_file():
-            raise ValueError(name)
-        return picture
-
-    converter = make_converter()
-    converter.register_structure_hook(Path, beside)
-    try:
-        record = json.loads(file.read_bytes())
-        if record["version"] > _VERSION:
-            raise TrueupError(f"{file} was written by a later trueup. Upgrade to merge it.")
-        return converter.structure(record, _Part)
-    except (ValueError, KeyError, TypeError, BaseValidationError):
-        raise TrueupError(f"{file} is damaged, or lacks a picture. Run that shard again.") from None

@@ -33,7 +33,6 @@ class SiteComparison:
     """By the name of a target, at its own width."""
     _after: Crawl = field(init=False)
     _firsts: dict[object, str] = field(factory=dict)
-    _stack: AsyncExitStack = field(factory=AsyncExitStack)
     _idle: list[Stage] = field(factory=list)
 
     async def run(self, paths: Sequence[str], routes: Sequence[str] | None = None) -> list[PageResult]:
@@ -44,11 +43,9 @@ class SiteComparison:
         async def compare(ranked: tuple[int, Screen]) -> None:
             results[ranked[1].name] = await self._compared(*ranked)
 
-        async with self._stack:
+        async with AsyncExitStack() as stack:
             for _ in range(min(_STAGES, len(self.screens))):
-                self._idle.append(
-                    await self._stack.enter_async_context(Stage.open(self.freezer.app, self.freezer.folder))
-                )
+                self._idle.append(await stack.enter_async_context(Stage.open(self.freezer.app, self.freezer.folder)))
             if is_only_styles(paths):
                 await self._open_reached()
             elif routes is None:

@@ -3,8 +3,10 @@
 import hashlib
 import json
 import re
+import shutil
+from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from posixpath import normpath
@@ -121,3 +123,16 @@ def markdown_literal(text: str) -> str:
     """Text that makes no markup, no link and no mention."""
     text = re.sub(r"([\\`*_\[\]<>|~&$!#])", r"\\\1", " ".join(text.split()))
     return re.sub(r"(@|://|\bwww\.|#(?=\d+\b))", lambda sign: f"{sign[0]}<!-- -->", text)
+
+
+def write_reports(
+    options: Namespace, *, html: Path, junit: Callable[[], str], sarif: Callable[[], str], markdown: Callable[[], str]
+) -> None:
+    """Those that the command line asks for."""
+    for file in filter(None, (options.html, options.junit, options.sarif, options.markdown)):
+        file.parent.mkdir(parents=True, exist_ok=True)
+    if options.html:
+        shutil.copyfile(html, options.html)
+    for file, text in {options.junit: junit, options.sarif: sarif, options.markdown: markdown}.items():
+        if file:
+            file.write_text(text(), "utf-8", errors="replace")

@@ -130,3 +130,7 @@ def aspect(element: str, property: str) -> str:
     else:
         words = _QUALITIES.get(property, property.replace("-", " "))
     return f"the {words.strip().replace('color', 'colour')} of {thing}"
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,7 +1,7 @@
 """What trueup's own plugins take from this package. Not promised: it may change in any release."""
 
 from trueup_reports._accepted import ACCEPTED_FILE, AcceptedKey, accepted_key, add_accepted, read_accepted, stable
-from trueup_reports._ci import Alert, Case, junit, markdown_literal, sarif, sarif_places
+from trueup_reports._ci import Alert, Case, junit, markdown_literal, sarif, sarif_places, write_reports
 from trueup_reports._findings import GOOD_ENOUGH, has_nothing_left, merged, standing, with_costs
 from trueup_reports._images import (
     Picture,
@@ -17,8 +17,8 @@ from trueup_reports._images import (
 from trueup_reports._page import asset, write_page
 from trueup_reports._pins import pins
 from trueup_reports._reply_size import MAX_TOKENS, first_lines, fitting, shortened, tokens
-from trueup_reports._sentences import aspect, sentence
-from trueup_reports._shard import Shard
+from trueup_reports._sentences import aspect, plural, sentence
+from trueup_reports._shard import Shard, read_shard, require_shards
 
 __all__ = [
     "ACCEPTED_FILE",
@@ -45,7 +45,10 @@ __all__ = [
     "merged",
     "opened",
     "pins",
+    "plural",
     "read_accepted",
+    "read_shard",
+    "require_shards",
     "sarif",
     "sarif_places",
     "sentence",
@@ -58,4 +61,5 @@ __all__ = [
     "tokens",
     "with_costs",
     "write_page",
+    "write_reports",
 ]

@@ -1,10 +1,9 @@
 """`trueup review`, `trueup merge` and `trueup approve`."""
 
 import re
-import shutil
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
@@ -25,7 +24,7 @@ from trueup.internal import (
     say,
     switch,
 )
-from trueup_reports.internal import ACCEPTED_FILE, Case, Shard, junit, sarif, sarif_places
+from trueup_reports.internal import ACCEPTED_FILE, Case, Shard, junit, sarif, sarif_places, write_reports
 from trueup_review._accepted import without_accepted
 from trueup_review._approve import approve
 from trueup_review._ci import Thresholds, alerts_of, cases_of, headline_of, markdown
@@ -125,18 +124,13 @@ def _conclude(done: Review, options: Namespace, project_dir: str | None) -> int:
 
 
 def _write_files(done: Review, report: Path, cases: list[Case], options: Namespace, project_dir: str | None) -> None:
-    for file in filter(None, (options.html, options.junit, options.sarif, options.markdown)):
-        file.parent.mkdir(parents=True, exist_ok=True)
-    if options.html:
-        shutil.copyfile(report, options.html)
-    texts: dict[Path | None, Callable[[], str]] = {
-        options.junit: lambda: junit(f"trueup review of {done.subject}", cases),
-        options.sarif: lambda: sarif(alerts_of(done, cases), *sarif_places(project_dir)),
-        options.markdown: lambda: markdown(done, cases),
-    }
-    for file, text in texts.items():
-        if file:
-            file.write_text(text(), "utf-8", errors="replace")
+    write_reports(
+        options,
+        html=report,
+        junit=lambda: junit(f"trueup review of {done.subject}", cases),
+        sarif=lambda: sarif(alerts_of(done, cases), *sarif_places(project_dir)),
+        markdown=lambda: markdown(done, cases),
+    )
 
 
 def _show(done: Review, cases: list[Case], copy: Path | None) -> None:

@@ -33,13 +33,13 @@ from trueup.internal import (
     serving,
     workers_of,
 )
-from trueup_reports.internal import Shard, read_accepted
+from trueup_reports.internal import Shard, plural, read_accepted
 from trueup_review._accepted import accept, without_accepted
 from trueup_review._crops import MAX_CROPS, crops_of
 from trueup_review._reply import record_of, reply_of
 from trueup_review._report import write_report
 from trueup_review._shards import share_of
-from trueup_review._summary import Review, plural
+from trueup_review._summary import Review
 
 
 @frozen(kw_only=True)

@@ -1,18 +1,15 @@
 """A review in parts: one machine's share of the targets, what it saves, and the parts put together."""
 
-import json
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from attrs import evolve, frozen
-from cattrs import BaseValidationError
 from cattrs.preconf.json import make_converter
 
 from trueup import Capture, Critique, Target, TrueupError
 from trueup.internal import Failure, Measurement, Observation, first_few
-from trueup_reports.internal import Shard
+from trueup_reports.internal import Shard, read_shard, require_shards
 from trueup_review._summary import Review
 
 _VERSION = 1
@@ -82,17 +79,14 @@ def _of_observation(observation: Observation) -> _Seen:
 def merge_shards(folders: Sequence[Path], run_id: str, evidence: Path) -> Review:
     """All the parts must be there: a missing one would pass for a clean one."""
     files = sorted({file.resolve() for folder in folders for file in folder.rglob(_INDEX)})
-    if not (parts := [_read(file) for file in files]):
+    if not (parts := [read_shard(file, _Part, _VERSION) for file in files]):
         raise TrueupError(
             f"There is no shard in {first_few(list(map(str, folders)))}. `trueup review --shard` writes them."
         )
     first, numbers = parts[0], [part.number for part in parts]
     if any((part.total, part.names) != (first.total, first.names) for part in parts) or len(set(numbers)) < len(parts):
         raise TrueupError("These shards are not of one review. Give a folder with each of its shards once.")
-    if missing := [f"{n}/{first.total}" for n in range(1, first.total + 1) if n not in numbers]:
-        raise TrueupError(
-            f"The shards {first_few(missing)} are missing. Run them, and put their folders with the others."
-        )
+    require_shards(numbers, first.total)
     order = {name: number for number, name in enumerate(first.names)}
     seen = sorted((each for part in parts for each in part.seen), key=lambda each: order.get(each.target.name, 0))
     observations = tuple(observation for each in seen if each.failure is None and (observation := _observation(each)))
@@ -112,20 +106,3 @@ def _observation(seen: _Seen) -> Observation | None:
         return None
     capture = Capture(target=seen.target, shot=seen.shot, scale=seen.scale, window_width=seen.window_width)
     return Observation(capture, seen.critiques)
-
-
-def _read(file: Path) -> _Part:
-    def beside(name: Any, _: type) -> Path:
-        if (picture := file.with_name(name)).is_symlink() or not picture.is_file():
-            raise ValueError(name)
-        return picture
-
-    converter = make_converter()
-    converter.register_structure_hook(Path, beside)
-    try:
-        record = json.loads(file.read_bytes())
-        if record["version"] > _VERSION:
-            raise TrueupError(f"{file} was written by a later trueup. Upgrade to merge it.")
-        return converter.structure(record, _Part)
-    except (ValueError, KeyError, TypeError, BaseValidationError):
-        raise TrueupError(f"{file} is damaged, or lacks a picture. Run that shard again.") from None

@@ -10,7 +10,7 @@ from attrs import frozen
 
 from trueup import Problem
 from trueup.internal import IMPACTS, Impact, Measurement, Observation, first_few
-from trueup_reports.internal import has_nothing_left, with_costs
+from trueup_reports.internal import has_nothing_left, plural, with_costs
 
 _MAX_LINES = 8
 
@@ -203,7 +203,3 @@ def instance(problem: Problem) -> str:
     where = " ".join(filter(None, [problem.element, problem.source and f"({problem.source})"]))
     what = f"try {problem.fix}" if problem.fix else "" if problem.help_url else gist(problem)
     return ": ".join(filter(None, [where, what]))
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,5 +1,6 @@
 // Runs inside the frame of one version of a page. What needs that frame's own window is reached through here.
 
+import { finishAnimationsIn } from "trueup_web/_capture/animations.js";
 import { parentOf } from "trueup_web/_util/dom.js";
 import { survey } from "./health.js";
 import { isRendered, looksOf } from "./looks.js";
@@ -25,14 +26,7 @@ const FOCUS_RING = "@layer trueup{[data-trueup-state~=focus-visible]{outline:aut
 
 const LONGEST_LABEL = 32;
 
-/** An endless animation has no last frame, so it is dropped. */
-function settle() {
-  for (const animation of frozenRoots().flatMap((root) => root.getAnimations())) {
-    if (!(animation.timeline instanceof DocumentTimeline) || !animation.playbackRate) continue;
-    if (animation.effect?.getComputedTiming().endTime === Infinity) animation.cancel();
-    else animation.finish();
-  }
-}
+const settle = () => finishAnimationsIn(frozenRoots());
 
 /** Its tag, its id or first class, and its first words, which it need not be showing. @param {Element} element */
 function labelOf(element) {
