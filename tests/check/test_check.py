@@ -130,6 +130,7 @@ def test_a_branch_in_shards_with_every_report_and_an_accepted_regression(site, t
     assert "No file differs" in run(site).stdout
     codes = [run(site, "--base", "start", "--shard", f"{number}/2", *parts).returncode for number in (1, 2)]
     assert codes == [0, 1]
+    assert run(site, "--base", "start", "--shard", "3/3", "--parts", tmp_path / "spare").returncode == 0
     reports = {kind: tmp_path / kind for kind in ("html", "junit", "sarif", "markdown")}
     merged = run(site, "--merge", *parts, *(word for kind, file in reports.items() for word in (f"--{kind}", file)))
     assert (merged.returncode, "1 regression, and 1 change" in merged.stdout) == (1, True)

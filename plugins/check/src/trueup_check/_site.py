@@ -44,7 +44,7 @@ class SiteComparison:
             results[ranked[1].name] = await self._compared(*ranked)
 
         async with AsyncExitStack() as stack:
-            for _ in range(min(_STAGES, len(self.screens))):
+            for _ in range(min(_STAGES, len(self.screens)) or 1):  # a shard may have no page of its own
                 self._idle.append(await stack.enter_async_context(Stage.open(self.freezer.app, self.freezer.folder)))
             if is_only_styles(paths):
                 await self._open_reached()
