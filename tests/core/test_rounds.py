@@ -193,3 +193,20 @@ def trueup_critique(run):
     install("builder", critic)
     (app / "design.txt").write_text((app / "style.css").read_text())
     assert bool((await script(app, "echo x > new.css"))["files_changed"]) == (fate == "kept")
+
+
+EXPLAINER = """
+from trueup.internal import record_reasons
+async def work(brief):
+    record_reasons(brief.run, "home", lambda finding: "It is out of reach." if finding.property == "a" else None)
+@hookimpl
+def trueup_workers(): return [Worker(name="explainer", work=work)]
+"""
+
+
+async def test_a_worker_says_why_it_left_a_finding(make_app, install, ui_implement):
+    install("explainer", EXPLAINER)
+    result = await ui_implement(make_app({"design.txt": "a: 1\nc: 3\n"}), worker="explainer")
+    reasons = {finding["property"]: finding.get("reason", "absent") for finding in result["findings"]}
+    assert reasons == {"a": "It is out of reach.", "c": "absent"}
+    assert "It is out of reach." in Path(result["report"]).read_text()

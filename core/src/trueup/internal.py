@@ -11,7 +11,7 @@ from trueup._engine.gate import ChangeInRun, decide
 from trueup._engine.judging import ListingTrial
 from trueup._engine.measure import OTHER_WIDTHS, Failure, Measurement, Measurer, Observation, file_name, measure
 from trueup._engine.path_gate import judge_path
-from trueup._engine.rounds import Outcome, Rounds, record_edits
+from trueup._engine.rounds import Outcome, Rounds, record_edits, record_reasons
 from trueup._engine.serving import KilledRuns, editable, killed_runs, read_only, served, serving
 from trueup._plugins.hookspecs import Hooks, hookspec
 from trueup._plugins.hunks import Hunk, Hunks, edits_in, text_without

@@ -1,6 +1,6 @@
 """One round: a turn of editing, which is gated and measured. All of it is kept that may be."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, Self
 
 from anyio.to_thread import run_sync
@@ -9,7 +9,7 @@ from attrs import define, evolve, field, frozen
 from trueup._engine.events import diff_of, emit, emit_measurement, save_escalations
 from trueup._engine.gate import GateResult, Refusal, gate_changes
 from trueup._engine.judging import Judge, Judgement, passing_trials
-from trueup._engine.measure import Measurement, measure
+from trueup._engine.measure import Measurement, Observation, measure
 from trueup._engine.path_gate import judge_path
 from trueup._engine.regressions import Harm, in_words
 from trueup._engine.sifting import Sieve, Sifted
@@ -108,6 +108,12 @@ class Rounds:
         await self._record(gated, outcome, sifted.measurement or sifted.whole.measurement, hold)
         return outcome
 
+    def add_reasons(self) -> None:
+        """Give each finding that is left the reason that a worker has for it."""
+        reasons = self.run.memo.get("reasons", {})
+        observations = (_with_reasons(seen, reasons.get(seen.capture.target.name)) for seen in self.best.observations)
+        self.best = evolve(self.best, observations=tuple(observations))
+
     async def _sifted(self, judge: Judge, changes: Sequence[Change], hold: bool) -> Sifted:
         if not changes:
             return Sifted(Judgement(self.best))
@@ -184,3 +190,18 @@ class Rounds:
 def record_edits(run: Run, edits: list[Edit]) -> None:
     """A worker's account of its edits, for the result if the round is kept."""
     run.memo.setdefault("edits", []).extend(edits)
+
+
+def record_reasons(run: Run, target_name: str, explain: Callable[[Finding], str | None]) -> None:
+    """`explain` is asked, once the run has ended, why each finding of that target was left. The last one counts."""
+    run.memo.setdefault("reasons", {})[target_name] = explain
+
+
+def _with_reasons(observation: Observation, explain: Callable[[Finding], str | None] | None) -> Observation:
+    if not explain:
+        return observation
+    critiques = (
+        evolve(critique, findings=tuple(evolve(finding, reason=explain(finding)) for finding in critique.findings))
+        for critique in observation.critiques
+    )
+    return evolve(observation, critiques=tuple(critiques))

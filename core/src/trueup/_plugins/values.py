@@ -135,6 +135,8 @@ class Finding:
     """To the layer, in the design tool."""
     cost: float | None = field(default=None, eq=False)
     """Its share of the points that the target's score lacks of 100."""
+    reason: str | None = field(default=None, eq=False)
+    """Why the worker left it. Set at the end of a run."""
 
     def __str__(self) -> str:
         where = f" ({self.source})" if self.source else ""
@@ -145,7 +147,7 @@ class Finding:
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
-    unset = [key for key in ("layer", "component", "link", "cost") if getattr(finding, key) is None]
+    unset = [key for key in ("layer", "component", "link", "cost", "reason") if getattr(finding, key) is None]
     keys = {key.rstrip("_"): value for key, value in asdict(finding).items() if key not in unset}
     return keys | {"box": finding.box and list(finding.box)}
 

@@ -84,6 +84,8 @@ def _differences(before: Measurement, after: Measurement) -> dict[object, _Diffe
 def _why_left(difference: _Difference, run: Run, result: Result) -> str:
     finding = difference.finding
     file = (finding.source or "").rpartition(":")[0]
+    if finding.reason:
+        return finding.reason
     if file in result.escalations:
         return f"An edit to {file} was held back, for you to decide."
     if not result.iterations:
@@ -101,7 +103,7 @@ def _why_left(difference: _Difference, run: Run, result: Result) -> str:
 
 def _target(look: Look, differences: dict[object, _Difference]) -> dict[str, Any]:
     before, after = look
-    sides = {"App": before} if after is before else {"Before": before, "After": after}
+    sides = {"App": before} if after.capture is before.capture else {"Before": before, "After": after}
     width = round(size_of(after.capture.shot)[0] / after.capture.scale)
     return {
         "name": before.capture.target.name,

@@ -103,6 +103,7 @@ async def session(
 
 async def _finish(opened: Session, result: Result, start: Start) -> None:
     rounds = opened.rounds
+    rounds.add_reasons()
     result.set_measurements(rounds.first, rounds.best, opened.threshold)
     result.iterations, result.escalations, result.escalated = (
         rounds.count,
