@@ -2,12 +2,14 @@
 
 from trueup_check._gate import Gate, Regression
 from trueup_check._health import HEALTH, Health, Intent, harms_between, note_design
+from trueup_check._results import Harm
 from trueup_check._sentences import harm_in_words
 from trueup_check._views import widths_between
 
 __all__ = [
     "HEALTH",
     "Gate",
+    "Harm",
     "Health",
     "Intent",
     "Regression",

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trueup_match._compare import Comparer, comparer
+from trueup_match._diagnosis import is_same_screen
 from trueup_match._model import UNKNOWN_FONT, Rect
-from trueup_match._verdict import SAME_SCREEN
 
 if TYPE_CHECKING:
     from trueup_match._vision.pixel_errors import PixelErrors
 
-__all__ = ["SAME_SCREEN", "UNKNOWN_FONT", "Comparer", "PixelErrors", "comparer", "pixel_errors"]
+__all__ = ["UNKNOWN_FONT", "Comparer", "PixelErrors", "comparer", "is_same_screen", "pixel_errors"]
 
 
 def pixel_errors(design: Path, height: int, nodes: Sequence[tuple[Rect, Rect, bool]]) -> "PixelErrors":

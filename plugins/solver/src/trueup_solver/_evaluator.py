@@ -11,11 +11,15 @@ from attrs import frozen
 from playwright.async_api import JSHandle, Page
 
 from trueup import Target
+from trueup_solver._candidates.facts import SectionFact
 from trueup_solver._patch.patch import Patch, lines_in
-from trueup_solver._search.loss import Indices, Residuals, Vector
+from trueup_solver._search.loss import NOTICED, TRAIT, Indices, Mask, Residuals, Vector
 from trueup_web.internal import Block, query_order
 
 _BATCH = 400
+
+Section = tuple[int, int]
+"""The number of a page, and of a section on it."""
 
 
 @frozen(kw_only=True)
@@ -63,13 +67,47 @@ class Evaluator:
         self.patch: Patch = {}
         self.residuals = Residuals.of([])
         self.values: Vector = np.zeros(0)
+        self.sections: dict[Section, SectionFact] = {}
+        self.left: set[Section] = set()
+        """Those whose layout is to stay as it was."""
+        self.is_exact = all(page.is_exact for page in pages if page.has_design)
+        self._as_designed = self.residuals
+        self._origins = self.values
+        """What the browser measures with no edit."""
         self._starts: list[int] = []
         self._read_for: Patch = {}
 
     @property
-    def open(self) -> int:
-        """How many residuals would be findings."""
-        return int((self.residuals.is_off(self.values) & ~self.residuals.is_soft).sum())
+    def share_off(self) -> float:
+        """Of the distances that the designs state."""
+        is_off = self.residuals.is_off(self.values)[self.residuals.is_stated & (self.residuals.kinds != TRAIT)]
+        return float(is_off.mean()) if len(is_off) else 0
+
+    @property
+    def is_left(self) -> Mask:
+        """Whether each residual is a distance in a section that is left."""
+        rows = zip(self.residuals.pages.tolist(), self.residuals.sections.tolist(), strict=True)
+        return np.asarray(np.array([row in self.left for row in rows], bool) & (self.residuals.kinds != TRAIT))
+
+    def sections_of(self, rows: Indices) -> set[Section]:
+        return set(zip(self.residuals.pages[rows].tolist(), self.residuals.sections[rows].tolist(), strict=True))
+
+    def leave(self, sections: set[Section]) -> None:
+        self.left |= sections
+        self._anchor(self.is_left)
+
+    def protect_spoilt(self) -> bool:
+        """From now on, what the patch has put visibly further out counts only against it. Returns whether any is."""
+        measured, residuals = self.values + self.residuals.centres, self._as_designed
+        is_spoilt = residuals.excess(measured) > residuals.excess(self._origins) + 2 * NOTICED
+        is_spoilt &= self.residuals.is_stated & residuals.is_linear & (residuals.kinds != TRAIT)
+        self._anchor(self.is_left | is_spoilt)
+        return bool(is_spoilt.any())
+
+    def _anchor(self, protected: Mask) -> None:
+        measured = self.values + self.residuals.centres
+        self.residuals = self._as_designed.anchored(self._origins, protected)
+        self.values = measured - self.residuals.centres
 
     async def start(self) -> None:
         await self.ask("(evaluator, texts) => { evaluator.texts = texts; }", _texts(self.blocks.values(), {}))
@@ -78,9 +116,14 @@ class Evaluator:
     async def pair(self) -> None:
         """Pair each page with its design afresh: nodes that were too far apart may now be known for the same."""
         pages = await self.ask("evaluator => evaluator.pair()")
-        self.residuals = Residuals.of([page["rows"] for page in pages])
+        self.residuals = self._as_designed = Residuals.of([page["rows"] for page in pages])
         self.values = np.array([each for page in pages for each in page["residuals"]], float)
         self._starts = [0, *np.cumsum([len(page["rows"]) for page in pages]).tolist()]
+        facts = ((n, SectionFact(**fact)) for n, page in enumerate(pages) for fact in page["sections"])
+        self.sections = {(page, fact.number): fact for page, fact in facts}
+        [unedited], self._origins = await self.effects([Trial({})]), self.values.copy()
+        self._origins[unedited.rows] = unedited.values
+        self._anchor(self.is_left)
 
     async def read_again(self) -> None:
         """A design tells more once the page is nearer to it."""
@@ -117,11 +160,8 @@ class Evaluator:
                 *await self.ask("(evaluator, json) => evaluator.trials(json)", json.dumps(edits)), strict=True
             ):
                 rows = [first + n for first, (changed, _) in zip(self._starts, outcomes, strict=False) for n in changed]
-                found.append(
-                    Effect(
-                        np.array(rows, np.intp), np.array([each for _, values in outcomes for each in values], float)
-                    )
-                )
+                measured = np.array([value for _, values in outcomes for value in values], float)
+                found.append(Effect(np.array(rows, np.intp), measured - self.residuals.centres[rows]))
         return found
 
     def gain(self, effect: Effect, residuals: Residuals) -> float:
@@ -138,7 +178,8 @@ class Evaluator:
         await self.add(patch)
         call = "(evaluator, texts) => { evaluator.keep(texts); return JSON.stringify(evaluator.measured()); }"
         pages = await self.ask(call, _texts(self._differing(patch), patch))
-        self.patch, self.values = patch, np.array([each for page in pages for each in page], float)
+        measured = np.array([value for page in pages for value in page], float)
+        self.patch, self.values = patch, measured - self.residuals.centres
 
     async def names(self, rows: Iterable[int]) -> dict[int, str]:
         """What to call those residuals."""

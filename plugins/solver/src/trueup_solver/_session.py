@@ -10,18 +10,21 @@ from pathlib import Path
 from attrs import field, frozen
 from playwright.async_api import Page
 
-from trueup import Brief, Target
-from trueup.internal import Edit, first_few
-from trueup_match.internal import SAME_SCREEN, comparer
+from trueup import Brief, Run, Target
+from trueup.internal import Edit, first_few, record_reasons
+from trueup_match.internal import comparer, is_same_screen
 from trueup_solver._candidates.facts import NameFact, PageFact
+from trueup_solver._candidates.utilities import Utilities, is_library
 from trueup_solver._evaluator import Evaluator, OpenPage
 from trueup_solver._finish.explaining import explained
+from trueup_solver._finish.harms import Guard
 from trueup_solver._finish.layouts import Layouts
 from trueup_solver._finish.namesakes import namesakes
-from trueup_solver._finish.pixel_check import PixelCheck
+from trueup_solver._finish.pixels import PixelCheck
 from trueup_solver._finish.proof import loss_of
-from trueup_solver._finish.regressions import Guard
-from trueup_solver._finish.tidying import Rewrite, hoisting, lifting, merging, naming, rewrite_each, sharing
+from trueup_solver._finish.reasons import OTHER_SCREEN, give_reasons
+from trueup_solver._finish.sections import leave_unmatched
+from trueup_solver._finish.tidying import Rewrite, hoisting, merging, naming, rewrite_each
 from trueup_solver._finish.tokens import snapping
 from trueup_solver._patch.breakpoints import NewRules
 from trueup_solver._patch.conventions import Conventions
@@ -34,6 +37,7 @@ from trueup_web.internal import Sheets, Stylesheet, WebApp, load_script
 _SCRIPT = Path(__file__).with_name("js") / "survey.js"
 _UNSURE = 1.6
 """An edit must gain this many times as much where the design is compressed, or drawn by another rasteriser."""
+_MAX_SETTLINGS = 4
 
 
 @frozen(kw_only=True)
@@ -87,46 +91,49 @@ async def _solved(
     costs = Costs(conventions, ems, 1 if all(page.is_exact or page.has_layers for page in designed) else _UNSURE)
     before = await _loss(designed)
     await evaluator.start()
-    search = Search(evaluator, conventions, costs, rules, variables, run.progress)
+    search = Search(evaluator, conventions, costs, rules, variables, Utilities(every), run.progress)
     guard = Guard(run, app, evaluator, rules, layouts)
-    scales = {id(scale): scale for page in designed if (scale := await scale_for(run, page.target))}
-
     pixels = PixelCheck(app, evaluator, conventions, rules)
-
-    async def finish() -> bool:
-        guard.barred |= await pixels.veto()
-        await prune(evaluator, costs, evaluator.residuals, guard.required.keys())
-        neater: list[Rewrite] = [merging]
-        if not guard.has_dropped:  # these widen the reach of an edit, so they could bring back one that did harm
-            lifted = await lifting(evaluator, conventions)
-            neater += [sharing(evaluator, conventions), lifted, hoisting(rules, guard.required.keys())]
-        for rewrite in neater:
-            await rewrite_each(evaluator, rewrite, costs)
-        names = [NameFact(**each) for page in await evaluator.survey("nameFacts") for each in page]
-        named = namesakes(names, conventions.variables)
-        for rewrite in (naming(conventions), *map(snapping, scales.values()), named):
-            await rewrite_each(evaluator, rewrite)
-        return await guard.enforce()
 
     await search.run()
     guard.barred |= await pixels.veto()
     guard.required |= await pixels.fit_images()
-    if await finish():
-        search.barred = guard.barred | guard.required.keys()
-        search.required = guard.confined | guard.required.keys()
+    if await guard.enforce():  # other edits may do what those did
+        search.barred, search.required = guard.barred | guard.required.keys(), set(guard.required)
         await search.resume()
-        if await finish():  # an edit may have been of use only beside one that was dropped
-            await finish()
-    if not evaluator.patch and evaluator.open and not app.edits:
-        cause = (
-            "each edit that it found would break the layout at some width" if guard.has_dropped else _why_stuck(brief)
-        )
-        run.warn(f"The built-in worker made no edit: {cause}.")
+        await pixels.veto()
+    rewrites = await _rewrites(run, evaluator, conventions)
+    await _settle(evaluator, costs, guard, rules, rewrites)
+    give_reasons(brief, evaluator, guard.losses)
     edits = await explained(evaluator, guard.required, run.folder)
     targets = [page.target for page in designed]
     return Solution(
         sheets=sheets, targets=targets, patch=evaluator.patch, edits=edits, before=before, after=await _loss(designed)
     )
+
+
+async def _rewrites(run: Run, evaluator: Evaluator, conventions: Conventions) -> list[Rewrite]:
+    """The ways to write a value by its name: as a variable, a token, or the design's own."""
+    scales = {id(scale): scale for page in evaluator.pages if (scale := await scale_for(run, page.target))}
+    names = [NameFact(**fact) for page in await evaluator.survey("nameFacts") for fact in page]
+    return [naming(conventions), *map(snapping, scales.values()), namesakes(names, conventions.variables)]
+
+
+async def _settle(evaluator: Evaluator, costs: Costs, guard: Guard, rules: NewRules, names: list[Rewrite]) -> None:
+    """Only takes edits away, until every section matches or is left, and no width is harmed."""
+    for _ in range(_MAX_SETTLINGS):
+        await prune(evaluator, costs, evaluator.residuals, guard.required.keys())
+        if evaluator.protect_spoilt():
+            await prune(evaluator, costs, evaluator.residuals, guard.required.keys())
+            evaluator.leave(set())
+        while await leave_unmatched(evaluator):
+            await prune(evaluator, costs, evaluator.residuals, guard.required.keys())
+        await rewrite_each(evaluator, merging, costs)
+        await rewrite_each(evaluator, hoisting(rules, guard.barred, guard.required.keys()), costs)
+        for rewrite in names:
+            await rewrite_each(evaluator, rewrite)
+        if not await guard.enforce():
+            return
 
 
 def _why_nothing_is_editable(brief: Brief, pages: Sequence[OpenPage]) -> str:
@@ -139,15 +146,6 @@ def _why_nothing_is_editable(brief: Brief, pages: Sequence[OpenPage]) -> str:
     )
 
 
-def _why_stuck(brief: Brief) -> str:
-    files = {each.source.rpartition(":")[0] for each in brief.findings if each.source}
-    if barred := sorted(name for name in files if not brief.may_edit(brief.run.folder / name)):
-        return f"the differences lead to {first_few(barred)}, which the config does not let it edit"
-    if not files:
-        return "the differences could not be traced to a source file"
-    return "no change of a style closes what differs. It may need other markup: use a coding agent as the worker"
-
-
 async def _loss(pages: Sequence[OpenPage]) -> float:
     return sum([await loss_of(await page.handle.get_property("comparer")) for page in pages])
 
@@ -155,14 +153,15 @@ async def _loss(pages: Sequence[OpenPage]) -> float:
 async def _opened(brief: Brief, app: WebApp, target: Target, page: Page) -> tuple[OpenPage, dict[Path, Stylesheet]]:
     """And its sheets that may be edited. The design of some other screen counts as none."""
     match = await comparer(brief.run, app, target, page) if brief.run.designs.get(target.name) else None
-    if match and await match.handle.evaluate("comparer => comparer.compare().coverage") < SAME_SCREEN:
+    if match and not await is_same_screen(brief.run, app, target, match):
+        record_reasons(brief.run, target.name, lambda _: OTHER_SCREEN)
         match = None
     sheets = await Sheets.of(page, brief.run)
-    files = await sheets.open(brief.may_edit)
+    files = await sheets.open(lambda file: brief.may_edit(file) and not is_library(file, brief.run))
     script = await load_script(page, _SCRIPT)
-    handle = await script.evaluate_handle(
-        "(script, given) => script.evaluator(...given)", [sheets.handle, match and match.handle, list(map(str, files))]
-    )
+    conditions = {"isAtRest": not (target.pre_steps or target.flow), "isSoft": bool(match and match.is_soft)}
+    given = [sheets.handle, match and match.handle, list(map(str, files)), conditions]
+    handle = await script.evaluate_handle("(script, given) => script.evaluator(...given)", given)
 
     async def read_again() -> None:
         if match and not match.is_picture:

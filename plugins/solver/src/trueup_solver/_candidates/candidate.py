@@ -16,7 +16,7 @@ _STEPS = {
     "%": (1, 5),
     "fr": (0.1, 0.25, 1),
     "": (0.01, 0.05, 0.1, 0.25),
-    "em": (0.01, 0.05, 0.1, 0.125, 0.25),
+    "em": (0.05, 0.1, 0.125, 0.25),
 }
 """What people round each unit to."""
 _FINE = {"px": 0.1, "%": 0.1, "rem": 0.01, "": 0.001, "em": 0.001}
@@ -84,8 +84,6 @@ class Scale:
             steps = {"px": [0.05, 0.1, 0.25, 1], "rem": [0.005, 0.0625]}.get(self.unit, [0.005, 0.01, 0.025])
         elif is_fine and self.name.startswith(_TYPE) and self.unit in _FINE:
             steps.append(_FINE[self.unit])
-        elif self.unit == "%":
-            steps.append(0.5)
         near = {round(way(number / step + 1e-9) * step, 4) for step in steps for way in (math.floor, math.ceil)}
         known = [
             each
@@ -118,6 +116,10 @@ class Candidate:
     @classmethod
     def undoing(cls, change: Change) -> "Candidate":
         return cls(block=change.block, settings=lambda _: {change.name: None}, undone=change)
+
+    @classmethod
+    def setting(cls, block: Block, settings: Settings) -> "Candidate":
+        return cls(block=block, settings=lambda _: settings)
 
     @property
     def start(self) -> float:
@@ -159,11 +161,7 @@ class Editor:
 
     def switch(self, settings: Settings, cost: float = 0) -> Iterator[Candidate]:
         changed = [name for name, value in settings.items() if self.value(name) != value]
-        if (
-            changed
-            and self.can_set(name for name in settings if settings[name])
-            and not any(map(self._is_namesake, changed))
-        ):
+        if changed and self.can_set(name for name in settings if settings[name]):
             yield self._made(lambda _: settings, None, cost)
 
     def spelled(self, name: str, value: str) -> str:
@@ -173,10 +171,6 @@ class Editor:
         unit = self.conventions.unit(name)
         scale = self._scale(name, 0, unit, False, None)
         return self._text(scale, round(length[0] / scale.pixels, 4))
-
-    def _is_namesake(self, name: str) -> bool:
-        """Whether the rule is a utility that is named after that value, as `.d-flex` is."""
-        return len(self.block.declarations) == 1 and self.block.selector.endswith(f"-{self.value(name)}")
 
     def length(
         self,
@@ -203,7 +197,13 @@ class Editor:
             yield self._made(lambda number: {**also, **dict.fromkeys(names, self._text(scale, number))}, scale, cost)
 
     def numbers(
-        self, names: Iterable[str], *, also: Settings | None = None, cost: float = 0, binds_at: float | None = None
+        self,
+        names: Iterable[str],
+        *,
+        also: Settings | None = None,
+        cost: float = 0,
+        binds_at: float | None = None,
+        most: float = math.inf,
     ) -> Iterator[Candidate]:
         """Each number that the block has in those properties, which have one value. Equal ones move together too."""
         names = list(names)
@@ -233,6 +233,7 @@ class Editor:
             home = split_number(homes[every.index(group[0])].text) if len(homes) == len(every) else None
             is_moved = home and home[0] != number and (home[1] == unit or not home[0])
             scale = self._scale(names[0], number, unit, not also, home[0] if home and is_moved else None)
+            scale = evolve(scale, most=max(most / scale.pixels + 1e-4, number))
             if binds_at and unit in {"px", "rem", "em"}:
                 scale = evolve(scale, binds_at=round(binds_at / scale.pixels, 4))
             is_share = group[0].is_in_call and unit not in {"px", "rem", "em"}
@@ -289,3 +290,8 @@ def reached(patch: Patch, blocks: Iterable[Block], names: Iterable[str]) -> Mapp
         found |= dict.fromkeys(new)
         waiting += new
     return found
+
+
+def is_generic(block: Block) -> bool:
+    """Whether it styles elements that have nothing in common, and so takes no new declaration."""
+    return "*" in block.selector or block.selector in {"div", "span"}

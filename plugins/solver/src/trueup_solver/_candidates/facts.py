@@ -22,6 +22,12 @@ class StyleFact:
     ring: str
     """The property that draws its border, if that is a shadow or an outline."""
     variables: dict[str, str]
+    is_slight: bool
+    """Whether nobody would notice it, or the design may have been misread by as much."""
+    is_read: bool
+    """Whether `want` was read from pixels."""
+    is_soft: bool
+    """Whether the design is compressed, or was drawn by another rasteriser."""
 
 
 @frozen(kw_only=True)
@@ -53,12 +59,12 @@ class LayoutFact:
 
 
 @frozen(kw_only=True)
-class IntentFact:
-    """An element, and a frame of a design tool that holds the same things."""
+class ContainerFact:
+    """An element, and how the design arranges the same things."""
 
     blocks: list[str]
     stated: dict[str, str]
-    """The frame's auto layout, as CSS."""
+    """As CSS: a frame's auto layout, or what the places of its children show."""
     now: dict[str, str]
     sizing: list[str]
     """Across and down: `hug`, `fill` or `fixed`."""
@@ -81,6 +87,16 @@ class ImageFact:
     is_background: bool
     words: dict[str, str]
     label: str
+
+
+@frozen(kw_only=True)
+class SectionFact:
+    number: int
+    rect: list[float]
+    unpaired: int
+    """How many things in it only one side has."""
+    is_rearranged: bool
+    lacks_font: bool
 
 
 @frozen(kw_only=True)

@@ -4,13 +4,13 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from trueup_solver._candidates.candidate import Candidate, Editor, reached
+from trueup_solver._candidates.candidate import Candidate, Editor, is_generic, reached
 from trueup_solver._candidates.facts import LayoutFact
 from trueup_solver._patch.conventions import Conventions
-from trueup_solver._patch.declarations import is_side, longhands
+from trueup_solver._patch.declarations import is_side, longhands, value_in
 from trueup_solver._patch.patch import Patch, lines_in
 from trueup_solver._patch.values import names_in, numbers_in, split_number
-from trueup_web.internal import Block
+from trueup_web.internal import Block, Line
 
 _SIDES = {"x": ("left", "right"), "y": ("top", "bottom")}
 _EITHER_WAY = "border-spacing|translate|transform"
@@ -46,12 +46,17 @@ _INLINE_SPACE = 48
 """Pixels. More beside a cell or a label would stand in for the width of its column."""
 _RARE = 0.25
 """The added cost of what is seldom the cause."""
+_MOST_SPACE = {"x": 72, "y": 168}
+"""Pixels. On a page that was built by eye, a longer space pushes something to where a layout should put it."""
+_MAX_GROWTH = 2.5
+"""Times. A length that was guessed by eye is seldom further out."""
 
 
 def layout_candidates(
-    facts: Sequence[LayoutFact], blocks: Mapping[str, Block], patch: Patch, conventions: Conventions, axes: str
-) -> Iterator[Candidate]:
-    """What the CSS already says comes first."""
+    facts: Sequence[LayoutFact], blocks: Mapping[str, Block], patch: Patch, conventions: Conventions, axes: str, *,
+    has_drifted: bool = True,
+) -> Iterator[Candidate]:  # fmt: skip
+    """What the CSS already says comes first. On a page that `has_drifted`, any value may have been spoilt."""
     own = {fact.block: fact for fact in facts}
     above = [blocks[name] for name in dict.fromkeys(name for fact in facts for name in fact.above)]
     arrangers = []
@@ -60,7 +65,7 @@ def layout_candidates(
         is_rtl, em = fact.words["direction"] == "rtl", fact.lengths["font-size"] or conventions.rem
         editor = Editor(block=blocks[name], patch=patch, conventions=conventions, em=em, is_rtl=is_rtl)
         alike = [each for each in facts if each.block == name]
-        arrangers += [_Arranger(editor, alike, axis, share) for axis, share in shares.items() if share]
+        arrangers += [_Arranger(editor, alike, axis, share, has_drifted) for axis, share in shares.items() if share]
     for arranger in arrangers:
         yield from arranger.changes()
     near = list(dict.fromkeys([*(blocks[name] for name in own), *above]))
@@ -99,14 +104,15 @@ def _inherited(editor: Editor, axes: str) -> Iterator[Candidate]:
 class _Arranger:
     """For one block, along one axis."""
 
-    def __init__(self, editor: Editor, facts: Sequence[LayoutFact], axis: str, share: float) -> None:
+    def __init__(self, editor: Editor, facts: Sequence[LayoutFact], axis: str, share: float, has_drifted: bool) -> None:
         """`facts` are the block's on each page."""
         self._editor = editor
         self._fact = fact = facts[-1]
         self._facts = facts
         self._sizes_now = [each.lengths["width" if axis == "x" else "height"] for each in facts]
         self._axis = axis
-        self._may_add = share >= _MIN_SHARE and "*" not in editor.block.selector
+        self._has_drifted = has_drifted
+        self._may_add = share >= _MIN_SHARE and not is_generic(editor.block)
         self._has_both_sizes = fact.has_ratio and all(
             split_number(editor.value(each) or "") for each in ("width", "height")
         )
@@ -117,39 +123,61 @@ class _Arranger:
         self._is_container = "flex" in self._display or "grid" in self._display
 
     def changes(self) -> Iterator[Candidate]:
-        editor, is_across = self._editor, self._axis == "x"
-        for names in self._spaces():
+        editor = self._editor
+        for names in self._spaces() if "*" not in editor.block.selector else ():
             values = [editor.value(name) for name in names]
-            if values[0] and len(set(values)) == 1 and numbers_in(values[0]) and "*" not in editor.block.selector:
-                yield from editor.numbers(names)
+            if values[0] and len(set(values)) == 1 and numbers_in(values[0]):
+                yield from editor.numbers(names, most=self._most_space(names))
         is_arranged = any(_OF_ITEMS.match(line.name) for line in editor.lines)
-        is_reset = "*" in editor.block.selector
         for line in editor.lines:
             if line.name == "display" and is_arranged and line.value in {"flex", "grid"}:
                 continue  # the rest of the rule would be left with no meaning
-            is_written = bool(_WRITTEN[self._axis].fullmatch(line.name))
             if self._is_square and not self._fact.has_text and line.name in {"width", "height"}:
                 continue  # an icon or an avatar keeps its shape
             if self._has_both_sizes and line.name in {"width", "height"}:
                 yield from editor.switch({line.name: None})
                 yield from editor.numbers([line.name], also={"object-fit": "cover"}) if self._fact.is_photo else ()
                 continue
-            if is_written or (line.name == "font-size" and not self._fact.has_text):
-                sizes = self._sizes_now if line.name.startswith(("max", "min")) else ()
-                binds_at = (max if line.name.startswith("max") else min)(sizes, default=None)
-                yield from editor.numbers([line.name], binds_at=binds_at)
-            if line.name == "line-height" and not is_across and not split_number(line.value):
-                yield from editor.length([line.name], self._leading())
-            for word in _WORDS.get(line.name, ()) if line.value != "none" and not is_reset else ():
-                yield from editor.switch({line.name: word}, 4 * _RARE * (line.name == "display"))
-            # While widths are sought, heights count for little, and so their edits would look idle.
-            is_down = any(side.endswith((*_SIDES["y"], "row-gap")) for side in longhands(line.name))
-            is_new = not line.origin or line.origin.value != line.value
-            is_spacing = is_side(line.name) and not (is_across and is_down and is_new)
-            if (is_written or is_spacing or line.name in _DELETABLE) and line.name != "font" and not is_reset:
-                yield from editor.switch({line.name: None})
+            yield from self._other_lengths(line)
+            yield from self._other_words(line) if "*" not in editor.block.selector else ()
         yield from editor.numbers(["width", "height"], cost=-0.4) if self._is_square else ()
-        yield from self._sizes() if is_across else self._heights()
+        yield from self._sizes() if self._axis == "x" else self._heights()
+
+    def _other_lengths(self, line: Line) -> Iterator[Candidate]:
+        # What fills its holder was meant to. Some other share of it would fit one width alone.
+        is_meant = line.value == "100%" and not self._has_drifted
+        is_size = line.name == "font-size" and not self._fact.has_text
+        if (_WRITTEN[self._axis].fullmatch(line.name) or is_size) and not is_meant:
+            sizes = self._sizes_now if line.name.startswith(("max", "min")) else ()
+            binds_at = (max if line.name.startswith("max") else min)(sizes, default=None)
+            yield from self._editor.numbers([line.name], binds_at=binds_at)
+        if line.name == "line-height" and self._axis == "y" and not split_number(line.value):
+            yield from self._editor.length([line.name], self._leading())
+
+    def _other_words(self, line: Line) -> Iterator[Candidate]:
+        """Another keyword, or none."""
+        for word in _WORDS.get(line.name, ()) if line.value != "none" else ():
+            yield from self._editor.switch({line.name: word}, 4 * _RARE * (line.name == "display"))
+        # While widths are sought, heights count for little, and so their edits would look idle.
+        is_down = any(side.endswith((*_SIDES["y"], "row-gap")) for side in longhands(line.name))
+        is_new = not line.origin or line.origin.value != line.value
+        is_spacing = is_side(line.name) and not (self._axis == "x" and is_down and is_new)
+        is_written = _WRITTEN[self._axis].fullmatch(line.name) and line.name != "font"
+        if is_written or is_spacing or line.name in _DELETABLE:
+            yield from self._editor.switch({line.name: None})
+
+    def _most_space(self, names: list[str]) -> float:
+        """In pixels, for a margin, a padding or a gap."""
+        fact, written = self._fact, split_number(value_in(self._editor.block.lines, names[0]) or "") or (0, "")
+        was = written[0] * self._editor.conventions.pixels(written[1], names[0], self._editor.em)
+        is_inline = self._axis == "x" and self._display.startswith(("table-cell", "inline")) and fact.has_text
+        if is_inline and not was:
+            return max(_INLINE_SPACE, *(fact.lengths[name] for name in names))
+        if self._has_drifted:
+            return math.inf
+        is_label = fact.has_text and not fact.children and names[0].startswith("padding")
+        usual = _INLINE_SPACE if is_label else _MOST_SPACE["y" if names[0].endswith("gap") else self._axis]
+        return max(usual, _MAX_GROWTH * was)
 
     def additions(self) -> Iterator[Candidate]:
         editor, fact = self._editor, self._fact
@@ -166,8 +194,7 @@ class _Arranger:
             is_neutral = len(every) == 1 and not any(set(names) & set(each.varied) for each in self._facts)
             is_inset = len(names) > 1 and names[0].startswith("margin") and fact.children > 0
             cost = 0.03 * (len(names) > 1 and self._axis == "y") + 0.02 * is_inset  # a container's is its padding
-            is_inline = self._axis == "x" and self._display.startswith(("table-cell", "inline")) and fact.has_text
-            most = max(_INLINE_SPACE, *lengths) if is_inline else math.inf
+            most = max(self._most_space(names), *lengths)
             yield from editor.length(names, max(lengths), is_neutral=is_neutral, cost=cost, most=most)
         if self._may_add or any(map(editor.value, ("text-align", "flex-direction", *_OF_CONTAINERS))):
             yield from self._arrangements()

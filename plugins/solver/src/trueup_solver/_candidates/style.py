@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from trueup_match.internal import UNKNOWN_FONT
-from trueup_solver._candidates.candidate import Candidate, Editor, reached
+from trueup_solver._candidates.candidate import Candidate, Editor, is_generic, reached
 from trueup_solver._candidates.facts import StyleFact
 from trueup_solver._patch.colours import Colour, is_same_colour
 from trueup_solver._patch.conventions import Conventions
@@ -17,6 +17,11 @@ from trueup_web.internal import Block, Line, colour_of
 _INHERITED = re.compile(r"color|font-|letter-spacing|text-")
 _LENGTH = re.compile(r"font-size|letter-spacing|.*(radius|width|height)")
 _A_SIDE = re.compile(r"(?<=^border)(-(top|right|bottom|left))+")
+_OF_EDGES = re.compile(r"border-\w+$|box-shadow")
+_FLUID = re.compile(r"\dv[wh]|clamp\(")
+"""A value that follows the window. No fixed one takes its place."""
+_ALL_BUT = 2
+"""Levels. A colour that was read this near to black or white is that."""
 _PILL = 100
 """Pixels. Such a radius means "fully round", at any size."""
 _OTHER_VARIABLE = 0.1
@@ -93,7 +98,18 @@ class _Restyler:
         self.has_scale = any(editor.block.manner.steps(line.name) for editor, line in self._direct)
 
     def candidates(self) -> Iterator[Candidate]:
+        """A slight difference is no reason to give up a variable."""
+        keeps_variable = self._fact.is_slight and any(names_in(line.value) for _, line in self._direct)
+        for candidate in self._every_candidate():
+            settings = candidate.settings(candidate.start).items()
+            if not keeps_variable or all(name.startswith("--") or names_in(value or "") for name, value in settings):
+                yield candidate
+
+    def _every_candidate(self) -> Iterator[Candidate]:
         name = self._fact.property
+        # Compression leaves a fringe along every edge, and the shadow of one box falls beside others.
+        if self._fact.is_read and self._fact.is_soft and self._fact.is_ == "none" and _OF_EDGES.match(name):
+            return
         is_default = self._fact.want in {"normal", "none", "transparent", "0px"}
         for editor, line in self._direct:
             yield from editor.switch({line.name: None}, -0.1 if is_default else 0.15)
@@ -104,14 +120,13 @@ class _Restyler:
     def _new_places(self) -> Iterator[tuple[Editor, str, float]]:
         """Where a declaration of the property could be added, or of a variable that it reads and that nothing sets."""
         name = self._fact.property
-        names = (
-            []
-            if self._fact.ring and name.startswith("border") and "radius" not in name
-            else [name, _A_SIDE.sub("", name)]
-        )
+        is_border = name.startswith("border") and "radius" not in name
+        names = [] if self._fact.ring and is_border else [name, _A_SIDE.sub("", name)]
+        # In a picture, one side with a colour or a width of its own is mostly a neighbour's line.
+        names = names[1:] if self._fact.is_read and is_border and name.count("-") > 1 else names
         for each in dict.fromkeys(one.removesuffix("-line") if self._takes_shorthand() else one for one in names):
             for editor in self._near:
-                if "*" in editor.block.selector or (each == "font-size" and editor.block.selector in {"html", ":root"}):
+                if is_generic(editor.block) or (each == "font-size" and editor.block.selector in {"html", ":root"}):
                     continue
                 if not editor.value(each) and not (each == name and name.endswith("radius")):
                     yield editor, each, 0
@@ -150,7 +165,11 @@ class _Restyler:
     def _colours(self) -> Iterator[Candidate]:
         if not (colour := colour_of(self._fact.want)):
             return
+        if self._fact.is_read and (max(colour[:3]) <= _ALL_BUT or min(colour[:3]) >= 255 - _ALL_BUT):
+            colour = (level := 255 * (colour[0] > _ALL_BUT), level, level, colour[3])
         for editor, line in self._written:
+            if line.name.startswith("--") and not colour[3]:
+                continue  # what should paint nothing reads no variable
             yield from self._recoloured(editor, line.name, line.value, colour)
             if line.value in {"inherit", "none", "initial", "unset"}:
                 yield from editor.switch({line.name: self._conventions.colour(colour)})
@@ -171,12 +190,9 @@ class _Restyler:
             if len(set(map(editor.value, sides))) == 1 and not (takes_corners and unit == "px" and number >= _PILL):
                 yield from editor.numbers(sides, cost=shared)
             is_plain = (split_number(line.value) or (0, "%"))[1] != "%" or editor.block.selector in {"html", ":root"}
-            if (
-                line.name in {fact.property, "border-radius"}
-                and not is_plain
-                and unit == "px"
-                and len(set(fact.corners)) == 1
-            ) or (line.name == fact.property and not is_plain and not is_radius):
+            is_even = line.name in {fact.property, "border-radius"} and unit == "px" and len(set(fact.corners)) == 1
+            is_whole = is_even or (line.name == fact.property and not is_radius)
+            if is_whole and not is_plain and not _FLUID.search(line.value):
                 yield from editor.length([line.name], number)
             if takes_corners:
                 yield from editor.switch({line.name: self._corners(line.value)}, 0.02 + shared)

@@ -1,17 +1,15 @@
 """Other ways to write the same patch, which a reviewer would like better."""
 
 from collections.abc import Callable, Iterator, Set
-from functools import reduce
 
 from attrs import evolve
 
 from trueup_solver._evaluator import Evaluator, Trial
 from trueup_solver._patch.breakpoints import NewRules
-from trueup_solver._patch.colours import is_same_colour
 from trueup_solver._patch.conventions import Conventions
-from trueup_solver._patch.declarations import assigned, family, is_side, parts_of
+from trueup_solver._patch.declarations import assigned, family, is_side, longhands, parts_of
 from trueup_solver._patch.patch import Change, Costs, Patch, changes_of, lines_in, with_lines, without
-from trueup_solver._patch.values import colours_in, names_in
+from trueup_solver._patch.values import colours_in
 from trueup_web.internal import Block, colour_of
 
 Rewrite = Callable[[Patch, Change], Iterator[Patch]]
@@ -42,55 +40,15 @@ def with_value(patch: Patch, change: Change, value: str) -> Patch:
     )
 
 
-def hoisting(rules: NewRules, required: Set[tuple[Block, str]]) -> Rewrite:
-    """A declaration in a new query moves to the rule that it overrides, unless no residual would show the harm."""
+def hoisting(rules: NewRules, barred: Set[tuple[Block, str]], required: Set[tuple[Block, str]]) -> Rewrite:
+    """A declaration in a new query moves to the rule that it overrides, unless that would harm another width."""
 
     def rewrite(patch: Patch, change: Change) -> Iterator[Patch]:
         is_new = not change.was and (change.block, change.name) not in required
-        if change.now and is_new and (base := rules.bases.get(change.block)):
+        base = rules.bases.get(change.block)
+        if change.now and is_new and base and not any((base, name) in barred for name in longhands(change.name)):
             rest = without(patch, change)
             yield with_lines(rest, base, assigned(lines_in(rest, base), parts_of(change.now)))
-
-    return rewrite
-
-
-async def lifting(evaluator: Evaluator, conventions: Conventions) -> Rewrite:
-    """The new colour that reaches the most texts becomes the value of the variable that the body's text has."""
-    lines = [(block, line) for block in evaluator.blocks.values() for line in block.lines]
-    inks = [line.value for block, line in lines if (block.selector, line.name) == ("body", "color")]
-    read = {name for value in inks for name in names_in(value)}
-    definitions = [(block, line) for block, line in lines if line.name in read and block.selector == ":root"]
-    added = [each for each in changes_of(evaluator.patch) if definitions and not each.was and each.name == "color"]
-    effects = await evaluator.effects([Trial(without(evaluator.patch, each)) for each in added])
-    widest = max(zip(added, effects, strict=True), key=lambda each: len(each[1].rows), default=(None,))[0]
-
-    def rewrite(patch: Patch, change: Change) -> Iterator[Patch]:
-        if change == widest and change.now and (colour := colour_of(change.now.value)):
-            rest = without(patch, change)
-            for block, line in definitions:
-                value = conventions.colour(colour, line.value)
-                yield with_lines(rest, block, assigned(lines_in(rest, block), {line.name: value}))
-
-    return rewrite
-
-
-def sharing(evaluator: Evaluator, conventions: Conventions) -> Rewrite:
-    """Rules that read one variable, and now have the same colour in its place, leave that colour to the variable."""
-    roots = [(block, line) for block in evaluator.blocks.values() if block.selector == ":root" for line in block.lines]
-
-    def replaced(change: Change) -> set[str]:
-        kin = [line for line in change.block.lines if change.name in {line.name, f"{line.name}-color"}]
-        return {name for line in kin for name in names_in(line.value)}
-
-    def rewrite(patch: Patch, change: Change) -> Iterator[Patch]:
-        if not (change.now and (colour := colour_of(change.now.value))):
-            return
-        for block, line in (each for each in roots if each[1].name in replaced(change)):
-            readers = [each for each in changes_of(patch) if line.name in replaced(each)]
-            colours = [colour_of(each.now.value) if each.now else None for each in readers]
-            if len(readers) > 1 and all(is_same_colour(each, colour) for each in colours):
-                rest, value = reduce(without, readers, patch), conventions.colour(colour, line.value)
-                yield with_lines(rest, block, assigned(lines_in(rest, block), {line.name: value}))
 
     return rewrite
 

@@ -45,8 +45,6 @@ _MAX_GROWTH = 3
 _PUSHING = 3
 _OVERRIDE = 0.3
 """For a new longhand under a shorthand that sets only that, or nothing, and could have been changed."""
-_STATE = 0.6
-"""For a new declaration in a rule that applies only while an element has the focus or the pointer."""
 
 
 class Change(NamedTuple):
@@ -250,25 +248,13 @@ class Costs:
         """Of a new declaration in that block."""
         names = [each.name for each in block.declarations]
         has_kin = any(family(each) == family(name) for each in names)
-        is_utility = all(each.important for each in block.declarations)
-        fit = (
-            0
-            if block.placement or block.is_unwritten
-            else -0.2
-            if not names
-            else -0.05
-            if has_kin
-            else 0.3
-            if is_utility
-            else 0
-        )
-        breadth = 0.3 if "*" in block.selector else 0 if re.search(r"[.#&]|body|:root", block.selector) else 0.03
+        fit = 0 if block.placement or block.is_unwritten else -0.05 * has_kin if names else -0.2
+        breadth = 0 if re.search(r"[.#&]|body|:root", block.selector) else 0.03
         breadth += 0.3 * (kind_of(name) == "size" and block.selector in {"html", "body", ":root"})
         breadth += _OVERRIDE * any(
             name.startswith(f"{each.name}-")
             and (each.value in {"none", "transparent"} or (name.endswith("color") and len(components(each.value)) == 1))
             for each in block.declarations
         )
-        breadth += _STATE * bool(re.search(r":(hover|focus|active)\b", block.selector))
         breadth += 0.5 * (block.selector.count(",") > 1 and not re.search(r"[.#]", block.selector) and is_side(name))
         return fit + breadth + 0.01 * len(block.conditions) + 0.02 * block.selector.count(",") + len(name) / 1e4

@@ -17,6 +17,7 @@ from trueup_solver._search.regression import Column
 from trueup_web.internal import Block
 
 _RESTYLES = re.compile(r"--|font|border|.*radius")
+_OF_PAINT = re.compile(r"color|shadow|^border(-\w+)?$(?<!radius)")
 _KINKED = re.compile(r"margin|max|min|--")
 """Margins collapse, and a bound may not bind. If a small move does nothing, a large one is tried."""
 _LEAP = 48
@@ -112,11 +113,17 @@ class Prober:
         is_important = any(each.important for each in candidate.block.declarations)
         if len(own) < 2 or is_important or any(value is None and name not in _UNSET for name, value in names.items()):
             return
+        # The same paint is read otherwise from each of two compressed pictures.
+        if any(map(_OF_PAINT.search, names)) and not self._evaluator.is_exact:
+            return
+        is_fixed = bool((scale := candidate.scale) and scale.name == "width" and scale.unit in {"px", "rem", "em"})
 
         def settings(number: float) -> dict[str, str]:
             return {name: value or _UNSET[name] for name, value in candidate.settings(number).items()}
 
         for inside in (part for cut in range(1, len(own)) for part in (own[:cut], own[cut:])):
+            if scale and is_fixed and inside[0] == own[0] and scale.start * scale.pixels > own[0] / 2:
+                continue  # it would fit one phone
             if block := self._rules.scoped(candidate.block, inside, set(own) - set(inside)):
                 variant = evolve(candidate, block=block, settings=settings, base=candidate)
                 kept = np.isin(widths, inside)

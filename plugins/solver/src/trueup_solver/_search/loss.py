@@ -1,5 +1,6 @@
-"""What the solver makes small."""
+"""What the solver makes small: one loss, for every target at once."""
 
+from enum import IntEnum
 from typing import Any, Self
 
 import numpy as np
@@ -13,8 +14,28 @@ Mask = NDArray[np.bool_]
 ACROSS, DOWN, TRAIT = range(3)
 TOLERANCE = 0.75
 """Pixels. It is the unit of a distance's residual, as in traits.js of the match plugin."""
+NOTICED = 4 / TOLERANCE
+"""A distance that is out by less is not seen unless one page is laid over the other."""
 _NOISE = 0.03
 """Tolerances. The browser lays out in 64ths of a pixel."""
+_VANISHED = 999
+"""Tolerances. From here a residual says that something is not shown, and is no distance."""
+_PROTECTION = 2
+"""How many times more it costs to spoil a distance than it gains to close one."""
+
+
+class Role(IntEnum):
+    """What the design says of a residual. rows.js has the same."""
+
+    STATED = 0
+    GUIDE = 1
+    """It helps the search, but an end of it cannot be seen."""
+    PLACE = 2
+    """It is measured from the side of the page, so others add up to it."""
+    HELD = 3
+    """Nothing: it is to stay as it was before any edit."""
+    PROTECTED = 4
+    """Nothing is gained by closing it, but it may get no worse than it was before any edit."""
 
 
 @frozen(eq=False)
@@ -27,34 +48,55 @@ class Residuals:
     """How far each may be from zero at no cost at all."""
     is_linear: Mask
     """Whether a length may be chosen to close it."""
-    is_soft: Mask
+    roles: Vector
     limits: Vector
     """Beyond its freedom: how far it may be from zero before it is a difference."""
+    sections: Indices
     pages: Indices
+    centres: Vector
+    """What the browser measures where the residual is zero."""
 
     @classmethod
     def of(cls, pages: list[list[list[float]]]) -> Self:
-        kinds, weights, freedoms, linear, soft, limits = (
-            np.array([row for page in pages for row in page], float).reshape(-1, 6).T
-        )
-        return cls(
-            kinds,
-            weights,
-            freedoms,
-            linear > 0,
-            soft > 0,
-            limits,
-            np.repeat(np.arange(len(pages)), list(map(len, pages))),
+        table = np.array([row for page in pages for row in page], float).reshape(-1, 7).T
+        kinds, weights, freedoms, linear, roles, limits, sections = table
+        numbers = np.repeat(np.arange(len(pages)), list(map(len, pages)))
+        return cls(kinds, weights, freedoms, linear > 0, roles, limits, sections.astype(np.intp), numbers, 0 * kinds)
+
+    @property
+    def is_stated(self) -> Mask:
+        return np.asarray(self.roles == Role.STATED)
+
+    def anchored(self, origins: Vector, protected: Mask) -> Self:
+        """`origins` are what the browser measures with no edit. The rows of `protected` take that role."""
+        origins = np.where(origins > _VANISHED + self.freedoms, 0, origins)
+        protected = protected & (self.roles != Role.HELD) & (self.roles != Role.PROTECTED)
+        roles = np.where(protected, Role.PROTECTED, self.roles)
+        low, high = np.minimum(origins, -self.freedoms), np.maximum(origins, self.freedoms)
+        is_bounded, weights = roles == Role.PROTECTED, np.where(protected, _PROTECTION, 1) * self.weights
+        return evolve(
+            self,
+            roles=roles,
+            # A place moves with every word before it, so only the distances that add up to it are protected.
+            weights=np.where(protected & (self.roles == Role.PLACE), 0, weights),
+            centres=np.where(is_bounded, (low + high) / 2, np.where(roles == Role.HELD, origins, 0)),
+            freedoms=np.where(is_bounded, (high - low) / 2 + NOTICED * protected, self.freedoms),
         )
 
     def weighted(self, across: float, down: float, traits: float) -> Self:
         return evolve(self, weights=self.weights * np.array([across, down, traits])[self.kinds.astype(int)])
+
+    def only(self, rows: Mask) -> Self:
+        return evolve(self, weights=self.weights * rows)
 
     def excess(self, values: Vector, rows: Indices | slice = slice(None)) -> Vector:
         return np.maximum(np.abs(values) - self.freedoms[rows] - _NOISE, 0)
 
     def is_off(self, values: Vector, rows: Indices | slice = slice(None)) -> Mask:
         return self.excess(values, rows) + _NOISE > self.limits[rows]
+
+    def is_noticed(self, values: Vector) -> Mask:
+        return np.asarray(self.excess(values) > np.maximum(self.limits, NOTICED))
 
     def losses(self, values: Vector, rows: Indices | slice = slice(None)) -> Vector:
         return np.asarray(self.weights[rows] * loss_curve(self.excess(values, rows), self.limits[rows]))

@@ -6,7 +6,7 @@ import numpy as np
 
 from trueup_solver._evaluator import Effect, Evaluator, Trial
 from trueup_solver._patch.patch import Change, Costs, Patch, changes_of, follows, without
-from trueup_solver._search.loss import TRAIT, Residuals
+from trueup_solver._search.loss import TRAIT, Residuals, Role
 from trueup_web.internal import Block
 
 _ADDS_UP = 2
@@ -54,10 +54,11 @@ def _gain(evaluator: Evaluator, costs: Costs, residuals: Residuals, change: Chan
     rows, gain = effect.rows, evaluator.gain(effect, residuals)
     was_off, is_off = residuals.is_off(effect.values, rows), residuals.is_off(evaluator.values[rows], rows)
     is_nearer = np.abs(effect.values) - np.abs(evaluator.values[rows]) > 0.25
+    is_protected = residuals.roles == Role.PROTECTED
     # The design states its type outright. If the layout suffers from having it, something else is to blame.
     if (was_off & ~is_off & (residuals.kinds[rows] == TRAIT)).any() and not (
         is_off & ~was_off & (residuals.kinds[rows] == TRAIT)
     ).any():
-        gain = min(gain, evaluator.gain(effect, residuals.weighted(0, 0, 1)))
+        gain = min(gain, evaluator.gain(effect, residuals.only((residuals.kinds == TRAIT) | is_protected)))
     saving = costs.of(evaluator.patch) - costs.of(without(evaluator.patch, change))
     return gain + (saving if (was_off & is_nearer).any() else max(saving, _ADDS_UP))

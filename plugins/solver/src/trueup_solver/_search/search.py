@@ -1,4 +1,4 @@
-"""The search, in passes: type and paint, then widths, then heights. Each settles what the next one measures from."""
+"""The search: type and paint, then containers, then lengths. Each settles what the next one measures from."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -7,10 +7,11 @@ from itertools import chain
 import numpy as np
 
 from trueup_solver._candidates.candidate import Candidate
-from trueup_solver._candidates.facts import IntentFact, LayoutFact, StyleFact
-from trueup_solver._candidates.intent import intent_candidates
+from trueup_solver._candidates.containers import container_candidates
+from trueup_solver._candidates.facts import ContainerFact, LayoutFact, StyleFact
 from trueup_solver._candidates.layout import layout_candidates, shared_candidates
 from trueup_solver._candidates.style import style_candidates
+from trueup_solver._candidates.utilities import Utilities
 from trueup_solver._evaluator import Evaluator
 from trueup_solver._patch.breakpoints import NewRules
 from trueup_solver._patch.conventions import Conventions
@@ -21,7 +22,7 @@ from trueup_solver._search.pruning import prune
 from trueup_solver._search.regression import Regression
 from trueup_web.internal import Block
 
-_WEIGHTS = {"style": (0, 0, 1), "intent": (1, 1, 1), "x": (1, 0, 1), "y": (1, 1, 1)}
+_WEIGHTS = {"style": (0, 0, 1), "containers": (1, 1, 1), "x": (1, 0, 1), "y": (1, 1, 1)}
 """For each pass: what residuals across, down, and of paint and type count for.
 
 Heights jump as lines break, so they would only mislead the search for widths.
@@ -34,6 +35,9 @@ _MAX_CYCLES = 5
 """Of widths and heights in turn."""
 _WORTH_ANOTHER = 0.05
 """A pass that gains less than this share of the loss is not repeated."""
+
+_BY_EYE = 0.4
+"""With more of its distances out once its type is right, a page never matched this design."""
 
 _MAX_PLANS = 4
 """In one pass."""
@@ -54,16 +58,17 @@ Values = dict[Candidate, float]
 class Search:
     def __init__(
         self, evaluator: Evaluator, conventions: Conventions, costs: Costs, rules: NewRules, variables: Sequence[str],
-        progress: Callable[[str], None],
+        utilities: Utilities, progress: Callable[[str], None],
     ) -> None:  # fmt: skip
         self._evaluator = evaluator
         self._conventions = conventions
         self._costs = costs
         self._rules = rules
         self._variables = variables
+        self._utilities = utilities
         self._progress = progress
         self._prober = Prober(evaluator, costs, rules)
-        self._is_exact = all(page.is_exact for page in evaluator.pages if page.has_design)
+        self._has_drifted = True
         self._strikes: Counter[tuple[object, ...]] = Counter()
         self.barred: set[tuple[Block, str]] = set()
         """What is not to be changed: a property or a side, in a block."""
@@ -73,7 +78,8 @@ class Search:
     async def run(self) -> None:
         await self._add_rules()
         await self._repeat("style")
-        await self._repeat("intent")
+        self._has_drifted = self._evaluator.share_off < _BY_EYE
+        await self._repeat("containers")
         for name in ("x", "y"):
             await self._pass(name, may_rearrange=True)
         await self._evaluator.read_again()
@@ -114,6 +120,7 @@ class Search:
         tried += [
             variant
             for each in tried
+            if each.candidate.block not in self._utilities
             for variant in self._prober.scoped(each, residuals)
             if self._allows(variant.candidate)
         ]
@@ -137,19 +144,21 @@ class Search:
     async def _candidates(self, name: str) -> list[Candidate]:
         evaluator = self._evaluator
         given = (evaluator.blocks, evaluator.patch, self._conventions)
-        if name == "intent":
-            stated = [IntentFact(**each) for page in await evaluator.survey("intentFacts") for each in page]
+        if name == "containers":
+            stated = [ContainerFact(**each) for page in await evaluator.survey("containerFacts") for each in page]
             # One variable that drifted is a better edit than the stated value in each rule that reads it.
             shared = shared_candidates(await self._layout_facts(), *given) if stated else ()
-            found: Iterator[Candidate] = chain(intent_candidates(stated, *given), shared)
+            found: Iterator[Candidate] = chain(container_candidates(stated, *given), shared)
         elif name != "style":
-            found = layout_candidates(await self._layout_facts(), *given, name)
+            found = layout_candidates(await self._layout_facts(), *given, name, has_drifted=self._has_drifted)
         elif (evaluator.residuals.is_off(evaluator.values) & (evaluator.residuals.kinds == TRAIT)).any():
             pages = await evaluator.survey("styleFacts", self._variables)
             found = style_candidates([StyleFact(**each) for page in pages for each in page], *given)
         else:
             return []
-        distinct = {_identity(each): each for each in found if self._allows(each)}
+        own = (candidate for candidate in found if candidate.block not in self._utilities)
+        restorations = self._utilities.restorations(evaluator.blocks.values())
+        distinct = {_identity(each): each for each in chain(restorations, own) if self._allows(each)}
         return list(distinct.values())[: max(_WORK // max(len(evaluator.values), 1), _MIN_TRIALS)]
 
     async def _layout_facts(self) -> list[LayoutFact]:
@@ -184,7 +193,7 @@ class Search:
                     + 1e-3 * abs(each - wanted) * scale.pixels,
                     each,
                 )
-                for each in scale.roundings(wanted, is_fine=self._is_exact) or [scale.low]
+                for each in scale.roundings(wanted, is_fine=self._evaluator.is_exact) or [scale.low]
             )
             regression.set(number, value - origin)
             values[candidate], moved[candidate] = value, value - origin

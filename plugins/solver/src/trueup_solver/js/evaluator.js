@@ -1,9 +1,13 @@
 // One open page, on whose live rules edits are tried.
 
+import { rowsOf } from "./rows.js";
+import { Sections } from "./sections.js";
+
 /**
  * @import { Comparer } from "../../../../match/src/trueup_match/js/match.js"
  * @import { Comparison } from "../../../../match/src/trueup_match/js/residuals/comparison.js"
  * @import { Rule, Sheets } from "../../../../../adapters-web/src/trueup_web/_sources/sheets.js"
+ * @import { Conditions } from "./rows.js"
  *
  * @typedef {Record<string, string>} Texts The declarations of blocks, by their ids.
  * @typedef {{id: string, near: string, after: string | null, selector: string | null, query: string, order: number}} NewRule
@@ -12,53 +16,15 @@
 
 /** Tolerances. A smaller change is noise. */
 const NOISE = 0.004;
-/** As nodes.js of the match plugin numbers it. */
-const ROOM = 8;
-/** The side of a square that counts for 1, in pixels. What is larger is more to look at. */
-const USUAL_SIDE = 50;
-/** One line that has become two is seen at once. */
-const BROKEN_LABEL = 3.5;
+/** A selector that holds only while a visitor points at something, or has the focus in it. */
+const STATE = /:(hover|focus|focus-visible|focus-within|active)(?![\w-])/;
 
-/** The share of a tolerance that a design tool's rounding takes. No edit should chase that. */
-const ROUNDING = 0.6;
-
-/** What a distance counts for, by its role. @param {Comparison["gaps"][number]} gap */
-function weightOf({ to: { node, side }, soft, isPlace, jumps, isClearance, held }) {
-  if (held !== undefined) return jumps ? BROKEN_LABEL : 0.6;
-  if (isClearance) return 1.5;
-  if (jumps) return 0.15;
-  if (side === ROOM) return node.partner?.lines?.length === 1 ? BROKEN_LABEL : 1.3;
-  if (isPlace) return node.kind !== "text" ? 0.35 : node.paragraph?.hasBreaks ? 0.6 : 0.2;
-  return soft ? 0.3 : 1;
-}
-
-/** What a residual is and what it counts for. `Residuals` of loss.py has the same. @param {Comparison} comparison */
-function described({ gaps, pairs, limits: given, freedoms, isRounded }) {
-  const rounding = given.map((limit, n) => (isRounded && n < gaps.length ? ROUNDING * limit : 0));
-  const limits = given.map((limit, n) => limit - rounding[n]);
-  const importance = (/** @type {Comparison["nodes"][number]} */ { size, kind }) =>
-    kind === "page" ? 1 : Math.min(Math.max(Math.sqrt(size[0] * size[1]) / USUAL_SIDE || 1, 0.3), 6) ** 0.5;
-  const ofGaps = gaps.map((gap, n) => {
-    const isLinear = !gap.jumps && !gap.isStructural;
-    return [
-      gap.axis === "x" ? 0 : 1,
-      weightOf(gap) * importance(gap.to.node),
-      freedoms[n] + rounding[n],
-      Number(isLinear),
-      Number(gap.soft),
-    ];
-  });
-  const ofTraits = pairs.flatMap(({ node, traits }) =>
-    traits.map(({ property }) => [
-      2,
-      (/^border-(top|right|bottom|left)/.test(property) ? 0.55 : 1.6) * importance(node),
-      0,
-      1,
-      0,
-    ]),
-  );
-  return [...ofGaps, ...ofTraits].map((row, n) => [...row, limits[n]]);
-}
+/** @param {string} selectors */
+const isOfState = (selectors) =>
+  selectors
+    .replace(/:not\([^()]*\)|\\./g, "")
+    .split(/,(?![^(]*\))/)
+    .every((selector) => STATE.test(selector));
 
 export class Evaluator {
   /** @type {Texts} As the patch has them, to go back to after a trial. */
@@ -71,8 +37,14 @@ export class Evaluator {
   /** @type {Map<CSSRule, number>} The new rules and queries, each with its place among its like. */
   added = new Map();
 
-  /** @param {Sheets} sheets @param {Comparer | null} comparer @param {string[]} files Those that may be edited. */
-  constructor(sheets, comparer, files) {
+  sections = new Sections();
+
+  /**
+   * @param {Sheets} sheets @param {Comparer | null} comparer @param {string[]} files Those that may be edited.
+   * @param {Conditions} conditions
+   */
+  constructor(sheets, comparer, files, conditions) {
+    this.conditions = conditions;
     this.sheets = sheets;
     this.comparer = comparer;
     const editable = new Set(files);
@@ -84,7 +56,7 @@ export class Evaluator {
     const idle = new Set(sheets.rules.filter((rule) => !sheets.matches({ ...rule, active: true }).length));
     /** The rules that may be edited, by block. A file may be loaded twice. */
     this.blocks = Map.groupBy(
-      own.filter((rule) => !idle.has(rule)),
+      own.filter((rule) => !idle.has(rule) && !(conditions.isAtRest && isOfState(rule.selector))),
       ({ block }) => block ?? "",
     );
     prune(sheets, idle);
@@ -100,9 +72,14 @@ export class Evaluator {
       const { parentRule } = rule.node;
       rule.active = !(parentRule instanceof CSSMediaRule) || matchMedia(parentRule.conditionText).matches;
     }
-    this.comparison = this.comparer?.compare(true);
+    const { sections } = this;
+    const comparison = this.comparer?.compare(true);
+    this.comparison = comparison;
     this.reach.clear();
-    return JSON.stringify({ rows: this.comparison ? described(this.comparison) : [], residuals: this.measured() });
+    if (!comparison) return JSON.stringify({ rows: [], residuals: [], sections: [] });
+    sections.part(comparison.nodes[0]);
+    const rows = rowsOf(comparison, sections, this.conditions);
+    return JSON.stringify({ rows, residuals: this.measured(), sections: sections.facts(comparison) });
   }
 
   /** Gives the page its own content back. Returns what the design intends for its texts. */

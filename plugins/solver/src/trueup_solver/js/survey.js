@@ -1,8 +1,9 @@
 // Says which blocks of CSS reach the nodes that differ, and what the browser makes of them. facts.py has the same.
 
+import { containersOf, namesOf } from "./containers.js";
 import { Evaluator } from "./evaluator.js";
-import { intentsOf, namesOf } from "./intent.js";
 import { imagesOf, placesOf, stripOf } from "./pixels.js";
+import { inOtherState } from "./rows.js";
 import { selectorFor } from "./selectors.js";
 import { stylingOf } from "./styling.js";
 
@@ -13,7 +14,7 @@ import { stylingOf } from "./styling.js";
  *
  * @typedef {Record<string, string>} Values
  * @typedef {{property: string, is_: string, want: string, count: number, own: string[], above: string[], em: number,
- *   corners: string[], ring: string, variables: Values}} StyleFact
+ *   corners: string[], ring: string, variables: Values, is_slight: boolean, is_read: boolean, is_soft: boolean}} StyleFact
  * @typedef {{block: string, x: number, y: number, words: Values, outer: string, is_stretched: boolean,
  *   children: number, has_text: boolean,
  *   is_image: boolean, is_photo: boolean, has_ratio: boolean, lengths: Record<string, number>, autos: string[],
@@ -41,10 +42,10 @@ const NO_NEIGHBOUR = /\*|:not\(#_\)/;
 /** Tolerances. Residuals this far out are looked into when no other is, as they add up. */
 const SLIGHT = 0.1;
 
-/** @param {Sheets} sheets @param {Comparer | null} comparer @param {string[]} files */
-export const evaluator = (sheets, comparer, files) => new Evaluator(sheets, comparer, files);
+/** @param {Sheets} sheets @param {Comparer | null} comparer @param {string[]} files @param {Evaluator["conditions"]} conditions */
+export const evaluator = (sheets, comparer, files, conditions) => new Evaluator(sheets, comparer, files, conditions);
 export const imageFacts = imagesOf;
-export const intentFacts = intentsOf;
+export const containerFacts = containersOf;
 export const nameFacts = namesOf;
 export const placed = placesOf;
 export const rowsOf = stripOf;
@@ -68,10 +69,12 @@ export function styleFacts(evaluator, names) {
   /** @type {Map<string, StyleFact>} */
   const facts = new Map();
   comparison?.measure();
+  const unshown = comparison ? inOtherState(comparison, evaluator.conditions.isAtRest) : new Set();
   const isLaidOut = !comparison?.gaps.some((_, n) => comparison.isOff(residuals, n));
   for (const { node, partner, traits, first } of comparison?.pairs ?? []) {
     const { element, pseudo } = node;
-    for (const trait of traits.filter((_, n) => comparison?.isOff(residuals, first + n))) {
+    for (const [n, trait] of traits.entries()) {
+      if (!comparison?.isOff(residuals, first + n) || unshown.has(element)) continue;
       if (!isLaidOut && /^(width|height)$/.test(trait.property)) continue; // a pseudo-element's may follow its host's
       const [is, want] = trait.values(node, partner);
       const ofPseudo = () =>
@@ -94,7 +97,13 @@ export function styleFacts(evaluator, names) {
         (at) => partner.appearance.css[`border-${at}-radius`] ?? "0px",
       );
       const [ring, variables] = [node.appearance.css.ring ?? "", variablesAt(element, names)];
-      facts.set(key, { property: trait.property, is_: is, want, count: 1, own, above, em, corners, ring, variables });
+      const doubts = {
+        is_slight: Math.abs(residuals[first + n]) < Math.max(trait.noticed, 2 * comparison.limits[first + n]),
+        is_read: !!partner.doubt,
+        is_soft: evaluator.conditions.isSoft,
+      };
+      const places = { own, above, em, corners, ring, variables };
+      facts.set(key, { property: trait.property, is_: is, want, count: 1, ...places, ...doubts });
     }
   }
   return JSON.stringify([...facts.values()]);

@@ -66,8 +66,9 @@ function joinSides(causes) {
 }
 
 /** For each node that paints. @param {Comparison} comparison @param {Cause[]} causes @param {(rect: number[]) => number[]} onShot @returns {Overlaid[]} */
-function overlaid({ nodes, missing, extra, moved, content, removed }, causes, onShot) {
-  const explained = new Set([...causes, ...content].flatMap(({ node }) => node));
+function overlaid({ nodes, missing, extra, moved, content, removed, meters }, causes, onShot) {
+  const tracks = meters.flatMap((bar) => [bar, bar.parent]);
+  const explained = new Set([...tracks, ...[...causes, ...content].map(({ node }) => node)]);
   /** @type {Set<LiveNode | null>} What has another fill, which shows through whatever lies on it. */
   const refilled = new Set();
   for (const { node, property } of causes.flatMap(({ effects }) => effects)) {
@@ -188,7 +189,10 @@ export function report(comparison, fullPage) {
     ...comparison.content.map(({ node }) => node),
   ];
   for (const [n, own] of [...rows, ...content].entries()) Object.assign(own, { subject: n, order: subjects[n].order });
-  return { json: JSON.stringify({ rows, content, nodes, intent, ...facts }), subjects };
+  return {
+    json: JSON.stringify({ rows, content, nodes, intent, isFrameOnly: comparison.isFrameOnly, ...facts }),
+    subjects,
+  };
 }
 
 /** What the regression checks are told of a page that is as its design. @param {LiveNode[]} nodes */

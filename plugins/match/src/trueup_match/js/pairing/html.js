@@ -7,6 +7,7 @@ import { observe } from "../extract/observe.js";
 import { keyOf } from "../model/letters.js";
 import { BOTTOM, holdsPair, TOP } from "../model/nodes.js";
 import { pairBoxes } from "./boxes.js";
+import { markVariant } from "./data.js";
 import { pairFrames } from "./frames.js";
 import { namesOf } from "./names.js";
 import { pairSamples } from "./samples.js";
@@ -228,10 +229,7 @@ export class HtmlPairer {
       if (own === undefined || !node.partner) return [];
       const isCopy = copies.some((copy) => copy.contains(node.element));
       node.ownWords = [own];
-      // Words that the design has elsewhere, such as a status, may have colours of their own.
-      if (designed.has(keyOf(own)))
-        for (let at = /** @type {LiveNode | null} */ (node); at && at.children.length < 2; at = at.parent)
-          at.isVariant = true;
+      markVariant(node, own, designed);
       return isCopy ? [] : [{ node, is: own, want: node.text.trim() }];
     });
   }

@@ -3,6 +3,7 @@
 import { observe } from "../extract/observe.js";
 import { capitalsOf, faceOf } from "../model/letters.js";
 import { BOTTOM, edgesOf, LEFT, RIGHT, TOP } from "../model/nodes.js";
+import { markVariant } from "./data.js";
 import { namesOf } from "./names.js";
 
 /**
@@ -88,6 +89,7 @@ export function pairerOfReading(surveyed, json) {
     const nodes = observe();
     const named = new Map(namesOf(nodes, numbers).map((name, n) => [name, nodes[n]]));
     for (const [name, node] of named) node.partner = partners.get(name);
+    for (const node of nodes) if (node.kind === "text" && node.partner?.isContent) markVariant(node, node.text.trim());
     const [extra, moved, replaced] = [reading.extra, reading.moved, reading.replaced].map((orders) =>
       orders.flatMap((order) => named.get(names[order]) ?? []),
     );

@@ -14,6 +14,7 @@ import {
   sizeOf,
   TOP,
 } from "../model/nodes.js";
+import { axisOfMeter, sharesOnlyItsFrame } from "../pairing/data.js";
 import { scoped } from "../pairing/scope.js";
 import { markStructural } from "./arrangement.js";
 import { doubtOf, freedomOf, gapsOf, heldGaps, lengthsOf, pathOf } from "./gaps.js";
@@ -81,6 +82,7 @@ export class Comparison {
     this.nodes = nodes;
     this.conventions = pairing.conventions;
     this.coverage = coverage;
+    this.isFrameOnly = sharesOnlyItsFrame(nodes);
     this.extra = extra;
     this.missing = missing;
     this.moved = moved;
@@ -102,6 +104,9 @@ export class Comparison {
     this.gaps = gaps.filter(
       ({ axis, from, to }) => (judgesAcross || axis === "y") && !(isPart && [from.node, to.node].includes(page)),
     );
+    /** @type {LiveNode[]} The bars whose length is data. */
+    this.meters = [];
+    this.dropDataDependent();
     /** @type {Pair[]} */
     this.pairs = nodes.flatMap((node) => {
       if (!node.partner || (isPart && node === page)) return [];
@@ -130,6 +135,13 @@ export class Comparison {
         ...pair.traits.map(({ property, unit }) => Math.max((pair.partner.doubt?.[property] ?? 0) / unit, 1)),
       );
     }
+  }
+
+  /** Leaves out the gaps that say how full a meter is. */
+  dropDataDependent() {
+    const meters = new Map(this.nodes.map((node) => [node, axisOfMeter(node)]));
+    this.gaps = this.gaps.filter(({ to, from, axis }) => ![to, from].some(({ node }) => meters.get(node) === axis));
+    this.meters = this.nodes.filter((node) => meters.get(node));
   }
 
   /** Leaves out the gaps that change when those texts get longer. @param {LiveNode[]} texts */

@@ -1,7 +1,7 @@
 // Chooses the distances that say where everything is. Each is between neighbours, so one shift shows once.
 
 import { holds } from "../extract/ground.js";
-import { BOTTOM, END, FOUR, LEFT, MIDDLE, PITCH, RIGHT, ROOM, START, TOP } from "../model/nodes.js";
+import { BOTTOM, blockOf, END, FOUR, LEFT, MIDDLE, PITCH, RIGHT, ROOM, START, TOP } from "../model/nodes.js";
 import { differenceOf } from "./arrangement.js";
 
 /**
@@ -19,6 +19,7 @@ import { differenceOf } from "./arrangement.js";
  * @property {boolean} [isStructural] It differs because blocks are arranged otherwise, so no length should close it.
  * @property {boolean} [jumps] It does not follow a length smoothly, as it depends on where lines break.
  * @property {boolean} [isClearance] Any length will do that keeps two neighbours apart, and on their sides of each other.
+ * @property {boolean} [isLabel] It is from the first text of a short line to the last, which are to stay on one line.
  * @property {number} [held] The design says nothing of it, so it should stay at this length, which it has in the app.
  *
  * @typedef {Record<"left" | "top" | "right" | "bottom" | "start" | "end", Edge> & {loose: Edge[], root: LiveNode}} Span
@@ -36,6 +37,8 @@ const CLEARANCE_SLACK = 3;
 const HELD_SHARE = 0.25;
 /** Letters. A longer text is a sentence, which may break. */
 const LABEL = 24;
+/** Pixels. What it counts for that a label has a second line. */
+const WRAPPED = 16;
 
 /** @param {Edge} edge */
 export const wanted = ({ node, side }) => /** @type {NodeData} */ (node.partner).edges[side];
@@ -233,30 +236,29 @@ export function heldGaps(nodes, unjudged) {
   const spaces = [...unjudged.filter(({ soft, isClearance }) => !soft && !isClearance), ...near]
     .filter((gap) => !isOfWords(gap) && !(gap.to.node.kind === "page"))
     .map(({ to, from, axis }) => ({ to, from, axis }));
-  // A label is to stay on one line. It is widths that would break it.
-  const labels = nodes
-    .filter(
-      ({ ranges, optional, partner, edges, text }) =>
-        ranges.length &&
-        !optional &&
-        !partner?.lines?.length &&
-        Number.isNaN(edges[PITCH]) &&
-        text.trim().length < LABEL,
-    )
-    .map((node) => ({
-      to: { node, side: BOTTOM },
-      from: { node, side: TOP },
+  // It is widths that would break a label.
+  const runs = nodes.filter(({ ranges, optional }) => ranges.length && !optional);
+  const labels = [...Map.groupBy(runs, blockOf).values()]
+    .filter((own) => !own[0].paragraph && own.reduce((sum, { text }) => sum + text.trim().length, 0) < LABEL)
+    .map((own) => ({
+      to: { node: own[own.length - 1], side: BOTTOM },
+      from: { node: own[0], side: TOP },
       axis: /** @type {const} */ ("x"),
       jumps: true,
+      isLabel: true,
     }));
   return [...spaces, ...labels]
-    .map((gap) => ({ ...gap, soft: true, held: lengthOf(gap) }))
+    .map((gap) => ({ ...gap, soft: true, held: "isLabel" in gap ? 0 : lengthOf(gap) }))
     .filter(({ held }) => !Number.isNaN(held));
 }
 
-/** In the app. @param {Pick<Gap, "to" | "from">} gap */
-const lengthOf = ({ to, from }) =>
-  to.node.edges[to.side] - (to.side === PITCH || to.side === ROOM ? 0 : from.node.edges[from.side]);
+/** In the app. @param {Pick<Gap, "to" | "from" | "isLabel">} gap */
+function lengthOf({ to, from, isLabel }) {
+  const [first, last] = [from.node.edges, to.node.edges];
+  if (!isLabel) return last[to.side] - (to.side === PITCH || to.side === ROOM ? 0 : first[from.side]);
+  const isBelow = (last[TOP] + last[BOTTOM]) / 2 > first[BOTTOM];
+  return isBelow || first[PITCH] || last[PITCH] ? WRAPPED : 0;
+}
 
 /** Its length in the app and in the design. @param {Gap} gap */
 export function lengthsOf(gap) {
@@ -267,9 +269,9 @@ export function lengthsOf(gap) {
 }
 
 /** Pixels by which it may differ either way, and look the same. @param {Gap} gap */
-export function freedomOf({ to, from, isClearance, held, jumps }) {
-  if (held !== undefined)
-    return (jumps ? 0.5 : to.node === from.node ? 0.05 : HELD_SHARE) * Math.abs(held) + CLEARANCE_SLACK;
+export function freedomOf({ to, from, isClearance, held, isLabel }) {
+  if (isLabel) return 0;
+  if (held !== undefined) return (to.node === from.node ? 0.05 : HELD_SHARE) * Math.abs(held) + CLEARANCE_SLACK;
   return isClearance ? ANY_LENGTH + CLEARANCE_SLACK : to.side === ROOM ? (to.node.paragraph?.freedom ?? 0) : 0;
 }
 

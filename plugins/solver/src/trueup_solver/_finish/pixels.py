@@ -1,6 +1,7 @@
 """Holds paint against the pixels of a design that is a picture, since its reader may be wrong and cannot read all."""
 
 import json
+import re
 from collections.abc import AsyncIterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,7 +17,7 @@ from trueup_solver._patch.conventions import Conventions
 from trueup_solver._patch.declarations import Settings, assigned
 from trueup_solver._patch.patch import Change, Patch, changes_of, lines_in, with_lines, without
 from trueup_solver._search.loss import TRAIT
-from trueup_web.internal import Block, WebApp
+from trueup_web.internal import Block, Line, WebApp
 
 if TYPE_CHECKING:
     from trueup_match.internal import PixelErrors
@@ -32,6 +33,10 @@ _SEEN = 300
 _WRONG_IMAGE = 1.0
 """Levels a pixel, on average. An image with less error is left as it is."""
 _MAX_IMAGES = 3
+_SURELY = 0.6
+"""The share by which the error of an image must fall. Any other place for a wrong one gains something by chance."""
+_BORDER = re.compile(r"border(-(top|right|bottom|left))?")
+_OF_BOXES = re.compile(r"border(?!-radius)|box-shadow|background")
 
 Errors = NDArray[np.int32]
 
@@ -55,21 +60,29 @@ class PixelCheck:
         self._checked: set[Change] = set()
 
     async def veto(self) -> set[tuple[Block, str]]:
-        """Take back each edit of paint that the pixels speak against. Returns those."""
+        """Take back each edit of paint that the pixels speak against, and each addition that they do not speak for."""
         evaluator, vetoed = self._evaluator, set[tuple[Block, str]]()
-        if not await self._align():
+        changes = [change for change in changes_of(evaluator.patch) if change not in self._checked]
+        if not changes or not await self._align():
             return vetoed
-        changes = [each for each in changes_of(evaluator.patch) if each not in self._checked]
         self._checked.update(changes)
-        effects = await evaluator.effects([Trial(without(evaluator.patch, each)) for each in changes])
+        effects = await evaluator.effects([Trial(without(evaluator.patch, change)) for change in changes])
         for change, effect in zip(changes, effects, strict=True):
-            if (evaluator.residuals.kinds[effect.rows] == TRAIT).all() and self._work > 0:
-                patch, strips = without(evaluator.patch, change), await self._strips(change.block)
-                with_it, without_it = np.sum([(0, 0), *await self._outcomes(patch, strips)], axis=0)
-                is_exact = all(each.page.is_exact for each in strips)
-                if _gain(with_it, without_it) or (is_exact and without_it < with_it):
-                    vetoed.add((change.block, change.name))
-                    await evaluator.adopt(patch)
+            is_new_border = not change.was and _BORDER.fullmatch(change.name)
+            if not (is_new_border or (evaluator.residuals.kinds[effect.rows] == TRAIT).all()) or self._work <= 0:
+                continue
+            # A border takes room, so it is made invisible and not taken away.
+            hidden = (*lines_in(evaluator.patch, change.block), Line(f"{change.name}-color", "transparent"))
+            rest, strips = without(evaluator.patch, change), await self._strips(change.block)
+            outcomes = await self._outcomes(
+                with_lines(evaluator.patch, change.block, hidden) if is_new_border else rest, strips
+            )
+            with_it, without_it = np.sum([(0, 0), *outcomes], axis=0)
+            is_worse = _gain(with_it, without_it) or (evaluator.is_exact and without_it < with_it)
+            is_unproven = strips and not change.was and _OF_BOXES.match(change.name) and not _gain(without_it, with_it)
+            if is_worse or is_unproven:
+                vetoed.add((change.block, change.name))
+                await evaluator.adopt(rest)
         return vetoed
 
     async def fit_images(self) -> dict[tuple[Block, str], str]:
@@ -109,10 +122,15 @@ class PixelCheck:
 
         for settings in (each for each in choices if self._work > 0 and all(map(block.manner.takes, each))):
             outcomes = await self._outcomes(applied(block, settings), strips)
-            options = [(_gain(*np.sum([(0, 0), *outcomes], axis=0)), applied(block, settings))]
+            before, after = np.sum([(0, 0), *outcomes], axis=0)
+            options = [(_gain(before, after, _SURELY), applied(block, settings))]
             for strip, outcome in zip(strips, outcomes, strict=True):
                 others = widths - {strip.page.width}
-                if others and _gain(*outcome) and (scoped := self._rules.scoped(block, [strip.page.width], others)):
+                if (
+                    others
+                    and _gain(*outcome, _SURELY)
+                    and (scoped := self._rules.scoped(block, [strip.page.width], others))
+                ):
                     options.append(((1 - _CLEARLY) * _gain(*outcome), applied(scoped, settings)))
             best = max(best, *options, key=lambda each: each[0])
         await evaluator.adopt(best[1])
@@ -153,6 +171,6 @@ class PixelCheck:
         return str(await page.script.evaluate(f"(script, given) => script.{name}(...given)", [page.handle, *arguments]))
 
 
-def _gain(before: float, after: float) -> float:
+def _gain(before: float, after: float, share: float = _CLEARLY) -> float:
     """0 unless it is a clear one."""
-    return before - after if before - after > max(_CLEARLY * before, _SEEN) else 0
+    return before - after if before - after > max(share * before, _SEEN) else 0

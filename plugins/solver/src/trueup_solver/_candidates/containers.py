@@ -1,9 +1,9 @@
-"""Edits that the design's own layout asks for, in Figma or in HTML. Their values are known, and not searched."""
+"""Gives a container the design's arrangement, as one move. Its values are known, and not searched."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from trueup_solver._candidates.candidate import Candidate, Editor
-from trueup_solver._candidates.facts import IntentFact
+from trueup_solver._candidates.facts import ContainerFact
 from trueup_solver._patch.conventions import Conventions
 from trueup_solver._patch.declarations import Settings
 from trueup_solver._patch.patch import Patch
@@ -11,14 +11,14 @@ from trueup_solver._patch.values import split_number
 from trueup_web.internal import Block
 
 _STATED = -0.2
-"""Added to the cost. What the design states comes before another edit that would look the same."""
+"""Added to the cost of each declaration. What the design states comes before another edit that would look the same."""
 _DEFAULTS = {"justify-content": "flex-start", "align-items": "stretch", "row-gap": "0px", "column-gap": "0px"}
 _GAPS = ("row-gap", "column-gap")
 _ALIGNMENTS = ("justify-content", "align-items")
 
 
-def intent_candidates(
-    facts: Sequence[IntentFact], blocks: Mapping[str, Block], patch: Patch, conventions: Conventions
+def container_candidates(
+    facts: Sequence[ContainerFact], blocks: Mapping[str, Block], patch: Patch, conventions: Conventions
 ) -> Iterator[Candidate]:
     for fact in facts:
         sizes = [_differing(fact, names) for names in (["max-width"], ["width", "height"])]
@@ -26,12 +26,12 @@ def intent_candidates(
             editor = Editor(block=block, patch=patch, conventions=conventions, em=fact.em)
             for settings in filter(None, (*_paddings(fact), *_arrangements(fact), *sizes)):
                 spelled = {name: editor.spelled(name, each) for name, each in settings.items()}
-                yield from editor.switch(spelled, _STATED)
+                yield from editor.switch(spelled, _STATED * len(spelled))
             for sizing in _sizings(fact, editor):
                 yield from editor.switch(sizing, _STATED)
 
 
-def _differing(fact: IntentFact, names: Sequence[str]) -> dict[str, str]:
+def _differing(fact: ContainerFact, names: Sequence[str]) -> dict[str, str]:
     stated, now = (
         {name: _DEFAULTS.get(name, value) if value == "normal" else value for name, value in each.items()}
         for each in (fact.stated, fact.now)
@@ -39,7 +39,7 @@ def _differing(fact: IntentFact, names: Sequence[str]) -> dict[str, str]:
     return {name: stated[name] for name in names if name in stated and stated[name] != now[name]}
 
 
-def _paddings(fact: IntentFact) -> Iterator[dict[str, str]]:
+def _paddings(fact: ContainerFact) -> Iterator[dict[str, str]]:
     """A stroke takes no room in a design tool, where a border does."""
     for sides in (("top", "bottom"), ("left", "right")) if "padding-top" in fact.stated else ():
         yield _differing(fact, [f"padding-{side}" for side in sides])
@@ -53,18 +53,22 @@ def _paddings(fact: IntentFact) -> Iterator[dict[str, str]]:
             yield {f"padding-{sides[n]}": f"{max(stated[n] - borders[n], 0):g}px" for n in (0, 1)}
 
 
-def _arrangements(fact: IntentFact) -> Iterator[dict[str, str]]:
+def _arrangements(fact: ContainerFact) -> Iterator[dict[str, str]]:
     gaps, alignments = _differing(fact, _GAPS), _differing(fact, _ALIGNMENTS)
     turn = _differing(fact, ["flex-direction", "flex-wrap"])
-    if "flex" in fact.now["display"]:
+    display, direction = fact.now["display"], fact.stated.get("flex-direction")
+    if tracks := fact.stated.get("grid-template-columns"):
+        yield ({} if "grid" in display else {"display": "grid"}) | {"grid-template-columns": tracks} | gaps
+    elif "flex" in display:
         yield from (gaps, alignments, turn | gaps, turn | gaps | alignments)
-    elif "grid" in fact.now["display"]:
+    elif "grid" in display:
         yield from (gaps, alignments)
-    elif "flex-direction" in fact.stated and fact.now["display"] == "block":
+        yield from [{"grid-template-columns": "1fr"} | gaps] * (direction == "column")
+    elif direction and display == "block":
         yield from ({"display": "flex"} | turn | gaps | each for each in ({}, alignments))
 
 
-def _sizings(fact: IntentFact, editor: Editor) -> Iterator[Settings]:
+def _sizings(fact: ContainerFact, editor: Editor) -> Iterator[Settings]:
     for name, sizing in zip(("width", "height"), fact.sizing, strict=False):
         if sizing == "hug" and editor.value(name):
             yield {name: None}

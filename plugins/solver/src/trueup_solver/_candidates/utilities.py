@@ -1,0 +1,78 @@
+"""The rules that are not a page's to redefine: a library's, and utilities such as `.mb-3`."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from trueup import Run
+from trueup_solver._candidates.candidate import Candidate
+from trueup_solver._patch.conventions import kind_of
+from trueup_web.internal import Block
+
+_CLASS = re.compile(r"\.((?:[\w-]|\\.)+)")
+_VENDORED = {"node_modules", "bower_components", "vendor", "vendors", "third_party", "third-party"}
+_SCALED = {"space", "size", "font-size", "flex"}
+_SCALE = 4
+"""So many classes that differ only in a number, and set the same lengths, are a scale."""
+_MOST_DECLARATIONS = 3
+
+
+def is_library(file: Path, run: Run) -> bool:
+    """A file that `allow` names outright is the project's own, wherever it lies."""
+    path = Path(os.path.relpath(file, run.folder.resolve()))
+    is_vendored = path.name.endswith(".min.css") or not _VENDORED.isdisjoint(path.parts)
+    return is_vendored and path not in map(Path, run.config.allow)
+
+
+class Utilities:
+    def __init__(self, blocks: Iterable[Block]) -> None:
+        """`blocks` are all that the stylesheets have, whether or not a page uses them."""
+        self._names = {
+            block: found[1]
+            for block in blocks
+            if not block.label and len(block.declarations) <= _MOST_DECLARATIONS
+            if (found := _CLASS.fullmatch(block.selector))
+        }
+        scales: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        for block, name in self._names.items():
+            if name[-1].isdigit() and all(kind_of(line.name) in _SCALED for line in block.lines):
+                scales[_family(block, name)].add(name)
+        self._blocks = {
+            block
+            for block, name in self._names.items()
+            if block.declarations and (_is_atomic(block, name) or len(scales[_family(block, name)]) >= _SCALE)
+        }
+
+    def __contains__(self, block: Block) -> bool:
+        return block in self._blocks
+
+    def restorations(self, used: Iterable[Block]) -> Iterator[Candidate]:
+        """A utility that has drifted gets back the value that its kin have for the same step, and no other."""
+        steps: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for block in self._blocks:
+            for line in block.lines:
+                steps[_step(self._names[block], line.name)][line.value] += 1
+        for block in (block for block in used if block in self._blocks):
+            for line in block.lines:
+                [(usual, count)] = steps[_step(self._names[block], line.name)].most_common(1)
+                if count > 1 and steps[_step(self._names[block], line.name)][line.value] == 1:
+                    yield Candidate.setting(block, {line.name: usual})
+
+
+def _family(block: Block, name: str) -> tuple[str, ...]:
+    return (name.rstrip("0123456789"), *sorted(line.name for line in block.lines))
+
+
+def _step(name: str, property_name: str) -> tuple[str, str]:
+    """`.mb-3` and `.px-lg-3` share one."""
+    kind = kind_of(property_name)
+    return name.rpartition("-")[2], kind if kind == "space" else property_name
+
+
+def _is_atomic(block: Block, name: str) -> bool:
+    """Whether it overrides everything else, or is named after its one value."""
+    own = [declaration for declaration in block.declarations if not declaration.name.startswith("--")]
+    is_named = len(own) == 1 and f"-{name}".endswith(f"-{own[0].value}")
+    return is_named or (bool(own) and all(declaration.important for declaration in own))

@@ -1,0 +1,167 @@
+"""Holds a patch to the check's rules at every width, and takes out of it whatever breaks one."""
+
+import asyncio
+import math
+from collections.abc import Iterator, Mapping
+
+from trueup import Run
+from trueup_check.internal import Harm, Health, Intent, harm_in_words, harms_between, note_design
+from trueup_solver._evaluator import Evaluator, OpenPage, Section, Trial
+from trueup_solver._finish.layouts import Layouts, View
+from trueup_solver._patch.breakpoints import NewRules
+from trueup_solver._patch.declarations import Settings, assigned, longhands, parts_of, value_in
+from trueup_solver._patch.patch import Change, Patch, changes_of, lines_in, with_lines, without
+from trueup_solver._patch.values import split_number
+from trueup_web.internal import Block, WebApp
+
+_MAX_SWEEPS = 4
+_PHONE = 600
+"""Pixels. A narrower target stands for all phones, so nothing is confined to widths above it and under a tablet's."""
+_APART = 100
+"""Pixels. A breakpoint that is nearer to a target would be of this design's width, and not of its layout."""
+
+
+class Guard:
+    def __init__(
+        self, run: Run, app: WebApp, evaluator: Evaluator, rules: NewRules, layouts: Mapping[str, Layouts]
+    ) -> None:
+        """`layouts` are by the name of a target."""
+        self._run = run
+        self._app = app
+        self._layouts = layouts
+        self._evaluator = evaluator
+        self._rules = rules
+        self._at_targets: dict[View, Health] = {}
+        self._worth: dict[Change, float] = {}
+        self._sections: dict[tuple[Block, str], set[Section]] = {}
+        """Those in which each edit shows."""
+        self._unedited: dict[View, set[Harm]] = {}
+        """What a view shows with no patch, as a script may leave it in another state here."""
+        self.barred: set[tuple[Block, str]] = set()
+        self.required: dict[tuple[Block, str], str] = {}
+        """The edits that are there for a width with no design, each with its reason."""
+        self.losses: dict[Section, str] = {}
+        """For each section that lost an edit: what that would have done."""
+
+    async def enforce(self) -> bool:
+        """Returns whether the patch has changed."""
+        evaluator, start = self._evaluator, self._evaluator.patch
+        for sweep in range(_MAX_SWEEPS + 1 if start else 0):
+            await self._prepare()
+            found = [pair for own in await asyncio.gather(*map(self._harmed_views, evaluator.pages)) for pair in own]
+            for page, view in found:
+                await self._resize(page, view)
+                await self._clear(page, view)
+            if found and sweep == _MAX_SWEEPS:
+                await evaluator.show({})
+            await asyncio.gather(*(self._resize(page, View(page.target.name, page.width)) for page in evaluator.pages))
+            await evaluator.pair()
+            if not found:
+                break
+        return evaluator.patch != start
+
+    async def _prepare(self) -> None:
+        """What can be learnt only while each page has its target's size, and the design's sample content."""
+        evaluator, changes = self._evaluator, changes_of(self._evaluator.patch)
+        effects = await evaluator.effects([Trial(without(evaluator.patch, change)) for change in changes])
+        for change, effect in zip(changes, effects, strict=True):
+            self._worth[change] = -evaluator.gain(effect, evaluator.residuals)
+            self._sections[change.block, change.name] = evaluator.sections_of(effect.rows)
+        for page, intent in zip(evaluator.pages, await evaluator.ask("evaluator => evaluator.release()"), strict=True):
+            if intent:
+                note_design(self._run, page.target, intent)
+        healths = await asyncio.gather(*(Health.of(self._layouts[page.target.name].script) for page in evaluator.pages))
+        views = (View(page.target.name, page.width) for page in evaluator.pages)
+        self._at_targets = dict(zip(views, healths, strict=True))
+
+    async def _resize(self, page: OpenPage, view: View) -> None:
+        await self._app.resize(page.page, view.width, self._layouts[view.target].height)
+
+    async def _harms(self, view: View, health: Health | None = None) -> list[Harm]:
+        layouts = self._layouts[view.target]
+        own = {at.target: (self._layouts[at.target].at_start[at], now) for at, now in self._at_targets.items()}
+        intent, unedited = Intent.of(self._run, own), self._unedited.get(view, ())
+        harms = harms_between(layouts.at_start[view], health or await Health.of(layouts.script))
+        return [harm for harm in harms if not intent.excuses(harm) and harm not in unedited]
+
+    async def _harmed_views(self, page: OpenPage) -> list[tuple[OpenPage, View]]:
+        found = []
+        for view in self._layouts[page.target.name].at_start:
+            await self._resize(page, view)
+            found += [(page, view)] * bool(await self._harms(view, self._at_targets.get(view)))
+        return found
+
+    async def _clear(self, page: OpenPage, view: View) -> None:
+        """The edit that is to blame is made fluid, or moves into a query, or goes."""
+        evaluator = self._evaluator
+        if view not in self._unedited:
+            patch = evaluator.patch
+            await evaluator.show({})
+            self._unedited[view] = set(await self._harms(view))
+            await evaluator.show(patch)
+        for _ in range(2 * len(changes_of(evaluator.patch))):
+            if not (harms := await self._harms(view)) or not evaluator.patch:
+                return
+            patch, words = evaluator.patch, f"at {view.width} px wide the page {harm_in_words(harms[0])}"
+            culprit = await self._culprit(view, harms[0])
+            if await self._is_made_fluid(patch, culprit.block, view, harms):
+                new = set(changes_of(evaluator.patch)) - set(changes_of(patch))
+                self.required |= {(change.block, change.name): f"without it, {words}" for change in new}
+                continue
+            self.barred |= {(culprit.block, name) for name in longhands(culprit.name)}
+            if not (confined := self._confined(without(patch, culprit), culprit, view)):
+                self.losses |= dict.fromkeys(self._sections.get((culprit.block, culprit.name), ()), words)
+            await evaluator.show(confined or without(patch, culprit))
+
+    async def _is_made_fluid(self, patch: Patch, block: Block, view: View, harms: list[Harm]) -> bool:
+        for settings in _fluid_forms(patch, block, harms[0]):
+            await self._evaluator.show(with_lines(patch, block, assigned(lines_in(patch, block), settings)))
+            if set(await self._harms(view)) <= set(harms[1:]):
+                return True
+        return False
+
+    async def _culprit(self, view: View, harm: Harm) -> Change:
+        """By bisection: the edits are taken back from the least useful on, until the harm is gone."""
+        evaluator, patch = self._evaluator, self._evaluator.patch
+        changes = sorted(changes_of(patch), key=lambda change: self._worth.get(change, math.inf))
+        low, high = 0, len(changes)
+        while high - low > 1:
+            middle, trial = (low + high) // 2, patch
+            for change in changes[:middle]:
+                trial = without(trial, change)
+            await evaluator.show(trial)
+            low, high = (middle, high) if harm in await self._harms(view) else (low, middle)
+        return changes[high - 1]
+
+    def _confined(self, patch: Patch, change: Change, view: View) -> Patch | None:
+        """With that edit for the widths that need it alone, if a query can tell those from the view's."""
+        block, was, now = change
+        sections = self._sections.get((block, change.name), set())
+        widths = {self._evaluator.pages[page].width for page, _ in sections}
+        is_far = all(abs(width - view.width) > _APART and (view.width < width or width < _PHONE) for width in widths)
+        scoped = widths and is_far and self._rules.scoped(self._rules.bases.get(block, block), widths, [view.width])
+        if not (now and scoped) or scoped is block:
+            return None
+        before = parts_of(was) if was else {}
+        settings = {name: value for name, value in parts_of(now).items() if before.get(name) != value}
+        patch = with_lines(patch, scoped, assigned(lines_in(patch, scoped), settings or {now.name: now.value}))
+        for moved in changes_of({scoped: lines_in(patch, scoped)}):
+            self._sections.setdefault((scoped, moved.name), sections)
+            self._worth.setdefault(moved, self._worth.get(change, 0))
+        return patch
+
+
+def _fluid_forms(patch: Patch, block: Block, harm: Harm) -> Iterator[Settings]:
+    """Ways to let a block follow its window and its content, which change nothing where there is room."""
+    lines = lines_in(patch, block)
+    width, height = (split_number(value_in(lines, name) or "") for name in ("width", "height"))
+    forms: list[Settings] = []
+    if width and width[1] != "%" and not value_in(lines, "max-width"):
+        forms.append({"max-width": "100%"})
+    if height and height[1] != "%" and harm.kind in ("overflow", "overlap", "hidden"):
+        forms.append({"height": None, "min-height": value_in(lines, "height")})
+    if harm.kind == "off-centre" and (width or value_in(lines, "max-width")):
+        forms.append({"margin-left": "auto", "margin-right": "auto"})
+    if harm.kind == "sideways-scroll" and value_in(lines, "display") == "flex" and value_in(lines, "column-gap"):
+        forms.append({"flex-wrap": "wrap"})
+    yield from (settings for settings in forms if all(map(block.manner.takes, settings)))

@@ -1,0 +1,90 @@
+// What each residual is, and what it counts for. `Residuals` of loss.py reads these.
+
+/**
+ * @import { LiveNode } from "../../../../match/src/trueup_match/js/model/nodes.js"
+ * @import { Comparison } from "../../../../match/src/trueup_match/js/residuals/comparison.js"
+ * @import { Sections } from "./sections.js"
+ *
+ * @typedef {{isAtRest: boolean, isSoft: boolean}} Conditions Whether the target has no steps, and whether its design is
+ *   compressed or drawn by another rasteriser.
+ */
+
+/** As `Role` of loss.py numbers them. */
+const [STATED, GUIDE, PLACE, HELD, LABEL] = [0, 1, 2, 3, 4];
+/** As nodes.js of the match plugin numbers it. */
+const ROOM = 8;
+/** The side of a square that counts for 1, in pixels. What is larger is more to look at. */
+const USUAL_SIDE = 50;
+/** One line that has become two is seen at once. */
+const BROKEN_LABEL = 3.5;
+/** The share of a tolerance that a design tool's rounding takes. No edit should chase that. */
+const ROUNDING = 0.6;
+/** Ems. A text that the page lacks this near to a sample is of the same row. */
+const SAME_ROW = 4;
+
+/** What a distance counts for, by its role. @param {Comparison["gaps"][number]} gap */
+function weightOf({ to: { node, side }, soft, isPlace, jumps, isClearance, held }) {
+  if (held !== undefined) return jumps ? BROKEN_LABEL : 0.6;
+  if (isClearance) return 1.5;
+  if (jumps) return 0.15;
+  if (side === ROOM) return node.partner?.lines?.length === 1 ? BROKEN_LABEL : 1.3;
+  if (isPlace) return node.kind !== "text" ? 0.35 : node.paragraph?.hasBreaks ? 0.6 : 0.2;
+  return soft ? 0.3 : 1;
+}
+
+/** @param {Comparison["gaps"][number]} gap */
+function roleOf({ isLabel, held, isPlace, soft, to }) {
+  if (held !== undefined) return isLabel ? LABEL : HELD;
+  return isPlace ? PLACE : soft && to.side !== ROOM ? GUIDE : STATED;
+}
+
+/** @param {LiveNode} node */
+const importanceOf = ({ size, kind }) =>
+  kind === "page" ? 1 : Math.min(Math.max(Math.sqrt(size[0] * size[1]) / USUAL_SIDE || 1, 0.3), 6) ** 0.5;
+
+/**
+ * The elements that are in another state than the design shows: the one that took the focus, and a text that stands
+ * where the design has a whole row, as "No orders yet" does.
+ * @param {Comparison} comparison @param {boolean} isAtRest
+ */
+export function inOtherState({ content, missing }, isAtRest) {
+  const lacked = missing.filter(({ kind }) => kind === "text");
+  const lone = content.filter(({ node: { kind, partner, appearance } }) => {
+    const reach = SAME_ROW * Number.parseFloat(appearance.css["font-size"]);
+    return kind === "text" && partner && lacked.some(({ rect }) => Math.abs(rect[1] - partner.rect[1]) < reach);
+  });
+  const focused = isAtRest ? document.querySelector("body :focus:not([tabindex='-1'])") : null;
+  return new Set([...lone.map(({ node }) => node.element), ...(focused ? [focused] : [])]);
+}
+
+/** Kind, weight, freedom, whether it is linear, role, limit and section. @param {Comparison} comparison @param {Sections} sections @param {Conditions} conditions */
+export function rowsOf(comparison, sections, { isAtRest, isSoft }) {
+  const { gaps, pairs, limits, freedoms, isRounded } = comparison;
+  const unshown = inOtherState(comparison, isAtRest);
+  const ofGaps = gaps.map((gap, n) => {
+    const [{ node }, rounding] = [gap.to, isRounded ? ROUNDING * limits[n] : 0];
+    const isUnshown = [node, gap.from.node].some(({ element, kind }) => kind === "text" && unshown.has(element));
+    return [
+      gap.axis === "x" ? 0 : 1,
+      weightOf(gap) * importanceOf(node),
+      freedoms[n] + rounding,
+      Number(!gap.jumps && !gap.isStructural),
+      isUnshown && !gap.isClearance ? HELD : roleOf(gap),
+      limits[n] - rounding,
+      sections.ofNode.get(node) ?? 0,
+    ];
+  });
+  const ofTraits = pairs.flatMap(({ node, traits, first }) =>
+    traits.map(({ property, noticed }, n) => [
+      2,
+      (/^border-(top|right|bottom|left)/.test(property) ? 0.55 : 1.6) * importanceOf(node),
+      0,
+      1,
+      unshown.has(node.element) ? HELD : STATED,
+      // Compression rounds every corner a little.
+      Math.max(limits[first + n], isSoft && property.endsWith("radius") ? noticed : 0),
+      sections.ofNode.get(node) ?? 0,
+    ]),
+  );
+  return [...ofGaps, ...ofTraits];
+}
