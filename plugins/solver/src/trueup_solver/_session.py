@@ -23,7 +23,7 @@ from trueup_solver._finish.namesakes import namesakes
 from trueup_solver._finish.pixels import PixelCheck
 from trueup_solver._finish.proof import loss_of
 from trueup_solver._finish.reasons import OTHER_SCREEN, give_reasons
-from trueup_solver._finish.sections import leave_unmatched
+from trueup_solver._finish.sections import drop_inexact, leave_unmatched
 from trueup_solver._finish.tidying import Rewrite, hoisting, merging, naming, rewrite_each
 from trueup_solver._finish.tokens import snapping
 from trueup_solver._patch.breakpoints import NewRules
@@ -126,6 +126,7 @@ async def _settle(evaluator: Evaluator, costs: Costs, guard: Guard, rules: NewRu
         if evaluator.protect_spoilt():
             await prune(evaluator, costs, evaluator.residuals, guard.required.keys())
             evaluator.leave(set())
+        await drop_inexact(evaluator, guard.required.keys())
         while await leave_unmatched(evaluator):
             await prune(evaluator, costs, evaluator.residuals, guard.required.keys())
         await rewrite_each(evaluator, merging, costs)

@@ -94,7 +94,7 @@ class SectionFact:
     number: int
     rect: list[float]
     unpaired: int
-    """How many things in it only one side has."""
+    """How many texts in it only one side has."""
     is_rearranged: bool
     lacks_font: bool
 

@@ -267,6 +267,8 @@ class _Arranger:
         editor, fact = self._editor, self._fact
         if self._display == "inline" and not fact.is_image:
             return
+        if editor.value("width") == "100%" and not (fact.has_text or self._has_drifted):
+            return  # a track, a rule or a banner is meant to fill its holder
         if self._has_both_sizes:
             yield from editor.switch({"display": "block", **_CENTRED})
             return

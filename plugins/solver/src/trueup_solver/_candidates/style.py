@@ -21,7 +21,7 @@ _OF_EDGES = re.compile(r"border-\w+$|box-shadow")
 _FLUID = re.compile(r"\dv[wh]|clamp\(")
 """A value that follows the window. No fixed one takes its place."""
 _ALL_BUT = 2
-"""Levels. A colour that was read this near to black or white is that."""
+"""Levels."""
 _PILL = 100
 """Pixels. Such a radius means "fully round", at any size."""
 _OTHER_VARIABLE = 0.1
@@ -78,6 +78,16 @@ def _may_be(setting: Line, fact: StyleFact) -> bool:
         colour = colour_of(setting.value)  # a translucent one is seen mixed with what is behind it
         return is_same_colour(colour, colour_of(fact.is_)) or bool(colour and colour[3] < 1)
     return any(word in fact.property and word in setting.name.lower() for word in ("radius", "family"))
+
+
+def _cleaned(colour: Colour, is_soft: bool) -> Colour:
+    """What was read as all but black or white is that. Compression tints a grey as much."""
+    darkest, middle, lightest = sorted(colour[:3])
+    if lightest <= _ALL_BUT or darkest >= 255 - _ALL_BUT:
+        middle = 255 * (middle > _ALL_BUT)
+    elif not is_soft or lightest - darkest > _ALL_BUT:
+        return colour
+    return middle, middle, middle, colour[3]
 
 
 class _Restyler:
@@ -165,8 +175,7 @@ class _Restyler:
     def _colours(self) -> Iterator[Candidate]:
         if not (colour := colour_of(self._fact.want)):
             return
-        if self._fact.is_read and (max(colour[:3]) <= _ALL_BUT or min(colour[:3]) >= 255 - _ALL_BUT):
-            colour = (level := 255 * (colour[0] > _ALL_BUT), level, level, colour[3])
+        colour = _cleaned(colour, self._fact.is_soft) if self._fact.is_read else colour
         for editor, line in self._written:
             if line.name.startswith("--") and not colour[3]:
                 continue  # what should paint nothing reads no variable

@@ -79,7 +79,8 @@ class PixelCheck:
             )
             with_it, without_it = np.sum([(0, 0), *outcomes], axis=0)
             is_worse = _gain(with_it, without_it) or (evaluator.is_exact and without_it < with_it)
-            is_unproven = strips and not change.was and _OF_BOXES.match(change.name) and not _gain(without_it, with_it)
+            needs_proof = _OF_BOXES.match(change.name) or (change.name == "color" and not evaluator.is_exact)
+            is_unproven = strips and not change.was and needs_proof and not _gain(without_it, with_it)
             if is_worse or is_unproven:
                 vetoed.add((change.block, change.name))
                 await evaluator.adopt(rest)

@@ -1,18 +1,25 @@
 """A section's layout is brought to match, or left as it was."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from functools import reduce
 
 import numpy as np
 
 from trueup_solver._evaluator import Evaluator, Section, Trial
 from trueup_solver._patch.patch import changes_of, follows, without
-from trueup_solver._search.loss import TRAIT, Residuals, Vector
+from trueup_solver._search.loss import NOTICED, TRAIT, Residuals, Vector
+from trueup_web.internal import Block
 
 _MOST_LEFT = 0.2
 """The share of a section's distances, by weight, that may still be visibly out in one that matches."""
-_UNPAIRED = 2
-"""What a thing that only one side has counts for: its place, across and down."""
+_FAR = 4
+"""A distance that is out by so many times what is noticed counts double."""
+_HEAVIEST = 3
+"""What weighs more does so to be kept, and says no more of a section."""
+_MOST_MISSED = 1 / 3
+"""The share of the distances that one new declaration moves, which it may leave visibly out."""
+_UNPAIRED = 4
+"""What a text that only one side has counts for: its four edges."""
 _NEEDED = 0.3
 """What an edit must gain in the sections that match, to stay."""
 
@@ -20,13 +27,31 @@ _NEEDED = 0.3
 def unmatched(residuals: Residuals, values: Vector, unpaired: Mapping[Section, int]) -> set[Section]:
     """The sections that are too far from their design to be called a match."""
     is_distance = residuals.is_stated & (residuals.kinds != TRAIT)
-    is_out, found = residuals.is_noticed(values), set()
+    weights, found = np.minimum(residuals.weights, _HEAVIEST), set()
+    lacks = weights * residuals.is_noticed(values) * np.where(residuals.excess(values) > _FAR * NOTICED, 2, 1)
     for (page, number), count in unpaired.items():
         own = is_distance & (residuals.pages == page) & (residuals.sections == number)
-        left, whole = (residuals.weights[rows].sum() + _UNPAIRED * count for rows in (own & is_out, own))
-        if left > _MOST_LEFT * whole:
+        if lacks[own].sum() + _UNPAIRED * count > _MOST_LEFT * (weights[own].sum() + _UNPAIRED * count):
             found.add((page, number))
     return found
+
+
+async def drop_inexact(evaluator: Evaluator, required: Set[tuple[Block, str]]) -> None:
+    """Take back each new declaration of layout that leaves much of what it moves out of place. It is not the cause."""
+    residuals = evaluator.residuals
+    changes = [
+        change
+        for change in changes_of(evaluator.patch)
+        if not (change.was or follows(evaluator.patch, change) or (change.block, change.name) in required)
+    ]
+    effects = await evaluator.effects([Trial(without(evaluator.patch, change)) for change in changes])
+    weights, is_out = residuals.weights * (residuals.is_stated & residuals.is_linear), residuals.is_noticed(evaluator.values)
+    inexact = []
+    for change, (rows, values) in zip(changes, effects, strict=True):
+        moved = rows[np.abs(values - evaluator.values[rows]) > residuals.limits[rows]]
+        if not np.any(residuals.kinds[moved] == TRAIT) and weights[moved] @ is_out[moved] > _MOST_MISSED * weights[moved].sum():
+            inexact.append(change)
+    await evaluator.adopt(reduce(without, inexact, evaluator.patch))
 
 
 async def leave_unmatched(evaluator: Evaluator) -> bool:

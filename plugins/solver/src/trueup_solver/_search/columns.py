@@ -34,6 +34,8 @@ _RETUNING = 0.15
 """To give an edited length another value costs less than this."""
 _ACROSS_AXES = 0.3
 """What harm to heights counts for, while widths are looked for."""
+_FIXED_SHARE = 0.8
+"""Of the narrowest target. A fixed width that fills more of it would fit no smaller phone."""
 _UNSET = {"width": "auto", "height": "auto", "max-width": "none", "min-height": "0", "min-width": "0"}
 """What a rule in a query says, to take a declaration back."""
 _NO_EFFECT = Effect(np.zeros(0, np.intp), np.zeros(0))
@@ -122,15 +124,17 @@ class Prober:
             return {name: value or _UNSET[name] for name, value in candidate.settings(number).items()}
 
         for inside in (part for cut in range(1, len(own)) for part in (own[:cut], own[cut:])):
-            if scale and is_fixed and inside[0] == own[0] and scale.start * scale.pixels > own[0] / 2:
-                continue  # it would fit one phone
+            high = column.high
+            if scale and is_fixed and inside[0] == own[0]:
+                high = min(high, _FIXED_SHARE * own[0] / scale.pixels - tried.origin)
             if block := self._rules.scoped(candidate.block, inside, set(own) - set(inside)):
-                variant = evolve(candidate, block=block, settings=settings, base=candidate)
+                bounded = scale and evolve(scale, most=min(scale.most, tried.origin + high))
+                variant = evolve(candidate, block=block, settings=settings, scale=bounded, base=candidate)
                 kept = np.isin(widths, inside)
                 set_rows = column.keys.intersection(column.rows[kept].tolist())
                 part = Column(
                     rows=column.rows[kept], offsets=column.offsets[kept], slopes=column.slopes[kept], low=column.low,
-                    high=column.high, cost=0, keys=set_rows | {(block, name) for name in variant.names},
+                    high=high, cost=0, keys=set_rows | {(block, name) for name in variant.names},
                 )  # fmt: skip
                 yield self._priced(Tried(variant, tried.origin, part), residuals)
 

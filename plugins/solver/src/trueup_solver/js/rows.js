@@ -17,15 +17,18 @@ const ROOM = 8;
 const USUAL_SIDE = 50;
 /** One line that has become two is seen at once. */
 const BROKEN_LABEL = 3.5;
+/** A page that scrolls sideways is broken, whatever else matches. */
+const SIDEWAYS = 20;
 /** The share of a tolerance that a design tool's rounding takes. No edit should chase that. */
 const ROUNDING = 0.6;
 /** Ems. A text that the page lacks this near to a sample is of the same row. */
 const SAME_ROW = 4;
 
 /** What a distance counts for, by its role. @param {Comparison["gaps"][number]} gap */
-function weightOf({ to: { node, side }, soft, isPlace, jumps, isClearance, held }) {
+function weightOf({ to: { node, side }, axis, soft, isPlace, jumps, isClearance, held }) {
   if (held !== undefined) return jumps ? BROKEN_LABEL : 0.6;
   if (isClearance) return 1.5;
+  if (node.kind === "page" && axis === "x") return SIDEWAYS;
   if (jumps) return 0.15;
   if (side === ROOM) return node.partner?.lines?.length === 1 ? BROKEN_LABEL : 1.3;
   if (isPlace) return node.kind !== "text" ? 0.35 : node.paragraph?.hasBreaks ? 0.6 : 0.2;

@@ -58,7 +58,8 @@ export class Sections {
       const [here, there] = [leaves.map(({ rect }) => rect), leaves.map((node) => (node.partner ?? node).rect)].map(
         union,
       );
-      const spare = [...extra, ...moved].filter((node) => isOwn({ node }) && holdsMiddle(here, node.rect));
+      const spare = [...extra, ...moved].filter(
+(node) => node.kind === "text" && isOwn({ node }) && holdsMiddle(here, node.rect));
       const lacked = missing.filter(({ kind, rect }) => kind === "text" && holdsMiddle(there, rect));
       return {
         number,
