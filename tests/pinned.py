@@ -15,3 +15,11 @@ async def numbers_on(picture):
     assert [number for number, is_free in pins if not is_free] == []
     assert len(dict(pins)) == len(pins)
     return [int(number) for number, _ in pins]
+
+
+def is_within(inner, outer):
+    """Of two bounding boxes, to a pixel."""
+    return all(
+        outer[start] - 1 <= inner[start] and inner[start] + inner[size] <= outer[start] + outer[size] + 1
+        for start, size in (("x", "width"), ("y", "height"))
+    )

@@ -92,6 +92,13 @@ class Stage:
         box = await locator.bounding_box()
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
+    async def until(self, ask, expected):
+        for _ in range(200):
+            if await ask() == expected:
+                break
+            await self.page.wait_for_timeout(50)
+        assert await ask() == expected
+
     async def drag(self, start, end):
         await self.page.mouse.move(*start)
         await self.page.mouse.down()

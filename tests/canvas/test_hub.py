@@ -4,7 +4,6 @@ import asyncio
 import http.client
 import json
 import os
-import random
 import signal
 import socket
 from urllib.parse import urlsplit
@@ -15,7 +14,6 @@ from playwright.async_api import expect
 
 from canvas.stage import RefusedError, Stage, agent_in, command, stop_hub
 from support import write_files
-from trueup_canvas._model.layout import Grid, make_room, overlap
 
 pytestmark = pytest.mark.anyio
 
@@ -87,14 +85,25 @@ async def test_two_agents_share_a_hub_that_outlives_them_and_restarts_whole(tmp_
 
             async with Stage.of(browser, blog) as stage:
                 await stage.point("swatch", "teal").click()
-                assert await stage.selection("swatch") == {"colour": "teal"}
+                await stage.card("swatch").locator(".chosen").wait_for()
                 await stage.mark("n", (1000, 800), (1000, 800), "keep me")
                 before = await blog("read_canvas", canvas="shop")
+                assert {"colour": "teal"} in [widget["selection"] for widget in before["widgets"]]
                 os.kill(pid, signal.SIGKILL)
                 await expect(stage.page.locator(".toast")).to_contain_text("The hub is not answering")
+                await stage.page.keyboard.press("n")
+                await stage.page.mouse.click(300, 800)
+                await stage.page.locator(".mark.chosen input:focus").wait_for()
+                await stage.page.keyboard.type("while down\n")
+                await expect(stage.page.get_by_text("That note is not sent yet")).to_be_visible()
                 assert (await blog("read_canvas", canvas="shop"))["widgets"] == before["widgets"]
                 await blog("reply_oldest_pending", text="kept", canvas="shop")
                 await expect(stage.page.locator(".thread li")).to_have_text(["keep me", "kept"])
+                await expect(stage.page.locator(".mark.chosen input")).to_have_value("while down")
+                await stage.page.keyboard.press("Enter")
+                await expect(stage.page.locator(".thread li")).to_have_text(["keep me", "kept", "while down"])
+                with pytest.raises(RefusedError, match="no widget 'swatch'"):
+                    await blog("remove_widget", id="swatch")
                 await blog("open_canvas", id="My Blog")
                 await expect(stage.page.locator(".card")).to_have_count(1)
                 await stage.page.get_by_role("link", name="Swatches").click()
@@ -173,14 +182,3 @@ async def test_whom_the_hub_answers(stage):
 def test_a_bad_port_is_named(data):
     done = command(data, "canvas", "--port", "http")
     assert (done.returncode, "'http' is not a port" in done.stderr) == (2, True)
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_placing_and_growing_leave_no_overlap(seed):
-    dice, widgets = random.Random(seed), []
-    for _ in range(40):
-        Grid(widgets).fit(widget := {"w": dice.randint(1, 4), "h": dice.randint(1, 4)})
-        widgets.append(widget)
-        (grown := dice.choice(widgets)).update(h=min(grown["h"] + 1, 4))
-        make_room(grown, [each for each in widgets if each is not grown])
-        assert not any(overlap(one, other) for n, one in enumerate(widgets) for other in widgets[:n])

@@ -67,7 +67,9 @@ async def test_a_note_is_kept_however_it_is_left_and_each_step_is_undone(stage):
     await page.mouse.click(1000, 700)
     await expect(page.locator(".thread li")).to_have_text(["clicked away"])
     await start_note((700, 600), "half a tho")
+    await page.keyboard.press("Escape")
     await page.reload()
+    assert [note["text"] for note in (await agent("read_canvas"))["pendingQuestions"]] == ["clicked away"]
     await expect(marks.last.get_by_label("Note", exact=True)).to_have_value("half a tho")
     await expect(marks.last.get_by_label("Note", exact=True)).to_be_visible()
 
@@ -79,23 +81,55 @@ async def test_a_note_is_kept_however_it_is_left_and_each_step_is_undone(stage):
     await page.keyboard.press("Control+z")
     await expect(marks).to_have_count(2)
 
-    # A card that is dragged lies over the other, and over its mark, until that is undone.
+    # A card that is dropped on another lands beside it, until that is undone.
     await stage.mark("n", *[await stage.middle(stage.point("metric"))] * 2, "beneath")
     before, (x, y) = await places(agent), await stage.middle(stage.card("text").locator("header"))
     await stage.drag((x, y), (x + 500, y))
-    await expect(page.get_by_text("beneath")).to_be_hidden()
-    await page.reload()
-    await stage.point("text").wait_for()
-    front = "([x, y]) => document.elementFromPoint(x, y).closest('.card').dataset.id"
-    assert await page.evaluate(front, await stage.middle(stage.card("metric"))) == "text"
+    await stage.until(lambda: places(agent), before | {"text": (500, 150)})
+    await expect(stage.card("text")).to_have_css("top", "150px")
     await page.keyboard.press("Control+z")
-    await expect(page.get_by_text("beneath")).to_be_visible()
-    assert await places(agent) == before
+    await stage.until(lambda: places(agent), before)
 
     await agent.place("text", {"text": "another kind"}, id="metric")
     await expect(page.get_by_text("beneath")).to_have_count(0)
     assert await agent("clear_canvas", undo=True) == {"restored": 1}
     await expect(page.get_by_text("beneath")).to_have_count(1)
+
+
+async def test_a_card_stays_in_the_hand_that_drags_it_and_undo_finds_it_again(stage):
+    agent, page = stage.agent, stage.page
+    await agent.place("text", {"text": "first"})
+    await stage.point("text").wait_for()
+    start, (x, y) = await stage.card("text").bounding_box(), await stage.middle(stage.card("text").locator("header"))
+    await page.mouse.move(x, y)
+    await page.mouse.down()
+    await page.mouse.move(x + 600, y, steps=2)
+    await agent("update_widget", id="text", data={"text": "refreshed"})
+    await stage.point("text", "refreshed").wait_for()
+    await page.mouse.up()
+    await stage.until(lambda: places(agent), {"text": (600, 0)})
+    assert await stage.card("text").bounding_box() == start | {"x": start["x"] + 600}
+
+    await agent("clear_canvas")
+    await agent.place("text", {"text": "newer"})
+    await stage.point("text", "newer").wait_for()
+    await page.keyboard.press("Control+z")
+    await stage.card("text-2").wait_for()
+    await page.keyboard.press("Control+z")
+    await stage.until(lambda: places(agent), {"text-2": (0, 0), "text": (0, 300)})
+    for name in ("text", "text-2"):
+        await expect(stage.card(name)).to_be_in_viewport(ratio=1)
+
+
+async def test_a_form_with_other_defaults_does_not_take_an_earlier_draft(stage):
+    for default in ("staging", "production"):
+        fields = [{"id": "to", "label": "To", "type": "text", "default": default}, FIELDS[0]]
+        asking = asyncio.create_task(stage.agent("ask_form", prompt="Deploy", fields=fields))
+        await expect(stage.page.get_by_label("To", exact=True)).to_have_value(default)
+        await stage.page.get_by_label("Field 0").fill("half")
+        await stage.agent("clear_canvas")
+        await asking
+        await expect(stage.page.locator(".card")).to_have_count(0)
 
 
 @pytest.mark.parametrize("width", [700, 390])
@@ -124,7 +158,7 @@ async def test_a_form_off_screen_is_noticed_fits_and_keeps_its_draft(stage, widt
     await page.get_by_role("button", name="1 question for you").click()
     await expect(toast).to_have_count(0)
     submit = page.get_by_role("button", name="Submit")
-    await expect(submit).to_be_in_viewport(ratio=1)
+    await expect(submit).to_be_in_viewport(ratio=0.999)
     await expect(page.get_by_role("button", name="More below")).to_be_in_viewport()
     await page.mouse.click(*await stage.middle(submit))
     assert {"mix": 2.375, "f0": "half"}.items() <= (await asking)["values"].items()

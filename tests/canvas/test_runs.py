@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.async_api import expect
 
-from pinned import numbers_on
+from pinned import is_within, numbers_on
 from support import DRIFTED, REALIGNED
 from trueup_canvas._client import Hub
 
@@ -23,6 +23,7 @@ CSS = """body { margin: 40px; font: 16px sans-serif }
   padding: 2px;
   background: #eef2ff;
 }"""
+PATCH = "diff --git a/a.css b/a.css\n--- a/a.css\n+++ b/a.css\n@@ -99 +99 @@\n-a { top: 0 }\n+b { top: 0 }\n"
 
 
 async def test_a_circle_on_a_capture_leads_to_the_source(stage, make_site):
@@ -87,8 +88,26 @@ async def test_a_card_says_whether_its_edits_are_in_the_files_and_names_their_li
     await expect(row).to_contain_text(f"style.css:{line + 2}")
     await expect(card.locator(".fixed")).to_contain_text("padding")
 
+    shot, (x, y, width, height) = await card.locator(".shot").bounding_box(), left["box"]
+    scale = shot["width"] / await card.locator(".shot > img").evaluate("image => image.naturalWidth")
+    x, y = shot["x"] + (x + 20) * scale, shot["y"] + (y + 20) * scale
+    await stage.mark("o", (x, y), (x + width * scale, y + height * scale), "on the capture")
+    await row.click(modifiers=["Alt"])
+    await stage.write("on the finding")
+
+    async def lines_told():
+        area, listed = (note["target"]["dataPoints"][0] for note in (await agent("read_canvas"))["pendingQuestions"])
+        found = next(finding for finding in area["findings"] if finding["property"] == "color")
+        styled = next(element for element in area["elements"] if element["element"].startswith("h1"))
+        return {styled["styleSources"]["color"], found["source"], listed["finding"]["source"]}
+
+    assert await lines_told() == {f"style.css:{line + 2}"}
     undone = await agent("ui_undo", project_dir=str(site))
     await expect(header).to_contain_text(f"{opened['match_score']}Undone")
+    assert await lines_told() == {f"style.css:{line}"}
+    for note in (await agent("read_canvas"))["pendingQuestions"]:
+        await page.locator(f'[data-id="{note["id"]}"] .thread').click()
+        await page.locator(".chosen").get_by_role("button", name="Delete mark").click()
     await expect(card.locator("li", has_text="padding").first).to_contain_text("Fixable")
     assert await numbers_on(card) == [*range(1, len(findings) + 1)]
     await card.locator(".pin .number").last.click()
@@ -106,9 +125,10 @@ async def test_a_card_says_whether_its_edits_are_in_the_files_and_names_their_li
     target["findings"] = [left | {"layer": "<b>Title", "component": "Card", "link": link} for link in links]
     faint = {"rule": "contrast", "help": "Be legible", "element": "li", "source": "a.css:1", "box": [9, 9, 9, 9]}
     target["findings"] += [*[faint] * 70, faint | {"source": "a.css:2"}]
-    rounds = {"number": 1, "fate": "kept", "score": 9, "refusals": [], "escalations": [], "diff": "diff --git a/a b/a"}
+    rounds = {"number": 1, "fate": "kept", "score": 9, "refusals": [], "escalations": [], "diff": PATCH}
+    targets = [target, target | {"name": "other"}]
     await agent("clear_canvas")
-    for kind, facts in {"start": {}, "look": {"score": 9, "targets": [target]}, "round": rounds}.items():
+    for kind, facts in {"start": {}, "look": {"score": 9, "targets": targets}, "round": rounds}.items():
         hub.ask(
             "event",
             canvas="shop",
@@ -122,6 +142,22 @@ async def test_a_card_says_whether_its_edits_are_in_the_files_and_names_their_li
     await expect(stage.card("run-b").get_by_role("link")).to_have_attribute("href", links[0])
     await expect(stage.card("run-b").locator("li:visible", has_text="a.css")).to_contain_text(["a.css:1", "a.css:2"])
     await expect(stage.card("run-b")).to_contain_text("13 more are in the report")
+    card = stage.card("run-b")
+    await card.locator(".details").evaluate("details => details.scrollTo(0, details.scrollHeight)")
+    await expect(card.locator(".added")).to_be_in_viewport(ratio=1)
+
+    await stage.mark("n", *[await stage.middle(card.locator(".shot"))] * 2, "on the first")
+    note, words = page.locator(".thread"), page.get_by_text("on the first")
+    await card.get_by_role("button", name="other").click()
+    await expect(words).to_be_hidden()
+    assert is_within(await note.bounding_box(), await card.locator("header").first.bounding_box())
+    await card.get_by_role("button", name=target["name"]).click()
+    await words.click()
+    await page.get_by_role("button", name="Fold note").click()
+    await expect(words).to_be_hidden()
+    assert (await note.bounding_box())["width"] < 30
+    await note.click()
+    await expect(words).to_be_visible()
 
 
 async def test_our_own_review_finds_nothing_wrong_with_the_canvas(stage, make_site, ui_review):

@@ -163,8 +163,7 @@ async def test_each_mark_names_the_data_under_it_and_has_a_thread(stage):
     was = await stage.middle(note)
     await page.mouse.move(rows[4][0] + 450, rows[4][1])
     await page.mouse.wheel(0, 60)
-    await expect(page.locator(".mark", has=note)).to_have_css("translate", "0px -60px")
-    assert (await stage.middle(note))[1] == pytest.approx(was[1] - 60, abs=1)
+    await stage.until(lambda: stage.middle(note), pytest.approx((was[0], was[1] - 60), abs=1))
     await page.get_by_text("in general").click()
     await page.keyboard.press("Delete")
     await expect(page.locator(".mark")).to_have_count(5)
@@ -210,6 +209,7 @@ async def test_the_exports_hold_all_of_the_sample_and_the_link_opens_it(stage, t
     await stage.agent.place("image", {"path": "teal.png", "fit": "cover"}, x=0, y=2400, w=1, h=1)
     await stage.card("image").wait_for(state="attached")
     files = {}
+    await page.get_by_role("button", name="Standup").click()
     for kind in ("PNG", "HTML"):
         await page.get_by_role("button", name="Share").click()
         async with page.expect_download() as download:

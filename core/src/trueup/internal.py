@@ -34,7 +34,7 @@ from trueup._util.relocation import pool_folder
 from trueup._util.secrets import Secrets, secrets_of_run
 from trueup._workspace.cleaning import UNFINISHED, prune_runs, reviews_folder
 from trueup._workspace.commands import in_copy, original_of
-from trueup._workspace.names import claimed_name, in_main_worktree
+from trueup._workspace.names import claimed_name, claimed_names, in_main_worktree
 from trueup._workspace.output import evidence_folder, new_run_id, output_folder, publish_evidence
 from trueup._workspace.patch import patch_of
 from trueup._workspace.pool import STATE, claimed, locked, slot_for

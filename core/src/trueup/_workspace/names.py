@@ -68,6 +68,10 @@ def claimed_name(kind: str, usual: str, folder: Path, is_foreign: Callable[[], b
         os.close(descriptor)
 
 
+def claimed_names(kind: str) -> set[str]:
+    return {claim.name for claim in _read(data_folder() / "names/names.json") if claim.kind == kind}
+
+
 def _has_moved_to(claim: _Claim, folder: Path) -> bool:
     is_gone = claim.commit is not None and not Path(claim.folder).exists()
     return is_gone and ask_git(folder, "cat-file", "-e", f"{claim.commit}^{{commit}}") is not None

@@ -12,7 +12,7 @@ from anyio.to_thread import run_sync
 from trueup import Call, Tool, TrueupError, closing
 from trueup.internal import repository_of
 from trueup_canvas._client import Hub, HubGoneError, browse, started
-from trueup_canvas._home import canvas_of
+from trueup_canvas._home import canvas_id, canvas_of
 from trueup_canvas._model.canvas import FILE, TESTS
 from trueup_canvas._model.extensions import Json
 from trueup_canvas._model.questions import CHOICE, FIELD
@@ -99,6 +99,7 @@ async def place_widget(
     """
     link = await Link.of(canvas)
     given = {"id": id, "w": w, "h": h, "x": x, "y": y, "source": source and _in_context(source)}
+    given["placedFrom"] = canvas_id(canvas_of(Path.cwd())) if canvas else None
     data = _with_whole_paths(data, kind)
     return await link.ask("place", kind=kind, title=title, data=data, intervalMs=intervalMs, **given) | link.whereabouts
 

@@ -58,7 +58,7 @@ class ForAgents:
         holder, widget = self._board.holding(canvas, "widget", id)
         whole = _outline(widget) | {key: widget[key] for key in ("data", "source", "updatedAt") if key in widget}
         whole |= {"data": runs.told(widget["data"])} if widget["kind"] == "run" else {}
-        whole |= {"canvas": holder.id, "annotations": [marks.told(each) for each in holder.marks_on(id)]}
+        whole |= {"canvas": holder.id, "annotations": [marks.told(holder, mark) for mark in holder.marks_on(id)]}
         return whole | ({"unmappedFiles": livemap_activity.unmapped(widget)} if widget["kind"] == "livemap" else {})
 
     def survey(self, canvas: str) -> Json:
@@ -66,7 +66,7 @@ class ForAgents:
         return {
             "canvas": own.id,
             "pendingQuestions": marks.pending(own),
-            "annotations": [marks.told(each) for each in own.marks.values()],
+            "annotations": [marks.told(own, mark) for mark in own.marks.values()],
             "widgets": [_outline(each) for each in own.widgets.values()],
         }
 
@@ -109,7 +109,8 @@ class ForAgents:
                 raise TrueupError("No note on this canvas is waiting for an answer.")
             id = str(waiting[0]["id"])
         holder, mark = self._board.holding(canvas, "mark", id)
-        return marks.told(marks.say(holder, mark, "agent", text)) | {"stillPending": len(marks.pending(holder))}
+        answered = marks.say(holder, mark, "agent", text)
+        return marks.told(holder, answered) | {"stillPending": len(marks.pending(holder))}
 
     def report(self, canvas: str, report: Json) -> Json:
         own, name = self._board.canvas(canvas), f"report-{secrets.token_hex(3)}"
@@ -169,6 +170,7 @@ class ForAgents:
 def _outline(widget: Json) -> Json:
     keys = ("id", "kind", "title", "status", "selection", "x", "y", "w", "h")
     outline = {key: widget.get(key) for key in keys} | {"width": widget["w"] * WIDTH, "height": widget["h"] * HEIGHT}
+    outline["selection"] = outline["selection"] and marks.current(widget, outline["selection"])
     return outline | ({"error": widget["error"]} if widget.get("error") else {})
 
 

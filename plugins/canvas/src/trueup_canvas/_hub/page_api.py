@@ -90,8 +90,10 @@ class ForPeople:
         self._board.save_settings(quiet=quiet)
 
     def draw(self, canvas: str, mark: Json) -> Json:
-        name = marks.draw(own := self._board.canvas(canvas), mark)["id"]
-        undoable.drew(own, name)
+        before = len((own := self._board.canvas(canvas)).marks)
+        name = marks.draw(own, mark)["id"]
+        if len(own.marks) > before:  # two tabs may both send one that was kept for later
+            undoable.drew(own, name)
         return {"id": name}
 
     def say(self, canvas: str, id: str, text: str) -> None:

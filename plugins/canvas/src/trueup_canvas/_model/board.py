@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from attrs import define, field
 
 from trueup import Call, TrueupError
-from trueup.internal import switch
+from trueup.internal import claimed_names, switch
 from trueup_canvas._home import canvas_id, home, made, signed, write
 from trueup_canvas._model import runs
 from trueup_canvas._model.canvas import Canvas
@@ -80,13 +80,23 @@ class Board:
         return self.canvases[key]
 
     def holding(self, canvas: str, shelf: str, name: str) -> tuple[Canvas, Json]:
-        """A widget or a mark: that of the named canvas, or else that of the only other that has one so called."""
+        """A widget or a mark: that of the named canvas, or else that of the only other that has one so called.
+
+        On the canvas of another repository, a widget counts only if it was placed from this one.
+        """
         own = self.canvas(canvas)
 
         def items(each: Canvas) -> dict[str, Json]:
             return each.widgets if shelf == "widget" else each.marks
 
-        holders = [own] if name in items(own) else [each for each in self.canvases.values() if name in items(each)]
+        if name in items(own):
+            return own, items(own)[name]
+        foreign = claimed_names("canvas") if shelf == "widget" else ()
+        holders = [
+            other
+            for other in self.canvases.values()
+            if name in items(other) and (other.id not in foreign or items(other)[name].get("placedFrom") == own.id)
+        ]
         if len(holders) != 1:
             raise choose(shelf, name, items(own), "read_canvas lists those that there are.")
         return holders[0], items(holders[0])[name]

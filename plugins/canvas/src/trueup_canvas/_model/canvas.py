@@ -27,7 +27,7 @@ TESTS = record(status=one_of("pass fail unknown"), passed_=NUMBER, failed_=NUMBE
 _SHAPES: dict[Shelf, Json] = {
     "widget": record(
         id=NAME, kind=NAME, title=TEXT, data={"type": "object"}, x=_PLACE, y=_PLACE, w=_SPAN, h=_SPAN, status=TEXT,
-        z_=NUMBER,
+        z_=NUMBER, identities_=many(TEXT, 10_000, 1),
     ),
     "mark": record(id=NAME, replies=many(record(**{"from": TEXT}, text=TEXT)), createdAt=TEXT, **MARK),
     "report": record(
@@ -41,6 +41,11 @@ _HEAD = record(title=NAME, muted=TRUTH, view_=VIEW)
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def identities(widget: Json) -> list[str]:
+    """What the steps of undo know it by, since its id may pass to another widget. One that has none goes by its id."""
+    return list(widget.get("identities", [widget["id"]]))
 
 
 class Canvas:
@@ -107,11 +112,6 @@ class Canvas:
         self._save(change := {"drop": shelf, "id": name})
         self._tell(self, change)
         return item
-
-    @property
-    def top(self) -> int:
-        """The `z` of the widget in front."""
-        return max((each.get("z", 0) for each in self.widgets.values()), default=0)
 
     def tell_history(self, *, offers_undo: bool = False) -> None:
         self._tell(self, {"history": self.history.outline(), "offersUndo": offers_undo})

@@ -16,11 +16,14 @@ Way: TypeAlias = Literal["undo", "redo"]
 _VERSION = 1
 _MAX_STEPS, _MAX_BYTES = 200, 64 << 20
 """Of each way. The hub holds them in memory, and the newest is kept whatever its size."""
-_PLACE = record(x=NUMBER, y=NUMBER, z=NUMBER)
+_PLACE = record(x=NUMBER, y=NUMBER)
 
 
 class History:
-    """A step has the widgets and marks to `put`, the ids to `drop`, and the `places` to move widgets to."""
+    """A step has the widgets and marks to `put`, those to `drop`, and the `places` to move widgets to.
+
+    It names a mark by its id, and a widget by its identity.
+    """
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder

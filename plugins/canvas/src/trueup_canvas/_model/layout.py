@@ -1,6 +1,7 @@
 """Where widgets go on the grid."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, product
 
 from trueup_canvas._model.extensions import Json
@@ -39,12 +40,26 @@ def overlap(one: Json, other: Json) -> bool:
     return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
 
-def make_room(grown: Json, others: Iterable[Json]) -> list[Json]:
-    """Push down what it now covers, and what that covers in turn. Returns those that moved."""
-    pushing = [grown]
+def make_room(fixed: Sequence[Json], others: Iterable[Json]) -> list[Json]:
+    """Push down what the fixed widgets cover, and what that covers in turn. Returns those that moved."""
+    pushing = [*fixed]
     for widget in sorted(others, key=lambda each: each["y"]):
         start = widget["y"]
         while covering := [each for each in pushing if overlap(each, widget)]:
             widget["y"] = max(_edges(each)[3] for each in covering)
         pushing += [widget] * (widget["y"] != start)
-    return pushing[1:]
+    return pushing[len(fixed) :]
+
+
+def nearest_free(widget: Json, others: Sequence[Json]) -> Json:
+    """The widget, at the nearest place where it covers no other."""
+    start = widget["x"], widget["y"]
+    waiting, tried = {start}, set[tuple[int, int]]()
+    while True:
+        x, y = min(waiting - tried, key=lambda place: (math.dist(place, start), -place[1], -place[0]))
+        tried.add((x, y))
+        moved = widget | {"x": x, "y": y}
+        if not (covered := next((other for other in others if overlap(moved, other)), None)):
+            return moved
+        left, top, right, bottom = _edges(covered)
+        waiting |= {(left - widget["w"] * WIDTH, y), (right, y), (x, top - widget["h"] * HEIGHT), (x, bottom)}

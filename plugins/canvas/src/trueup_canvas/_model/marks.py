@@ -6,13 +6,17 @@ from trueup import TrueupError
 from trueup_canvas._model import runs
 from trueup_canvas._model.canvas import MARK, Canvas, now
 from trueup_canvas._model.extensions import Json
-from trueup_canvas._model.schemas import check, record
+from trueup_canvas._model.schemas import TEXT, check, record
 
 _MAX_MARKS = 2000
+_ID = TEXT | {"pattern": r"^mark-[0-9a-f]{6,32}$"}
 
 
 def draw(canvas: Canvas, given: Json) -> Json:
-    check(given, record(**MARK), "mark")
+    """A tab names its mark, since it may draw one while the hub is down."""
+    check(given, record(**MARK, id_=_ID), "mark")
+    if (name := given.get("id") or f"mark-{secrets.token_hex(3)}") in canvas.marks:
+        return canvas.marks[name]
     if len(canvas.marks) >= _MAX_MARKS:
         raise TrueupError(f"This canvas has {_MAX_MARKS} marks. Delete some.")
     mark = {key: given.get(key) for key in (*MARK, "anchor")}
@@ -21,7 +25,7 @@ def draw(canvas: Canvas, given: Json) -> Json:
             raise TrueupError("That widget is gone.")
         target |= {"title": widget["title"], "kind": widget["kind"]}
         target["dataPoints"] = [explained(widget, point) for point in target["dataPoints"]]
-    return canvas.put("mark", mark | {"id": f"mark-{secrets.token_hex(3)}", "replies": [], "createdAt": now()})
+    return canvas.put("mark", mark | {"id": name, "replies": [], "createdAt": now()})
 
 
 def explained(widget: Json, point: Json) -> Json:
@@ -37,9 +41,16 @@ def say(canvas: Canvas, mark: Json, speaker: str, text: str) -> Json:
     return canvas.put("mark", mark | {"replies": [*mark["replies"], {"from": speaker, "text": text, "at": now()}]})
 
 
-def told(mark: Json) -> Json:
+def current(widget: Json, point: Json) -> Json:
+    return runs.relined(widget["data"], point) if widget["kind"] == "run" else point
+
+
+def told(canvas: Canvas, mark: Json) -> Json:
     """For an agent, which needs no ink."""
-    return {key: value for key, value in mark.items() if key not in ("points", "anchor")}
+    if target := mark["target"]:
+        widget = canvas.widgets[target["widgetId"]]
+        target = target | {"dataPoints": [current(widget, point) for point in target["dataPoints"]]}
+    return {key: value for key, value in mark.items() if key not in ("points", "anchor")} | {"target": target}
 
 
 def pending(canvas: Canvas) -> list[Json]:
@@ -48,6 +59,7 @@ def pending(canvas: Canvas) -> list[Json]:
     for mark in canvas.marks.values():
         last = [{"from": "human", "text": mark["text"], "at": mark["createdAt"]}, *mark["replies"]][-1]
         if last["from"] == "human" and last["text"]:
-            question = {"id": mark["id"], "kind": mark["kind"], "text": last["text"], "target": mark["target"]}
+            target = told(canvas, mark)["target"]
+            question = {"id": mark["id"], "kind": mark["kind"], "text": last["text"], "target": target}
             waiting.append(question | {"since": last.get("at", "")})
     return sorted(waiting, key=lambda each: each["since"])

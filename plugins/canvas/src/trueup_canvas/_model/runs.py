@@ -134,9 +134,9 @@ def elements_file(shot: Path) -> Path:
 
 
 def explained(data: Json, point: Json) -> Json:
-    """An area of a capture, with the elements and the findings that are in it."""
+    """An area of a capture, with the elements and findings in it. Their lines are those of the files with `patch`."""
     side = "first" if point.get("isBefore") and "first" in data else "targets"
-    target = next((each for each in _current(data).get(side, ()) if each["name"] == point.get("target")), None)
+    target = next((each for each in data.get(side, ()) if each["name"] == point.get("target")), None)
     if not target or not isinstance(area := point.get("box"), list) or len(area) != 4:
         return point
     elements: list[Json] = []
@@ -145,10 +145,6 @@ def explained(data: Json, point: Json) -> Json:
     # What fills the area best is meant. Under a point, that is the smallest thing there.
     ranked = sorted(elements, key=lambda each: _likeness(area, each["box"]))[::-1]  # of equals, the innermost
     meant = [each for each in ranked[:_MAX_ELEMENTS] if _likeness(area, each["box"])]
-    line = _relining(data, side)
-    for each in meant:
-        each["source"] = line(each["source"])
-        each["styleSources"] = {name: line(source) for name, source in each["styleSources"].items()}
     boxes = [area, *(each["box"] for each in meant[:1])]
     findings = [
         each
@@ -156,7 +152,34 @@ def explained(data: Json, point: Json) -> Json:
         if each["box"] and any(_shared(box, each["box"]) > 0.5 * min(_size(box), _size(each["box"])) for box in boxes)
     ]
     findings.sort(key=lambda each: -_likeness(area, each["box"]))
-    return point | {"project": data["project"], "shot": target["shot"], "elements": meant, "findings": findings[:8]}
+    found = {"elements": meant, "findings": findings[:8], "patch": data.get("diff", "") if side == "targets" else ""}
+    return point | {"project": data["project"], "shot": target["shot"]} | found
+
+
+def relined(data: Json, point: Json) -> Json:
+    """What was marked or selected, with the lines that the person's files have now."""
+    if isinstance(finding := point.get("finding"), dict):
+        sides = _current(data)
+        shown = (target for side in ("targets", "first") for target in sides.get(side, ()))
+        for known in (known for target in shown for known in target["findings"]):
+            if all(finding.get(key) == value for key, value in known.items() if key != "source"):
+                return point | {"finding": finding | {"source": known["source"]}}
+    if "patch" not in point or "shot" not in point:
+        return point
+    then, today = point["patch"], data.get("diff", "") if _is_in_files(data) else ""
+    undone, done = (hunks_of(patch) if then != today else [] for patch in (then, today))
+
+    def line(source: str | None) -> str | None:
+        return moved(moved(source, undone, backwards=True), done)
+
+    elements = [
+        element
+        | {"source": line(element["source"])}
+        | {"styleSources": {name: line(source) for name, source in element["styleSources"].items()}}
+        for element in point["elements"]
+    ]
+    findings = [finding | {"source": line(finding["source"])} for finding in point["findings"]]
+    return {key: value for key, value in point.items() if key != "patch"} | {"elements": elements, "findings": findings}
 
 
 def _size(box: list[float]) -> float:

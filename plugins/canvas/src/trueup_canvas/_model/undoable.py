@@ -5,10 +5,10 @@ from datetime import datetime
 from itertools import count
 
 from trueup import TrueupError
-from trueup_canvas._model.canvas import FLEETING, Canvas, now
+from trueup_canvas._model.canvas import FLEETING, Canvas, identities, now
 from trueup_canvas._model.extensions import Json
 from trueup_canvas._model.history import Way
-from trueup_canvas._model.layout import Grid, make_room
+from trueup_canvas._model.layout import Grid, make_room, nearest_free
 
 _ONE_MOVE_SECONDS = 0.6
 """Longer than between two presses of a key, and shorter than between two drags."""
@@ -16,7 +16,7 @@ _ONE_MOVE_SECONDS = 0.6
 
 def remove(canvas: Canvas, name: str) -> None:
     widget = canvas.widgets[name]
-    _do(canvas, _step(f"Removed “{widget['title'] or widget['kind']}”", widgets=[name], is_removal=True))
+    _do(canvas, _step(f"Removed “{widget['title'] or widget['kind']}”", widgets=[widget], is_removal=True))
 
 
 def clear(canvas: Canvas) -> int:
@@ -24,7 +24,7 @@ def clear(canvas: Canvas) -> int:
     many = len(canvas.widgets)
     if canvas.widgets or canvas.marks:
         label = f"Cleared {many:,} widget{'s' * (many != 1)}"
-        _do(canvas, _step(label, widgets=canvas.widgets, marks=canvas.marks, is_removal=True))
+        _do(canvas, _step(label, widgets=canvas.widgets.values(), marks=canvas.marks, is_removal=True))
     return many
 
 
@@ -37,11 +37,13 @@ def drew(canvas: Canvas, name: str) -> None:
 
 
 def move(canvas: Canvas, name: str, x: int, y: int) -> None:
-    """It comes to the front. Moves of one widget in a row are one step, as those by the arrow keys must be."""
+    """To the nearest free place. Moves of one widget in a row are one step, as those by the arrow keys must be."""
     widget, steps = canvas.widgets[name], canvas.history.steps
-    place = {"x": x, "y": y, "z": canvas.top + 1}
-    step = _step(f"Moved “{widget['title'] or widget['kind']}”", places={name: place})
-    if not steps["redo"] and steps["undo"] and _is_same_move(steps["undo"][-1], step):
+    moved = nearest_free(widget | {"x": x, "y": y}, [other for other in canvas.widgets.values() if other is not widget])
+    step = _step(f"Moved “{widget['title'] or widget['kind']}”", places=_places_of([moved]))
+    if moved == widget:
+        canvas.put("widget", widget, saves=False)  # the tab has moved it already
+    elif not steps["redo"] and steps["undo"] and _is_same_move(steps["undo"][-1], step):
         steps["undo"][-1]["at"] = step["at"]
         _apply(canvas, step)
     else:
@@ -55,11 +57,11 @@ def _is_same_move(last: Json, step: Json) -> bool:
 
 
 def tidy(canvas: Canvas, columns: int) -> list[Json]:
-    grid, places = Grid(columns=columns), {}
+    grid, places = Grid(columns=columns), dict[str, Json]()
     for widget in sorted(canvas.widgets.values(), key=lambda each: (each["y"], each["x"])):
         grid.fit(packed := dict(widget))
         if packed != widget:
-            places[widget["id"]] = _place_of(packed)
+            places |= _places_of([packed])
     if places:
         _do(canvas, _step("Tidied up", places=places))
     return [{key: each[key] for key in ("id", "x", "y")} for each in canvas.widgets.values()]
@@ -88,10 +90,11 @@ def restore(canvas: Canvas) -> int:
 
 
 def _step(
-    label: str, widgets: Iterable[str] = (), marks: Iterable[str] = (), places: Mapping[str, Json] | None = None,
+    label: str, widgets: Iterable[Json] = (), marks: Iterable[str] = (), places: Mapping[str, Json] | None = None,
     is_removal: bool = False,
 ) -> Json:  # fmt: skip
-    drop, put = {"widget": list(widgets), "mark": list(marks)}, dict[str, list[Json]](widget=[], mark=[])
+    drop = {"widget": [identities(widget)[0] for widget in widgets], "mark": list(marks)}
+    put = dict[str, list[Json]](widget=[], mark=[])
     return {"label": label, "at": now(), "is_removal": is_removal, "put": put, "drop": drop, "places": places or {}}
 
 
@@ -122,11 +125,20 @@ def _keep(canvas: Canvas, way: Way, step: Json) -> None:
     canvas.history.push(way, step, None if is_empty else step | {"put": put})
 
 
+def _by_identity(widgets: Iterable[Json]) -> dict[str, Json]:
+    return {identity: widget for widget in widgets for identity in identities(widget)}
+
+
+def _places_of(widgets: Iterable[Json]) -> dict[str, Json]:
+    return {identities(widget)[0]: {"x": widget["x"], "y": widget["y"]} for widget in widgets}
+
+
 def _going(canvas: Canvas, step: Json) -> dict[str, list[Json]]:
     """What a step drops. A widget's marks go with it."""
-    widgets, marks = set(step["drop"]["widget"]), set(step["drop"]["mark"])
+    known, marks = _by_identity(canvas.widgets.values()), set(step["drop"]["mark"])
+    widgets = {known[identity]["id"] for identity in step["drop"]["widget"] if identity in known}
     return {
-        "widget": [each for each in canvas.widgets.values() if each["id"] in widgets],
+        "widget": [widget for widget in canvas.widgets.values() if widget["id"] in widgets],
         "mark": [
             m for m in canvas.marks.values() if m["id"] in marks or (m["target"] or {}).get("widgetId") in widgets
         ],
@@ -134,13 +146,14 @@ def _going(canvas: Canvas, step: Json) -> dict[str, list[Json]]:
 
 
 def _inverse(canvas: Canvas, step: Json) -> Json:
-    drop = {shelf: [each["id"] for each in items] for shelf, items in step["put"].items()}
-    places = {name: _place_of(canvas.widgets[name]) for name in step["places"] if name in canvas.widgets}
-    return step | {"at": now(), "put": _going(canvas, step), "drop": drop, "places": places}
-
-
-def _place_of(widget: Json) -> Json:
-    return {"x": widget["x"], "y": widget["y"], "z": widget.get("z", 0)}
+    known, put = _by_identity(canvas.widgets.values()), _going(canvas, step)
+    put["mark"] = [
+        mark | {"on": identities(canvas.widgets[mark["target"]["widgetId"]])[0]} if mark["target"] else mark
+        for mark in put["mark"]
+    ]
+    drop = {"widget": [*_places_of(step["put"]["widget"])], "mark": [mark["id"] for mark in step["put"]["mark"]]}
+    places = _places_of(known[identity] for identity in step["places"] if identity in known)
+    return step | {"at": now(), "put": put, "drop": drop, "places": places}
 
 
 def _apply(canvas: Canvas, step: Json) -> None:
@@ -153,34 +166,44 @@ def _apply(canvas: Canvas, step: Json) -> None:
         canvas.put("widget", widget)
     for mark in step["put"]["mark"]:
         canvas.put("mark", mark)
-    for name in step["places"].keys() & canvas.widgets.keys():
-        canvas.put("widget", canvas.widgets[name] | step["places"][name])
+    known = _by_identity(canvas.widgets.values())
+    for identity, place in step["places"].items():
+        canvas.put("widget", known[identity] | place)
 
 
 def _fitted(canvas: Canvas, step: Json) -> Json:
-    """For the canvas as it is now. What was placed meanwhile keeps its id and its place."""
-    widgets, names = [], {}
-    for widget in step["put"]["widget"]:
+    """For the canvas as it is now. A widget that comes back makes way, and one that moves back is given way."""
+    widgets = _returning(canvas, step["put"]["widget"])
+    make_room([*canvas.widgets.values()], widgets)
+    known, marks = _by_identity([*canvas.widgets.values(), *widgets]), []
+    for mark in map(dict, step["put"]["mark"]):
+        if mark["target"]:
+            holder = known.get(mark.pop("on", mark["target"]["widgetId"]))
+            mark["target"] = holder and mark["target"] | {"widgetId": holder["id"]}
+        marks.append(mark)
+    moved = {known[name]["id"]: known[name] | place for name, place in step["places"].items() if name in known}
+    settled: list[Json] = []
+    for widget in sorted(moved.values(), key=lambda widget: widget["y"]):  # any of them may have grown since
+        make_room(settled, [widget])
+        settled.append(widget)
+    pushed = make_room(settled, (dict(widget) for name, widget in canvas.widgets.items() if name not in moved))
+    return step | {"put": {"widget": widgets, "mark": marks}, "places": _places_of([*settled, *pushed])}
+
+
+def _returning(canvas: Canvas, removed: list[Json]) -> list[Json]:
+    """Each under an id that is free. If one was placed again just as it was, that stands for it."""
+    widgets, taken = [], canvas.widgets.keys() | {widget["id"] for widget in removed}
+    for widget in removed:
         name, other = widget["id"], canvas.widgets.get(widget["id"])
         if other and all(other[key] == widget[key] for key in ("kind", "data")):
+            canvas.put("widget", other | {"identities": [*identities(other), *identities(widget)]})
             continue
         if other:
-            free = (f"{name[:90]}-{n}" for n in count(2))
-            names[name] = next(each for each in free if each not in canvas.widgets and each not in _ids(step))
-        widgets.append(_revived(widget) | {"id": names.get(name, name)})
-    for newer in (
-        each for each in canvas.widgets.values() if each.get("createdAt", "") >= step["at"] or each["id"] in names
-    ):
-        make_room(newer, widgets)
-    there, marks = canvas.widgets.keys() | {each["id"] for each in widgets}, []
-    for mark in step["put"]["mark"]:
-        name = mark["target"] and names.get(mark["target"]["widgetId"], mark["target"]["widgetId"])
-        marks.append(mark | {"target": mark["target"] | {"widgetId": name} if name in there else None})
-    return step | {"put": {"widget": widgets, "mark": marks}}
-
-
-def _ids(step: Json) -> set[str]:
-    return {each["id"] for each in step["put"]["widget"]}
+            name = next(free for n in count(2) if (free := f"{widget['id'][:90]}-{n}") not in taken)
+            taken.add(name)
+        is_shared = other and identities(other) == identities(widget)  # neither has more than its id
+        widgets.append(_revived(widget) | {"id": name, "identities": [name] if is_shared else identities(widget)})
+    return widgets
 
 
 def _revived(widget: Json) -> Json:

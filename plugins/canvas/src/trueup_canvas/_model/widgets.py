@@ -8,7 +8,7 @@ from typing import Any
 from trueup import TrueupError
 from trueup_canvas._model import undoable
 from trueup_canvas._model.board import Board, choose
-from trueup_canvas._model.canvas import Canvas, now
+from trueup_canvas._model.canvas import Canvas, identities, now
 from trueup_canvas._model.extensions import Json, Kind
 from trueup_canvas._model.kinds import OWN
 from trueup_canvas._model.layout import Grid, make_room
@@ -51,11 +51,10 @@ def place(board: Board, canvas: Canvas, kind: str, title: str, data: Json, **mor
     offer = kind_named(board, kind)
     widget: Json = {"id": name, "kind": kind, "title": title, "data": sound(offer, data), "status": "static"}
     widget |= {"w": offer.size[0], "h": offer.size[1], "selection": None, "createdAt": now(), "updatedAt": now()}
-    widget |= {key: old[key] for key in ("x", "y", "z", "w", "h", "createdAt") if key in old} | given
-    if not old and canvas.top:
-        widget["z"] = canvas.top
+    widget |= {key: old[key] for key in ("x", "y", "w", "h", "createdAt") if key in old} | given
     if old and old["kind"] != kind and canvas.marks_on(name):  # they were about something else
         undoable.remove(canvas, name)
+    widget["identities"] = identities(old) if name in canvas.widgets else [secrets.token_hex(6)]
     if not {"x", "y"} <= widget.keys():
         Grid(canvas.widgets.values()).fit(widget)
     return _settle(canvas, widget | given, old)
@@ -84,7 +83,7 @@ def _outdated(kind: str, data: Json) -> set[str]:
 
 def _settle(canvas: Canvas, widget: Json, old: Json) -> Json:
     widget |= {key: round(widget[key]) for key in "xywh"} | {"title": widget["title"][:200]}
-    if old and (widget["w"] > old["w"] or widget["h"] > old["h"]):
-        for pushed in make_room(widget, (each for each in canvas.widgets.values() if each is not old)):
+    if any(widget[key] != old.get(key) for key in "xywh"):
+        for pushed in make_room([widget], (other for other in canvas.widgets.values() if other["id"] != widget["id"])):
             canvas.put("widget", pushed)
     return canvas.put("widget", widget)

@@ -67,6 +67,16 @@ export const icon = (name, label) =>
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
+/** Where an element is in the window. For an image, that is where its picture is drawn. @param {Element} element */
+export function rectOf(element) {
+  const box = element.getBoundingClientRect();
+  if (!(element instanceof HTMLImageElement) || !element.style.objectFit || !element.naturalWidth) return box;
+  const { naturalWidth, naturalHeight, style } = element;
+  const scale = Math[style.objectFit === "cover" ? "max" : "min"](box.width / naturalWidth, box.height / naturalHeight);
+  const [width, height] = [naturalWidth * scale, naturalHeight * scale];
+  return new DOMRect(box.x + (box.width - width) / 2, box.y + (box.height - height) / 2, width, height);
+}
+
 /** @param {number} count @param {string} noun */
 export const some = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -8,7 +8,8 @@ import { watchQuestions } from "./board/questions.js";
 import { restoreView } from "./board/view.js";
 import { dialog, overview, showView } from "./commands.js";
 import { byId, h, some } from "./dom.js";
-import { coverMarks, dropMark, placeMarksOn, putMark } from "./marks/marks.js";
+import { dropMark, placeMarksOn, putMark } from "./marks/marks.js";
+import { deliver, unsent } from "./marks/outbox.js";
 import { notify, showSettings, toast } from "./notices.js";
 import { lines } from "./session.js";
 import { drawStandup } from "./standup.js";
@@ -17,6 +18,7 @@ import { act, boxOf, current, isPending, reachOf, shared, state } from "./state.
 /** @typedef {"widget" | "mark" | "report"} Shelf */
 
 const NEW = "+";
+const HUB_DOWN = "The hub is not answering. Run `trueup canvas` to start it.";
 const switcher = /** @type {HTMLSelectElement} */ (byId("canvases"));
 let following = new AbortController();
 /** @type {HTMLElement | undefined} */
@@ -31,6 +33,8 @@ const updateQuestions = watchQuestions(visit);
 
 /** @param {Shelf} shelf @param {any} item */
 function put(shelf, item) {
+  const card = shelf === "widget" ? cards.get(item.id) : undefined;
+  if (card?.isHeld) Object.assign(item, { x: card.widget.x, y: card.widget.y });
   state[shelf].set(item.id, item);
   if (shelf === "mark") putMark(item);
   if (shelf === "widget") {
@@ -56,7 +60,6 @@ watchers.unshift(() => {
   const waiting = [...state.mark.values()].filter(isPending).length;
   Object.assign(byId("waiting"), { hidden: !waiting, textContent: `${some(waiting, "note")} waiting` });
   byId("welcome").hidden = !document.body.classList.toggle("is-empty", !state.widget.size && !state.mark.size);
-  coverMarks();
   changed.clear();
   remap();
 });
@@ -75,12 +78,15 @@ function visit(canvas, id) {
 function takeWhole({ canvas, whole, notice, view }) {
   const isOther = canvas !== state.canvas;
   state.canvas = canvas;
+  const widgets = new Set(whole.widget.map(({ id }) => id));
+  const waiting = unsent().flatMap(({ mark }) => (!mark.target || widgets.has(mark.target.widgetId) ? [mark] : []));
   for (const shelf of /** @type {const} */ (["widget", "mark", "report"])) {
-    const kept = new Set(isOther ? [] : whole[shelf].map(({ id }) => id));
+    const kept = new Set(isOther ? [] : [...whole[shelf], ...waiting].map(({ id }) => id));
     for (const id of [...state[shelf].keys()]) if (!kept.has(id)) drop(shelf, id);
     for (const item of whole[shelf]) put(shelf, item);
     changed.add(shelf);
   }
+  unsent().forEach(deliver);
   history.replaceState(null, "", `?canvas=${encodeURIComponent(canvas)}`);
   const isFresh = isOther && !restoreView(view);
   if (isFresh) overview();
@@ -171,8 +177,7 @@ async function follow(canvas) {
     } catch (error) {
       const { cause, message } = /** @type {Error} */ (error);
       if (cause === 401) return lock();
-      const words = cause ? message : "The hub is not answering. Run `trueup canvas` to start it.";
-      if (!signal.aborted && !offline?.isConnected) offline = toast(words, { seconds: 0 });
+      if (!signal.aborted && !offline?.isConnected) offline = toast(cause ? message : HUB_DOWN, { seconds: 0 });
     }
     await new Promise((resolve) => setTimeout(resolve, 500));
   }
@@ -191,8 +196,9 @@ dialog("naming").addEventListener("submit", async ({ target }) => {
 });
 
 addEventListener("unhandledrejection", (event) => {
-  toast(event.reason?.message ?? "That did not work.");
-  if (event.reason?.cause) event.preventDefault(); // a refusal, not a bug
+  const isDown = offline?.isConnected && event.reason instanceof TypeError;
+  toast(isDown ? "That was not done, since the hub is down." : (event.reason?.message ?? "That did not work."));
+  if (isDown || event.reason?.cause) event.preventDefault(); // not a bug
 });
 
 follow(new URLSearchParams(location.search).get("canvas") ?? "");

@@ -20,6 +20,7 @@ import { post } from "./session.js";
  * @property {number} [intervalMs]
  * @property {string} [error]
  * @property {string} [allowed] The address that the person has let its picture come from.
+ * @property {string} [createdAt]
  * @property {string} updatedAt
  *
  * @typedef {object} Mark
@@ -30,7 +31,7 @@ import { post } from "./session.js";
  * @property {string} text
  * @property {{from: string, text: string}[]} replies
  * @property {{widgetId: string, dataPoints: object[]} | null} target
- * @property {{key: string, at: number[]} | null} anchor A point of the widget, and where it was. The mark follows it.
+ * @property {{key: string, at: number[], width?: number} | null} anchor A point of the widget, where it was, and how wide if it is a picture. The mark follows it.
  *
  * @typedef {{canvas: string, id: string, title: string}} Question
  * @typedef {{number: number, label: string}} Step

@@ -10,6 +10,9 @@ const LEGIBLE = 0.3;
 const DOTS = 30;
 /** The height that the tools take from a narrow stage. */
 const DOCKED = 104;
+/** The width that they take from a wide one. */
+const BESIDE = 68;
+const MARGIN = 8;
 const REST = 160;
 /** While the view moves, one frame in this many may do more than move it. */
 const DRAWN_EVERY = 8;
@@ -100,7 +103,7 @@ export function centre(x, y) {
 /** Show all of a box, or its top if that would take less than `least`. @param {Box} box */
 export function fit({ left, top, right, bottom }, { least = LEAST, most = 1 } = {}) {
   measure();
-  const [across, down, docked] = isNarrow() ? [4, 8, DOCKED] : [68, 16, 0];
+  const [across, down, docked] = isNarrow() ? [4, 8, DOCKED] : [BESIDE, 16, 0];
   const height = camera.height - docked;
   const scale = Math.min((camera.width - 2 * across) / (right - left), (height - 2 * down) / (bottom - top));
   camera.zoom = Math.min(Math.max(scale, least), most);
@@ -121,6 +124,19 @@ export function isClear(box) {
     return shared(box, { left, top, right: left + width / camera.zoom, bottom: top + height / camera.zoom });
   };
   return isIn && camera.zoom >= LEGIBLE && ![...document.querySelectorAll(".dock")].some(covers);
+}
+
+/** Pan just enough for an element to be in view, and clear of the tools. @param {Element} element */
+export function nudge(element) {
+  show();
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  const dx = Math.max(Math.min(camera.width - MARGIN - right, 0), (isNarrow() ? MARGIN : BESIDE) - left);
+  const docks = [...document.querySelectorAll(".dock")].map((dock) => dock.getBoundingClientRect());
+  const below = docks.filter((dock) => dock.width && dock.left < right + dx && dock.right > left + dx);
+  const floor = Math.min(innerHeight, ...below.map((dock) => dock.top)) - MARGIN;
+  camera.x += dx;
+  camera.y += Math.min(Math.max(innerHeight - camera.height + MARGIN - top, 0), floor - bottom);
+  show();
 }
 
 /** Bring a box into view, if it is not. @param {Box} box */

@@ -1,5 +1,6 @@
 // One widget's card: its frame, and the body that its kind draws.
 
+import { draftOf, keepDraft } from "../content/drafts.js";
 import { h, icon } from "../dom.js";
 import { act, CELL, state } from "../state.js";
 import { stripOf } from "./source.js";
@@ -31,12 +32,15 @@ export class Card {
   points = [];
   /** What its kind keeps from one drawing to the next. @type {any} */
   memo = {};
+  /** Whether the person is dragging it. */
+  isHeld = false;
   isStale = true;
   isAway = true;
   /** @type {Promise<void> | undefined} */
   drawing;
   /** @type {AbortController | undefined} */
   #life;
+  #name;
   #drawn = "";
   #footer = "";
   /** @type {Point[]} */
@@ -49,6 +53,33 @@ export class Card {
     this.body = h("div.body", { tabindex: 0, role: "group" });
     this.header = h("header", { tabindex: 0, role: "group" }, this.title);
     this.element = h("article.card.away", { "data-id": widget.id }, this.header, this.body);
+    this.#name = `card ${state.canvas} ${widget.id} ${widget.createdAt}`;
+    /** How the person has sorted it, say. With its scrolling, that outlasts a reload, as their marks do. @type {any} */
+    this.choices = draftOf(this.#name)?.choices ?? {};
+    this.body.addEventListener("scroll", () => this.#keep(), true);
+  }
+
+  /** @param {object} changes */
+  choose(changes) {
+    Object.assign(this.choices, changes);
+    this.#keep();
+    return this.redraw();
+  }
+
+  #keep() {
+    keepDraft(this.#name, { choices: this.choices, scrolls: this.#scrolls() });
+  }
+
+  #scrollers() {
+    return [this.body, .../** @type {NodeListOf<HTMLElement>} */ (this.body.querySelectorAll("[data-scroll]"))];
+  }
+
+  #scrolls() {
+    return this.#scrollers().map(({ scrollTop, scrollLeft, scrollHeight, clientHeight }) => ({
+      top: scrollTop,
+      left: scrollLeft,
+      isAtEnd: scrollTop + clientHeight > scrollHeight - 8,
+    }));
   }
 
   /** Ends when the widget is removed. */
@@ -133,19 +164,9 @@ export class Card {
 
   /** What was scrolled stays so, and what was at its end follows it. @param {Node} content */
   #replace(content) {
-    const scrollers = () => [
-      this.body,
-      .../** @type {NodeListOf<HTMLElement>} */ (this.body.querySelectorAll("[data-scroll]")),
-    ];
-    const was = (this.body.firstChild ? scrollers() : []).map(
-      ({ scrollTop, scrollLeft, scrollHeight, clientHeight }) => ({
-        top: scrollTop,
-        left: scrollLeft,
-        isAtEnd: scrollTop + clientHeight > scrollHeight - 8,
-      }),
-    );
+    const was = this.body.firstChild ? this.#scrolls() : (draftOf(this.#name)?.scrolls ?? []);
     this.body.replaceChildren(content);
-    scrollers().forEach((each, n) => {
+    this.#scrollers().forEach((each, n) => {
       if (n) each.tabIndex = 0;
       if (each.dataset.scroll === "end" && was[n]?.isAtEnd !== false) each.scrollTop = each.scrollHeight;
       else if (was[n]?.top || was[n]?.left) each.scrollTo(was[n]);

@@ -1,4 +1,4 @@
-// What the person has typed and not sent. It stays in this browser, and the agent cannot read it.
+// What the person has made and not sent, and how they left each card. It stays in this browser, and the agent cannot read it.
 
 const PREFIX = "draft ";
 /** An agent may ask again the next day. After a week, a draft is litter. */

@@ -45,10 +45,7 @@ export async function viewerOf(target, targets, card, isBefore) {
   };
   cut(memo.cut ?? "0");
   const tabs = targets.map(({ name, score }) => {
-    const onclick = () => {
-      memo.target = name;
-      card.redraw();
-    };
+    const onclick = () => card.choose({ target: name });
     return h("button", { "aria-current": String(name === target.name), onclick }, name, score != null && ` · ${score}`);
   });
   const slider = h("input", {
@@ -58,10 +55,7 @@ export async function viewerOf(target, targets, card, isBefore) {
     oninput: (event) => cut(event.target.value),
   });
   const sides = [true, false].map((side) => {
-    const onclick = () => {
-      memo.isBefore = side;
-      card.redraw();
-    };
+    const onclick = () => card.choose({ isBefore: side });
     return h("button", { "aria-current": String(side === isBefore), onclick }, side ? "Before" : "After");
   });
   const footer = h(

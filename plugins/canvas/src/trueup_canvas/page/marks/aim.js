@@ -2,6 +2,7 @@
 
 import { INSET } from "../board/card.js";
 import { cards, isFar } from "../board/cards.js";
+import { rectOf } from "../dom.js";
 import { around, boxOf, CELL, shared } from "../state.js";
 
 /**
@@ -22,7 +23,7 @@ export function ruler(card) {
   const frame = card.element.getBoundingClientRect();
   const scale = frame.width / (card.widget.w * CELL[0] - 2 * INSET);
   return (element) => {
-    const { left, top, right, bottom } = element.getBoundingClientRect();
+    const { left, top, right, bottom } = rectOf(element);
     const [across, down] = [frame.left, frame.top].map(
       (edge) => (/** @type {number} */ at) => INSET + (at - edge) / scale,
     );
@@ -84,7 +85,8 @@ function pointsUnder(card, kind, points) {
       right: (whole.right - box.left) / width,
       bottom: (whole.bottom - box.top) / height,
     };
-    return [{ key: point.key, at: [box.left, box.top], value: point.value(part), cover, size: areaOf(box) }];
+    const anchor = { key: point.key, at: [box.left, box.top], ...(point.element.matches("img, .shot") && { width }) };
+    return [{ anchor, value: point.value(part), cover, size: areaOf(box) }];
   });
   const ranked = hits.sort((a, b) => Math.round(b.cover - a.cover) || a.size - b.size);
   return ranked.slice(0, kind === "arrow" || kind === "note" ? 1 : MAX_POINTS);
@@ -106,6 +108,6 @@ export function aim(kind, points) {
   return {
     points: own,
     target: { widgetId: card.widget.id, dataPoints: hits.map(({ value }) => value) },
-    anchor: hits.length ? { key: hits[0].key, at: hits[0].at } : null,
+    anchor: hits[0]?.anchor ?? null,
   };
 }

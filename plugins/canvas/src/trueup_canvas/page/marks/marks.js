@@ -1,15 +1,22 @@
 // The person's marks on the canvas, and the thread beside each.
 
+import { nudge } from "../board/camera.js";
+import { INSET } from "../board/card.js";
 import { cardAt, cards, isFar } from "../board/cards.js";
 import { draftOf, keepDraft } from "../content/drafts.js";
 import { byId, h, icon, s } from "../dom.js";
 import { toast } from "../notices.js";
-import { act, around, boxOf, shared, state } from "../state.js";
+import { act, around, CELL, state } from "../state.js";
 import { ruler, windowOf } from "./aim.js";
 import { pointFor, wordsFor } from "./subject.js";
 
-/** @import { Mark } from "../state.js" */
+/**
+ * @import { Card } from "../board/card.js"
+ * @import { Mark } from "../state.js"
+ */
 
+/** A mark that is out of sight is a chip in its card's header. This is the room for one, and for the buttons there. */
+const [CHIP, BUTTONS] = [28, 76];
 const holder = byId("marks");
 /** @type {Map<string, HTMLElement>} */
 const elements = new Map();
@@ -38,7 +45,7 @@ export function inkOf(kind, points) {
   return s("svg", { "aria-hidden": "true" }, s("path.reach", { d }), s("path", { d }));
 }
 
-/** A note is sent when it is left, as a sticky note is written. Until the hub has it, it is a draft. @param {string} id */
+/** A note is sent when it is left, but not by Escape. Until the hub has it, it is a draft. @param {string} id */
 function formOf(id) {
   const input = /** @type {HTMLInputElement} */ (
     h("input", { "aria-label": "Note", maxlength: 4000, autocomplete: "off", value: draftOf(id) })
@@ -48,40 +55,50 @@ function formOf(id) {
     if (!text.trim() || !state.mark.has(id)) return;
     input.value = "";
     keepDraft(id);
-    await act("say", { id, text }).catch((error) => {
+    await act("say", { id, text }).catch(() => {
       input.value = text + input.value;
       keepDraft(id, input.value);
-      throw error;
+      toast("That note is not sent yet. It is kept as a draft.");
     });
   };
   const onsubmit = async (/** @type {Event} */ event) => {
     event.preventDefault();
     await send();
-    if (chosen === id) choose("");
+    if (chosen === id && !input.value) choose("");
   };
   const erase = async () => {
     await sending;
     await act("erase", { id });
   };
+  const fold = async () => {
+    await sending;
+    elements.get(id)?.classList.add("folded");
+    keepDraft(`folded ${id}`, true);
+    choose("");
+  };
   /** @type {Promise<unknown> | undefined} */
   let sending;
+  let isEscaped = false;
   input.addEventListener("input", () => keepDraft(id, input.value));
-  input.addEventListener("blur", () => {
-    sending = send().catch(() => toast("That note is not sent yet. It is kept as a draft."));
+  input.addEventListener("keydown", ({ key }) => {
+    isEscaped = key === "Escape";
   });
-  const button = h("button.quiet", { "aria-label": "Delete mark", "data-once": true, onclick: erase }, icon("trash"));
-  return h("form", { onsubmit }, input, button);
+  input.addEventListener("blur", () => {
+    if (!isEscaped) sending = send();
+    isEscaped = false;
+  });
+  const button = (/** @type {string} */ label, /** @type {string} */ name, /** @type {() => unknown} */ onclick) =>
+    h("button.quiet", { "aria-label": label, title: label, "data-once": true, onclick }, icon(name));
+  return h("form", { onsubmit }, input, button("Fold note", "minus", fold), button("Delete mark", "trash", erase));
 }
 
 /** @param {Mark} mark */
-function threadOf({ id, kind, points, target }) {
+function threadOf({ id, kind, target }) {
   const [first, ...others] = (target?.dataPoints ?? []).map(wordsFor).filter(Boolean);
-  const { right, top } = around(points);
-  const [x, y] = kind === "arrow" || kind === "note" ? points[0] : [right + 10, top];
-  const attributes = { style: `left:${x}px;top:${y}px`, tabindex: 0, role: "group", "aria-label": `Mark: ${kind}` };
+  const attributes = { tabindex: 0, role: "group", "aria-label": `Mark: ${kind}` };
   return h(
     "div.thread",
-    { ...attributes, onfocus: () => choose(id) },
+    { ...attributes, onfocus: () => choose(id), onclick: (event) => nudge(event.currentTarget) },
     first && h("small.subject", {}, `On ${first}${others.length ? ` and ${others.length} more` : ""}`),
     h("ol.said"),
     formOf(id),
@@ -94,13 +111,15 @@ export function putMark(mark) {
   const attributes = { "data-id": id, "data-kind": kind, "data-colour": color, "data-on": mark.target?.widgetId };
   const element =
     elements.get(id) ?? holder.appendChild(h("div.mark", attributes, inkOf(kind, points), threadOf(mark)));
-  const isAwaited = !elements.has(id) && chosen === id;
-  elements.set(id, element);
   const said = [...(text ? [{ from: "human", text }] : []), ...replies];
+  const isAnswered = elements.has(id) && said.length > element.querySelectorAll("li").length;
+  if (isAnswered && said.at(-1)?.from === "agent") keepDraft(`folded ${id}`);
+  elements.set(id, element);
+  element.classList.toggle("folded", !!draftOf(`folded ${id}`));
   element.querySelector("ol")?.replaceChildren(...said.map((each) => h("li", { "data-from": each.from }, each.text)));
   element.querySelector("input")?.setAttribute("placeholder", said.length ? "Reply" : "Tell the agent");
+  element.lastElementChild?.setAttribute("data-count", String(said.length || ""));
   place(mark);
-  if (isAwaited) choose(id, true);
 }
 
 /** @param {string} id */
@@ -110,52 +129,62 @@ export function dropMark(id) {
   if (chosen === id) chosen = "";
 }
 
-/** A new mark may be chosen before the hub has told of it. @param {string} id */
+/** It unfolds, and comes into view. @param {string} id */
 export function choose(id, writes = false) {
   elements.get(chosen)?.classList.remove("chosen");
   chosen = id;
-  elements.get(id)?.classList.add("chosen");
-  if (writes) elements.get(id)?.querySelector("input")?.focus({ preventScroll: true });
+  const element = elements.get(id);
+  if (!element?.lastElementChild) return;
+  element.classList.add("chosen");
+  element.classList.remove("folded");
+  keepDraft(`folded ${id}`);
+  if (!writes) return;
+  nudge(element.lastElementChild);
+  element.querySelector("input")?.focus({ preventScroll: true });
 }
 
-/** With its widget, and with its data point if that has been scrolled or sorted. @param {Mark} mark */
-function place({ id, target, anchor, points }) {
-  const [element, card] = [elements.get(id), cards.get(target?.widgetId ?? "")];
-  if (!element || !card) return;
-  if (anchor && card.body.firstChild && !card.isAway && !isFar()) {
-    const [measure, point] = [ruler(card), pointFor(card.points, anchor.key)];
-    const { left, top } = point ? measure(point.element) : { left: anchor.at[0], top: anchor.at[1] };
-    const [across, down] = [left - anchor.at[0], top - anchor.at[1]];
-    const holder = point ? windowOf(card, point.element) : card.body;
-    const [frame, ink, heading] = [measure(holder), around(points.slice(-2)), holder.querySelector(".grid th")];
-    if (heading) frame.top = measure(heading).bottom;
-    // One whose point is out of sight waits at the edge that it left by.
-    const x = Math.min(Math.max(across, frame.left - ink.right), frame.right - ink.left);
-    const y = Math.min(Math.max(down, frame.top - ink.bottom), frame.bottom - ink.top);
-    element.dataset.adrift = !point ? "gone" : x !== across || y !== down ? "scrolled" : "";
-    element.style.translate = `${x}px ${y}px`;
-  }
-  Object.assign(element.style, { left: `${card.widget.x}px`, top: `${card.widget.y}px` });
+/** Where its ink is now, and why that cannot be seen. It follows its data point, and grows with a picture. @param {Mark} mark @param {Card} card */
+function traced({ anchor, points }, card) {
+  const point = anchor && pointFor(card.points, anchor.key);
+  if (!anchor || !point) return { points, adrift: anchor ? "gone" : "" };
+  const [measure, holder] = [ruler(card), windowOf(card, point.element)];
+  const [box, frame, heading] = [measure(point.element), measure(holder), holder.querySelector(".grid th")];
+  if (heading) frame.top = measure(heading).bottom;
+  const scale = anchor.width ? (box.right - box.left) / anchor.width : 1;
+  const now = points.map(([x, y]) => [box.left + (x - anchor.at[0]) * scale, box.top + (y - anchor.at[1]) * scale]);
+  const ink = around(now.slice(-2));
+  const isOut = ink.right < frame.left || ink.left > frame.right || ink.bottom < frame.top || ink.top > frame.bottom;
+  return { points: now, adrift: isOut ? "scrolled" : "" };
+}
+
+/** @param {Element} element @param {Card} card */
+function chipOf(element, { widget }) {
+  const chips = [...holder.querySelectorAll(`[data-on="${widget.id}"][data-adrift]:not([data-adrift=""])`)];
+  const right = widget.w * CELL[0] - INSET - BUTTONS;
+  const at = chips.indexOf(element) % Math.floor((right - INSET) / CHIP);
+  return [right - (at + 1) * CHIP, INSET + 10];
+}
+
+/** @param {Mark} mark */
+function place(mark) {
+  const [element, card] = [elements.get(mark.id), cards.get(mark.target?.widgetId ?? "")];
+  if (!element) return;
+  const thread = /** @type {HTMLElement} */ (element.lastElementChild);
+  if (card) Object.assign(element.style, { left: `${card.widget.x}px`, top: `${card.widget.y}px` });
+  const isDrawn = card?.body.firstChild && !card.isAway && !isFar();
+  if (!isDrawn && thread.style.left) return;
+  const { points, adrift } = card && isDrawn ? traced(mark, card) : { points: mark.points, adrift: "" };
+  element.dataset.adrift = adrift;
+  for (const path of element.querySelectorAll(":scope > svg path")) path.setAttribute("d", pathOf(mark.kind, points));
+  const { right, top } = around(points);
+  const beside = mark.kind === "arrow" || mark.kind === "note" ? points[0] : [right + 10, top];
+  const [x, y] = card && adrift ? chipOf(element, card) : beside;
+  Object.assign(thread.style, { left: `${x}px`, top: `${y}px` });
 }
 
 /** @param {string | undefined} widget */
 export function placeMarksOn(widget) {
   for (const mark of state.mark.values()) if (widget && mark.target?.widgetId === widget) place(mark);
-}
-
-/** Marks lie over all cards, so one whose own card is under another would seem to be on that. */
-export function coverMarks() {
-  const raised = [...state.widget.values()].filter(({ z }) => z);
-  for (const { id, target, points } of state.mark.values()) {
-    const own = state.widget.get(target?.widgetId ?? "");
-    if (!own) continue;
-    const { left, top, right, bottom } = around(points.slice(-2));
-    const shift = (elements.get(id)?.style.translate ?? "").split(" ").map((each) => Number.parseFloat(each) || 0);
-    const [x, y] = [own.x + (left + right) / 2 + shift[0], own.y + (top + bottom) / 2 + (shift[1] ?? 0)];
-    const spot = { left: x, top: y, right: x + 1, bottom: y + 1 };
-    const isCovered = raised.some((each) => (each.z ?? 0) > (own.z ?? 0) && shared(boxOf(each), spot));
-    elements.get(id)?.classList.toggle("covered", isCovered);
-  }
 }
 
 for (const name of ["scroll", "drawn"]) {

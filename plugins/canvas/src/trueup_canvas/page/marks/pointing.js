@@ -2,10 +2,11 @@
 
 import { camera, onStage, pan, rest, reveal, toWorld, zoom } from "../board/camera.js";
 import { cardAt, putCard } from "../board/cards.js";
-import { byId, h } from "../dom.js";
-import { act, boxOf, state } from "../state.js";
+import { byId, h, rectOf } from "../dom.js";
+import { boxOf, state } from "../state.js";
 import { aim } from "./aim.js";
-import { choose, inkOf, placeMarksOn } from "./marks.js";
+import { choose, inkOf, placeMarksOn, putMark } from "./marks.js";
+import { deliver } from "./outbox.js";
 import { shapeOf } from "./strokes.js";
 
 /**
@@ -36,7 +37,14 @@ const colour = () => /** @type {HTMLInputElement} */ (document.querySelector("#c
 /** @param {string} kind @param {number[][]} points On the canvas. */
 async function leave(kind, points) {
   pickTool("hand");
-  choose((await act("draw", { mark: { kind, color: colour(), text: "", ...aim(kind, points) } })).id, true);
+  const id = `mark-${crypto.randomUUID().slice(0, 8)}`;
+  const mark = { id, kind, color: colour(), text: "", replies: [], ...aim(kind, points) };
+  await deliver({ mark, points });
+  if (!state.mark.has(id)) {
+    state.mark.set(id, mark);
+    putMark(mark);
+  }
+  choose(id, true);
 }
 
 /** @param {string} kind @param {number[]} start @returns {Gesture} */
@@ -70,13 +78,20 @@ function dragging(card, start) {
   return {
     move(at) {
       const [dx, dy] = toWorld(at).map((each, axis) => Math.round((each - from[axis]) / SNAP) * SNAP);
+      card.isHeld = true;
       card.element.classList.add("lifted");
       shift(card, x + dx, y + dy);
     },
     end() {
       const isMoved = card.widget.x !== x || card.widget.y !== y;
       const moving = isMoved ? card.act("move", { x: card.widget.x, y: card.widget.y }) : Promise.resolve();
-      moving.finally(() => card.element.classList.remove("lifted"));
+      card.isHeld = false;
+      moving
+        .catch((error) => {
+          if (state.widget.has(card.widget.id)) shift(card, x, y);
+          throw error;
+        })
+        .finally(() => card.element.classList.remove("lifted"));
     },
   };
 }
@@ -163,7 +178,7 @@ stage.addEventListener("click", (event) => {
   if (!card || !point || hasNoted || /** @type {Element} */ (event.target).closest(CONTROLS)) return;
   if (event.altKey) return void leave("note", [toWorld(onStage(event))]);
   if (getSelection()?.toString()) return;
-  const box = point.element.getBoundingClientRect();
+  const box = rectOf(point.element);
   const [left, top] = [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
   const selection = point.element.matches(".chosen") ? null : point.value({ left, top, right: left, bottom: top });
   card.act("select", { selection });

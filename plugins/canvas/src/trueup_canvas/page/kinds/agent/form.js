@@ -65,7 +65,7 @@ function entered({ type }, control) {
 /** @param {{prompt: string, detail: string, state: string, expiresAt: string, submitLabel: string, fields: Field[]}} data @param {Card} card */
 export function draw(data, card) {
   // By what it asks, and not by its id: an agent whose time ran out asks again.
-  const name = JSON.stringify([state.canvas, data.prompt, data.fields.map(({ id, type }) => [id, type])]);
+  const name = JSON.stringify([state.canvas, data.prompt, data.detail, data.fields]);
   const sent = card.widget.selection?.values ?? draftOf(name);
   const controls = data.fields.map(
     (field) => /** @type {HTMLInputElement} */ (controlOf(field, sent ? sent[field.id] : field.default)),

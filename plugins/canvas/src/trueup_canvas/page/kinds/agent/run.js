@@ -76,7 +76,7 @@ async function escalationOf({ path, reason, diff, decision, run_id, undone }, is
 /** @param {any} data @param {Card} card */
 export async function draw(data, card) {
   const { memo } = card;
-  const key = JSON.stringify([{ ...data, step: "" }, memo.target, memo.isBefore]);
+  const key = JSON.stringify([{ ...data, step: "" }, card.choices]);
   if (key === memo.key && data.targets?.length) {
     // Only its step is new, which must not take the slider from the person's hand.
     memo.whole.firstChild.replaceWith(headerOf(data));
@@ -88,9 +88,9 @@ export async function draw(data, card) {
 /** @param {any} data @param {Card} card */
 async function wholeOf(data, card) {
   const { first, targets = [], escalations = [], diff, state, isInFiles, moreTargets } = data;
-  const isBefore = first && (card.memo.isBefore ?? !isInFiles);
+  const isBefore = first && (card.choices.isBefore ?? !isInFiles);
   const at = Math.max(
-    targets.findIndex((/** @type {any} */ { name }) => name === card.memo.target),
+    targets.findIndex((/** @type {any} */ { name }) => name === card.choices.target),
     0,
   );
   const shown = isBefore ? first : targets;

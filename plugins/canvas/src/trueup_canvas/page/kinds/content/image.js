@@ -22,12 +22,9 @@ export async function draw({ path, url, alt, caption, fit = "contain" }, card) {
     const refusal = src.startsWith("/") && (await (await fetch(src)).json().catch(() => null));
     throw new Error(refusal?.error ?? "This picture is damaged.");
   });
-  card.area(image, "picture", (part) => {
-    const { naturalWidth: width, naturalHeight: height, clientWidth, clientHeight } = image;
-    const scale = Math[fit === "cover" ? "max" : "min"](clientWidth / width, clientHeight / height);
-    const [left, right] = [part.left, part.right].map((share) => width / 2 + ((share - 0.5) * clientWidth) / scale);
-    const [top, bottom] = [part.top, part.bottom].map((share) => height / 2 + ((share - 0.5) * clientHeight) / scale);
-    return { box: [left, top, right - left, bottom - top].map(Math.round), size: [width, height] };
+  card.area(image, "picture", ({ left, top, right, bottom }) => {
+    const size = [image.naturalWidth, image.naturalHeight];
+    return { box: [left, top, right - left, bottom - top].map((share, n) => Math.round(share * size[n % 2])), size };
   });
   return h("figure.picture.stack", {}, image, caption && h("figcaption", {}, caption));
 }

@@ -16,14 +16,13 @@ export function draw({ columns, rows }, card) {
   if (!rows.length) return null;
   const chart = [...state.widget.values()].find(({ data, selection }) => data.linkTo === card.widget.id && selection);
   const only = chart && String(chart.selection.label);
-  const { by = -1, way = 1 } = card.memo;
+  const { by = -1, way = 1 } = card.choices;
   const shown = [...rows.entries()].filter(([, row]) => !chart || row.some((cell) => String(cell) === only));
   if (by >= 0) shown.sort(([, a], [, b]) => way * compare(a[by], b[by]));
   const kinds = columns.map((_, n) => (rows.some((row) => typeof row[n] === "number") ? ".number" : ""));
   const heads = columns.map((name, n) => {
     const onclick = async () => {
-      card.memo = { by: n, way: by === n ? -way : 1 };
-      await card.redraw();
+      await card.choose({ by: n, way: by === n ? -way : 1 });
       card.body.querySelectorAll("button")[n].focus({ preventScroll: true });
     };
     const sorted = by === n && (way > 0 ? "ascending" : "descending");
