@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import socket
 from pathlib import Path
 
@@ -96,6 +97,11 @@ async def test_all_the_way_round(desk):
     assert "steep" not in await prompt()
 
     stop_hub(agent.data)
+    await click("Categories")
+    await page.get_by_label("Bar of Typography").fill("6")
+    await press("Tab")
+    await expect(page.get_by_role("alert")).to_contain_text("The hub is not answering")
+    await expect(page.get_by_label("Bar of Typography")).to_have_value("5")
     await agent("ui_gauge_score", target="/cart", scores=scores(9, spacing=1, motion=3))
     before = await agent("ui_gauge_rubric"), await agent("ui_gauge_history")
     assert not (agent.data / "canvas/hub.json").exists()
@@ -150,6 +156,20 @@ async def test_a_slip_loses_nothing_and_cards_follow_their_bar(desk):
     await expect(cards).to_have_count(3)
     assert (await agent("ui_gauge_rubric"))["categories"] == before
 
+    for label, refused, stored in (("Name", "Accessibility", "Typography"), ("Bar", "11", "9")):
+        await page.get_by_label(f"{label} of Typography").fill(refused)
+        await page.keyboard.press("Enter" if label == "Name" else "Tab")
+        await expect(page.get_by_label(f"{label} of Typography")).to_have_value(stored)
+        await expect(page.get_by_role("alert")).to_be_visible()
+    await click("Remove Visual hierarchy")
+    await expect(rows).to_have_count(len(known) - 1)
+    await page.get_by_label("Name of Accessibility").fill("Visual hierarchy")
+    await page.keyboard.press("Tab")
+    await click("Remove Visual hierarchy")
+    await expect(rows).to_have_count(len(known) - 2)
+    await click("Undo")
+    await expect(page.get_by_label("Meaning of Visual hierarchy")).to_have_value(re.compile("^Labels, focus"))
+
     await page.get_by_label("Meaning of Typography").fill("Typed, then reloaded")
     await page.reload()
     await expect(page.get_by_label("Meaning of Typography")).to_have_value("Typed, then reloaded")
@@ -157,6 +177,19 @@ async def test_a_slip_loses_nothing_and_cards_follow_their_bar(desk):
     await double_click(await cards.first.get_by_role("button").get_attribute("aria-label"), cards, 2)
     await click("Undo")
     await expect(cards).to_have_count(3)
+
+    await click(await cards.first.get_by_role("button").get_attribute("aria-label"))
+    await expect(cards).to_have_count(2)
+    known.remove("hierarchy")
+    await agent("ui_gauge_score", target="/slip", scores=dict.fromkeys(known, 10) | {"typography": 9})
+    async with page.expect_response("**/reopen"):
+        await click("Undo")
+    await expect(cards).to_have_count(0)
+    await click("Categories")
+    await set_bar("10")
+    await click("History")
+    await expect(cards).to_contain_text(["9, needs 10"])
+    await expect(cards).to_be_visible()
     await click("Baselines")
 
 

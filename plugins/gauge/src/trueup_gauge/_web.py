@@ -26,6 +26,15 @@ from trueup_gauge._generate.generation import Generation
 from trueup_gauge._on_canvas import is_up, show_cards
 
 _MAX_EVALUATIONS = 50
+_EDITS: dict[str, Callable[..., object]] = {
+    "rank": baselines.rank,
+    "reword": baselines.reword,
+    "save-category": categories.save,
+    "remove-category": categories.remove,
+    "restore-category": categories.restore,
+    "dismiss": cards.dismiss,
+    "reopen": cards.reopen,
+}
 
 
 def offered(call: Call) -> Page:
@@ -75,18 +84,15 @@ class _Web:
 
     async def act(self, request: Request) -> Response:
         """Each action answers with the state that it left."""
-        edits = (baselines.rank, baselines.reword, categories.save, categories.remove, cards.dismiss, cards.reopen)
-        names = ("rank", "reword", "save-category", "remove-category", "dismiss", "reopen")
-        actions: dict[str, Callable[..., object]] = dict(zip(names, edits, strict=True))
         tasks: dict[str, Callable[..., Awaitable[None]]] = {"generate": self._generate, "stop": self._stop}
         tasks["delete"] = _delete
         name = request.path_params["action"]
         try:
             given = json.loads(await request.body())
-            inspect.signature(tasks.get(name) or partial(actions[name], None)).bind(**given)
+            inspect.signature(tasks.get(name) or partial(_EDITS[name], None)).bind(**given)
         except (KeyError, ValueError, TypeError, RecursionError):
             raise TrueupError("The gauge cannot read that request. Reload the page.") from None
-        await (tasks[name](**given) if name in tasks else stored(actions[name], **given))
+        await (tasks[name](**given) if name in tasks else stored(_EDITS[name], **given))
         await show_cards(self._call)
         return await self.state(request)
 

@@ -1,8 +1,9 @@
 """Follow-up cards: one for each category in which a target of a project fell short."""
 
+import json
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from trueup import TrueupError
@@ -13,25 +14,41 @@ _SELECT = "SELECT cards.*, name FROM cards JOIN categories ON categories.id = ca
 _SHOWN = ("id", "project", "target", "category", "name", "state", "score", "bar", "notes", "opened", "updated")
 _RESTING = {"met": "closed", "retired": "dismissed"}
 """States that end when the bar is raised again, or the category is back, each with what it is called."""
+_WHERE = "project = :project AND target = :target AND category = :category"
+_LATEST = "SELECT project, target, scores, notes, max(id) FROM evaluations GROUP BY project, target"
+GENERAL = ""
+"""The key of a note that is about no one category."""
 
 
 def settle(db: Db, gap: Json) -> Json | None:
-    """Open or update the card of a `score` under its `bar`, or close it. Returns the card, if that changed one."""
-    where = "project = :project AND target = :target AND category = :category"
-    change = "score = :score, bar = :bar, updated = :now, revision = revision + 1"
+    """Open or update the card of a `score` under its `bar`, or close it. Returns the card, if it is or was open."""
+    change = "score = :score, bar = :bar, notes = :notes, updated = :now, revision = revision + 1"
     values = gap | {"id": f"gauge-{secrets.token_hex(4)}", "now": now()}
     if gap["score"] < gap["bar"]:
         db.execute(
             "INSERT INTO cards "
             "VALUES (:id, :project, :target, :category, 'open', :score, :bar, :notes, :now, :now, 1, 0) "
-            f"ON CONFLICT (project, target, category) DO UPDATE SET state = 'open', notes = :notes, {change}",
+            f"ON CONFLICT (project, target, category) DO UPDATE SET state = 'open', {change}",
             values,
         )
-    elif not db.execute(
-        f"UPDATE cards SET state = 'closed', {change} WHERE {where} AND state IN ('open', 'met')", values
-    ).rowcount:
-        return None
-    return _public(db.execute(f"{_SELECT} WHERE {where}", values).fetchone())
+    else:
+        was_open = db.execute(f"SELECT 1 FROM cards WHERE {_WHERE} AND state IN ('open', 'met')", values).fetchone()
+        db.execute(f"UPDATE cards SET state = 'closed', {change} WHERE {_WHERE}", values)
+        if not was_open:
+            return None
+    return _public(db.execute(f"{_SELECT} WHERE {_WHERE}", values).fetchone())
+
+
+def gaps_of(
+    subject: Json, scores: Mapping[str, float], notes: Mapping[str, str], bars: Mapping[str, int]
+) -> list[Json]:
+    """What `settle` takes, for each category that has a score."""
+    return [
+        subject
+        | {"category": name, "score": scores[name], "bar": bar, "notes": notes.get(name) or notes.get(GENERAL, "")}
+        for name, bar in bars.items()
+        if name in scores
+    ]
 
 
 def _public(row: Json) -> Json:
@@ -39,8 +56,15 @@ def _public(row: Json) -> Json:
 
 
 def _follow_bars(db: Db) -> None:
-    """Bars move with each rank, so cards are brought in step whenever they are read."""
+    """Bars move with each rank, so cards are brought in step with the latest scores whenever they are read."""
     bars = {each["id"]: each["bar"] for each in taste(db)["categories"]}
+    for latest in db.execute(_LATEST).fetchall():
+        subject = {key: latest[key] for key in ("project", "target")}
+        for gap in gaps_of(subject, json.loads(latest["scores"]), json.loads(latest["notes"]), bars):
+            card = db.execute(f"SELECT state, score FROM cards WHERE {_WHERE}", gap).fetchone()
+            is_lacking = gap["score"] < gap["bar"] and (not card or card["state"] == "closed")
+            if is_lacking or (card and card["score"] != gap["score"]):
+                settle(db, gap)
     for card in db.execute("SELECT * FROM cards WHERE state IN ('open', 'met', 'retired')").fetchall():
         bar = bars.get(card["category"], card["bar"])
         state = "retired" if card["category"] not in bars else "open" if card["score"] < bar else "met"
@@ -63,7 +87,7 @@ def dismiss(db: Db, id: str) -> None:
 
 
 def reopen(db: Db, id: str) -> None:
-    """Takes a dismissal back."""
+    """Takes a dismissal back, unless a later score has settled the card."""
     change = "state = 'open', updated = ?, revision = revision + 1"
     db.execute(f"UPDATE cards SET {change} WHERE id = ? AND state = 'dismissed'", [now(), str(id)])
 

@@ -33,12 +33,9 @@ def save(db: Db, name: str, description: str = "", pinned: int | None = None, id
     """With no `id` it is added. The name of one that was removed brings that one back as it was."""
     name, description = clean(name, "name", 60, required=True), clean(description, "description", 200)
     check_rank(pinned, "bar")
-    if any(each["name"].casefold() == name.casefold() and each["id"] != id for each in active(db)):
-        raise TrueupError(f"There is a category '{name}' already. Choose another name.")
+    _check_room(db, name, id)
     if id is not None:
         check_known(db, {id: None})
-    elif len(active(db)) >= _MOST:
-        raise TrueupError(f"There are {_MOST} categories already. Remove one first.")
     else:
         id = _id_for(db, name)
         if was := db.execute("SELECT * FROM categories WHERE id = ?", [id]).fetchone():
@@ -51,8 +48,17 @@ def save(db: Db, name: str, description: str = "", pinned: int | None = None, id
     return id
 
 
+def _check_room(db: Db, name: str, id: str | None) -> None:
+    """For the category with that id to take the name, or with none for one more."""
+    if any(other["name"].casefold() == name.casefold() and other["id"] != id for other in active(db)):
+        raise TrueupError(f"There is a category '{name}' already. Give one of them another name.")
+    if id is None and len(active(db)) >= _MOST:
+        raise TrueupError(f"There are {_MOST} categories already. Remove one first.")
+
+
 def _id_for(db: Db, name: str) -> str:
-    names = {each["id"]: each["name"].casefold() for each in db.execute("SELECT id, name FROM categories")}
+    rows = db.execute("SELECT id, name FROM categories ORDER BY is_retired DESC")
+    names = {row["id"]: row["name"].casefold() for row in rows}
     stem = re.sub(r"[\W_]+", "-", name.casefold()).strip("-") or "category"
     choices = (stem, *(f"{stem}-{number}" for number in range(2, len(names) + 3)))
     earlier = [id for id, each in names.items() if each == name.casefold()]
@@ -60,7 +66,14 @@ def _id_for(db: Db, name: str) -> str:
 
 
 def remove(db: Db, id: str) -> None:
-    """It keeps all that it has, for when it is added again."""
+    """It keeps all that it has, for when it is added again. `is_retired` counts up, so the last one is known."""
     if check_known(db, {id: None}) == [id]:
         raise TrueupError("That is the last category. Add another first.")
-    db.execute("UPDATE categories SET is_retired = 1 WHERE id = ?", [id])
+    db.execute("UPDATE categories SET is_retired = 1 + (SELECT max(is_retired) FROM categories) WHERE id = ?", [id])
+
+
+def restore(db: Db, id: str) -> None:
+    """Takes a removal back."""
+    if row := db.execute("SELECT name FROM categories WHERE id = ? AND is_retired", [str(id)]).fetchone():
+        _check_room(db, row["name"], None)
+        db.execute("UPDATE categories SET is_retired = 0 WHERE id = ?", [id])

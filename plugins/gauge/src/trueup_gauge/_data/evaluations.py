@@ -6,15 +6,13 @@ from statistics import mean
 
 from trueup import TrueupError
 from trueup_gauge._data import categories
-from trueup_gauge._data.cards import settle
+from trueup_gauge._data.cards import GENERAL, gaps_of, settle
 from trueup_gauge._data.store import Db, Json, insert, now
 from trueup_gauge._data.taste import taste
 from trueup_gauge._data.validation import clean
 
 _LONGEST_NOTE = 2000
 _MAX_TRENDS, _MAX_POINTS = 20, 20
-GENERAL = ""
-"""The key of a note that is about no one category."""
 
 
 def checked_notes(db: Db, scores: Mapping[str, float], notes: str | Mapping[str, str] | None) -> dict[str, str]:
@@ -39,11 +37,7 @@ def record(db: Db, subject: Json, scores: Mapping[str, float], notes: Mapping[st
     parts = {"scores": scores, "bars": bars, "notes": notes, "measured": evidence.get("measured")}
     texts = {key: json.dumps(each) for key, each in parts.items()}
     id = insert(db, "evaluations", at=now(), verdict=verdict, picture=evidence.get("picture"), **subject, **texts)
-    gaps = [
-        {"category": name, "score": scores[name], "bar": bar, "notes": notes.get(name) or notes.get(GENERAL, "")}
-        for name, bar in bars.items()
-    ]
-    cards = [card for gap in gaps if (card := settle(db, subject | gap))]
+    cards = [card for gap in gaps_of(subject, scores, notes, bars) if (card := settle(db, gap))]
     return {
         "id": id,
         "verdict": verdict,

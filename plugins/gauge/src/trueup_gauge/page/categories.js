@@ -1,4 +1,4 @@
-// The category editor. A field is saved when it is left.
+// The category editor. A field is saved when it is left, and then shows what is stored.
 
 import { byId, h, icon } from "./hub.js";
 import { act, state, toast, watch } from "./state.js";
@@ -13,15 +13,17 @@ const valuesOf = (form) => Object.fromEntries(new FormData(form));
 
 /** @param {string} id */
 function rowOf(id) {
-  const onchange = async () => {
-    if (!row.reportValidity()) return;
-    const { name, description, pinned } = valuesOf(row);
-    await act("save-category", { id, name, description, pinned: pinned ? Number(pinned) : null });
+  const onchange = async (/** @type {{target: HTMLInputElement}} */ { target: field }) => {
+    const [typed, { name, description, pinned }] = [field.value, valuesOf(row)];
+    if (field.checkValidity()) await act("save-category", { id, name, description, pinned: Number(pinned) || null });
+    else toast(`${field.ariaLabel} was not changed. ${field.validationMessage}`);
+    const stored = state.categories.find((category) => category.id === id);
+    if (stored && field.value === typed) field.value = String(Reflect.get(stored, field.name) ?? "");
   };
   const onclick = async () => {
     if (!(await act("remove-category", { id }))) return;
     const { name } = row.dataset;
-    toast(`Removed “${name}”. Add it again, and all that it had comes back.`, () => act("save-category", { name }));
+    toast(`Removed “${name}”. Add it again, and all that it had comes back.`, () => act("restore-category", { id }));
   };
   const fields = [
     h("input", { name: "name", maxlength: 60, required: true }),

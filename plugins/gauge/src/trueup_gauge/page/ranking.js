@@ -120,7 +120,11 @@ export function startRanking() {
     seen.clear();
     if (!dialog.open) byId("large").replaceChildren();
   };
-  directive.onchange = () => act("reword", { id: shown, directive: directive.value });
+  directive.onchange = async () => {
+    const [id, typed] = [shown, directive.value];
+    await act("reword", { id, directive: typed });
+    if (shown === id && directive.value === typed) directive.value = current()?.directive ?? "";
+  };
   byId("close").append(icon("close"));
   byId("close").onclick = () => dialog.close();
   byId("previous").onclick = () => step(-1);
