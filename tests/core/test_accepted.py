@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from trueup_reports.internal import AcceptedEntry
+from trueup_review._accepted import _paired
+
 REVIEW = ("review", "--fail-under", 100, "--no-a11y")
 
 
@@ -67,3 +70,9 @@ def test_a_repeated_route_reviews_them_all(make_app, trueup):
     app = make_app(targets=[{"name": name, "route": f"/{name}"} for name in "xyz"])
     assert json.loads(trueup("review", app, "--json", "--route", "/x", "--route", "/z").stdout)["targets"] == ["x", "z"]
     assert "takes one --route" in trueup("implement", app, "--route", "/x", "--route", "/z").stderr
+
+
+def test_like_findings_are_told_apart_by_whatever_of_them_is_unchanged():
+    known = [AcceptedEntry(None, 1, reason, [mark]) for reason, mark in (("first", "a-b-c"), ("second", "d-e-c"))]
+    assert _paired(["x-y-c", "z-e-c", "a-w-c"], known) == ({1: "second", 2: "first"}, False)
+    assert _paired(["x-y-c", "a-b-c"], [AcceptedEntry(None, 1, "typed", [])]) == ({0: "typed"}, True)

@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -148,6 +149,31 @@ async def test_a_failure_below_the_fold_is_named_and_shown_in_a_report_that_fits
             await page.set_viewport_size({"width": width, "height": 800})
             boxes = [await each.bounding_box() for each in await page.locator(".node").all()]
             assert [0 < box["x"] < box["x"] + box["width"] < width for box in boxes] == [True] * 7
+
+
+async def test_a_change_below_the_fold_is_seen_and_a_failure_on_a_phone_leads_there(server, journey, monkeypatch):
+    monkeypatch.setattr(walk, "_ASSERTION_MS", 300)
+    html = """<meta name="viewport" content="width=device-width"><style>{}</style><h1>Up</h1><button>Next</button>
+    <main style="height: 300px; overflow: auto" onscroll="document.querySelector('button').remove()">
+    <div style="height: 3000px"></div><h2>Total</h2></main><h3>Done</h3>"""
+    states = [state("cart", "heading", "Total"), state("paid", "heading", "Done")]
+    files = flow_files(pay={"states": states, "transitions": [click("pay", "cart", "paid", "Next")]})
+    revisions = {A: "", "b" * 40: "h2 { color: teal } @media (width < 500px) { h3 { display: none } }"}
+    for revision, css in revisions.items():
+        server.pages["/"] = html.format(css)
+        viewports = ("--viewport=desktop", "--viewport=mobile")
+        await journey("validate", "--origin", server.url, "--revision", revision, "--project=shop", *viewports, *files)
+    _, reply = await journey("report", "--project=shop", "--before", A[:7], "--after", "bbbbbbb")
+    async with async_playwright() as playwright:
+        page = await (await playwright.chromium.launch(executable_path=browser_path())).new_page()
+        await page.goto(Path(reply["report"]).as_uri())
+        await expect(page.locator("h1")).to_have_text("The flow fails on mobile at the step “pay”")
+        await page.locator(".facts a").click()
+        await expect(page.locator(":target .reason")).to_be_in_viewport()
+        await expect(page.locator('[id="desktop.paid"] .tag')).to_have_text("same")
+        cart = page.locator('[id="desktop.cart"]')
+        await expect(cart.locator("header")).to_contain_text(re.compile(r"changed.*scrolled to “Total”", re.DOTALL))
+        await expect(cart.locator(".frame i").first).to_be_visible()
 
 
 async def test_only_a_flow_that_opts_in_is_logged_in(server, journey, tmp_path, store):

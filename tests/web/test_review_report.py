@@ -1,10 +1,16 @@
 """The report of a review, in a real browser."""
 
+import io
+import json
 import shutil
+from urllib.parse import urljoin
 
 import pytest
+from anyio.to_thread import run_sync
+from PIL import Image
 from playwright.async_api import expect
 
+from canvas.stage import command
 from pinned import numbers_on
 from support import DRIFTED
 from trueup import Target
@@ -88,3 +94,50 @@ async def test_every_place_is_reached_by_its_cause_and_has_its_own_pin(make_site
         await last.click()
         await expect(page.locator(".pin.lit")).to_have_text(await last.inner_text())
         await expect(page.locator(".pin.lit")).to_be_in_viewport()
+
+
+KNOWN = """<!doctype html><html lang="en"><title>Shop</title><meta name="viewport" content="width=device-width">
+<style>.faint {{ color: #bbb }} img {{ width: 40px; height: 40px }}</style><main><h1>Shop</h1>
+{new}
+<img src="data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' id='old'/%3E">
+<div tabindex="0" style="height: 60px; overflow: auto"><div style="height: 200px">Top</div>{boxed}</div>
+<ul>{rows}</ul>{last}</main>"""
+NEW = """<p class="faint">New</p>
+<img src="data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' id='new'/%3E">"""
+
+
+async def test_accepted_findings_are_grouped_and_each_new_one_is_pinned_on_itself(make_site, served, tmp_path):
+    rows = "".join(f'<li><p class="faint">Row {n}</p></li>' for n in range(80))
+    targets = [{"name": name, "viewport_width": width} for name, width in (("wide", 1280), ("narrow", 390))]
+    site = make_site({"index.html": KNOWN.format(new="", boxed="", rows=rows, last="")}, targets=targets)
+
+    async def review(*more):
+        return json.loads((await run_sync(command, tmp_path / "data", "review", site, "--json", *more)).stdout)
+
+    shutil.copy((await review("--accept", "Legacy"))["report"], (shown := make_site({})) / "index.html")
+    boxed, last = (
+        f'<button style="width: 60px; height: 40px; background: {fill}"></button>' for fill in ("teal", "navy")
+    )
+    (site / "index.html").write_text(KNOWN.format(new=NEW, boxed=boxed, rows=rows, last=last))
+    result = await review()
+    found = {rule["id"]: rule["nodes"] for rule in result["a11y"]["wide"]}
+    assert [node["element"] for node in found["color-contrast"]] == ['p.faint "New"']
+    assert ([node["source"] for node in found["image-alt"]], result["warnings"]) == (["index.html:4"], [])
+    shutil.copy(result["report"], shown / "new.html")
+
+    async with served(shown) as (app, _), app.open(Target()) as page:
+        assert (await page.locator("#overview").bounding_box())["height"] < 1200
+        await expect(page.locator(".where").first.locator("li")).to_have_text(["wide", "narrow"])
+        await page.get_by_role("link", name="Nothing new, 81 accepted").first.click()
+        await expect(page.locator(".clear:visible")).to_have_text("Nothing new was found.")
+        await page.locator(".known > summary:visible").click()
+        await expect(page.locator(".pin .number:visible")).to_have_count(2)
+
+        await page.goto(urljoin(page.url, "new.html#t1"))
+        await page.locator(".broken:visible", has_text="button-name").locator("summary").click()
+        buttons = await page.locator(".broken:visible", has_text="button-name").get_by_role("button").all()
+        for button, colour in zip(buttons, ((0, 128, 128), (0, 0, 128)), strict=True):
+            await button.click()
+            await expect(pin := page.locator(".pin.lit")).to_be_in_viewport()
+            under = Image.open(io.BytesIO(await pin.screenshot(style=".pin { opacity: 0 }"))).convert("RGB")
+            assert under.getpixel((under.width // 2, under.height // 2)) == colour

@@ -24,6 +24,7 @@ from trueup_web._browser.screen import context_options
 from trueup_web._browser.scripts import load_ahead, load_script
 from trueup_web._browser.window import CALL, Window
 from trueup_web._capture.other_widths import PICTURED_ROWS, PICTURED_WIDTHS, widths_nearest
+from trueup_web._capture.out_of_sight import picture_hidden
 from trueup_web._capture.screenshot import picture, picture_of, shoot
 from trueup_web._capture.snapshot import Snapshot
 from trueup_web._capture.visit import BlankError, SharedState, Visit, WrongPageError
@@ -191,6 +192,7 @@ class WebApp:
                 # The page is idle while its picture is drawn and compressed.
                 async with beside(partial(load_ahead, page, visit.window.kept)):
                     capture = await shoot(visit.window, shown, shot, visit.warn)
+                capture = evolve(capture, picture_hidden=partial(picture_hidden, visit.window, shown, shot))
                 yield evolve(capture, target=target, fault=fault, save_design=Snapshot(page, visit.network.files).save)
                 self._scripts = [key for key in made if isinstance(key, str)]
                 if OTHER_WIDTHS in self._run.memo and not (fault or target.element):  # last, as it resizes the page

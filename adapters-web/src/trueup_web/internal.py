@@ -12,6 +12,7 @@ __all__ = [
     "Stylesheet",
     "Tab",
     "WebApp",
+    "brought_into_view",
     "bundled",
     "colour_of",
     "components",
@@ -30,6 +31,7 @@ __all__ = [
 if TYPE_CHECKING:
     from trueup_web._app import WebApp
     from trueup_web._browser.scripts import bundled, load_script
+    from trueup_web._capture.out_of_sight import brought_into_view
     from trueup_web._detect.routes import LOGS_OUT
     from trueup_web._sources.css.additions import new_block, queries_of, query_of, query_order
     from trueup_web._sources.css.model import Block, Declaration, Line, Stylesheet
@@ -50,6 +52,7 @@ else:
         "Stylesheet": "_sources.css.model",
         "Tab": "_tab",
         "WebApp": "_app",
+        "brought_into_view": "_capture.out_of_sight",
         "bundled": "_browser.scripts",
         "colour_of": "_sources.css.values",
         "components": "_sources.css.values",

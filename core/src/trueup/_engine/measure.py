@@ -226,11 +226,29 @@ async def _see(
             critiques = [evolve(own, findings=(*own.findings, *own.for_person)) for own in critiques]
         if extra and not capture.fault:
             await extra(capture)
+        if run.is_review:
+            critiques = await _with_hidden_pictured(critiques, capture)
     # The handle would keep a closed page in memory.
     observation = Observation(
-        evolve(capture, live=None, save_design=None), tuple(_on_shot(each, capture) for each in critiques)
+        evolve(capture, live=None, save_design=None, picture_hidden=None),
+        tuple(_on_shot(each, capture) for each in critiques),
     )
     return Failure(target, capture.fault, shot, observation) if capture.fault else observation
+
+
+async def _with_hidden_pictured(critiques: list[Critique], capture: Capture) -> list[Critique]:
+    problems = [problem for critique in critiques for problem in (*(critique.violations or ()), *critique.problems)]
+    if not problems or not capture.picture_hidden:
+        return critiques
+    pictured = dict(zip(map(id, problems), await capture.picture_hidden(problems), strict=True))
+
+    def swapped(own: tuple[Problem, ...]) -> tuple[Problem, ...]:
+        return tuple(pictured[id(problem)] for problem in own)
+
+    return [
+        evolve(own, problems=swapped(own.problems), violations=own.violations and swapped(own.violations))
+        for own in critiques
+    ]
 
 
 def _on_shot(critique: Critique, capture: Capture) -> Critique:

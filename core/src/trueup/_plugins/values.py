@@ -110,6 +110,8 @@ class Capture:
     """The adapter's handle on the open screen, valid while the critics run."""
     save_design: Callable[[Path], Awaitable[Path]] | None = None
     """Saves the open screen as a design that is more exact than the shot. It adds the suffix, and returns the file."""
+    picture_hidden: "Callable[[Sequence[Problem]], Awaitable[list[Problem]]] | None" = None
+    """Returns the problems, with a picture `elsewhere` for those that the shot lacks. A review calls it last."""
 
 
 @frozen(kw_only=True)
@@ -171,6 +173,8 @@ class Problem:
     box: Box | None = None
     of_colour: bool = False
     """Whether colours alone cause it, so that a design may ask for it."""
+    elsewhere: tuple[Path, Box] | None = None
+    """If the shot does not show it: a PNG that does, and its box there, in pixels."""
 
 
 @frozen(kw_only=True)

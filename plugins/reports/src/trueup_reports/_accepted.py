@@ -28,6 +28,14 @@ class AcceptedKey(NamedTuple):
     values: str
 
 
+class AcceptedEntry(NamedTuple):
+    key: AcceptedKey
+    many: int
+    reason: str
+    fingerprints: list[str]
+    """One for each finding that it was made for, to tell those from later ones of the same key."""
+
+
 def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
@@ -44,6 +52,10 @@ def stable(text: str) -> str:
 
 def read_accepted(project: Path) -> list[tuple[AcceptedKey, int, str]]:
     """Each entry, with how many it stands for, and its reason."""
+    return [(entry.key, entry.many, entry.reason) for entry in accepted_entries(project)]
+
+
+def accepted_entries(project: Path) -> list[AcceptedEntry]:
     if not (file := project / ACCEPTED_FILE).is_file():
         return []
     try:
@@ -54,7 +66,7 @@ def read_accepted(project: Path) -> list[tuple[AcceptedKey, int, str]]:
         if lacking := [each["rule"] for each in entries if not str(each.get("reason") or "").strip()]:
             raise TrueupError(f"In {file}, the entry for '{lacking[0]}' has no reason. Give it one, or delete it.")
         return [
-            (
+            AcceptedEntry(
                 accepted_key(
                     str(each["target"]),
                     str(each["rule"]),
@@ -62,6 +74,7 @@ def read_accepted(project: Path) -> list[tuple[AcceptedKey, int, str]]:
                 ),
                 int(each.get("count", 1)),
                 str(each["reason"]),
+                str(each.get("fingerprints") or "").split(),
             )
             for each in entries
         ]
@@ -73,12 +86,18 @@ def read_accepted(project: Path) -> list[tuple[AcceptedKey, int, str]]:
         ) from None
 
 
-def add_accepted(project: Path, counts: Mapping[AcceptedKey, int], reason: str) -> None:
+def add_accepted(
+    project: Path,
+    counts: Mapping[AcceptedKey, int],
+    reason: str,
+    fingerprints: Mapping[AcceptedKey, list[str]] | None = None,
+) -> None:
     """What the file has stays as it was typed."""
     entries = [
         {name: value for name, value in key._asdict().items() if value}
         | ({"count": count} if count > 1 else {})
         | {"reason": reason}
+        | ({"fingerprints": " ".join(fingerprints[key])} if fingerprints else {})
         for key, count in counts.items()
     ]
     if not entries:

@@ -1,6 +1,15 @@
 """What trueup's own plugins take from this package. Not promised: it may change in any release."""
 
-from trueup_reports._accepted import ACCEPTED_FILE, AcceptedKey, accepted_key, add_accepted, read_accepted, stable
+from trueup_reports._accepted import (
+    ACCEPTED_FILE,
+    AcceptedEntry,
+    AcceptedKey,
+    accepted_entries,
+    accepted_key,
+    add_accepted,
+    read_accepted,
+    stable,
+)
 from trueup_reports._ci import Alert, Case, junit, markdown_literal, sarif, sarif_places, write_reports
 from trueup_reports._findings import GOOD_ENOUGH, has_nothing_left, merged, standing, with_costs
 from trueup_reports._images import (
@@ -24,11 +33,13 @@ __all__ = [
     "ACCEPTED_FILE",
     "GOOD_ENOUGH",
     "MAX_TOKENS",
+    "AcceptedEntry",
     "AcceptedKey",
     "Alert",
     "Case",
     "Picture",
     "Shard",
+    "accepted_entries",
     "accepted_key",
     "add_accepted",
     "aspect",

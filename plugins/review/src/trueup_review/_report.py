@@ -3,14 +3,17 @@
 import base64
 import hashlib
 import math
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import count, zip_longest
+from pathlib import Path
 from typing import Any
 
-from trueup.internal import IMPACTS, Failure, Observation
+from trueup import Finding
+from trueup.internal import IMPACTS, Box, Failure, Observation
 from trueup_reports.internal import Picture, asset, embedded, pins, size_of, thumbnail, write_page
-from trueup_review._summary import Review, gist, rules_of, severity
+from trueup_review._summary import Accepted, Review, Rule, accepted_rules, gist, rules_of, severity
 
 _PICTURE_BYTES = 24 << 20  # of PNGs in all. Past their share of that, pictures are compressed.
 _THREADS = 4
@@ -24,10 +27,10 @@ def write_report(review: Review) -> None:
         if len(measurement.observations) > 48
         else measurement.observations
     )
-    targets = [*map(_failed, measurement.failures), *map(_seen, observations)]
+    targets = [*map(_failed, measurement.failures), *(_seen(seen, review) for seen in observations)]
     with ThreadPoolExecutor(_THREADS) as pool:
         thumbnails = list(pool.map(_thumbnail, targets))
-    share = _PICTURE_BYTES // (2 * len(targets))
+    share = _PICTURE_BYTES // sum(2 + len(target.get("scrolled", ())) for target in targets)
     write_page(
         review.report,
         "trueup_review",
@@ -35,6 +38,7 @@ def write_report(review: Review) -> None:
         review=review,
         rules=review.rules,
         differences=review.measurement.differences,
+        accepted=[_known(reason, review) for reason in dict.fromkeys(known.reason for known in review.accepted)],
         targets=targets,
         anchors={target["name"]: f"t{number}" for number, target in enumerate(targets, 1)},
         is_audited=any(observation.violations is not None for observation in measurement.examined),
@@ -62,16 +66,46 @@ def _failed(failure: Failure) -> dict[str, Any]:
     }
 
 
-def _seen(observation: Observation) -> dict[str, Any]:
-    capture, rules = observation.capture, rules_of([observation])
-    width, height = (side / capture.scale for side in size_of(capture.shot))
-    numbers = count(1)
-    findings = [(next(numbers), finding.box) for finding in observation.findings]
+def _differences(accepted: Iterable[Accepted]) -> list[Finding]:
+    return [known.item for known in accepted if isinstance(known.item, Finding)]
+
+
+def _known(reason: str, review: Review) -> dict[str, Any]:
+    own = [known for known in review.accepted if known.reason == reason]
+    differences = _differences(own)
+    return {
+        "reason": reason,
+        "rules": accepted_rules(own),
+        "differences": list({str(finding): finding for finding in differences}.values()),
+        "targets": [finding.target for finding in differences],
+    }
+
+
+def _numbered(findings: Sequence[Finding], rules: Sequence[Rule], numbers: Iterator[int]) -> dict[str, Any]:
+    """Not every pin has room, so in `ranked` each cause has one before any has two."""
+    numbered = [(next(numbers), finding) for finding in findings]
     causes = [[[(next(numbers), place) for place in cause] for cause in rule.causes] for rule in rules]
-    # Not every pin has room, so each cause has one before any has two.
-    ranks = zip_longest(*(cause for own in causes for cause in own))
-    places = [(each[0], each[1].box) for rank in ranks for each in rank if each]
-    marks = pins((each for pair in zip_longest(findings, places) for each in pair if each), width, height)
+    places = [pair for rank in zip_longest(*(cause for own in causes for cause in own)) for pair in rank if pair]
+    return {
+        "findings": numbered,
+        "rules": list(zip(rules, causes, strict=True)),
+        "ranked": [pair for pairs in zip_longest(numbered, places) for pair in pairs if pair],
+        "repeats": {number for own in causes for cause in own for number, _ in cause[1:]},
+    }
+
+
+def _seen(observation: Observation, review: Review) -> dict[str, Any]:
+    capture, rules, numbers = observation.capture, rules_of([observation]), count(1)
+    width, height = (side / capture.scale for side in size_of(capture.shot))
+    accepted = [known for known in review.accepted if known.target == capture.target.name]
+    new = _numbered(observation.findings, rules, numbers)
+    known = _numbered(_differences(accepted), accepted_rules(accepted), numbers)
+    boxes: dict[Path, list[tuple[int, Box | None]]] = {capture.shot: []}
+    for number, item in (*new["ranked"], *known["ranked"]):
+        shot, box = getattr(item, "elsewhere", None) or (capture.shot, item.box)
+        boxes.setdefault(shot, []).append((number, box))
+    marks = pins(boxes.pop(capture.shot), width, height)
+    scrolled = {shot: pins(own, *size_of(shot)) for shot, own in sorted(boxes.items())}
     return {
         "name": capture.target.name,
         "spec": capture.target,
@@ -88,9 +122,12 @@ def _seen(observation: Observation) -> dict[str, Any]:
         "content": observation.content,
         "compared": observation.compared,
         "rules": rules,
-        "causes": causes,
+        "new": new,
+        "known": known,
+        "reasons": list(dict.fromkeys(known.reason for known in accepted)),
         "worst": max((rule.impact for rule in rules), key=IMPACTS.index, default=None),
         "pins": marks,
-        "folded": {number for own in causes for cause in own for number, _ in cause[1:]},
-        "pinned": {pin.number for pin in marks},
+        "scrolled": scrolled,
+        "folded": new["repeats"] | {number for number, _ in known["ranked"]},
+        "pinned": {pin.number for own in (marks, *scrolled.values()) for pin in own},
     }

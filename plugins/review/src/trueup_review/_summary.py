@@ -8,7 +8,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from trueup import Problem
+from trueup import Finding, Problem
 from trueup.internal import IMPACTS, Impact, Measurement, Observation, first_few
 from trueup_reports.internal import has_nothing_left, plural, with_costs
 
@@ -65,9 +65,17 @@ class Accepted:
     """A finding that the project lists as known."""
 
     target: str
-    text: str
+    item: Finding | Problem
     reason: str
-    is_difference: bool
+    kind: Literal["design", "a11y", "page"]
+
+    @property
+    def is_difference(self) -> bool:
+        return self.kind == "design"
+
+    @property
+    def text(self) -> str:
+        return str(self.item) if isinstance(self.item, Finding) else f"{self.item.rule}: {instance(self.item)}"
 
 
 @frozen(kw_only=True)
@@ -159,10 +167,23 @@ class Review:
 
 def rules_of(observations: Iterable[Observation]) -> list[Rule]:
     """Worst first."""
+    return _rules(
+        (kind, seen.capture.target.name, problem) for seen in observations for kind, problem in _problems(seen)
+    )
+
+
+def accepted_rules(accepted: Iterable[Accepted]) -> list[Rule]:
+    return _rules(
+        (known.kind, known.target, known.item)
+        for known in accepted
+        if known.kind != "design" and isinstance(known.item, Problem)
+    )
+
+
+def _rules(cases: Iterable[tuple[Literal["a11y", "page"], str, Problem]]) -> list[Rule]:
     grouped: dict[tuple[Literal["a11y", "page"], str], list[tuple[str, Problem]]] = {}
-    for observation in observations:
-        for kind, problem in _problems(observation):
-            grouped.setdefault((kind, problem.rule), []).append((observation.capture.target.name, problem))
+    for kind, target, problem in cases:
+        grouped.setdefault((kind, problem.rule), []).append((target, problem))
     rules = [Rule(kind, tuple(cases)) for (kind, _), cases in grouped.items()]
     return sorted(rules, key=lambda rule: (-IMPACTS.index(rule.impact), -len(rule.cases)))
 

@@ -145,6 +145,7 @@ def _observation(sight: Sight) -> Json:
         "transition": sight.transition,
         "status": "failed" if sight.failure else "verified",
         "image": sight.picture and digest_of(sight.picture),
+        "scrolledTo": sight.scrolled_to,
         # JavaScript, which may read the record too, counts an emoji as two.
         "reason": (sight.failure or "")
         .encode("utf-16-le", "replace")[: 2 * LONGEST_REASON]

@@ -14,7 +14,7 @@ from trueup import Config, Device, Login, Run, TrueupError
 from trueup_journeys._formats.flows import action_words, assertion_words, quoted
 from trueup_journeys._formats.records import VIEWPORTS, shortest_paths
 from trueup_journeys._formats.validators import Json
-from trueup_web.internal import Tab, WebApp, load_script
+from trueup_web.internal import Tab, WebApp, brought_into_view, load_script
 
 SECONDS = 90
 ACTION_MS, _ASSERTION_MS = 3000, 2000
@@ -42,6 +42,8 @@ class Sight:
     transition: str | None
     failure: str | None = None
     picture: bytes | None = None
+    scrolled_to: str | None = None
+    """The name of an asserted element that the state's own picture does not show, and this one does."""
 
 
 def clock_of(flow: Json, config: Config) -> datetime | None:
@@ -145,6 +147,14 @@ class Walk:
             raise _FailureError("a script failed")
         if not any((each.state, each.transition) == (sight.state, sight.transition) for each in self.sights):
             self.sights.append(evolve(sight, picture=await tab.picture() if self.is_thorough else None))
+            if self.is_thorough and sum(seen.state == sight.state for seen in self.sights) == 1:
+                await self._look_further(tab, sight, state["assertions"])
+
+    async def _look_further(self, tab: Tab, sight: Sight, assertions: list[Json]) -> None:
+        for locator in (assertion["locator"] for assertion in assertions):
+            async with brought_into_view(locate(tab.page, locator)) as was_scrolled:
+                if was_scrolled:
+                    self.sights.append(evolve(sight, picture=await tab.picture(), scrolled_to=locator["name"]))
 
     async def _fail(self, tab: Tab, words: str, locator: Json | None) -> None:
         notes = [f"the page threw {quoted(error[:80])}" for error in tab.errors[:1]]

@@ -132,6 +132,7 @@ _OBSERVATION = {
     "transition?": ID,
     "status": one_of("verified", "failed", "unavailable"),
     "image?": DIGEST,
+    "scrolledTo?": _LABEL,
     "reason?": text(LONGEST_REASON, 0),
 }
 _SNAPSHOT = mapping(

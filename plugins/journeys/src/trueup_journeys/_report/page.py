@@ -54,6 +54,10 @@ class _Screen:
     graph: Graph
 
     @property
+    def has_failed(self) -> bool:
+        return any(state.verdict == "failed" for state in self.states)
+
+    @property
     def by_interest(self) -> list[_State]:
         return sorted(self.states, key=lambda state: (state.verdict != "failed", state.verdict == "same"))
 
@@ -63,6 +67,7 @@ def report(store: Store, options: Namespace) -> Json:
     last = [*sides.values()][-1][0]
     viewports = {each["viewport"]["name"]: each["viewport"] for records in sides.values() for each in records}
     screens = [_screen(store, sides, each) for each in sorted(viewports.values(), key=lambda each: -each["width"])]
+    screens.sort(key=lambda screen: not screen.has_failed)
     file = options.output or _usual_folder() / f"{last['flow']['id']}.html"
     file.parent.mkdir(parents=True, exist_ok=True)
     page = _template().render(
@@ -144,7 +149,8 @@ def _screen(store: Store, sides: dict[str, list[Json]], viewport: Json) -> _Scre
     graph = laid_out(flows[-1]["initial"], list(checks), edges)
     states = []
     for name in graph.tops:
-        shots = [_shot(store, side, record, name) for side, record in records.items()]
+        compared = changes[name] if changes[name]["status"] == "changed" else {}
+        shots = [_shot(store, side, record, name, compared.get(side)) for side, record in records.items()]
         states.append(_State(name, _verdict(shots, changes[name]), checks[name], shots, changes[name]))
     return _Screen(viewport, states, edges, graph)
 
@@ -158,14 +164,16 @@ def _verdict(shots: list[_Shot], change: Json) -> str:
     return {"absent": "new", "failed": "fixed"}.get(first, last)
 
 
-def _shot(store: Store, side: str, record: Json | None, name: str) -> _Shot:
+def _shot(store: Store, side: str, record: Json | None, name: str, digest: str | None) -> _Shot:
+    """With a `digest`, that one of its pictures."""
     shown = summary(record) if record else {"states": []}
     if not (state := next((each for each in shown["states"] if each["id"] == name), None)):
         return _Shot(side, "absent" if record else "not run")
     failure: Json = next((each for each in shown.get("failures", ()) if each["state"] == name), {})
     reason, edges = failure.get("reason", ""), record["flow"]["transitions"] if record else ()
     step = next((e | {"words": action_words(e["action"])} for e in edges if e["id"] == failure.get("transition")), None)
-    if not (image := next(iter(state["images"]), failure.get("image"))):
+    images = (image for image in state["images"] if digest in (None, image["digest"]))
+    if not (image := next(images, failure.get("image"))):
         return _Shot(side, state["status"], reason, step=step)
     try:
         small = decoded(store, image["digest"])

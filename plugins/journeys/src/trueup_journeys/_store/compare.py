@@ -8,6 +8,7 @@ from itertools import product
 from PIL import Image, ImageChops
 
 from trueup import TrueupError
+from trueup_journeys._formats.flows import quoted
 from trueup_journeys._formats.validators import Json
 from trueup_journeys._store.evidence import declared, select, summary
 from trueup_journeys._store.index import Index
@@ -61,24 +62,39 @@ def are_comparable(before: list[Json], after: list[Json]) -> bool | None:
 
 
 def visual_changes(store: Store, before: list[Json], after: list[Json]) -> Iterator[Json]:
-    """For each state at each viewport, of either side."""
+    """For each state at each viewport, of either side. If its window is the same, what was scrolled to is compared."""
     old, new = (
         {
-            (record["viewport"]["name"], state["id"]): next((each["digest"] for each in state["images"]), None)
+            (record["viewport"]["name"], state["id"]): _views(record, state)
             for record in records
             for state in summary(record)["states"]
         }
         for records in (before, after)
     )
     for key in sorted(old | new, key=lambda key: key[0]):
-        digests = {"before": old.get(key), "after": new.get(key)}
-        try:
-            if lacking := [side for side, digest in digests.items() if not digest]:
-                raise TrueupError(f"There is no verified picture {' or '.join(lacking)}.")
-            change = _difference(*(decoded(store, str(digest)) for digest in digests.values()))
-        except TrueupError as error:
-            change = {"status": "not_compared", "reason": str(error)}
-        yield {"viewport": key[0], "state": key[1], **digests, **change}
+        one, other = old.get(key, {}), new.get(key, {})
+        changes = [_change(store, one.get(name), other.get(name), name) for name in {"": ""} | other | one]
+        changed = next((change for change in changes if change["status"] == "changed"), None)
+        unsure = next((change for change in changes if change["status"] == "not_compared"), None)
+        yield {"viewport": key[0], "state": key[1], **(changed or unsure or changes[0])}
+
+
+def _views(record: Json, state: Json) -> dict[str, str]:
+    """A verified state's first picture of its window, and of each element that was scrolled to."""
+    own = [seen for seen in record["observations"] if seen["state"] == state["id"] and "image" in seen]
+    return {seen.get("scrolledTo", ""): seen["image"] for seen in reversed(own) if state["status"] == "verified"}
+
+
+def _change(store: Store, before: str | None, after: str | None, scrolled_to: str) -> Json:
+    digests = {"before": before, "after": after}
+    try:
+        if lacking := [side for side, digest in digests.items() if not digest]:
+            of = f" of {quoted(scrolled_to)}" * bool(scrolled_to)
+            raise TrueupError(f"There is no verified picture{of} {' or '.join(lacking)}.")
+        change = _difference(*(decoded(store, str(digest)) for digest in digests.values()))
+    except TrueupError as error:
+        change = {"status": "not_compared", "reason": str(error)}
+    return digests | change | ({"scrolledTo": scrolled_to} if scrolled_to else {})
 
 
 def decoded(store: Store, digest: str) -> Image.Image:

@@ -27,12 +27,12 @@ addEventListener("click", ({ target }) => {
   if (chosen) light(chosen);
 });
 
-// The places of a cause have numbers on the picture while their list is open.
-for (const list of document.querySelectorAll(".cause details")) {
+// What is in a list that folds has its number on the picture while the list is open.
+for (const list of document.querySelectorAll(".notes details")) {
   list.addEventListener("toggle", () => {
     for (const button of list.querySelectorAll("[data-n]")) {
       const pin = list.closest(".view")?.querySelector(`.pin[data-n="${button.getAttribute("data-n")}"]`);
-      pin?.classList.toggle("folded", !list.hasAttribute("open"));
+      pin?.classList.toggle("folded", !!button.closest("details:not([open])"));
     }
   });
 }
