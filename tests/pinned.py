@@ -9,12 +9,12 @@ _PINS = """numbers => numbers.map((each) => {
 })"""
 
 
-async def numbers_on(picture):
+async def numbers_on(picture, kind=int):
     """The numbers of its pins. No two are the same, and none is covered."""
     pins = await picture.locator(".pin .number:visible").evaluate_all(_PINS)
     assert [number for number, is_free in pins if not is_free] == []
     assert len(dict(pins)) == len(pins)
-    return [int(number) for number, _ in pins]
+    return [kind(number) for number, _ in pins]
 
 
 def is_within(inner, outer):

@@ -3,9 +3,11 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
-from trueup import Change
-from trueup.internal import patch_of
+from trueup import Capture, Change, Critique, Finding, Target
+from trueup.internal import Observation, patch_of
+from trueup_implement._effects import effects_of
 from trueup_implement.internal import fixed_among, hunks_of, moved
 from trueup_reports.internal import pins, sentence
 
@@ -61,7 +63,7 @@ async def test_it_shows_design_before_and_after_and_needs_no_other_file(app, ins
     install("pictured", DESIGN_SHOT)
     page = Page(await ui_implement(app, max_iters=1))
     assert page.values("alt") == ["Design", "Before", "After"]
-    assert page.values("class").count("pin") == 2 + 1
+    assert page.values("class").count("pin") == 1
     assert all(address.startswith("data:image/png;base64,") for address in page.values("src"))
     assert {address.removeprefix("#") for address in page.values("href")} <= set(page.values("id"))
     assert not any(sign in page.text for sign in ("url(", "@import"))
@@ -98,7 +100,7 @@ async def test_what_is_left_says_why_and_a_finding_from_a_design_tool_links_to_i
     assert all(
         words in page.text for words in ("Layer <b>Buy", "Component Button", "Layer Plain", "Affects 3 elements")
     )
-    assert page.text.index("What changed") < page.text.index("What is left")
+    assert page.text.rindex("What changed") < page.text.rindex("What is left")
     assert "This could not be traced to a line of the source." in page.text
 
 
@@ -163,9 +165,9 @@ def test_a_finding_with_another_value_or_other_words_is_not_fixed():
 async def test_an_agents_patch_is_shown_hunk_by_hunk_with_what_each_fixed(make_app, install, script):
     install("traced", TRACED)
     text = Page(await script(make_app({"style.css": "x: 0\ny: 0\n"}), "printf 'x: 1\\ny: 0\\n' > style.css")).text
-    changed, left = text.partition("What changed")[2].split("What is left")
+    changed, left = text.rpartition("What changed")[2].split("What is left")
     assert ("+x: 1" in changed, "The x of this box is 0" in changed, "The y of" in changed) == (True, True, False)
-    assert "The y of this box is 0" in left.partition("No edit that was kept fixes this.")[2]
+    assert "The y of this box is 0" in left.partition("gave no reason for leaving this.")[2]
 
 
 def test_pins_are_cut_to_the_picture_and_those_with_no_room_are_spare():
@@ -173,3 +175,26 @@ def test_pins_are_cut_to_the_picture_and_those_with_no_room_are_spare():
     assert placed[0].style.startswith("left:0.000%;top:0.000%;width:20.000%;height:100.000%")
     assert [pin.number for pin in placed] == [1, *range(4, 24)]
     assert 10 < sum(not pin.is_spare for pin in placed) <= 13
+
+
+def test_an_edit_is_shown_with_what_it_closed_only_on_the_targets_that_it_names(tmp_path):
+    Image.new("RGB", (600, 600)).save(shot := tmp_path / "shot.png")
+
+    def look(name, *wanted):
+        same = {"target": name, "element": "img", "property": "width", "is_": "60px", "source": "a.css:2"}
+        findings = tuple(Finding(**same, want=want, box=(9, 9, len(name), 9)) for want in wanted)
+        capture = Capture(target=Target(name=name), shot=shot)
+        return Observation(capture, (Critique(findings=findings),)), Observation(capture, ())
+
+    edit = {"source": "a.css:2", "property": "width", "now": "56px", "closes": ["[wide, dark] img: width"]}
+    [effect] = effects_of([edit], [], [look("phone", "40px"), look("wide, dark", "56px", "64px")])
+    assert [(finding.target, finding.want) for finding in effect.fixed] == [("wide, dark", "56px")]
+    assert [*effect.places] == ["wide, dark"]
+
+
+async def test_what_is_left_names_the_harm_for_which_its_edit_was_taken_back(make_app, install, script):
+    install("traced", TRACED.replace("found)", 'found, faults=("it throws",) * (len(found) < 2))'))
+    result = await script(make_app({"style.css": "x: 0\ny: 0\n"}), "printf 'x: 1\\ny: 0\\n' > style.css")
+    reasons = {finding["property"]: finding.get("reason") for finding in result["findings"]}
+    assert ("was taken back" in reasons["x"], "it throws" in reasons["x"], reasons["y"]) == (True, True, None)
+    assert reasons["x"] in Page(result).text

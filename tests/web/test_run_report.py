@@ -53,11 +53,11 @@ async def test_it_opens_with_the_pictures_then_each_edit_beside_its_change_then_
         await expect(left).to_contain_text("The paragraph “Free coffee” is in the app, but not in the design.")
         for width in (1280, 700, 390):
             await app.resize(page, width, 800)
-            before, [after] = [await numbers_on(page.locator(f".stage .{side}")) for side in ("before", "after")]
-            assert (len(before) > 2, after in before, str(after)) == (
-                True,
-                True,
-                await left.locator(".number").inner_text(),
-            )
-        await page.locator(".before .number").last.click()
-        await expect(page.locator(".row:target")).to_be_in_viewport()
+            before, after = [await numbers_on(page.locator(f".stage .{side}"), str) for side in ("before", "after")]
+            assert (sorted(before), after) == (["1", "2"], [await left.locator(".number").inner_text()])
+        await page.locator(".before .number", has_text=await edit.locator(".number").inner_text()).click()
+        await expect(page.locator(".edit:target", has_text="#ff0000")).to_be_in_viewport()
+        await page.evaluate("scrollTo(0, 0)")
+        await expect(link := page.get_by_role("link", name="What is left")).to_be_in_viewport()
+        await link.click()
+        await expect(left.locator("h3")).to_be_in_viewport()

@@ -13,7 +13,7 @@ from trueup._config.model import Config
 from trueup._engine.regressions import Harm
 from trueup._plugins.hookspecs import Hooks
 from trueup._plugins.hunks import Hunk, Hunks, by_lines, edits_in, rules_in, text_without
-from trueup._plugins.values import Change, Edit
+from trueup._plugins.values import Change, Edit, Finding
 from trueup._util.errors import TrueupError
 from trueup._util.text import TextFile
 
@@ -48,6 +48,11 @@ class Suspect:
         return bool(
             re.search(rf"`{re.escape(edit.property)}: ?{re.escape((edit.now or edit.was or '')[:30])}", self.words)
         )
+
+    def sets(self, finding: Finding) -> bool:
+        """Whether it is an edit of the finding's property, in the file that decides it."""
+        is_there = (finding.source or "").rpartition(":")[0] == self.path
+        return is_there and (self.key is None or f"`{finding.property}:" in self.words)
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line} ({self.words})" if self.line else self.path

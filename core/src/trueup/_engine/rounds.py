@@ -6,6 +6,7 @@ from typing import Literal, Self
 from anyio.to_thread import run_sync
 from attrs import define, evolve, field, frozen
 
+from trueup._engine.blame import Suspect
 from trueup._engine.events import diff_of, emit, emit_measurement, save_escalations
 from trueup._engine.gate import GateResult, Refusal, gate_changes
 from trueup._engine.judging import Judge, Judgement, passing_trials
@@ -14,7 +15,7 @@ from trueup._engine.path_gate import judge_path
 from trueup._engine.regressions import Harm, in_words
 from trueup._engine.sifting import Sieve, Sifted
 from trueup._plugins.hookspecs import Hooks
-from trueup._plugins.values import Change, Edit, Finding, Run, Trial
+from trueup._plugins.values import Change, Edit, Finding, Run, Trial, is_closed_by
 from trueup._util.errors import TrueupError, first_few
 from trueup._workspace.private_copy import Workspace
 
@@ -51,6 +52,7 @@ class Rounds:
     escalations: dict[str, Refusal] = field(factory=dict)
     """By path."""
     edits: list[Edit] = field(factory=list)
+    _taken_back: list[tuple[Suspect, Harm, list[Edit]]] = field(factory=list)
     _trials: list[Trial] | None = None
     _held: Sequence[Change] = ()
 
@@ -104,15 +106,26 @@ class Rounds:
         self.edits += [
             edit for edit in accounts if sifted.kept and not any(suspect.is_of(edit) for suspect in sifted.blamed)
         ]
+        self._taken_back += [
+            (suspect, harm, [*filter(suspect.is_of, accounts)]) for suspect, harm in sifted.blamed.items()
+        ]
         outcome = self._outcome(gated, sifted, draft or sifted.whole, hold)
         await self._record(gated, outcome, sifted.measurement or sifted.whole.measurement, hold)
         return outcome
 
     def add_reasons(self) -> None:
-        """Give each finding that is left the reason that a worker has for it."""
-        reasons = self.run.memo.get("reasons", {})
-        observations = (_with_reasons(seen, reasons.get(seen.capture.target.name)) for seen in self.best.observations)
+        """Give each finding that is left the reason that a worker has for it, or else the harm that its edit did."""
+        observations = (_with_reasons(seen, self._reason_for) for seen in self.best.observations)
         self.best = evolve(self.best, observations=tuple(observations))
+
+    def _reason_for(self, finding: Finding) -> str | None:
+        explain = self.run.memo.get("reasons", {}).get(finding.target)
+        if reason := explain and explain(finding):
+            return str(reason)
+        for suspect, harm, edits in reversed(self._taken_back):
+            if any(is_closed_by(edit.closes, finding) for edit in edits) or (not edits and suspect.sets(finding)):
+                return f"The edit to {suspect} was taken back: {in_words([harm])}."
+        return None
 
     async def _sifted(self, judge: Judge, changes: Sequence[Change], hold: bool) -> Sifted:
         if not changes:
@@ -197,9 +210,7 @@ def record_reasons(run: Run, target_name: str, explain: Callable[[Finding], str 
     run.memo.setdefault("reasons", {})[target_name] = explain
 
 
-def _with_reasons(observation: Observation, explain: Callable[[Finding], str | None] | None) -> Observation:
-    if not explain:
-        return observation
+def _with_reasons(observation: Observation, explain: Callable[[Finding], str | None]) -> Observation:
     critiques = (
         evolve(critique, findings=tuple(evolve(finding, reason=explain(finding)) for finding in critique.findings))
         for critique in observation.critiques

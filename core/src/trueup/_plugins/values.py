@@ -238,7 +238,13 @@ class Edit:
     was: str | None
     now: str | None
     closes: tuple[str, ...]
-    """The differences that would be back without it."""
+    """The differences that would be back without it, each as `[target, target] element: property`."""
+
+
+def is_closed_by(closes: Sequence[str], finding: Finding) -> bool:
+    """Whether an edit's `closes` names that difference, on its target."""
+    ending = f"] {finding.element}: {finding.property}"
+    return any(line.endswith(ending) and f", {finding.target}, " in f", {line[1 : -len(ending)]}, " for line in closes)
 
 
 @frozen(kw_only=True)

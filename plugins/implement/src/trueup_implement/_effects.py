@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from attrs import frozen
 
 from trueup import Finding
-from trueup.internal import Box, Observation
+from trueup.internal import Box, Observation, is_closed_by
 from trueup_implement._diff import Hunk, line_of
 from trueup_reports.internal import aspect, size_of
 
@@ -30,6 +30,8 @@ class Place:
     """Where an edit shows."""
 
     look: Look
+    box: Box
+    """Before."""
     windows: tuple[Box, Box]
     """To crop before and after."""
 
@@ -40,9 +42,12 @@ class Effect:
     """As the result has it. A worker that names no edits has each `hunk` instead."""
     hunk: Hunk | None
     fixed: list[Finding]
-    closes: list[str]
-    """In words. These are effects, where the findings that it `fixed` are causes."""
-    place: Place | None
+    nearer: list[str]
+    """In words, what it brings nearer to the design, which is not always all the way."""
+    notes: list[str]
+    """What else the worker says of it."""
+    places: dict[str, Place]
+    """By target, the best first."""
 
 
 def likeness(finding: Finding) -> Likeness:
@@ -67,26 +72,46 @@ def fixed_in(look: Look) -> list[Finding]:
 
 def effects_of(edits: Sequence[dict[str, Any]], hunks: Sequence[Hunk], looks: Sequence[Look]) -> Iterator[Effect]:
     fixed = [each for look in looks for each in fixed_in(look)]
+    names = [look[0].capture.target.name for look in looks]
     for edit in edits:
-        closed = [found for each in edit["closes"] if (found := _CLOSED.fullmatch(each))]
-        own = [each for each in fixed if _answers(edit, each)]
-        named = [(name, each["element"]) for each in closed for name in each["targets"].split(", ")]
-        yield Effect(edit, None, own, [*dict.fromkeys(map(_worded, edit["closes"]))], _place(looks, own, named))
+        closed = [found for line in edit["closes"] if (found := _CLOSED.fullmatch(line))]
+        named = [
+            (name, found["element"], found["property"])
+            for found in closed
+            for name in names
+            if f", {name}, " in f", {found['targets']}, "
+        ]
+        targets = {name for name, *_ in named}
+        own = _fixed_by(edit, [finding for finding in fixed if not closed or finding.target in targets])
+        nearer = dict.fromkeys(_capital(aspect(found["element"], found["property"])) for found in closed)
+        notes = [_capital(line) for line in edit["closes"] if not _CLOSED.fullmatch(line)]
+        yield Effect(edit, None, own, [*nearer], notes, _places(looks, own, named))
     for hunk in hunks:
         if not any(_has(hunk, edit) for edit in edits):
             own = [each for each in fixed if _hunk_for(each, hunks) is hunk]
-            yield Effect(None, hunk, own, [], _place(looks, own, []))
+            yield Effect(None, hunk, own, [], [], _places(looks, own, []))
 
 
-def _worded(closed: str) -> str:
-    text = aspect(found["element"], found["property"]) if (found := _CLOSED.fullmatch(closed)) else closed
+def _capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _answers(edit: dict[str, Any], finding: Finding) -> bool:
-    """Whether the edit is to the finding's own declaration, or closes just that difference."""
-    is_named = any(each.endswith(f"] {finding.element}: {finding.property}") for each in edit["closes"])
-    return is_named or (edit["source"], edit["property"]) == (finding.source, finding.property)
+def _fixed_by(edit: dict[str, Any], fixed: Sequence[Finding]) -> list[Finding]:
+    """Those that it names, or whose declaration it gives the wanted value. Of namesakes, only the value can tell."""
+    declared = edit["source"], edit["property"], edit["now"]
+    own = [
+        finding
+        for finding in fixed
+        if is_closed_by(edit["closes"], finding) or declared == (finding.source, finding.property, finding.want)
+    ]
+    wanted: dict[tuple[str, str, str], set[str]] = {}
+    for finding in own:
+        wanted.setdefault((finding.target, finding.element, finding.property), set()).add(finding.want)
+    return [
+        finding
+        for finding in own
+        if finding.want == edit["now"] or len(wanted[finding.target, finding.element, finding.property]) == 1
+    ]
 
 
 def _has(hunk: Hunk, edit: dict[str, Any]) -> bool:
@@ -101,19 +126,33 @@ def _hunk_for(finding: Finding, hunks: Sequence[Hunk]) -> Hunk | None:
     return next((hunk for hunk in own if line in hunk.old), None) or next(setting, None)
 
 
-def _place(looks: Sequence[Look], findings: Sequence[Finding], named: Sequence[tuple[str, str]]) -> Place | None:
-    """`named` has targets and elements, to look at where no finding says where to."""
+def _places(
+    looks: Sequence[Look], findings: Sequence[Finding], named: Sequence[tuple[str, str, str]]
+) -> dict[str, Place]:
+    """`named` has targets, elements and properties, to look at where no finding says where to."""
     by_name = {look[0].capture.target.name: look for look in looks}
-    wanted = [(each.target, each.element, each.box) for each in findings if each.box]
+    wanted = [(each.target, each.element, each.property, each.box) for each in findings if each.box]
     choices = []
-    for target, element, near in [*wanted, *((target, element, None) for target, element in named)][:_MAX_TRIED]:
+    for target, element, property, near in [*wanted, *((*closed, None) for closed in named)][:_MAX_TRIED]:
         look = by_name.get(target)
-        if look and (boxes := _boxes(look, element, near)) and (windows := _windows(look, boxes)):
+        boxes = _boxes(look, element, near) if look else None
+        if boxes and "bottom" in property:
+            boxes = _foot(boxes[0]), _foot(boxes[1])
+        if look and boxes and (windows := _windows(look, boxes)):
             # The smallest thing, with the shortest way, is the likeliest to be seen whole.
             reach = max(box[0] + box[2] for box in boxes) - min(box[0] for box in boxes), max(box[3] for box in boxes)
             is_cut = any(reach[n] > windows[0][n + 2] for n in (0, 1))
-            choices.append(((is_cut, near is None, reach[0] * reach[1]), Place(look, windows)))
-    return min(choices, key=lambda choice: choice[0])[1] if choices else None
+            choices.append(((near is None, is_cut, reach[0] * reach[1]), target, Place(look, boxes[0], windows)))
+    places: dict[str, Place] = {}
+    for _, target, place in sorted(choices, key=lambda choice: choice[0]):
+        places.setdefault(target, place)
+    return places
+
+
+def _foot(box: Box) -> Box:
+    """As much of its lower end as a crop holds."""
+    height = min(box[3], _MOST[1] - 2 * _AROUND)
+    return box[0], box[1] + box[3] - height, box[2], height
 
 
 def _boxes(look: Look, element: str, near: Box | None) -> tuple[Box, Box] | None:

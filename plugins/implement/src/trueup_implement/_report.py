@@ -5,32 +5,37 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache
+from itertools import chain, count, product
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Any
 
 from attrs import define, evolve, field
 
 from trueup import Finding, Run
-from trueup.internal import Measurement, Observation, judge_path
+from trueup.internal import Box, Measurement, Observation, judge_path
 from trueup_implement._diff import hunks_of, lines_of, moved
 from trueup_implement._effects import Effect, Look, effects_of, fixed_in, likeness
 from trueup_implement._result import Result
-from trueup_reports.internal import embedded, excerpt, opened, pins, size_of, write_page
+from trueup_reports.internal import embedded, excerpt, opened, pins, plural, size_of, write_page
 
 _MAX_CROPPED = 80
 """Edits. Pictures for more would make the file too large to attach."""
-_MARKUP = ("presence", "order", "arrangement")
+_MAX_PINNED = 8
+"""On one picture: those that weigh most. More would hide the page that they are there to explain."""
+_MARKUP = ("presence", "order", "arrangement", "words")
 
 
 @define
 class _Difference:
-    """It has one number throughout the report, on however many pictures it shows."""
+    """It is listed once, on however many pictures it shows."""
 
-    number: int
     finding: Finding
     targets: dict[str, None] = field(factory=dict)
     is_left: bool = False
     is_new: bool = False
+    letters: str = ""
+    """The name of one that is left. Edits have numbers."""
 
 
 def write_report(folder: Path, run: Run, before: Measurement, after: Measurement, result: Result) -> Path:
@@ -42,6 +47,10 @@ def write_report(folder: Path, run: Run, before: Measurement, after: Measurement
     by_reason: dict[str, list[_Difference]] = {}
     for each in left:
         by_reason.setdefault(_why_left(each, run, result), []).append(each)
+    names = ("".join(letters) for size in count(1) for letters in product(ascii_uppercase, repeat=size))
+    for difference in chain(*by_reason.values()):
+        difference.letters = next(names)
+    effects = list(effects_of(result.edits, hunks, looks))
     return write_page(
         folder / "report.html",
         "trueup_implement",
@@ -55,8 +64,8 @@ def write_report(folder: Path, run: Run, before: Measurement, after: Measurement
         fixed={likeness(each) for look in looks for each in fixed_in(look)},
         content=after.content,
         for_person=list({str(each): each for each in after.for_person}.values()),
-        targets=[_target(look, differences) for look in looks],
-        effects=list(_shown(list(effects_of(result.edits, hunks, looks)))),
+        targets=[_target(look, differences, effects) for look in looks],
+        effects=list(_shown(effects)),
         diff=list(lines_of(result.diff)),
         likeness=likeness,
     )
@@ -72,9 +81,9 @@ def _keyed(observation: Observation) -> Iterator[tuple[object, Finding]]:
 def _differences(before: Measurement, after: Measurement) -> dict[object, _Difference]:
     known: dict[object, _Difference] = {}
     for key, finding in (pair for observation in before.observations for pair in _keyed(observation)):
-        known.setdefault(key, _Difference(len(known) + 1, finding)).targets[finding.target] = None
+        known.setdefault(key, _Difference(finding)).targets[finding.target] = None
     for key, finding in (pair for observation in after.observations for pair in _keyed(observation)):
-        own = known.setdefault(key, _Difference(len(known) + 1, finding, is_new=True))
+        own = known.setdefault(key, _Difference(finding, is_new=True))
         if not own.is_left:
             own.finding, own.targets, own.is_left = finding, {}, True
         own.targets[finding.target] = None
@@ -87,7 +96,8 @@ def _why_left(difference: _Difference, run: Run, result: Result) -> str:
     if finding.reason:
         return finding.reason
     if file in result.escalations:
-        return f"An edit to {file} was held back, for you to decide."
+        why = next(held["reason"] for held in result.escalated if held["source"].rpartition(":")[0] == file)
+        return f"An edit to {file} was held back, for you to decide: {why.rstrip('.')}."
     if not result.iterations:
         return "No round of editing was run."
     if finding.property in _MARKUP and result.worker == "builtin":
@@ -97,32 +107,39 @@ def _why_left(difference: _Difference, run: Run, result: Result) -> str:
     if judge_path(file, run.config).action == "deny":
         return f"The config does not let a worker edit {file}."
     if difference.is_new:
-        return "The edits changed this, but not to what the design has."
-    return "No edit that was kept fixes this."
+        return "This is new or different since the edits, and is not yet as the design has it."
+    return f"The worker stopped after {plural(result.iterations, 'round')}, and gave no reason for leaving this."
 
 
-def _target(look: Look, differences: dict[object, _Difference]) -> dict[str, Any]:
+def _target(look: Look, differences: dict[object, _Difference], effects: Sequence[Effect]) -> dict[str, Any]:
     before, after = look
-    sides = {"App": before} if after.capture is before.capture else {"Before": before, "After": after}
+    name = before.capture.target.name
+    edited = [(number, effect) for number, effect in enumerate(effects, 1) if name in effect.places]
+    edited.sort(key=lambda pair: -sum(finding.cost or 1 for finding in pair[1].fixed if finding.target == name))
+    edits = [(str(number), effect.places[name].box) for number, effect in edited]
+    left = [(differences[key].letters, finding.box) for key, finding in _keyed(after)]
+    is_edited = after.capture is not before.capture
     width = round(size_of(after.capture.shot)[0] / after.capture.scale)
     return {
-        "name": before.capture.target.name,
+        "name": name,
         "route": before.capture.target.route or "/",
         "window": after.capture.window_width or width,
         "width": width,
         "design": before.design_shot and embedded(before.design_shot),
-        "views": [_view(label, side, differences) for label, side in sides.items()],
+        "views": [_view("Before", before, edits), _view("After", after, left)]
+        if is_edited
+        else [_view("App", after, left)],
     }
 
 
-def _view(label: str, observation: Observation, differences: dict[object, _Difference]) -> dict[str, Any]:
+def _view(label: str, observation: Observation, marks: Sequence[tuple[str, Box | None]]) -> dict[str, Any]:
     width, height = (side / observation.capture.scale for side in size_of(observation.capture.shot))
-    boxes = [(differences[key].number, finding.box) for key, finding in _keyed(observation)]
+    placed = pins(enumerate(box for _, box in marks), width, height)[:_MAX_PINNED]
     return {
         "label": label,
         "picture": embedded(observation.capture.shot),
         "score": None if observation.score is None else math.floor(observation.score),
-        "pins": [pin for pin in pins(boxes, width, height) if not pin.is_spare],
+        "pins": [(marks[pin.number][0], pin.style) for pin in placed if not pin.is_spare],
     }
 
 
@@ -130,14 +147,20 @@ def _shown(effects: Sequence[Effect]) -> Iterator[dict[str, Any]]:
     with ExitStack() as stack:
         image = cache(lambda shot: stack.enter_context(opened(shot)))
         for number, effect in enumerate(effects):
-            place = effect.place if number < _MAX_CROPPED else None
+            target, place = next(iter(effect.places.items() if number < _MAX_CROPPED else ()), (None, None))
+            fixed = sorted(effect.fixed, key=lambda finding: finding.target != target)
             sides = zip(place.look, place.windows, strict=True) if place else ()
             yield {
+                "number": number + 1,
                 "edit": effect.edit,
                 "hunk": effect.hunk,
-                "fixed": list({likeness(each): each for each in effect.fixed}.values()),
-                "closes": effect.closes,
-                "target": place and place.look[0].capture.target.name,
+                "fixed": [
+                    (finding, [other.target for other in fixed if likeness(other) == key])
+                    for key, finding in {likeness(finding): finding for finding in fixed}.items()
+                ],
+                "nearer": effect.nearer,
+                "notes": effect.notes,
+                "target": target,
                 "width": place and round(place.windows[0][2]),
                 "crops": [excerpt(image(side.capture.shot), window, side.capture.scale) for side, window in sides],
             }
