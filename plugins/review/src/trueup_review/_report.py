@@ -128,6 +128,7 @@ def _seen(observation: Observation, review: Review) -> dict[str, Any]:
         "worst": max((rule.impact for rule in rules), key=IMPACTS.index, default=None),
         "pins": marks,
         "scrolled": scrolled,
-        "folded": new["repeats"] | {number for number, _ in known["ranked"]},
+        "accepted": (accepted_numbers := {number for number, _ in known["ranked"]}),
+        "folded": new["repeats"] | accepted_numbers,
         "pinned": {pin.number for own in (marks, *scrolled.values()) for pin in own},
     }

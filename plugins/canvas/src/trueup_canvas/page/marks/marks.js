@@ -175,6 +175,7 @@ function place(mark) {
   if (!isDrawn && thread.style.left) return;
   const { points, adrift } = card && isDrawn ? traced(mark, card) : { points: mark.points, adrift: "" };
   element.dataset.adrift = adrift;
+  thread.title = adrift && "A note on something that is out of view";
   for (const path of element.querySelectorAll(":scope > svg path")) path.setAttribute("d", pathOf(mark.kind, points));
   const { right, top } = around(points);
   const beside = mark.kind === "arrow" || mark.kind === "note" ? points[0] : [right + 10, top];
