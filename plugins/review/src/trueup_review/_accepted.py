@@ -69,6 +69,8 @@ def _fingerprinter(project: Path) -> Callable[[Finding | Problem], str]:
 
 def _paired(fingerprints: list[str], entries: list[AcceptedEntry]) -> tuple[dict[int, str], bool]:
     """The reason for each finding that is accepted, by its place, and whether a new one could as well be that."""
+    if len(entries) == 1 and entries[0].many >= len(fingerprints):  # as is usual, and a key may have a thousand
+        return dict.fromkeys(range(len(fingerprints)), entries[0].reason), False
     slots = [
         (known.split("-"), entry.reason)
         for entry in entries
