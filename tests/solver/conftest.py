@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from solver.by_hand import BASE, HEAD
 from solver.drifting import side
 from support import ROOT, VITE_SERVER, write_files
 
@@ -25,3 +26,17 @@ def drifted(make_site, served, tmp_path):
         return project
 
     return make
+
+
+@pytest.fixture
+def repair(make_site, ui_implement):
+    """`await repair(body, css, designed)`: the result, and the stylesheet after it."""
+
+    async def repaired(body, css, designed, design_body=None, files=(), **config):
+        design = f"<!doctype html><meta charset='utf-8'><style>{BASE}{designed}</style>{design_body or body}"
+        site = {"index.html": HEAD + body, "style.css": BASE + css, "design/home.html": design}
+        project = make_site(site | dict(files), **config)
+        result = await ui_implement(project, design_refs=["design/home.html"])
+        return result, (project / "style.css").read_text().removeprefix(BASE)
+
+    return repaired

@@ -4,27 +4,10 @@ import re
 
 import pytest
 
+from solver.by_hand import HEAD, SIZES
 from support import git
 
 pytestmark = pytest.mark.anyio
-
-HEAD = '<!doctype html><meta charset="utf-8"><link rel="stylesheet" href="style.css">'
-BASE = "body {\n  margin: 0;\n  font: 16px/24px sans-serif;\n}\n\n"
-SIZES = [{"name": "desktop", "viewport_width": 1200}, {"name": "phone", "viewport_width": 375}]
-
-
-@pytest.fixture
-def repair(make_site, ui_implement):
-    """`await repair(body, css, designed)`: the result, and the stylesheet after it."""
-
-    async def repaired(body, css, designed, design_body=None, files=(), **config):
-        design = f"<!doctype html><meta charset='utf-8'><style>{BASE}{designed}</style>{design_body or body}"
-        site = {"index.html": HEAD + body, "style.css": BASE + css, "design/home.html": design}
-        project = make_site(site | dict(files), **config)
-        result = await ui_implement(project, design_refs=["design/home.html"])
-        return result, (project / "style.css").read_text().removeprefix(BASE)
-
-    return repaired
 
 
 async def test_an_element_with_no_rule_gets_one_and_each_edit_says_what_it_closes(repair):

@@ -68,6 +68,8 @@ class Evaluator:
         self.residuals = Residuals.of([])
         self.values: Vector = np.zeros(0)
         self.sections: dict[Section, SectionFact] = {}
+        self.unshown: list[list[list[float]]] = []
+        """For each page: where it is in another state than its design shows."""
         self.left: set[Section] = set()
         """Those whose layout is to stay as it was."""
         self.is_exact = all(page.is_exact for page in pages if page.has_design)
@@ -121,6 +123,7 @@ class Evaluator:
         self._starts = [0, *np.cumsum([len(page["rows"]) for page in pages]).tolist()]
         facts = ((n, SectionFact(**fact)) for n, page in enumerate(pages) for fact in page["sections"])
         self.sections = {(page, fact.number): fact for page, fact in facts}
+        self.unshown = [page["unshown"] for page in pages]
         [unedited], self._origins = await self.effects([Trial({})]), self.values.copy()
         self._origins[unedited.rows] = unedited.values
         self._anchor(self.is_left)

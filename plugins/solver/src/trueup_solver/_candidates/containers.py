@@ -11,8 +11,9 @@ from trueup_solver._patch.values import split_number
 from trueup_web.internal import Block
 
 _STATED = -0.2
-"""Added to the cost of each declaration. What the design states comes before another edit that would look the same."""
+"""Added to the cost. What the design states comes before another edit that would look the same."""
 _DEFAULTS = {"justify-content": "flex-start", "align-items": "stretch", "row-gap": "0px", "column-gap": "0px"}
+_OF_FLOW = {"display", "flex-direction", "grid-template-columns"}
 _GAPS = ("row-gap", "column-gap")
 _ALIGNMENTS = ("justify-content", "align-items")
 
@@ -26,7 +27,8 @@ def container_candidates(
             editor = Editor(block=block, patch=patch, conventions=conventions, em=fact.em)
             for settings in filter(None, (*_paddings(fact), *_arrangements(fact), *sizes)):
                 spelled = {name: editor.spelled(name, each) for name, each in settings.items()}
-                yield from editor.switch(spelled, _STATED * len(spelled))
+                is_one_move = not _OF_FLOW.isdisjoint(settings)
+                yield from editor.switch(spelled, _STATED * (len(settings) if is_one_move else 1))
             for sizing in _sizings(fact, editor):
                 yield from editor.switch(sizing, _STATED)
 

@@ -39,6 +39,7 @@ _WORDS = {
 """Keywords that are changed where a block has them."""
 _DELETABLE = {*_WORDS, *_OF_CONTAINERS, "float", "text-align"}
 _OF_ITEMS = re.compile(r"grid-template|flex-(direction|wrap|flow)|(row-|column-)?gap")
+_ROOTS = {"body", "html", ":root"}
 _CENTRED = {"margin-left": "auto", "margin-right": "auto"}
 _MIN_SHARE = 0.25
 """Of a block's elements. If fewer differ, the block gains no declaration."""
@@ -86,7 +87,10 @@ def shared_candidates(
 ) -> Iterator[Candidate]:
     """Those that change only a variable or a line height, either of which moves many distances at once."""
     every = layout_candidates(facts, blocks, patch, conventions, "xy")
-    return (each for each in every if all(name.startswith(("--", "line-height")) for name in each.names))
+    shared = (own for own in every if all(name.startswith(("--", "line-height")) for name in own.names))
+    return (
+        own for own in shared if own.block.selector in _ROOTS or any(line.name in own.names for line in own.block.lines)
+    )
 
 
 def is_layout(name: str, axes: str) -> bool:
@@ -97,7 +101,7 @@ def _inherited(editor: Editor, axes: str) -> Iterator[Candidate]:
     if "x" in axes and editor.value("text-align"):
         for word in ("left", "center", "right"):
             yield from editor.switch({"text-align": word})
-    if "y" in axes and not editor.value("line-height") and re.fullmatch(r"body|html|:root", editor.block.selector):
+    if "y" in axes and not editor.value("line-height") and editor.block.selector in _ROOTS:
         yield from editor.length(["line-height"], 1.5 * editor.em)
 
 

@@ -99,7 +99,9 @@ class PixelCheck:
             async for choices in self._choices(facts[name]):
                 await self._choose(evaluator.blocks[name], choices)
             new = set(changes_of(evaluator.patch)) - start
-            edits = {(each.block, each.name): f"{facts[name].label}: its image" for each in new} | edits
+            edits = {
+                (each.block, each.name): f"The image of {facts[name].label} lies as in the design" for each in new
+            } | edits
         self._checked.update(changes_of(evaluator.patch))
         return edits
 

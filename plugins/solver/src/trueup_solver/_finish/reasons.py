@@ -7,11 +7,10 @@ from attrs import frozen
 from trueup import Brief, Finding
 from trueup.internal import record_reasons
 from trueup_solver._candidates.facts import SectionFact
+from trueup_solver._candidates.utilities import is_library
 from trueup_solver._evaluator import Evaluator, Section
 
-_OF_MARKUP = {"presence", "order", "words", "image", "request"}
-_MARKUP = "It needs other markup."
-_FONT = "The page lacks the design's font."
+_OF_MARKUP = {"presence", "order", "words", "image", "arrangement"}
 _LEFT = "Its section was left as it was"
 OTHER_SCREEN = "The design seems to be of another page."
 
@@ -22,10 +21,6 @@ class _Place:
     is_left: bool
     harm: str | None
     """What an edit that was taken out of it would have done."""
-
-    def holds(self, box: tuple[float, float, float, float]) -> bool:
-        left, top, right, bottom = self.fact.rect
-        return left <= box[0] + box[2] / 2 <= right and top <= box[1] + box[3] / 2 <= bottom
 
     @property
     def reason(self) -> str | None:
@@ -48,7 +43,7 @@ def give_reasons(brief: Brief, evaluator: Evaluator, harms: Mapping[Section, str
             if section[0] == number
         ]
         if page.has_design:
-            record_reasons(brief.run, page.target.name, _Reasons(brief, places))
+            record_reasons(brief.run, page.target.name, _Reasons(brief, places, evaluator.unshown[number]))
 
 
 @frozen
@@ -56,15 +51,26 @@ class _Reasons:
     brief: Brief
     places: list[_Place]
     """In the order of the document, so the innermost is last."""
+    unshown: list[list[float]]
 
     def __call__(self, finding: Finding) -> str:
+        run = self.brief.run
+        if any(_holds(rect, finding) for rect in self.unshown):
+            return "The page is in another state there than its design shows."
         if finding.property in _OF_MARKUP:
-            return _MARKUP
-        if finding.property == "font-family":
-            return _FONT
+            return "It needs other markup."
         if not finding.source:
             return "Its style could not be traced to a source file."
-        if not self.brief.may_edit(self.brief.run.folder / (file := finding.source.rpartition(":")[0])):
+        if not self.brief.may_edit(run.folder / (file := finding.source.rpartition(":")[0])):
             return f"The config does not let it edit {file}."
-        place = next((own for own in reversed(self.places) if finding.box and own.holds(finding.box)), None)
+        if is_library((run.folder / file).resolve(), run):
+            return f"{file} is a library's."
+        if finding.property == "font-family":
+            return "The page lacks the design's font."
+        place = next((own for own in reversed(self.places) if _holds(own.fact.rect, finding)), None)
         return (place and place.reason) or "No edit that closes it was sure enough, or worth a line of the patch."
+
+
+def _holds(rect: list[float], finding: Finding) -> bool:
+    left, top, width, height = finding.box or (-1, -1, 0, 0)
+    return rect[0] <= left + width / 2 <= rect[2] and rect[1] <= top + height / 2 <= rect[3]

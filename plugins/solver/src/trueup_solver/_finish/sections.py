@@ -45,11 +45,17 @@ async def drop_inexact(evaluator: Evaluator, required: Set[tuple[Block, str]]) -
         if not (change.was or follows(evaluator.patch, change) or (change.block, change.name) in required)
     ]
     effects = await evaluator.effects([Trial(without(evaluator.patch, change)) for change in changes])
-    weights, is_out = residuals.weights * (residuals.is_stated & residuals.is_linear), residuals.is_noticed(evaluator.values)
+    weights, is_out = (
+        residuals.weights * (residuals.is_stated & residuals.is_linear),
+        residuals.is_noticed(evaluator.values),
+    )
     inexact = []
     for change, (rows, values) in zip(changes, effects, strict=True):
         moved = rows[np.abs(values - evaluator.values[rows]) > residuals.limits[rows]]
-        if not np.any(residuals.kinds[moved] == TRAIT) and weights[moved] @ is_out[moved] > _MOST_MISSED * weights[moved].sum():
+        if (
+            not np.any(residuals.kinds[moved] == TRAIT)
+            and weights[moved] @ is_out[moved] > _MOST_MISSED * weights[moved].sum()
+        ):
             inexact.append(change)
     await evaluator.adopt(reduce(without, inexact, evaluator.patch))
 

@@ -73,6 +73,8 @@ function arrangementOf({ children }) {
     return { "flex-direction": "row", "column-gap": gapOf(want, 0), "align-items": alignmentOf(want, 1) };
   if (rows.length === want.length)
     return { "flex-direction": "column", "row-gap": gapOf(want, 1), "align-items": alignmentOf(want, 0) };
+  // One row with something under it is no grid: it lacks a wrapper.
+  if (rows.length < 2 + Number(rows[1].length < columns)) return undefined;
   if (rows.slice(0, -1).some((row) => row.length !== columns)) return undefined;
   const gaps = { "row-gap": gapOf(starts, 1), "column-gap": gapOf(rows[0], 0) };
   return { "grid-template-columns": `repeat(${columns}, 1fr)`, ...gaps };

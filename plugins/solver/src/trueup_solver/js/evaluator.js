@@ -1,6 +1,6 @@
 // One open page, on whose live rules edits are tried.
 
-import { rowsOf } from "./rows.js";
+import { inOtherState, rowsOf } from "./rows.js";
 import { Sections } from "./sections.js";
 
 /**
@@ -76,10 +76,12 @@ export class Evaluator {
     const comparison = this.comparer?.compare(true);
     this.comparison = comparison;
     this.reach.clear();
-    if (!comparison) return JSON.stringify({ rows: [], residuals: [], sections: [] });
+    if (!comparison) return JSON.stringify({ rows: [], residuals: [], sections: [], unshown: [] });
     sections.part(comparison.nodes[0]);
     const rows = rowsOf(comparison, sections, this.conditions);
-    return JSON.stringify({ rows, residuals: this.measured(), sections: sections.facts(comparison) });
+    const elements = inOtherState(comparison, this.conditions.isAtRest);
+    const unshown = comparison.nodes.filter(({ element }) => elements.has(element)).map(({ rect }) => rect);
+    return JSON.stringify({ rows, residuals: this.measured(), sections: sections.facts(comparison), unshown });
   }
 
   /** Gives the page its own content back. Returns what the design intends for its texts. */

@@ -59,7 +59,8 @@ export class Sections {
         union,
       );
       const spare = [...extra, ...moved].filter(
-(node) => node.kind === "text" && isOwn({ node }) && holdsMiddle(here, node.rect));
+        (node) => node.kind === "text" && isOwn({ node }) && holdsMiddle(here, node.rect),
+      );
       const lacked = missing.filter(({ kind, rect }) => kind === "text" && holdsMiddle(there, rect));
       return {
         number,
