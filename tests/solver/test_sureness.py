@@ -72,8 +72,9 @@ async def test_a_utility_is_never_redefined(repair):
     assert written.replace("\n", "").count(".mb-2 {  margin-bottom: 16px;}") == 1
 
 
-async def test_a_utility_that_has_drifted_gets_the_value_of_its_step(repair):
-    _, written = await repair(SPACED, SCALE.replace("margin-bottom: 16px", "margin-bottom: 50px"), SCALE)
+@pytest.mark.parametrize("wrong", ["  margin-bottom: 50px;\n", ""])
+async def test_a_utility_that_has_drifted_gets_the_value_of_its_step(repair, wrong):
+    _, written = await repair(SPACED, SCALE.replace("  margin-bottom: 16px;\n", wrong), SCALE)
     assert written == SCALE
 
 
@@ -97,7 +98,7 @@ CARD = ".card {\n  padding: 16px;\n  background: #eef;\n}\n"
 @pytest.mark.parametrize(
     ("designed", "lines"),
     [
-        ("display: flex; gap: 24px", {"display: flex", "column-gap: 24px"}),
+        ("display: flex; gap: 24px", {"display: flex", "gap: 24px"}),
         ("display: grid; grid-template-columns: 1fr 1fr; gap: 24px", {"display: grid", "gap: 24px"}),
     ],
 )

@@ -22,7 +22,7 @@ _STEPS = {
 _FINE = {"px": 0.1, "%": 0.1, "rem": 0.01, "": 0.001, "em": 0.001}
 """The same, where whole pixels will not do."""
 _SIGNED = ("letter", "word", "top", "left", "right", "bottom", "inset", "trans", "text-indent")
-_TYPE = ("font", "line-height", "letter", "--")
+_TYPE = ("font", "line-height", "letter")
 
 
 @frozen(kw_only=True)
@@ -82,7 +82,7 @@ class Scale:
             ]
         if self.name == "letter-spacing":
             steps = {"px": [0.05, 0.1, 0.25, 1], "rem": [0.005, 0.0625]}.get(self.unit, [0.005, 0.01, 0.025])
-        elif is_fine and self.name.startswith(_TYPE) and self.unit in _FINE:
+        elif is_fine and (self.name.startswith(_TYPE) or not self.unit) and self.unit in _FINE:
             steps.append(_FINE[self.unit])
         near = {round(way(number / step + 1e-9) * step, 4) for step in steps for way in (math.floor, math.ceil)}
         known = [

@@ -45,6 +45,13 @@ class Utilities:
             if block.declarations and (_is_atomic(block, name) or len(scales[_family(block, name)]) >= _SCALE)
         }
 
+        # One that has lost its declarations is known by its kin, which say what it would set.
+        fullest_last = sorted(self._blocks, key=lambda block: (len(block.declarations), block.id))
+        self._properties = {_stem(self._names[block]): [line.name for line in block.lines] for block in fullest_last}
+        self._blocks |= {
+            block for block, name in self._names.items() if not block.declarations and _stem(name) in self._properties
+        }
+
     def __contains__(self, block: Block) -> bool:
         return block in self._blocks
 
@@ -55,14 +62,20 @@ class Utilities:
             for line in block.lines:
                 steps[_step(self._names[block], line.name)][line.value] += 1
         for block in (block for block in used if block in self._blocks):
-            for line in block.lines:
-                [(usual, count)] = steps[_step(self._names[block], line.name)].most_common(1)
-                if count > 1 and steps[_step(self._names[block], line.name)][line.value] == 1:
-                    yield Candidate.setting(block, {line.name: usual})
+            name, own = self._names[block], {line.name: line.value for line in block.lines}
+            for property_name in dict.fromkeys([*own, *self._properties[_stem(name)] * name[-1].isdigit()]):
+                values = steps[_step(name, property_name)]
+                [(usual, count)] = values.most_common(1) or [("", 0)]
+                if count > 1 and values[own.get(property_name, "")] <= 1:
+                    yield Candidate.setting(block, {property_name: usual})
+
+
+def _stem(name: str) -> str:
+    return name.rstrip("0123456789")
 
 
 def _family(block: Block, name: str) -> tuple[str, ...]:
-    return (name.rstrip("0123456789"), *sorted(line.name for line in block.lines))
+    return (_stem(name), *sorted(line.name for line in block.lines))
 
 
 def _step(name: str, property_name: str) -> tuple[str, str]:

@@ -52,10 +52,8 @@ async def drop_inexact(evaluator: Evaluator, required: Set[tuple[Block, str]]) -
     inexact = []
     for change, (rows, values) in zip(changes, effects, strict=True):
         moved = rows[np.abs(values - evaluator.values[rows]) > residuals.limits[rows]]
-        if (
-            not np.any(residuals.kinds[moved] == TRAIT)
-            and weights[moved] @ is_out[moved] > _MOST_MISSED * weights[moved].sum()
-        ):
+        is_of_type = np.any(residuals.kinds[moved] == TRAIT)
+        if not is_of_type and weights[moved] @ is_out[moved] > _MOST_MISSED * weights[moved].sum():
             inexact.append(change)
     await evaluator.adopt(reduce(without, inexact, evaluator.patch))
 

@@ -117,6 +117,7 @@ class Search:
         candidates = await self._candidates(name)
         tried = await self._prober.tried(candidates, residuals, moves=moves)
         undoings = await self._prober.undoings(name, residuals, self.required) if tried and name in ("x", "y") else []
+        undoings = [undoing for undoing in undoings if undoing.candidate.block not in self._utilities]
         tried += [
             variant
             for each in tried
