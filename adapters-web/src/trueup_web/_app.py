@@ -103,6 +103,10 @@ class WebApp:
         """Save the page with no scripts. Unlike an approved design, it has all that is hidden in it too."""
         return await Snapshot(page, self._visits[page].network.files, is_whole=True).save(stem)
 
+    async def save_design(self, page: Page, stem: Path) -> Path:
+        """Save the page as it would be approved."""
+        return await Snapshot(page, self._visits[page].network.files).save(stem)
+
     async def markup_at(self, route: str) -> str:
         """What the server sends for a route, to a visitor who is not logged in."""
         path = quote(self._site.address(route).removeprefix(self._site.origin).partition("#")[0], safe="/%?&=:@+,;")
@@ -193,7 +197,7 @@ class WebApp:
                 async with beside(partial(load_ahead, page, visit.window.kept)):
                     capture = await shoot(visit.window, shown, shot, visit.warn)
                 capture = evolve(capture, picture_hidden=partial(picture_hidden, visit.window, shown, shot))
-                yield evolve(capture, target=target, fault=fault, save_design=Snapshot(page, visit.network.files).save)
+                yield evolve(capture, target=target, fault=fault, save_design=partial(self.save_design, page))
                 self._scripts = [key for key in made if isinstance(key, str)]
                 if OTHER_WIDTHS in self._run.memo and not (fault or target.element):  # last, as it resizes the page
                     await self._picture_other_widths(target, page, shot)
@@ -233,8 +237,11 @@ class WebApp:
             faults=self._visits[page].faults, controls=tuple(await script.evaluate("script => script.controls()"))
         )
 
-    async def reload(self, paths: Sequence[str]) -> None:
-        """Wait until the next page that is opened will show the edits to those files."""
+    async def reload(self, paths: Sequence[str], *, may_be_unused: bool = False) -> None:
+        """Wait until the next page that is opened will show the edits to those files.
+
+        `may_be_unused`: it is no fault if the pages that were opened have nothing of them.
+        """
         self.edits = {**self.edits, **{str(file := self._run.folder / path): content_of(file) for path in paths}}
         if isinstance(self._site, Server) and self._freshness:
             await self._site.recompile()
@@ -242,7 +249,7 @@ class WebApp:
             if any(Path(path).stem == "tailwind.config" for path in paths):
                 await self._site.restart()
             elif self._run.config.platform != "flutter-web":  # which is served as soon as it is compiled
-                await self._freshness.wait_for(paths)
+                await self._freshness.wait_for(paths, may_be_unused=may_be_unused)
 
     @asynccontextmanager
     async def _window(self, target: Target, name: str, purpose: object, **overrides: Any) -> AsyncIterator[Window]:

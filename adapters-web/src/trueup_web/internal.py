@@ -21,6 +21,7 @@ __all__ = [
     "markup_of",
     "new_block",
     "npm_files",
+    "path_from",
     "placed",
     "queries_of",
     "query_of",
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
     from trueup_web._sources.css.splicing import rewritten
     from trueup_web._sources.css.values import colour_of, components
     from trueup_web._sources.locate import placed
-    from trueup_web._sources.markup.index import markup_files, markup_of
+    from trueup_web._sources.markup.index import markup_files, markup_of, path_from
     from trueup_web._sources.sheets import Sheets
     from trueup_web._tab import Tab
     from trueup_web._util.npm import npm_files
@@ -61,6 +62,7 @@ else:
         "markup_of": "_sources.markup.index",
         "new_block": "_sources.css.additions",
         "npm_files": "_util.npm",
+        "path_from": "_sources.markup.index",
         "placed": "_sources.locate",
         "queries_of": "_sources.css.additions",
         "query_of": "_sources.css.additions",

@@ -18,7 +18,15 @@ from trueup._plugins.hunks import Hunk, Hunks, edits_in, text_without
 from trueup._plugins.registry import hooks_of, plugins_of
 from trueup._plugins.tools import IMAGES, CommandWithSettings, type_schema
 from trueup._plugins.values import COLOUR, IMPACTS, Box, Edit, Impact, finding_json, is_closed_by
-from trueup._project.approved import APPROVED_FOLDER, APPROVED_INDEX, Approved, ApprovedDesign, read_approved
+from trueup._project.approved import (
+    APPROVED_FOLDER,
+    APPROVED_INDEX,
+    Approved,
+    ApprovedDesign,
+    approved_page,
+    read_approved,
+)
+from trueup._project.approved_sources import keep_sources, sources_since
 from trueup._project.designs import located, offered
 from trueup._project.discovery import design_folder, discover_targets, drawn_width, targets_for
 from trueup._project.plan import Plan, plan

@@ -9,7 +9,7 @@ from typing import Any, Self
 from attrs import field, frozen
 
 from trueup import TextFile, TrueupError
-from trueup.internal import NOT_SOURCE, source_files
+from trueup.internal import NOT_SOURCE, repository_of, source_files
 
 _LOCKS = {
     "pnpm-lock.yaml": "pnpm",
@@ -63,6 +63,19 @@ class Package:
     def settings(self, *patterns: str) -> str:
         """The code of the tool configs beside it, such as `vite.config.*`."""
         return "\n".join(code_of(file) for pattern in patterns for file in sorted(self.folder.glob(pattern)))
+
+
+def own_packages(app: Path) -> list[Path]:
+    """The packages of its workspace that an app depends on, also through others. A package manager links to them."""
+    found, top = [app := app.resolve()], repository_of(app)
+    for folder in found:  # which grows
+        for name in sorted(package.dependencies) if (package := Package.read(folder)) else ():
+            links = (home / "node_modules" / name for home in (folder, *folder.parents))
+            real = next((link.resolve() for link in links if link.is_dir()), app)
+            is_own = real.is_relative_to(top) and "node_modules" not in real.relative_to(top).parts
+            if is_own and real not in found and real not in app.parents:
+                found.append(real)
+    return [folder for folder in found if not folder.is_relative_to(app)]
 
 
 def _value(manifest: object, key: str) -> Any:

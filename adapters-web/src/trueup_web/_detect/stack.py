@@ -1,5 +1,6 @@
 """Recognises a web project: which app it holds, and the config that suits that app."""
 
+import os
 import re
 import shlex
 import sys
@@ -10,7 +11,7 @@ from attrs import evolve
 from trueup import Config, Serve, Stack, TextFile, TrueupError
 from trueup.internal import find_config
 from trueup_web._detect.frameworks import DENIED, FILES, FLUTTER, FRAMEWORKS, NATIVE_SHELLS, NODE, VITE, Framework
-from trueup_web._detect.package import Package, sources
+from trueup_web._detect.package import Package, own_packages, sources
 from trueup_web._detect.routes import ordered
 from trueup_web._detect.servers import server_of
 from trueup_web._detect.start_command import own_script, script_of, serve_of
@@ -21,6 +22,7 @@ _SAMPLES = {"example", "examples", "fixtures", "templates", "test", "tests", "e2
 _SITES = ("", "public", "site", "www", "src", "docs")
 # -I: a file of the project must not stand in for a module of the standard library.
 _FILE_SERVER = f"{shlex.quote(sys.executable)} -I -u -m http.server 0 --bind 127.0.0.1"
+_STYLED = {".css", ".scss", ".sass", ".less", ".styl", ".jsx", ".tsx", ".vue", ".svelte", ".astro"}
 _VIEWS = {"react": "React", "vue": "Vue", "svelte": "Svelte"}
 
 
@@ -107,9 +109,15 @@ def _files(project: Path) -> Stack | None:
 
 def _stack(project: Path, app: Path, framework: Framework, serve: Serve) -> Stack:
     folder = "" if app == project else app.relative_to(project).as_posix()
+    shared = [
+        Path(os.path.relpath(package, project.resolve())).as_posix()
+        for package in own_packages(app)
+        if any(file.suffix in _STYLED for file in sources(package))
+    ]
 
     def inside(globs: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(f"{folder}/{glob.lstrip('/')}" for glob in globs) if folder else globs
+        """In the app, and in the workspace's packages that give it styles or components."""
+        return tuple(f"{home}/{glob.lstrip('/')}" if home else glob for home in (folder, *shared) for glob in globs)
 
     def there(command: str) -> str:
         return f"cd {shlex.quote(f'./{folder}')} && {command}" if folder else command

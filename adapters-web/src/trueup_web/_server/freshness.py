@@ -67,6 +67,7 @@ class Freshness:
         self._unserved: set[str] = set()
         self._last: dict[str, bytes | None] = {}
         """What each file held when it was last waited for."""
+        self._has_watcher = False
 
     async def note(self, response: Response) -> None:
         path, kind = response.url.removeprefix(self._server.origin), response.request.resource_type
@@ -80,7 +81,7 @@ class Freshness:
                 served.cookie = await response.request.header_value("cookie")
                 served.body = await response.body()
 
-    async def wait_for(self, paths: Sequence[str]) -> None:
+    async def wait_for(self, paths: Sequence[str], *, may_be_unused: bool) -> None:
         """Wait for the watcher, then restart the server, and then say that the edit does not show."""
         folder = self._run.folder.resolve()
         contents = {os.path.relpath(folder / path, folder): content_of(folder / path) for path in paths}
@@ -89,12 +90,15 @@ class Freshness:
             return
         self._last |= contents
         served, self._served = list(self._served.values()), {}
-        if not (stale := await self._stale([path for path in edited if path not in self._unserved], served)):
+        awaited = [path for path in edited if path not in self._unserved]
+        stale = await self._stale(awaited, served)
+        self._has_watcher |= len(stale) < len(awaited)
+        if not stale or (may_be_unused and self._has_watcher):
             return
         self._run.progress("Restarting the dev server, which has not picked up the edit")
         await self._server.restart()
         await self._server.ready()
-        if stale := await self._stale(stale, served):
+        if not may_be_unused and (stale := await self._stale(stale, served)):
             self._unserved.update(stale)
             self._run.warn(
                 f"The edit to {first_few(stale)} does not show in what the dev server sends for these pages, even "

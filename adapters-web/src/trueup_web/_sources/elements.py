@@ -14,7 +14,7 @@ from trueup import Run, TextFile, Writer
 from trueup_web._sources.css.model import Stretch, Stylesheet
 from trueup_web._sources.css_in_js.layers import Layers
 from trueup_web._sources.markup.creators import Made, chains_of
-from trueup_web._sources.markup.index import markup_files, page_files
+from trueup_web._sources.markup.index import markup_files, page_files, path_from
 from trueup_web._sources.markup.inline import inline_sheet
 from trueup_web._sources.markup.sites import Holder, Site, sites_in
 from trueup_web._sources.records import Creation, SiteData, Usage
@@ -32,7 +32,7 @@ async def script_sheets(handle: JSHandle, run: Run) -> tuple[Chains, list[Styles
     creation: Creation = json.loads(
         await handle.evaluate("async ({ creators }) => JSON.stringify(await creators.survey())")
     )
-    chains = await run_sync(chains_of, creation, folder)
+    chains = await run_sync(chains_of, creation, folder, run.root.resolve())
     if not creation["has_css_in_js"]:
         return chains, []
     layers = await run_sync(Layers, folder, chains)
@@ -46,7 +46,7 @@ async def element_sheets(
 ) -> list[Stylesheet]:
     """A sheet for each site that styles some element. `handle` is the page's `Sheets`, which learns of them."""
     folder = run.folder.resolve()
-    tailwind = tailwind_in(folder)
+    tailwind = tailwind_in(folder, [sheet.file for sheet in sheets])
     seen: Usage = json.loads(await handle.evaluate("(sheets, wanted) => sheets.sites.survey(wanted)", bool(tailwind)))
     theme = await run_sync(read_theme, tailwind, folder, sheets) if tailwind and seen["utilities"] else None
     if tailwind and seen["utilities"] and not theme:
@@ -89,7 +89,7 @@ def _sites(run: Run, classes: set[str], makers: set[Path], with_inline: bool) ->
     found: list[Site] = []
     for file in markup_files(folder):
         with suppress(OSError):
-            if project / file.relative_to(folder) not in designs:
+            if project / path_from(folder, file) not in designs:
                 found += sites_in(file, TextFile.read(file))
 
     def is_used(site: Site) -> bool:
@@ -125,7 +125,7 @@ def _described(
     site: Site, sheet: Stylesheet | None, folder: Path, is_page: bool, chains: list[int], makers: dict[Path, list[int]]
 ) -> SiteData:
     return {
-        "file": site.stretch.file.relative_to(folder).as_posix(),
+        "file": path_from(folder, site.stretch.file),
         "isPage": is_page,
         "chains": chains,
         "makes": makers.get(site.stretch.file, []),

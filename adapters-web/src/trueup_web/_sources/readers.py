@@ -47,7 +47,7 @@ def read_all(stretches: Sequence[Stretch], origins: Origins, run: Run) -> dict[S
 
 def _plain(stretch: Stretch, others: Sequence[Stretch], run: Run) -> Reading:
     sheet, folder = parse(stretch), run.folder.resolve()
-    if "@apply" in stretch.writer.styles and (tailwind := tailwind_in(folder)):
+    if "@apply" in stretch.writer.styles and (tailwind := tailwind_in(folder, [stretch.file])):
         themed = [parse(each) for each in others if each.writer.syntax == "css" and "--" in each.writer.styles]
         if theme := read_theme(tailwind, folder, themed):
             applied = Applied(sheet, theme)

@@ -88,6 +88,7 @@ class Rounds:
 
         With `hold`, refused edits are not kept either, but the next turn starts with them, for the worker to mend.
         """
+        may_lower_score |= self.run.memo.pop("edits.restore", False)
         gated = await run_sync(gate_changes, self.hooks, self.workspace, self.run)
         judge = Judge(
             hooks=self.hooks, run=self.run, app=self.app, workspace=self.workspace, trials=self._trials or (),
@@ -134,11 +135,12 @@ class Rounds:
         if whole.measurement and whole.measurement.score is not None:
             self.run.progress(f"Round {self.count}: the score is {whole.measurement.score}")
         sifted = Sifted(whole, changes, whole.measurement)
-        if judge.deterministic and not (whole.measurement and self._has_gained(whole.measurement)):
+        must_gain = judge.deterministic and not judge.may_lower_score
+        if must_gain and not (whole.measurement and self._has_gained(whole.measurement)):
             return Sifted(whole)
         if whole.harms:
             sifted = await Sieve(judge, f"round-{self.count}", changes, whole).sifted(is_awaited=hold)
-        is_idle = judge.deterministic and sifted.measurement and not self._has_gained(sifted.measurement)
+        is_idle = must_gain and sifted.measurement and not self._has_gained(sifted.measurement)
         return Sifted(whole, blamed=sifted.blamed) if is_idle else sifted
 
     def _has_gained(self, now: Measurement) -> bool:
@@ -200,8 +202,12 @@ class Rounds:
             emit(self.hooks, self.run, "round", **facts)
 
 
-def record_edits(run: Run, edits: list[Edit]) -> None:
-    """A worker's account of its edits, for the result if the round is kept."""
+def record_edits(run: Run, edits: list[Edit], *, are_restored: bool = False) -> None:
+    """A worker's account of its edits, for the result if the round is kept.
+
+    `are_restored`: each was seen to bring back an approved look, so the score need not show it.
+    """
+    run.memo["edits.restore"] = are_restored
     run.memo.setdefault("edits", []).extend(edits)
 
 

@@ -7,6 +7,7 @@ from attrs import frozen
 from cattrs import BaseValidationError, structure
 
 from trueup._config.model import LOCAL_ZONE, Config, Target
+from trueup._plugins.values import Run
 from trueup._util.errors import TrueupError
 from trueup._util.text import TextFile
 
@@ -46,6 +47,12 @@ class Approved:
 
     def design_of(self, target: Target) -> str | None:
         return next((f"{APPROVED_FOLDER}/{entry.file}" for entry in self.designs if entry.is_for(target)), None)
+
+
+def approved_page(run: Run, target: Target) -> Path | None:
+    """The target's design, if that is its own approved page, and not a picture of it."""
+    pages = (file for file in run.designs.get(target.name, ()) if file.suffix == ".html")
+    return next((file for file in pages if file.is_relative_to(run.project / APPROVED_FOLDER)), None)
 
 
 def read_approved(project: Path) -> Approved | None:

@@ -1,54 +1,72 @@
-"""Holds a page to its approval in dark mode and in its states. Other critics compare it at rest."""
+"""Finds the edits of styles by which a page differs from its approval: at rest, in dark mode and in its states."""
 
 import re
 import shutil
 import tempfile
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from anyio.to_thread import run_sync
 
-from trueup import Capture, Critique, Finding, Run
+from trueup import Capture, Critique, Finding, Run, Target
 from trueup_check._freezing import Scene, scheme_of, stored
 from trueup_check._results import Edit, View
 from trueup_check._sentences import circumstances, plain_selector
-from trueup_check._stage import Stage
+from trueup_check._stage import Named, Stage
 from trueup_check._toggles import scripts_in
 from trueup_web import page_of
-from trueup_web.internal import Sheets, WebApp
+from trueup_web.internal import Sheets, WebApp, path_from
 
 _FILE = re.compile(r"\bfiles/[0-9a-f]{16}(?:\.\w+)?")
+_LOOK_ATTRIBUTE = re.compile(r"class|style|width|height|(fill|stroke|data)(-.+)?")
+_A_CLASS = re.compile(r"\.((?:\\.|[\w-])+)")
 _COST = 5
 """Points for each edit that shows only in a state, so that three of them fall short of a match."""
 
 
+class Drift(NamedTuple):
+    edit: Edit
+    element: Named
+    view: View
+    """The first that shows it."""
+
+    @property
+    def selector(self) -> str:
+        return plain_selector(self.edit.subject) if self.edit.kind == "style" else self.edit.subject
+
+    @property
+    def property_in_view(self) -> str:
+        return self.edit.property + circumstances(self.view).replace(self.element.label, "it")
+
+
 async def drift_in_states(run: Run, app: object, capture: Capture, approved: Path) -> Critique:
+    """Other critics compare the page at rest."""
     if not (isinstance(app, WebApp) and capture.save_design and (page := page_of(capture))):
         return Critique()
-    with tempfile.TemporaryDirectory(prefix="trueup-") as name:
-        before, after = _copied(approved, Path(name)), stored(await capture.save_design(Path(name, "now")))
-        if before == after:
-            return Critique()
-        found = await _edits_in_states(run, app, capture, before, after)
+    drifts = await drifts_of(run, app, capture.target, approved, capture.save_design)
+    found = [drift for drift in drifts if drift.view != _at_rest(app, capture.target)]
     if not found:
         return Critique()
     sheets = await Sheets.of(page, run)
     findings = tuple(
         Finding(
             target=capture.target.name,
-            element=element,
-            property=edit.property + circumstances(view).replace(element, "it"),
-            is_=edit.now or "not set",
-            want=edit.was or "not set",
-            source=_source_of(edit, sheets, run),
+            element=drift.element.label,
+            property=drift.property_in_view,
+            is_=drift.edit.now or "not set",
+            want=drift.edit.was or "not set",
+            source=_source_of(drift.edit, sheets, run),
             cost=_COST,
         )
-        for edit, (element, view) in found.items()
+        for drift in found
     )
     return Critique(findings=findings, score=max(100 - _COST * len(findings), 0))
 
 
-def _copied(approved: Path, folder: Path) -> Scene:
-    (folder / "files").mkdir()
+def approved_scene(approved: Path, folder: Path) -> Scene:
+    """A copy of it, in a folder of frozen pages."""
+    (folder / "files").mkdir(exist_ok=True)
     for name in set(_FILE.findall(text := approved.read_text("utf-8", errors="replace"))):
         if (file := approved.parent / name).is_file():
             shutil.copyfile(file, folder / name)
@@ -56,27 +74,46 @@ def _copied(approved: Path, folder: Path) -> Scene:
     return stored(copy)
 
 
-async def _edits_in_states(
-    run: Run, app: WebApp, capture: Capture, before: Scene, after: Scene
-) -> dict[Edit, tuple[str, View]]:
-    """Each with an element and a view that show it. Words and pictures are left out: they may be data."""
+def _at_rest(app: WebApp, target: Target) -> View:
+    return View(target.name, app.width_of(target), scheme_of(target))
+
+
+async def drifts_of(
+    run: Run,
+    app: WebApp,
+    target: Target,
+    approved: Path,
+    save: Callable[[Path], Awaitable[Path]],
+    authored: Sequence[str] | None = None,
+) -> list[Drift]:
+    """`save` saves the open page. Words and pictures are left out, as they may be data, and so are new elements."""
     if "check.scripts" not in run.memo:
         run.memo["check.scripts"] = await run_sync(scripts_in, run.folder)
-    own = View(capture.target.name, app.width_of(capture.target), scheme_of(capture.target))
-    found: dict[Edit, tuple[str, View]] = {}
-    async with Stage.open(app, before.file.parent) as stage:
-        summary = await stage.load(before, after, run.memo["check.scripts"].toggles, None)
-        views = [own, *[View(own.page, own.width, "dark")] * (summary.has_schemes and own.scheme == "light")]
-        for view in views if summary.is_reached else ():
-            await stage.show(view)
-            for sight in await stage.sights(with_states=True, with_changes=True):
-                for shown in sight.shown:
-                    found.setdefault(summary.edits[shown.edit], (shown.element.label, sight.view(view, summary)))
-    return {
-        edit: (element, view)
-        for edit, (element, view) in found.items()
-        if view != own and (edit.kind == "style" or edit.property == "class")
-    }
+    own, found = _at_rest(app, target), dict[int, Drift]()
+    with tempfile.TemporaryDirectory(prefix="trueup-") as name:
+        before, after = approved_scene(approved, Path(name)), stored(await save(Path(name, "now")))
+        if before == after:
+            return []
+        async with Stage.open(app, Path(name)) as stage:
+            summary = await stage.load(before, after, run.memo["check.scripts"].toggles, authored)
+            views = [own, *[View(own.page, own.width, "dark")] * (summary.has_schemes and own.scheme == "light")]
+            for view in views if summary.is_reached else ():
+                await stage.show(view)
+                for sight in await stage.sights(with_states=True, with_changes=True):
+                    for shown in (shown for shown in sight.shown if not shown.is_on_new):
+                        drift = Drift(summary.edits[shown.edit], shown.element, sight.view(view, summary))
+                        found.setdefault(shown.edit, drift)
+    changed = (drift.edit for drift in found.values() if drift.edit.property == "class")
+    classes = {name for edit in changed for name in f"{edit.was or ''} {edit.now or ''}".split()}
+    return [drift for drift in found.values() if _is_of_look(drift.edit, classes)]
+
+
+def _is_of_look(edit: Edit, changed_classes: set[str]) -> bool:
+    """Beside an edit of a class, the rule that a tool made for that class says nothing more."""
+    if edit.kind != "style":
+        return edit.kind == "attribute" and bool(_LOOK_ATTRIBUTE.fullmatch(edit.property))
+    names = {name.replace("\\", "") for name in _A_CLASS.findall(edit.subject)}
+    return bool(edit.was and edit.now) or names.isdisjoint(changed_classes)
 
 
 def _source_of(edit: Edit, sheets: Sheets, run: Run) -> str | None:
@@ -90,5 +127,4 @@ def _source_of(edit: Edit, sheets: Sheets, run: Run) -> str | None:
         for declaration in block.declarations
         if (declaration.name.split("-")[0] or declaration.name) == family
     ]
-    is_sure = len(set(found)) == 1 and found[0][0].is_relative_to(run.folder.resolve())
-    return f"{found[0][0].relative_to(run.folder.resolve()).as_posix()}:{found[0][1]}" if is_sure else None
+    return f"{path_from(run.folder.resolve(), found[0][0])}:{found[0][1]}" if len(set(found)) == 1 else None

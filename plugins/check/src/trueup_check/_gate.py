@@ -9,14 +9,16 @@ from anyio.to_thread import run_sync
 from attrs import evolve
 
 from trueup import Run, Target
-from trueup.internal import hooks_of
-from trueup_check._comparison import Setting
-from trueup_check._freezing import Freezer, scheme_of
+from trueup.internal import approved_page, hooks_of
+from trueup_check._approved import approved_scene
+from trueup_check._comparison import Comparison, Setting
+from trueup_check._freezing import Freezer, Frozen, scheme_of
 from trueup_check._health import Intent
-from trueup_check._pages import Crawl, by_name, detected_routes, screens_of
+from trueup_check._pages import Crawl, Screen, by_name, detected_routes, screens_of
 from trueup_check._results import Harm, View
 from trueup_check._sentences import circumstances, harm_in_words
 from trueup_check._site import SiteComparison
+from trueup_check._stage import Stage
 from trueup_check._toggles import Scripts, scripts_in
 from trueup_web.internal import WebApp
 
@@ -47,6 +49,7 @@ class Gate:
         app.on_close(self._folder.cleanup)
         self._start: tuple[Crawl, Scripts] | None = None
         self._last: tuple[Mapping[str, bytes | None], SiteComparison, list[Regression]] | None = None
+        self._approved: dict[str, set[Harm]] = {}
 
     @classmethod
     def of(cls, run: Run, app: WebApp) -> Self:
@@ -99,4 +102,35 @@ class Gate:
             for harm, view in ((seen.harm, view) for seen in page.sightings for view in seen.views):
                 nearest = min(screen.targets, key=lambda own: abs(self._app.width_of(own) - view.width), default=None)
                 found += [Regression(harm, view, nearest or screen.target)] if harm else []
-        return edits, site, found
+        return edits, site, await self._unapproved(found, crawl, setting)
+
+    async def _unapproved(self, found: list[Regression], crawl: Crawl, setting: Setting) -> list[Regression]:
+        """It is no harm to look as approved. Nor is it on a page with no approval, which shares the styles."""
+        screens = {regression.view.page: crawl.screens[regression.view.page] for regression in found}
+        for name, screen in screens.items():
+            if name not in self._approved:
+                self._approved[name] = await self._harms_of_approval(screen, crawl, setting)
+        excused = [own for own in found if own.harm in self._approved[own.view.page]]
+        kinds = {(own.harm.kind, own.harm.other, own.view.scheme) for own in excused}
+        return [
+            own
+            for own in found
+            if own not in excused
+            and (approved_page(self._run, own.target) or (own.harm.kind, own.harm.other, own.view.scheme) not in kinds)
+        ]
+
+    async def _harms_of_approval(self, screen: Screen, crawl: Crawl, setting: Setting) -> set[Harm]:
+        """Those that a return to the approved page would be charged with."""
+        folder, start = crawl.freezer.folder, crawl.frozen[screen.name]
+        scenes = {
+            (self._app.width_of(target), scheme_of(target)): approved_scene(page, folder)
+            for target in screen.targets
+            if (page := approved_page(self._run, target))
+        }
+        if not (scenes and start.scenes):
+            return set()
+        widths = sorted({width for width, _ in scenes}, reverse=True)
+        async with Stage.open(self._app, folder) as stage:
+            comparison = Comparison(stage=stage, setting=setting, screen=screen, widths=widths, rank=0)
+            result = await comparison.of(start, Frozen(scenes=scenes))
+        return {seen.harm for seen in result.sightings if seen.harm}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from trueup import Call, Capture, Command, Critic, Run, Trial, hookimpl
-from trueup.internal import APPROVED_FOLDER, ListingTrial
+from trueup.internal import ListingTrial, approved_page
 from trueup_check._arguments import COMMAND
 from trueup_web import page_of
 
@@ -36,12 +36,8 @@ def trueup_trials(run: Run, app: object) -> list[Trial] | None:
 
 @hookimpl(tryfirst=True)  # later critics try edits on the page
 def trueup_critique(run: Run, app: object, capture: Capture) -> Critic | None:
-    designs = run.designs.get(capture.target.name, ())
-    approved = [
-        file for file in designs if file.suffix == ".html" and file.is_relative_to(run.project / APPROVED_FOLDER)
-    ]
-    if not (run.is_review and approved and page_of(capture)):
+    if not ((approved := approved_page(run, capture.target)) and page_of(capture)):
         return None
     from trueup_check._approved import drift_in_states
 
-    return partial(drift_in_states, run, app, capture, approved[0])
+    return partial(drift_in_states, run, app, capture, approved)

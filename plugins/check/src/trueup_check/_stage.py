@@ -51,6 +51,8 @@ class Named:
 class Shown:
     edit: int
     element: Named
+    is_on_new: bool
+    """Whether it applies only to elements that one version lacks."""
 
 
 @frozen

@@ -1,5 +1,6 @@
 """What trueup's own plugins take from this package. Not promised: it may change in any release."""
 
+from trueup_check._approved import Drift, drifts_of
 from trueup_check._gate import Gate, Regression
 from trueup_check._health import HEALTH, Health, Intent, harms_between, note_design
 from trueup_check._results import Harm
@@ -8,11 +9,13 @@ from trueup_check._views import widths_between
 
 __all__ = [
     "HEALTH",
+    "Drift",
     "Gate",
     "Harm",
     "Health",
     "Intent",
     "Regression",
+    "drifts_of",
     "harm_in_words",
     "harms_between",
     "note_design",

@@ -7,6 +7,7 @@ from trueup.internal import record_edits
 from trueup_check.internal import Gate, Regression
 from trueup_solver._finish.proof import Proof
 from trueup_solver._finish.tokens import snap
+from trueup_solver._history.restoring import restore
 from trueup_solver._session import solution
 from trueup_web.internal import WebApp
 
@@ -22,6 +23,8 @@ async def solve(brief: Brief) -> None:
         raise TrueupError(f"The built-in worker edits web pages, not '{run.config.platform}'. Choose another worker.")
     if not brief.findings:
         run.warn("The built-in worker made no edit: it needs a design, in 'design_refs' or a 'design_ref'.")
+        return
+    if await restore(brief, app):  # what it leaves is searched for in the next round
         return
     has_edited = False
     # It goes on until nothing helps, so it has more to do only after another worker's edits.

@@ -16,7 +16,7 @@ from trueup_web._sources.css_in_js.objects import StyleObject
 from trueup_web._sources.css_in_js.templates import StyleTemplate
 from trueup_web._sources.css_in_js.theme import THEME_FILE, Theme, pairs_of, quote_of
 from trueup_web._sources.markup.creators import Made, Module, module_of
-from trueup_web._sources.markup.index import markup_files
+from trueup_web._sources.markup.index import markup_files, path_from
 from trueup_web._sources.records import Layer
 
 Styles: TypeAlias = StyleObject | StyleTemplate
@@ -168,7 +168,7 @@ def _modules(folder: Path) -> Iterator[Module]:
     for file in (each for each in markup_files(folder) if each.suffix in (".js", ".jsx", ".ts", ".tsx")):
         with suppress(OSError):
             source = TextFile.read(file)
-            if _STYLES.search(source.text) or THEME_FILE.search(file.relative_to(folder).as_posix()):
+            if _STYLES.search(source.text) or THEME_FILE.search(path_from(folder, file)):
                 yield module_of(file, source)
 
 

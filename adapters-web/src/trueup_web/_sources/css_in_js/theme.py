@@ -12,6 +12,7 @@ from tree_sitter import Node
 from trueup_web._sources.css.model import Block, Declaration, Edited, Line, Manner, Splice, Stretch, Stylesheet
 from trueup_web._sources.css.values import colour_of, number_of
 from trueup_web._sources.markup.creators import Module
+from trueup_web._sources.markup.index import path_from
 from trueup_web._sources.records import Link
 
 THEME_FILE = re.compile(r"(^|/)themes?/|(theme|tokens|colou?rs|palette|variables)(\.\w+)?\.[jt]sx?$", re.IGNORECASE)
@@ -81,7 +82,7 @@ class Theme:
             for node in document.find(document.scripts[0], _BUILT) if "createTheme" in document.text else ():
                 self.mui = self.mui or (module, node)
                 self._read(module, node, ())
-            is_theme_file = THEME_FILE.search(module.file.relative_to(folder).as_posix())
+            is_theme_file = THEME_FILE.search(path_from(folder, module.file))
             provided = _PROVIDED.findall(document.text)
             for node in document.find(document.scripts[0], _DEFINED) if is_theme_file or provided else ():
                 name = document.source(node.child_by_field_name("name"))

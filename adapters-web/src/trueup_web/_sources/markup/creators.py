@@ -62,14 +62,14 @@ def module_of(file: Path, source: TextFile) -> Module:
     return Module(file, source)
 
 
-def chains_of(creation: Creation, folder: Path) -> list[list[Made]]:
+def chains_of(creation: Creation, folder: Path, root: Path) -> list[list[Made]]:
     """For each of the page's chains, from the innermost tag."""
     by_file: dict[str, list[tuple[int, Creator]]] = defaultdict(list)
     for number, creator in enumerate(creation["creators"]):
         by_file[creator["file"]].append((number, creator))
     made = {}
     for name, creators in by_file.items():
-        if file := _file_of(name, folder):
+        if file := _file_of(name, folder, root):
             module = module_of(file, TextFile.read(file))
             shift = _shift(module, [each for _, each in creators]) if creators[0][1]["is_shifted"] else 0
             for number, each in creators:
@@ -78,11 +78,11 @@ def chains_of(creation: Creation, folder: Path) -> list[list[Made]]:
     return [[*dict.fromkeys(made[number] for number in chain if number in made)] for chain in creation["chains"]]
 
 
-def _file_of(name: str, folder: Path) -> Path | None:
+def _file_of(name: str, folder: Path, root: Path) -> Path | None:
     """Bundlers give a path, an address, or a path under a prefix of their own."""
     parts = Path(unquote(name)).parts
-    files = (folder.joinpath(*parts[start:]).resolve() for start in range(len(parts)))
-    return next((file for file in files if file.is_relative_to(folder) and file.is_file()), None)
+    files = (home.joinpath(*parts[start:]).resolve() for start in range(len(parts)) for home in (folder, root))
+    return next((file for file in files if file.is_relative_to(root) and file.is_file()), None)
 
 
 def _shift(module: Module, creators: Sequence[Creator]) -> int:

@@ -1,6 +1,7 @@
 """Finds the line of a project's markup that an element comes from. It names none rather than guess."""
 
 import html
+import os
 import re
 from bisect import bisect
 from collections.abc import Iterator, Mapping
@@ -16,6 +17,7 @@ from attrs import frozen
 
 from trueup import Run, TextFile
 from trueup.internal import NOT_SOURCE, source_files
+from trueup_web._detect.package import own_packages
 from trueup_web._sources.css.model import LINE_END
 from trueup_web._sources.markup.syntax import Document, Tag
 from trueup_web._sources.records import Located
@@ -42,10 +44,10 @@ class Markup:
     def __init__(self, folder: Path) -> None:
         self._tags: dict[str, list[_Tag]] = {}
         self._texts: list[str] = []
-        for file in markup_files(folder):
+        for file in markup_files(folder := folder.resolve()):
             with suppress(OSError):
                 self._texts.append(text := TextFile.read(file).text)
-                for name, tag in _tags_in(text, file.relative_to(folder).as_posix()):
+                for name, tag in _tags_in(text, path_from(folder, file)):
                     self._tags.setdefault(name, []).append(tag)
 
     @cached_property
@@ -60,7 +62,7 @@ class Markup:
     def source_of(self, seen: Located, page_url: str) -> str | None:
         tags, hint = self._tags.get(seen["tag"], []), seen["hint"]
         if hint:
-            tags = [tag for tag in tags if f"/{hint['file']}".endswith(f"/{tag.file}")]
+            tags = [tag for tag in tags if f"/{hint['file']}".endswith("/" + tag.file.replace("../", ""))]
             if tags and hint["line"]:
                 return f"{tags[0].file}:{hint['line']}"
         own = [] if hint else [tag for tag in tags if tag.file in page_files(page_url)]
@@ -106,12 +108,22 @@ def _likeness(tag: _Tag, seen: Located) -> int:
     return points + 2 * bool(tag.text)
 
 
+def path_from(folder: Path, file: Path) -> str:
+    """That of a file in another package of the workspace starts with `../`."""
+    return Path(os.path.relpath(file, folder)).as_posix()
+
+
 def markup_files(top: Path) -> Iterator[Path]:
+    """With those of the workspace's packages that it depends on."""
+
     def is_markup(file: Path) -> bool:
         is_named_so = file.name.lower().endswith(_SUFFIXES) and not _NOT_THE_APP.search(file.name)
         return is_named_so and file.is_file() and file.stat().st_size <= _LARGEST_FILE
 
-    files = source_files(top, lambda folder: folder.name in _SKIPPED or folder.name.startswith("."))
+    def is_skipped(folder: Path) -> bool:
+        return folder.name in _SKIPPED or folder.name.startswith(".")
+
+    files = (file for home in (top, *own_packages(top)) for file in source_files(home, is_skipped))
     return islice(filter(is_markup, files), _MAX_FILES)
 
 

@@ -178,7 +178,7 @@ export class Sites {
     const [words, hint] = [(element.textContent ?? "").replace(/\s+/g, " ").trim(), hintOf(element)?.file];
     prefer(({ file, start }) => holders.includes(`${file}:${start}`));
     prefer(({ classes }) => classes.every((name) => element.classList.contains(name)));
-    prefer(({ file, isPage }) => (hint ? `/${hint}`.endsWith(`/${file}`) : isPage));
+    prefer(({ file, isPage }) => (hint ? `/${hint}`.endsWith(`/${file.replaceAll("../", "")}`) : isPage));
     prefer(({ text }) => words.startsWith(text));
     prefer(({ text }) => text && words.startsWith(text));
     let around = element.parentElement;

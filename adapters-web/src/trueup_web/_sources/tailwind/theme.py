@@ -3,7 +3,7 @@
 import json
 import re
 import subprocess
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -65,15 +65,18 @@ class Theme:
         return evolve(self, variables={**self.variables, **changed}) if changed else self
 
 
-def tailwind_in(folder: Path) -> Path | None:
-    places = (each / "node_modules/tailwindcss" for each in (folder, *folder.parents))
+def tailwind_in(folder: Path, stylesheets: Iterable[Path]) -> Path | None:
+    """In a workspace, only the package that has the entry stylesheet may depend on it."""
+    homes = (folder, *folder.parents, *(home for file in stylesheets for home in file.parents))
+    places = (home / "node_modules/tailwindcss" for home in homes)
     return next((each.resolve() for each in places if (each / "package.json").is_file()), None)
 
 
-def read_theme(tailwind: Path, folder: Path, sheets: Iterable[Stylesheet]) -> Theme | None:
+def read_theme(tailwind: Path, folder: Path, sheets: Sequence[Stylesheet]) -> Theme | None:
     """`None` if the config of Tailwind 3 cannot be loaded."""
     if not (tailwind / "theme.css").is_file():
-        config = next(iter(sorted(folder.glob("tailwind.config.*"))), None)
+        packages = (home for sheet in sheets for home in sheet.file.parents if (home / "package.json").is_file())
+        config = next((file for home in (folder, *packages) for file in sorted(home.glob("tailwind.config.*"))), None)
         return _third(tailwind, folder, config, config and TextFile.read(config))
     variables: dict[str, str] = {}
     own, plain = set(), dict[str, str]()

@@ -166,7 +166,9 @@ class Stage {
       const key = [number, this.isDark, state].join();
       const element = mayShow && causes.witnessOf(edit, this.edits.length > FEW_EDITS && this.known.has(key));
       if (element) this.known.add(key);
-      return element ? [{ edit: number, element: this.named(element) }] : [];
+      if (!element) return [];
+      const is_on_new = ![...causes.subjectsOf(edit)].some((subject) => this.twins.has(subject));
+      return [{ edit: number, element: this.named(element), is_on_new }];
     });
     const [odd] = shown.length ? [] : causes.changed;
     const [was, now] = odd ? causes.both(odd) : [];

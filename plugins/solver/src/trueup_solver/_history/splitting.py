@@ -1,0 +1,93 @@
+"""A change to markup or code as hunks as small as a class, a prop or a style object's entry."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from trueup.internal import Hunk
+
+_WORD = r"""(?:[-:/]\[[^\s\]]*\]|\[[^\s\]]*[&:][^\s\]]*\]|-\([^\s)]*\)|:(?=[^\s"'`])|[^\s"'`<>{}()\[\]=,;:])+"""
+"""A name, a number or a class. Tailwind's may have anything between their brackets."""
+_TOKEN = re.compile(rf"{_WORD}|\S")
+_ATTRIBUTE = r"""[\w:@.-]+=(?:"[^"]*"|'[^']*'|\{\{[^{}]*\}\}|\{[^{}]*\})"""
+_PART = re.compile(rf"{_ATTRIBUTE}|[\w-]+:\s[^,;]+[,;]|{_WORD}")
+"""What can come or go alone: an attribute, an entry, or a word."""
+_FAMILY = re.compile(r"[^=\s]+(?==|:\s)|(?:.*:)?-?[^-]*")
+_MAX_TOKEN_PAIRS = 4_000_000
+"""The comparison is quadratic. A longer run of changed lines is a rewrite, and has no drift to find."""
+
+Pieces = list[Hunk | str]
+
+
+def split(old: str, new: str) -> Pieces:
+    """A change of nothing but spacing is no hunk."""
+    olds, news = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    matcher = SequenceMatcher(None, *([line.strip() for line in side] for side in (olds, news)), autojunk=False)
+    pieces: Pieces = []
+    for kind, start, end, new_start, new_end in matcher.get_opcodes():
+        was, now = "".join(olds[start:end]), "".join(news[new_start:new_end])
+        pieces += [now] if kind == "equal" else _by_tokens(was, now)
+    return pieces
+
+
+def _by_tokens(old: str, new: str) -> Iterator[Hunk | str]:
+    olds, news = list(_TOKEN.finditer(old)), list(_TOKEN.finditer(new))
+    if len(olds) * len(news) > _MAX_TOKEN_PAIRS:
+        yield new
+        return
+    matcher = SequenceMatcher(None, *([token[0] for token in side] for side in (olds, news)), autojunk=False)
+    runs = [
+        (_between(olds, start, end, old), _between(news, new_start, new_end, new))
+        for kind, start, end, new_start, new_end in matcher.get_opcodes()
+        if kind != "equal"
+    ]
+    gone, come = (Counter(word for run in runs for word in text[run[n]].split()) for n, text in enumerate((old, new)))
+    # The two halves of a move stand or fall together, or a class would be there twice.
+    moved = {word: object() for word in gone if gone[word] == come[word] == 1}
+    done = 0
+    for was, now in runs:
+        yield new[done : now.start]
+        yield from _by_parts(old[was], new[now], moved)
+        done = now.stop
+    yield new[done:]
+
+
+def _between(tokens: Sequence[re.Match[str]], start: int, end: int, text: str) -> slice:
+    """Those tokens, with the space on both sides."""
+    return slice(tokens[start - 1].end() if start else 0, tokens[end].start() if end < len(tokens) else len(text))
+
+
+def _by_parts(old: str, new: str, moved: dict[str, object]) -> Pieces:
+    if old.strip() and new.strip():
+        lead, trail = new[: new.index(new.strip())], new[len(new.rstrip()) :]
+        if lead or trail:
+            return [lead, *_by_parts(old.strip(), new.strip(), moved), trail]
+    olds, news = _PART.findall(old), _PART.findall(new)
+    if " ".join(olds).split() != old.split() or " ".join(news).split() != new.split():
+        return [Hunk(old, [new])]
+    pairs = _paired(olds, news, moved)
+    # Each part takes the space on one side with it: that towards a part which stays, or else the one that there is.
+    anchor = next((n for n, pair in enumerate(pairs) if all(pair)), -1 if (new or old)[0].isspace() else len(pairs))
+    spaces = iter(_PART.split(new)[0 if anchor < 0 else 1 :])
+    inner: Pieces = []
+    for number, (was, now) in enumerate(pairs):
+        space = "" if number == anchor else next(spaces) if now else " "
+        sides = [part and (part + space if number < anchor else space + part) for part in (was, now)]
+        inner.append(Hunk(sides[0], [sides[1]], object() if was and now else moved.get(was or now, object())))
+    return [Hunk(old, [*inner, *spaces], key=None)]
+
+
+def _paired(olds: list[str], news: list[str], moved: dict[str, object]) -> list[tuple[str, str]]:
+    """In order, each old part with the new one that took its place. One that came or went has an empty partner."""
+    if len(olds) == len(news) and not moved.keys() & {*olds, *news}:
+        return list(zip(olds, news, strict=True))
+    families = ([part if part in moved else _FAMILY.findall(part)[0] for part in side] for side in (olds, news))
+    pairs: list[tuple[str, str]] = []
+    for _, start, end, new_start, new_end in SequenceMatcher(None, *families, autojunk=False).get_opcodes():
+        was, now = olds[start:end], news[new_start:new_end]
+        if len(was) == len(now) and (was == now or not moved.keys() & {*was, *now}):
+            pairs += zip(was, now, strict=True)
+        else:
+            pairs += [(part, "") for part in was] + [("", part) for part in now]
+    return pairs
