@@ -16,6 +16,7 @@ import shutil
 import subprocess
 import sys
 import time
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,9 +33,8 @@ LADDERS = [
     [f"rounded-{size}" for size in ("sm", "md", "lg", "xl", "full")],
 ]
 COLOUR = r"(bg|text|border|ring)-([a-z]+-\d00|white|black|(primary|secondary|accent|muted|ring|input)\S*)"
-STILL = (
-    "*, ::before, ::after { transition: none !important; animation: none !important } nextjs-portal { display: none }"
-)
+STILL = "* { transition: none !important; animation: none !important } nextjs-portal { display: none }"
+ALL_CSS = "[...document.styleSheets].flatMap((sheet) => [...sheet.cssRules]).map((rule) => rule.cssText).join()"
 
 
 class Fault(NamedTuple):
@@ -74,7 +74,7 @@ def class_faults(file, text, on_page, rng):
                     yield Fault(file, string.start() + name.start(), name[0], now, state_of(name[1]))
 
 
-def declaration_faults(file, text, rng):
+def declaration_faults(file, text, css, rng):
     start = 0 if file.suffix == ".css" else text.find("<style")
     for found in re.compile(r"^ +[\w-]+: ([^;\n]+);\n", re.M).finditer(text, start) if start >= 0 else ():
         heads = text[: found.start()]
@@ -83,7 +83,8 @@ def declaration_faults(file, text, rng):
         value = re.sub(r"[\d.]+(?=px|r?em)", lambda number: f"{float(number[0]) * 1.5:g}", found[1], count=1)
         if re.match(r"#|rgb|hsl|oklch|var\(--.*(color|-c-)", found[1]):
             value = f"#{rng.randrange(1 << 24):06x}"
-        if value != found[1]:
+        name = found[0].partition(":")[0].strip()
+        if value != found[1] and (not name.startswith("--") or f"var({name}" in css):
             now = "" if rng.random() < 0.2 else found[0].replace(found[1], value)
             yield Fault(file, found.start(), found[0], now, state_of(" ".join(re.findall(r".*\{", heads))))
 
@@ -105,7 +106,7 @@ def unrelated(file, text):
 
 def picture(browser, url, state):
     with opened(browser, url, (1440, 900)) as page:
-        page.wait_for_load_state("networkidle")
+        page.wait_for_timeout(1000)  # for scripts to take the page over
         page.add_style_tag(content=STILL)
         if state == "dark":
             page.emulate_media(color_scheme="dark")
@@ -123,13 +124,16 @@ def picture(browser, url, state):
 class Spoiler:
     def __init__(self, browser, urls, texts):
         self.browser, self.urls, self.texts = browser, urls, texts
-        self.classes, self.truth = [], {}
+        self.classes, self.css, self.truth = [], "", {}
         for url in urls:
             with opened(browser, url, (1440, 900)) as page:
                 lists = page.evaluate("[...document.querySelectorAll('[class]')].map((own) => [...own.classList])")
                 self.classes += map(set, lists)
+                self.css += page.evaluate(ALL_CSS)
         for state in ("rest", *STATES):
             self.truth[state] = [picture(browser, url, state) for url in urls]
+        if self.truth["rest"] != [picture(browser, url, "rest") for url in urls]:
+            sys.exit("A page differs from one load to the next. Choose other routes.")
 
     def shows(self, fault):
         text = self.texts[fault.file]
@@ -143,13 +147,11 @@ class Spoiler:
     def faults(self, rng):
         pool = []
         for file, text in self.texts.items():
-            pool += [*class_faults(file, text, self.classes, rng), *declaration_faults(file, text, rng)]
+            pool += [*class_faults(file, text, self.classes, rng), *declaration_faults(file, text, self.css, rng)]
         rng.shuffle(pool)
         chosen = []
         for state in STATES:
-            chosen += filter(
-                None, [next(filter(self.shows, [own for own in pool if own.state == state][:TRIES]), None)]
-            )
+            chosen += islice(filter(self.shows, [fault for fault in pool if fault.state == state][:TRIES]), 1)
         at_rest = (fault for fault in pool if fault.state == "rest" and self.shows(fault))
         return chosen + [next(at_rest) for _ in range(FAULTS - len(chosen))]
 

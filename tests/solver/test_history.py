@@ -1,12 +1,13 @@
 """Against an approved look, the styles that git says have changed are put back, and nothing else is."""
 
+import json
 import random
 
 import anyio
 import pytest
 
-from solver.drifting import assert_restored, side
-from support import TRUEUP, commit_all, git, write_files
+from solver.drifting import MOUNT, assert_restored, places, side, vite_config
+from support import ROOT, TRUEUP, VITE_SERVER, commit_all, git, write_files
 from trueup import Config, Run
 from trueup._plugins.registry import Plugins
 from trueup.internal import edits_in, judge_path, keep_sources, sources_since, text_without
@@ -52,26 +53,25 @@ def component(markup):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("a.jsx", component('<a className="«p-4¦p-2» flex" onClick={() => go(‹1¦2›)}>‹Book¦Buy now›</a>')),
-        ("a.jsx", component('<a«¦ className="p-2"»‹¦ href="/b"›>Book</a>')),
-        ("a.jsx", component('<a className={‹on¦!on› ? "«p-4 flex¦p-2»" : "m-1"} title="‹Old¦New›">Book</a>')),
+        ("a.jsx", component('<a className="«p-4¦p-2» flex" onClick={() => go(⟦1¦2⟧)}>⟦Book¦Buy now⟧</a>')),
+        ("a.jsx", component('<a«¦ className="p-2"»⟦¦ href="/b"⟧>Book</a>')),
+        ("a.jsx", component('<a className={⟦on¦!on⟧ ? "«p-4 flex¦p-2»" : "m-1"} title="⟦Old¦New⟧">Book</a>')),
         ("a.jsx", component('<a style={{ «margin: 0, ¦»color: "«red¦blue»" }}>Book</a>')),
-        ("a.jsx", component('<Button variant="«outline¦ghost»"‹¦ disabled›>Book</Button>')),
-        ("a.jsx", component('<div className="«p-4¦p-2»">‹¦<b className="m-1">New</b>›<‹h2¦h3›>A</‹h2¦h3›></div>')),
-        ("a.vue", '<template><p class="«a¦b»">‹One¦Two›</p></template>\n<style>\np { top: «0¦1px»; }\n</style>\n'),
-        ("a.svelte", '<script>let n = ‹1¦2›;</script>\r\n<p class="flex\r\n  «p-4¦p-2»">{n}</p>\r\n'),
-        ("a.css", 'a::after { content: "‹Old¦New›"; color: «red¦blue»; }\n«a:hover { top: 0; }\n¦»'),
+        ("a.jsx", component('<Button variant="«outline¦ghost»"⟦¦ disabled⟧>Book</Button>')),
+        ("a.jsx", component('<div className="«p-4¦p-2»">⟦¦<b className="m-1">New</b>⟧<⟦h2¦h3⟧>A</⟦h2¦h3⟧></div>')),
+        ("a.vue", '<template><p class="«a¦b»">⟦One¦Two⟧</p></template>\n<style>\np { top: «0¦1px»; }\n</style>\n'),
+        ("a.svelte", '<script>let n = ⟦1¦2⟧;</script>\r\n<p class="flex\r\n  «p-4¦p-2»">{n}</p>\r\n'),
+        ("a.css", 'a::after { content: "⟦Old¦New⟧"; color: «red¦blue»; }\n«a:hover { top: 0; }\n¦»'),
         ("a.css", "a > b{top:0«;left:0¦»}"),
         ("a.css", "a {\n  @apply «p-4¦p-2» flex;\n}\n"),
         ("a.sass", "a\n  top: «0¦1px»\n"),
     ],
 )  # fmt: skip
 def test_styles_are_taken_back_and_logic_words_and_structure_are_not(tmp_path, name, text):
-    """`«a¦b»` is a change of style, and `‹a¦b›` any other."""
+    """`«a¦b»` is a change of style, and `⟦a¦b⟧` any other."""
 
     def version(styles, rest):
-        marked = text.replace("‹", "\0").replace("›", "\1")
-        styled = side({name: marked}, styles)[name].replace("\0", "«").replace("\1", "»")
+        styled = side({name: text}, styles)[name].replace("⟦", "«").replace("⟧", "»")
         return side({name: styled}, rest)[name].encode()
 
     folders = dict.fromkeys(("project", "folder", "root", "evidence"), tmp_path)
@@ -142,13 +142,13 @@ def test_with_no_record_the_approvals_commit_is_asked_and_a_moved_file_is_follow
 
 
 PAGE = """<!doctype html><html lang="en"><title>Trains</title><link rel="stylesheet" href="/site.css">
-<main class="card«¦ tight»"><h1>{}</h1><a class="book" href="#a" onclick="{}">Book</a>
-<input aria-label="Name">{}</main>"""
+<main class="card«¦ tight»"><h1>Trains</h1><a class="book" href="#a" onclick="{1}">{0}</a>
+<input aria-label="Name">{2}</main>"""
 CSS = """body { margin: 0; font: 16px/24px sans-serif; }
 .card { padding: «2rem¦1.25rem»; }
 .tight { max-width: 300px; }
 .book { color: #fff; background: #123a7f; }
-.book:hover { background: «#0b2552¦#7f1212»; }
+.book:hover { background: «#9ab¦#7f1212»; }
 input:focus { outline: 2px solid «teal¦red»; }
 @media (prefers-color-scheme: dark) { body { background: «#111¦#444»; color: #eee; } }
 """
@@ -159,10 +159,10 @@ async def approved(project):
 
 
 async def test_drift_comes_back_in_every_state_and_deliberate_changes_stay(make_site, ui_implement):
-    files = {"index.html": PAGE.format("Trains", "go(1)", ""), "site.css": CSS + ".other { padding: 1px; }\n"}
+    files = {"index.html": PAGE.format("Book", "go(1)", ""), "site.css": CSS + ".other { padding: 1px; }\n"}
     await approved(project := make_site(side(files, 1), allow=["*.css", "/*.html"]))
     files = {
-        "index.html": PAGE.format("Night trains", "go(2)", '<p class="new">New</p>'),
+        "index.html": PAGE.format("Book now", "go(2)", '<p class="new">New</p>'),
         "site.css": CSS + ".other { padding: 9px; }\n.new { padding: 8px; color: teal; }\n",
     }
     write_files(project, side(files, 2))
@@ -172,7 +172,7 @@ async def test_drift_comes_back_in_every_state_and_deliberate_changes_stay(make_
     assert [(edit["source"], edit["property"], edit["was"], edit["now"]) for edit in result["edits"]] == [
         ("index.html:2", "class", "tight", None),
         ("site.css:2", "padding", "1.25rem", "2rem"),
-        ("site.css:5", "background", "#7f1212", "#0b2552"),
+        ("site.css:5", "background", "#7f1212", "#9ab"),
         ("site.css:6", "outline", "2px solid red", "2px solid teal"),
         ("site.css:7", "background", "#444", "#111"),
     ]
@@ -180,7 +180,7 @@ async def test_drift_comes_back_in_every_state_and_deliberate_changes_stay(make_
 
 
 async def test_a_state_that_the_approval_lacks_may_be_lost_and_a_clone_needs_no_record(make_site, ui_implement):
-    page = side({"": PAGE}, 1)[""].format("Trains", "", '<a href="/other.html">More</a>')
+    page = side({"": PAGE}, 1)[""].format("Book", "", '<a href="/other.html">More</a>')
     css = ".book { color: #fff; background: #123a7f; }\n«¦.book:hover { background: #7f1212; }\n»"
     files = {"index.html": page, "other.html": page.replace("Book", "Buy"), "site.css": css}
     await approved(origin := make_site(side(files, 1)))
@@ -197,12 +197,24 @@ WORKSPACE = {
     ".gitignore": "node_modules\n.vite\n",
     "package.json": '{"workspaces": ["apps/*", "packages/*"]}',
     "packages/ui/package.json": '{"name": "@repo/ui"}',
-    "packages/ui/globals.css": '@import "tailwindcss";\n@source "../../apps/web/main.js";\nbody { @apply bg-white; }\n',
-    "packages/ui/note.js": 'export const note = (text) => `<p>${text}</p>`;\nconst noteClass = "";\n',
+    "packages/ui/globals.css": '@import "tailwindcss" source(none);\n@source "../../apps/web/main.jsx";\n'
+    '@source "Note.jsx";\nbody { @apply bg-white; }\n',
+    "packages/ui/Note.jsx": "export const Note = ({ children }) => (\n"
+    '  <p className="inline-block «text-2xl¦text-xs» text-gray-700">{children}</p>\n);\n',
     "packages/unused/package.json": '{"name": "@repo/unused"}',
     "packages/unused/globals.css": "",
     "apps/web/package.json": '{"scripts": {"dev": "vite"}, "dependencies": {"vite": "*", "@repo/ui": "*"}}',
-    "apps/web/index.html": "<!doctype html>",
+    "apps/web/index.html": MOUNT.format("jsx"),
+    "apps/web/vite.config.js": vite_config('import tailwind from "@tailwindcss/vite";', "tailwind()"),
+    "apps/web/main.jsx": """import React from "react";
+import { createRoot } from "react-dom/client";
+import "@repo/ui/globals.css";
+import { Note } from "@repo/ui/Note.jsx";
+globalThis.React = React;
+createRoot(document.getElementById("app")).render(<main className="p-8">
+  <h1 className="font-bold «text-blue-700¦text-red-600»">Night market</h1><Note>Stalls open at dusk.</Note>
+</main>);
+""",
 }
 
 
@@ -217,3 +229,19 @@ def test_the_packages_that_an_app_uses_are_editable_with_no_config(tmp_path, sta
     paths = ["ui/globals.css", "ui/src/Button.tsx", "ui/dist/ui.css", "ui/api/a.tsx", "unused/globals.css"]
     actions = [judge_path(f"{prefix}packages/{path}", config).action for path in paths]
     assert actions == ["allow", "allow", "deny", "deny", "deny"]
+
+
+async def test_findings_name_the_lines_of_a_workspaces_package(tmp_path, ui_review):
+    root = tmp_path.resolve()
+    write_files(root, side(WORKSPACE, 1) | {"apps/web/trueup.yaml": f"serve: {{cmd: {json.dumps(VITE_SERVER)}}}"})
+    commit_all(root)
+    homes = {"react": "", "react-dom": "", "@tailwindcss/vite": "apps/web", "tailwindcss": "packages/ui"}
+    links = {root / home / "node_modules" / name: ROOT / "node_modules" / name for name, home in homes.items()}
+    for link, package in (links | {root / "apps/web/node_modules/@repo/ui": "../../../../packages/ui"}).items():
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(package)
+    await approved(app := root / "apps/web")
+    write_files(root, side(WORKSPACE, 2))
+    found = places(await ui_review(app, a11y=False))
+    assert {("font-size", "../../packages/ui/Note.jsx:2"), ("color", "main.jsx:7")} <= found
+    assert {source for _, source in found} == {"../../packages/ui/Note.jsx:2", "main.jsx:7"}

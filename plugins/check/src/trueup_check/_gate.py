@@ -23,6 +23,7 @@ from trueup_check._toggles import Scripts, scripts_in
 from trueup_web.internal import WebApp
 
 _MEMO = "check.gate"
+_OF_PAINT = {"contrast", "mark-contrast", "state-lost", "states-merged", "unmarked"}
 
 
 class Regression(NamedTuple):
@@ -50,6 +51,7 @@ class Gate:
         self._start: tuple[Crawl, Scripts] | None = None
         self._last: tuple[Mapping[str, bytes | None], SiteComparison, list[Regression]] | None = None
         self._approved: dict[str, set[Harm]] = {}
+        self._restored: Mapping[str, bytes | None] | None = None
 
     @classmethod
     def of(cls, run: Run, app: WebApp) -> Self:
@@ -57,6 +59,10 @@ class Gate:
             run.memo[_MEMO] = cls(run, app)
         gate: Self = run.memo[_MEMO]
         return gate
+
+    def note_restored(self) -> None:
+        """The last edits brought back the approved styles, so their colours are no harm, whatever the words."""
+        self._restored = self._app.edits
 
     async def failure(self) -> str | None:
         """Its first call, before any edit, freezes the pages."""
@@ -110,6 +116,9 @@ class Gate:
         for name, screen in screens.items():
             if name not in self._approved:
                 self._approved[name] = await self._harms_of_approval(screen, crawl, setting)
+        for own in found if self._app.edits == self._restored else ():
+            if own.harm.kind in _OF_PAINT and approved_page(self._run, own.target):
+                self._approved[own.view.page].add(own.harm)
         excused = [own for own in found if own.harm in self._approved[own.view.page]]
         kinds = {(own.harm.kind, own.harm.other, own.view.scheme) for own in excused}
         return [

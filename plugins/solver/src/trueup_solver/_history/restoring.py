@@ -9,7 +9,7 @@ from attrs import define, field
 
 from trueup import Brief, Target, TrueupError
 from trueup.internal import Edit, approved_page, ask_git, record_edits, sources_since
-from trueup_check.internal import Drift, drifts_of
+from trueup_check.internal import Drift, Gate, drifts_of
 from trueup_solver._history.choosing import Chooser, Difference
 from trueup_solver._history.reversals import Reversal, reversals_in
 from trueup_web.internal import WebApp
@@ -28,6 +28,7 @@ async def restore(brief: Brief, app: WebApp) -> bool:
         reversals = await run_sync(_reversals, brief, run.memo[_MEMO].pop(0))
         if reversals and (edits := await _Trial(brief, app, pages, reversals).edits()):
             record_edits(run, edits, are_restored=True)
+            Gate.of(run, app).note_restored()
             return True
         if not run.memo[_MEMO] and ask_git(run.project, "rev-parse", "--is-shallow-repository") == "true":
             run.warn("This clone may lack the source as it was approved. To get it, run `git fetch --unshallow`.")
