@@ -24,7 +24,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "yardsticks"))
 
 from judge import chromium, opened, serving
 
-FAULTS, TRIES = 5, 8
+FAULTS, TRIES = 5, 6
 STATES = {"hover": ["hover"], "focus": ["focus", "focus-visible"], "dark": []}
 SUFFIXES = (".css", ".jsx", ".tsx", ".vue", ".svelte")
 LADDERS = [
@@ -67,19 +67,22 @@ def other_class(name, rng):
 def class_faults(file, text, on_page, rng):
     for string in re.finditer(r"""(?<=["'])[^"'\n{}]+(?=["'])""", text):
         names = set(string[0].split())
-        if any(2 * len(names & own) > len(names) for own in on_page):
+        if len(names) > 1 and any(len(names & own) >= 0.8 * len(names) for own in on_page):
             for name in re.finditer(r" ?(\S+)", string[0]):
                 if other := other_class(name[1], rng):
                     now = "" if name[0][0] == " " and rng.random() < 0.2 else name[0].replace(name[1], other)
                     yield Fault(file, string.start() + name.start(), name[0], now, state_of(name[1]))
 
 
-def declaration_faults(file, text, css, rng):
+def declaration_faults(file, text, on_page, css, rng):
     start = 0 if file.suffix == ".css" else text.find("<style")
     for found in re.compile(r"^ +[\w-]+: ([^;\n]+);\n", re.M).finditer(text, start) if start >= 0 else ():
         heads = text[: found.start()]
         while (closed := re.sub(r"[^{}]*\{[^{}]*\}", "", heads)) != heads:
             heads = closed
+        classes = set(re.findall(r"\.([a-z][\w-]*)", " ".join(re.findall(r".*\{", heads)))) - {"dark"}
+        if classes and all(map(classes.isdisjoint, on_page)):
+            continue
         value = re.sub(r"[\d.]+(?=px|r?em)", lambda number: f"{float(number[0]) * 1.5:g}", found[1], count=1)
         if re.match(r"#|rgb|hsl|oklch|var\(--.*(color|-c-)", found[1]):
             value = f"#{rng.randrange(1 << 24):06x}"
@@ -147,7 +150,10 @@ class Spoiler:
     def faults(self, rng):
         pool = []
         for file, text in self.texts.items():
-            pool += [*class_faults(file, text, self.classes, rng), *declaration_faults(file, text, self.css, rng)]
+            pool += [
+                *class_faults(file, text, self.classes, rng),
+                *declaration_faults(file, text, self.classes, self.css, rng),
+            ]
         rng.shuffle(pool)
         chosen = []
         for state in STATES:

@@ -58,7 +58,8 @@ async def approve(call: Call, project: Path, route: list[str] | None, url: str |
             files = _store(project, designs, old, dropped, planned.config) if designs or dropped else {}
         finally:
             shutil.rmtree(run.evidence, ignore_errors=True)
-    keep_sources(project, [project / file for file in files.values() if file.endswith(".html")])
+    if not url:  # what runs elsewhere may have any source
+        keep_sources(project, [project / file for file in files.values() if file.endswith(".html")])
     if dropped:
         warn(f"No longer approved, since the app no longer has them: {first_few([entry.target for entry in dropped])}.")
     failed = [{"target": failure.target.name, "reason": failure.reason} for failure in failures if failure not in gone]

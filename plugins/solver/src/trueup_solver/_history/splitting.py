@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import groupby
 
 from trueup.internal import Hunk
 
@@ -42,14 +43,17 @@ def _by_tokens(old: str, new: str) -> Iterator[Hunk | str]:
         for kind, start, end, new_start, new_end in matcher.get_opcodes()
         if kind != "equal"
     ]
-    gone, come = (Counter(word for run in runs for word in text[run[n]].split()) for n, text in enumerate((old, new)))
-    # The two halves of a move stand or fall together, or a class would be there twice.
-    moved = {word: object() for word in gone if gone[word] == come[word] == 1}
     done = 0
-    for was, now in runs:
-        yield new[done : now.start]
-        yield from _by_parts(old[was], new[now], moved)
-        done = now.stop
+    for _, group in groupby(runs, key=lambda run: sum(new.count(quote, 0, run[1].start) for quote in "\"'`")):
+        in_string = list(group)
+        gone = Counter(word for was, _ in in_string for word in old[was].split())
+        come = Counter(word for _, now in in_string for word in new[now].split())
+        # The two halves of a move stand or fall together, or a class would be there twice.
+        moved = {word: object() for word in gone if gone[word] == come[word] == 1}
+        for was, now in in_string:
+            yield new[done : now.start]
+            yield from _by_parts(old[was], new[now], moved)
+            done = now.stop
     yield new[done:]
 
 
