@@ -130,6 +130,7 @@ class Spoiler:
         self.classes, self.css, self.truth = [], "", {}
         for url in urls:
             with opened(browser, url, (1440, 900)) as page:
+                page.wait_for_timeout(10_000)  # a dev server's first load compiles, and may reload
                 lists = page.evaluate("[...document.querySelectorAll('[class]')].map((own) => [...own.classList])")
                 self.classes += map(set, lists)
                 self.css += page.evaluate(ALL_CSS)

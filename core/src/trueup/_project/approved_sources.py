@@ -78,7 +78,7 @@ def sources_since(project: Path, pages: Sequence[Path]) -> list[Sources]:
 
 def _version(top: Path, commit: str | None, record: Path | None) -> Sources:
     changed = _changed(top, commit) if commit else {}
-    found = {}
+    found: Sources = {}
     for path in _sources_among(top, changed):
         name = f"{commit}:{changed[path]}"
         shown = git(top, "cat-file", "--filters", name, ok=(0, 128), settings=[f"safe.directory={top}"])

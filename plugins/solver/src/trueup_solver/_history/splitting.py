@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
+from typing import TypeVar
 
 from trueup.internal import Hunk
 
@@ -19,14 +20,20 @@ _MAX_TOKEN_PAIRS = 4_000_000
 """The comparison is quadratic. A longer run of changed lines is a rewrite, and has no drift to find."""
 
 Pieces = list[Hunk | str]
+_Item = TypeVar("_Item")
+
+
+def _opcodes(
+    olds: Sequence[_Item], news: Sequence[_Item], key: Callable[[_Item], str]
+) -> Sequence[tuple[str, int, int, int, int]]:
+    return SequenceMatcher(None, list(map(key, olds)), list(map(key, news)), autojunk=False).get_opcodes()
 
 
 def split(old: str, new: str) -> Pieces:
     """A change of nothing but spacing is no hunk."""
     olds, news = old.splitlines(keepends=True), new.splitlines(keepends=True)
-    matcher = SequenceMatcher(None, *([line.strip() for line in side] for side in (olds, news)), autojunk=False)
     pieces: Pieces = []
-    for kind, start, end, new_start, new_end in matcher.get_opcodes():
+    for kind, start, end, new_start, new_end in _opcodes(olds, news, str.strip):
         was, now = "".join(olds[start:end]), "".join(news[new_start:new_end])
         pieces += [now] if kind == "equal" else _by_tokens(was, now)
     return pieces
@@ -37,10 +44,9 @@ def _by_tokens(old: str, new: str) -> Iterator[Hunk | str]:
     if len(olds) * len(news) > _MAX_TOKEN_PAIRS:
         yield new
         return
-    matcher = SequenceMatcher(None, *([token[0] for token in side] for side in (olds, news)), autojunk=False)
     runs = [
         (_between(olds, start, end, old), _between(news, new_start, new_end, new))
-        for kind, start, end, new_start, new_end in matcher.get_opcodes()
+        for kind, start, end, new_start, new_end in _opcodes(olds, news, lambda token: token[0])
         if kind != "equal"
     ]
     done = 0
@@ -86,9 +92,9 @@ def _paired(olds: list[str], news: list[str], moved: dict[str, object]) -> list[
     """In order, each old part with the new one that took its place. One that came or went has an empty partner."""
     if len(olds) == len(news) and not moved.keys() & {*olds, *news}:
         return list(zip(olds, news, strict=True))
-    families = ([part if part in moved else _FAMILY.findall(part)[0] for part in side] for side in (olds, news))
+    opcodes = _opcodes(olds, news, lambda part: part if part in moved else _FAMILY.findall(part)[0])
     pairs: list[tuple[str, str]] = []
-    for _, start, end, new_start, new_end in SequenceMatcher(None, *families, autojunk=False).get_opcodes():
+    for _, start, end, new_start, new_end in opcodes:
         was, now = olds[start:end], news[new_start:new_end]
         if len(was) == len(now) and (was == now or not moved.keys() & {*was, *now}):
             pairs += zip(was, now, strict=True)
