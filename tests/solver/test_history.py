@@ -46,6 +46,27 @@ def test_any_hunks_of_a_class_list_leave_whole_classes_and_all_give_the_old_byte
         assert len(names) == len({*names})
 
 
+def taken_back(folder, name, earlier, now):
+    folders = dict.fromkeys(("project", "folder", "root", "evidence"), folder)
+    config = Config(allow=("*",), unguarded=("*.jsx",))
+    run = Run(**folders, config=config, targets=(), designs={}, progress=print, warn=print, hooks=Plugins().hooks)
+    found = list(reversals_in(run, name, earlier, now))
+    return found[0].source.content({reversal.key for reversal in found})
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_stylesheet_comes_back_with_its_blank_lines_and_comments(tmp_path, seed):
+    rng, old, new = random.Random(seed), "", ""
+    for rule in range(3):
+        lines = [(f".r{rule} {{\n",) * 2]
+        for number in range(5):
+            gap, line = rng.choice(["", "", "\n", f"  /* {rule}{number} */\n"]), f"  --v{number}: {rule}px;\n"
+            sides = [(line, line), (line, line), (line, ""), ("", line), (line, line.replace("px", "em"))]
+            lines += [(gap, gap), rng.choice(sides)]
+        old, new = (text + "".join(pair[n] for pair in lines) + "}\n\n" for n, text in enumerate((old, new)))
+    assert taken_back(tmp_path, "a.css", old.encode(), new.encode()).decode() == old
+
+
 def component(markup):
     return f"export function Card({{ on, go }}) {{\n  return {markup};\n}}\n"
 
@@ -64,6 +85,9 @@ def component(markup):
         ("a.css", 'a::after { content: "⟦Old¦New⟧"; color: «red¦blue»; }\n«a:hover { top: 0; }\n¦»'),
         ("a.css", "a > b{top:0«;left:0¦»}"),
         ("a.css", "a {\n  @apply «p-4¦p-2» flex;\n}\n"),
+        ("a.css", "a {\n  top: 0;\n\n«  left: 0;\n¦»  right: 0;\n⟦¦\n⟧  bottom: 0;\n\n«¦  order: 1;\n»  flex: 1;\n}\n"),
+        ("a.css", "a {\n  top: 0; /* up */\n«  left: 0;\n¦»  /* far */\n«  gap: 0;\n¦»  flex: 1;\n}\n⟦¦/* Mine */\n⟧"),
+        ("a.css", "\ufeffa {\r\n«  left: 0;\r\n¦»\r\n  top: 0;\r\n}\r\n"),
         ("a.sass", "a\n  top: «0¦1px»\n"),
     ],
 )  # fmt: skip
@@ -74,11 +98,7 @@ def test_styles_are_taken_back_and_logic_words_and_structure_are_not(tmp_path, n
         styled = side({name: text}, styles)[name].replace("⟦", "«").replace("⟧", "»")
         return side({name: styled}, rest)[name].encode()
 
-    folders = dict.fromkeys(("project", "folder", "root", "evidence"), tmp_path)
-    config = Config(allow=("*",), unguarded=("*.jsx",))
-    run = Run(**folders, config=config, targets=(), designs={}, progress=print, warn=print, hooks=Plugins().hooks)
-    found = list(reversals_in(run, name, version(1, 1), version(2, 2)))
-    assert found[0].source.content({reversal.key for reversal in found}) == version(1, 2)
+    assert taken_back(tmp_path, name, version(1, 1), version(2, 2)) == version(1, 2)
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from trueup import Change, Run, TextFile
 from trueup.internal import Edit, Hunk, Hunks, decide, edits_in, hooks_of, text_without
-from trueup_solver._history.splitting import Pieces, split
+from trueup_solver._history.splitting import Pieces, spaced_as, split
 
 _STYLESHEETS = (".css", ".scss", ".less", ".pcss")
 _STYLE_BLOCK = re.compile(r"(<style\b[^>]*>)(.*?)(?=</style>)", re.DOTALL)
@@ -27,8 +27,7 @@ class Source:
     def content(self, keys: Set[object]) -> bytes:
         """With those hunks taken back."""
         text = text_without(self.hunks, keys)
-        is_earlier = keys and text.replace(";}", "}") == self.earlier  # a rule's last semicolon may be left out
-        return self.now.encode(self.earlier if is_earlier else text)
+        return self.now.encode(text if text == self.now.text else spaced_as(self.earlier, text, self.now.text))
 
 
 @frozen(eq=False)
@@ -50,7 +49,8 @@ class Reversal:
         source, texts = self.source, f"{self.old} {self.new}"
         if _WORDING.search(texts) or (_TAG.search(texts) and "{" not in texts):
             return False
-        change = Change(path=source.path, before=source.content(set()), after=source.content({self.key}))
+        before, after = map(source.now.encode, (source.now.text, text_without(source.hunks, {self.key})))
+        change = Change(path=source.path, before=before, after=after)
         hooks = hooks_of(run)
         is_allowed = decide(hooks, change, evolve(run.config, unguarded=()), run).action == "allow"
         return is_allowed and not hooks.trueup_internal_text_changes(change=change, run=run)

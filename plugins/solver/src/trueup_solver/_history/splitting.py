@@ -16,6 +16,7 @@ _ATTRIBUTE = r"""[\w:@.-]+=(?:"[^"]*"|'[^']*'|\{\{[^{}]*\}\}|\{[^{}]*\})"""
 _PART = re.compile(rf"{_ATTRIBUTE}|[\w-]+:\s[^,;]+[,;]|{_WORD}")
 """What can come or go alone: an attribute, an entry, or a word."""
 _FAMILY = re.compile(r"[^=\s]+(?==|:\s)|(?:.*:)?-?[^-]*")
+_COMMENT = re.compile(r"/\*.*?\*/|(?<!\S)//[^\r\n]*", re.DOTALL)
 _MAX_TOKEN_PAIRS = 4_000_000
 """The comparison is quadratic. A longer run of changed lines is a rewrite, and has no drift to find."""
 
@@ -101,3 +102,25 @@ def _paired(olds: list[str], news: list[str], moved: dict[str, object]) -> list[
         else:
             pairs += [(part, "") for part in was] + [("", part) for part in now]
     return pairs
+
+
+def spaced_as(earlier: str, restored: str, now: str) -> str:
+    """A declaration that comes back brings the blank line and the comment before it, which may never have left."""
+    olds, known = earlier.splitlines(keepends=True), set(_COMMENT.findall(earlier))
+
+    def gist(lines: Sequence[str]) -> list[str]:
+        text = _COMMENT.sub(lambda comment: "" if comment[0] in known else comment[0], "".join(lines))
+        return [line.strip() for line in text.replace(";}", "}").splitlines() if line.strip()]
+
+    def idle_runs(news: Sequence[str]) -> dict[tuple[int, int], slice]:
+        return {
+            (start, end): slice(new_start, new_end)
+            for kind, start, end, new_start, new_end in _opcodes(olds, news, str.strip)
+            if kind != "equal" and gist(olds[start:end]) == gist(news[new_start:new_end])
+        }
+
+    lines, users = restored.splitlines(keepends=True), idle_runs(now.splitlines(keepends=True))
+    for (start, end), run in reversed(idle_runs(lines).items()):
+        if (start, end) not in users:
+            lines[run] = olds[start:end]
+    return "".join(lines)
