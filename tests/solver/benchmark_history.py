@@ -77,10 +77,10 @@ def class_faults(file, text, on_page, rng):
 def declaration_faults(file, text, on_page, css, rng):
     start = 0 if file.suffix == ".css" else text.find("<style")
     for found in re.compile(r"^ +[\w-]+: ([^;\n]+);\n", re.M).finditer(text, start) if start >= 0 else ():
-        heads = text[: found.start()]
-        while (closed := re.sub(r"[^{}]*\{[^{}]*\}", "", heads)) != heads:
-            heads = closed
-        classes = set(re.findall(r"\.([a-z][\w-]*)", " ".join(re.findall(r".*\{", heads)))) - {"dark"}
+        heads = []
+        for head, sign in re.findall(r"([^{};]*)([{};]|$)", text[start : found.start()]):
+            heads = [*heads, head] if sign == "{" else heads[:-1] if sign == "}" else heads
+        classes = set(re.findall(r"\.([a-z][\w-]*)", " ".join(heads))) - {"dark"}
         if classes and all(map(classes.isdisjoint, on_page)):
             continue
         value = re.sub(r"[\d.]+(?=px|r?em)", lambda number: f"{float(number[0]) * 1.5:g}", found[1], count=1)
@@ -89,7 +89,7 @@ def declaration_faults(file, text, on_page, css, rng):
         name = found[0].partition(":")[0].strip()
         if value != found[1] and (not name.startswith("--") or f"var({name}" in css):
             now = "" if rng.random() < 0.2 else found[0].replace(found[1], value)
-            yield Fault(file, found.start(), found[0], now, state_of(" ".join(re.findall(r".*\{", heads))))
+            yield Fault(file, found.start(), found[0], now, state_of(" ".join(heads)))
 
 
 def spoiled(text, faults):
@@ -144,7 +144,9 @@ class Spoiler:
         try:
             fault.file.write_bytes(spoiled(text, [fault]).encode())
             time.sleep(1)  # for the watcher
-            return [picture(self.browser, url, fault.state) for url in self.urls] != self.truth[fault.state]
+            shots = ([picture(self.browser, url, fault.state) for url in self.urls] for _ in range(2))
+            first = next(shots)
+            return first != self.truth[fault.state] and first == next(shots)  # and not a reload that was caught
         finally:
             fault.file.write_bytes(text.encode())
 
@@ -198,6 +200,7 @@ def main():
     if run(app, "git", "status", "--porcelain") or (app / "design").exists():
         parser.error(f"{app} must be a clean checkout, with no folder 'design'.")
     files = [app / name for name in run(app, "git", "ls-files", "-z").split("\0") if name.endswith(SUFFIXES)]
+    files = [file for file in files if file.stat().st_size < 30_000]  # a larger one is generated
     texts = {file: file.read_bytes().decode() for file in files}
     with chromium() as browser, serving(app, given.command) as url:
         spoiler = Spoiler(browser, [url + route for route in given.routes], texts)
