@@ -213,6 +213,14 @@ async def test_a_state_that_the_approval_lacks_may_be_lost_and_a_clone_needs_no_
     assert_restored(origin.with_name("clone"), files)
 
 
+async def test_a_lost_class_that_only_set_a_variable_is_drift(make_site, ui_review):
+    page = '<!doctype html><link rel="stylesheet" href="/site.css"><a href="#a" class="ring« teal¦»">Book</a>'
+    css = ".ring:focus { box-shadow: 0 0 0 3px var(--ring, red); }\n«.teal:focus { --ring: teal; }¦»"
+    await approved(project := make_site(side(files := {"index.html": page, "site.css": css}, 1)))
+    write_files(project, side(files, 2))
+    assert [finding["want"] for finding in (await ui_review(project, a11y=False))["findings"]] == ["teal"]
+
+
 WORKSPACE = {
     ".gitignore": "node_modules\n.vite\n",
     "package.json": '{"workspaces": ["apps/*", "packages/*"]}',

@@ -65,6 +65,9 @@ function usersOf(name, side, seen = new Set([name])) {
 
 /** A variable applies where it is used. @param {string} name @param {Side[]} sides @param {Omit<Handle, "takeBack">} defined */
 function throughVariable(name, sides, defined) {
+  // What only the earlier markup sets has gone with its class.
+  if (defined.reach.length && defined.reach.every(({ ownerDocument }) => ownerDocument === sides[0].window.document))
+    return defined;
   const users = sides.map((side) => (defined.reach.length ? [...new Set(usersOf(name, side))] : []));
   const inline = sides.flatMap((side) =>
     side.selected(["style", "fill", "stroke"].map((own) => `[${own}*="var(${name}"]`).join()),
