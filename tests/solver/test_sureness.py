@@ -78,11 +78,12 @@ async def test_a_utility_that_has_drifted_gets_the_value_of_its_step(repair, wro
     assert written == SCALE
 
 
-async def test_a_library_is_never_edited(repair):
+async def test_a_librarys_class_is_neither_edited_nor_defined_again(repair):
     files = {"vendor/kit.css": ".btn { padding: 4px; background: #eef }"}
     body = "<link rel=stylesheet href=vendor/kit.css><div class=btn>Book</div>"
     result, _ = await repair(body, "", ".btn { padding: 16px; background: #eef }", "<div class=btn>Book</div>", files)
-    assert "vendor/kit.css" not in result["files_changed"]
+    assert result["diff"] == ""
+    assert result["findings"][0]["reason"] == "vendor/kit.css is a library's."
 
 
 async def test_a_shade_that_nobody_would_notice_is_no_reason_to_give_up_a_variable(repair):

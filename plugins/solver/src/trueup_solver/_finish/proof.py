@@ -10,6 +10,7 @@ from playwright.async_api import JSHandle
 from trueup import Run, Target, TrueupError
 from trueup_match.internal import comparer
 from trueup_solver._patch.patch import Patch
+from trueup_solver._writing import write_and_reload
 from trueup_web.internal import Block, Stylesheet, WebApp, rewritten
 
 _MAX_RELOADS = 8
@@ -46,11 +47,7 @@ class Proof:
         sources = {sheet.file: sheet.source for sheet in self.sheets.values()}
         contents = {file: sources[file].encode(sources[file].text) for file in rewritten(self.sheets.values(), patch)}
         contents |= rewritten(self.sheets.values(), part)
-        changed = {file: new for file, new in contents.items() if file.read_bytes() != new}
-        for file, content in changed.items():
-            file.write_bytes(content)
-        if changed:
-            await self.app.reload([str(file) for file in changed])
+        await write_and_reload(self.app, self.targets[0], contents)
 
     def _is_needed(self, patch: Patch) -> bool:
         """Not for CSS that is written as it was tried."""

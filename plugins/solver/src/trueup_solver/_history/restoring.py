@@ -1,7 +1,6 @@
 """Tries the earlier source on the running app, and keeps what brings its pages back to their approval."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from trueup.internal import Edit, approved_page, ask_git, record_edits, sources_
 from trueup_check.internal import Drift, Gate, drifts_of
 from trueup_solver._history.choosing import Chooser, Difference
 from trueup_solver._history.reversals import Reversal, reversals_in
+from trueup_solver._writing import write_and_reload
 from trueup_web.internal import WebApp
 
 _MEMO = "solver.history"
@@ -62,19 +62,9 @@ class _Trial:
         return [self._account(reversal, chosen[reversal]) for reversal in self.reversals if reversal in chosen]
 
     async def _write(self, taken: Sequence[Reversal]) -> None:
-        """Plain CSS goes first. If Turbopack gets it together with markup, Tailwind keeps its old text for good."""
-        folder, keys = self.brief.run.folder, {reversal.key for reversal in taken}
-        contents = {source.path: source.content(keys) for source in {reversal.source for reversal in self.reversals}}
-        changed = sorted(path for path, content in contents.items() if (folder / path).read_bytes() != content)
-        groups = [[path for path in changed if path.endswith(".css") == is_css] for is_css in (True, False)]
-        for number, paths in enumerate(filter(None, groups)):
-            if number:  # a reload compares what is served with what the last page got
-                with suppress(TrueupError):
-                    async with self.app.open(next(iter(self.pages)), quietly=True):
-                        pass
-            for path in paths:
-                (folder / path).write_bytes(contents[path])
-            await self.app.reload(paths, may_be_unused=True)
+        keys, sources = {reversal.key for reversal in taken}, (reversal.source for reversal in self.reversals)
+        contents = {self.brief.run.folder / source.path: source.content(keys) for source in dict.fromkeys(sources)}
+        await write_and_reload(self.app, next(iter(self.pages)), contents, may_be_unused=True)
 
     async def _look(self, taken: Sequence[Reversal]) -> set[Difference] | None:
         authored = sorted({word for reversal in self.reversals for word in reversal.words})

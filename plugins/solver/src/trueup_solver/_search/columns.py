@@ -34,6 +34,9 @@ _RETUNING = 0.15
 """To give an edited length another value costs less than this."""
 _ACROSS_AXES = 0.3
 """What harm to heights counts for, while widths are looked for."""
+_REACH = 0.01
+"""What a new length costs for each distance that it moves. Else one misread among many would decide between it and the
+length that is there."""
 _FIXED_SHARE = 0.8
 """Of the narrowest target. A fixed width that fills more of it would fit no smaller phone."""
 _UNSET = {"width": "auto", "height": "auto", "max-width": "none", "min-height": "0", "min-width": "0"}
@@ -157,6 +160,8 @@ class Prober:
         is_off = residuals.is_off(values, column.rows) & (residuals.freedoms[column.rows] == 0) & (column.slopes != 0)
         votes = np.sort(-values[is_off] / column.slopes[is_off])
         cost = self._rise(candidate, _rounded(candidate, tried.origin + (votes[len(votes) // 2] if len(votes) else 0)))
+        is_new = any(value_in(candidate.block.lines, name, is_rtl=candidate.is_rtl) is None for name in candidate.names)
+        cost += _REACH * len(column.rows) * bool(is_new and candidate.scale)
         return evolve(
             tried,
             column=evolve(column, cost=column.cost + candidate.cost + max(cost, 0.05 if candidate.scale else cost)),

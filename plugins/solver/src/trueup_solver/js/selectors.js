@@ -7,9 +7,9 @@ const UNFIT =
 /** @param {Element} element */
 const kindOf = (element) => `${element.localName}.${element.getAttribute("class") ?? ""}`;
 
-/** @param {Element} element */
-function nameOf(element) {
-  const classes = [...element.classList].filter((name) => !UNFIT.test(name));
+/** @param {Element} element @param {Set<string>} foreign */
+function nameIn(element, foreign) {
+  const classes = [...element.classList].filter((name) => !UNFIT.test(name) && !foreign.has(`.${CSS.escape(name)}`));
   const [rarest] = classes.sort(
     (a, b) => document.getElementsByClassName(a).length - document.getElementsByClassName(b).length,
   );
@@ -18,8 +18,12 @@ function nameOf(element) {
   return element.matches("div, span, p, li, a, img, svg, section") ? "" : element.localName;
 }
 
-/** The shortest that matches the element and only others of its kind. @param {Element} element */
-export function selectorFor(element) {
+/**
+ * The shortest that matches the element and only others of its kind.
+ * @param {Element} element @param {Set<string>} foreign The selectors of the rules that are not the project's own.
+ */
+export function selectorFor(element, foreign) {
+  const nameOf = (/** @type {Element} */ named) => nameIn(named, foreign);
   const own = nameOf(element) || element.localName;
   const choices = nameOf(element) ? [own] : [];
   for (

@@ -189,6 +189,9 @@ export function unstyled(evaluator) {
     [];
   const rulesOf = (/** @type {Element} */ element) =>
     (styling.get(element) ?? []).flatMap((block) => blocks.get(block)?.[0] ?? []);
+  const others = sheets.rules.filter(({ block }) => !evaluator.parents.has(block));
+  const foreign = new Set(others.flatMap(({ selector }) => selector.split(", ")));
+  for (const name of sheets.sites.utilities.keys()) foreign.add(`.${CSS.escape(name)}`);
   /** @type {Map<string, string[]>} */
   const found = new Map();
   for (const element of new Set([...x, ...y, ...restyled.map(({ node }) => node.element)])) {
@@ -201,7 +204,7 @@ export function unstyled(evaluator) {
         found.set(part, [rule.block, rule.selector]);
     }
     const selector =
-      element.matches("html, body") || element.getRootNode() !== document ? undefined : selectorFor(element);
+      element.matches("html, body") || element.getRootNode() !== document ? undefined : selectorFor(element, foreign);
     if (!selector || found.has(selector)) continue;
     const count = document.querySelectorAll(selector).length;
     if (rulesOf(element).some((rule) => rule.active && rule.path.length === 1 && sheets.matches(rule).length <= count))
