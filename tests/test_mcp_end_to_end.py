@@ -12,6 +12,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from support import DRIFTED, REALIGNED, STATIC_SERVER, TRUEUP, VITE_SERVER, eventually, git, is_alive, marked
+from trueup._plugins.registry import Plugins
+from trueup._tools.mcp_server import _listed
 
 pytestmark = pytest.mark.anyio
 
@@ -182,3 +184,11 @@ async def test_a_hundred_calls_leave_nothing_behind(make_site, mark, monkeypatch
             held.append((server.num_fds(), server.memory_info().rss))
     assert held[-1][0] <= held[0][0]
     assert held[-1][1] < held[1][1] * 1.1
+
+
+def test_only_a_tool_that_runs_commands_or_destroys_something_needs_approval():
+    hints = {name: _listed(tool).annotations for name, tool in Plugins().tools().items()}
+    asked = {name for name, hint in hints.items() if hint.destructive_hint or hint.open_world_hint}
+    assert asked >= {"ui_review", "ui_implement", "ui_check", "clear_canvas"}
+    assert not asked & {"ui_collect", "place_widget", "ask_user", "read_canvas"}
+    assert not hints["ui_review"].read_only_hint

@@ -14,6 +14,7 @@ from agents.mock_model import mock_model
 from check import library
 from support import DRIFTED, REALIGNED, TRUEUP, marked, write_files
 from trueup import TrueupError
+from trueup.internal import pool_folder
 
 pytestmark = pytest.mark.anyio
 
@@ -130,6 +131,18 @@ def test_codex_as_the_host_passes_our_settings_on(logged_in, stand_in, tmp_path,
     subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=120)
     passed = dict(line.partition("=")[::2] for line in seen.read_text().splitlines())
     assert {name: passed.get(name) for name in [*needed, "UNRELATED"]} == needed | {"UNRELATED": None}
+
+
+def test_gemini_as_the_host_passes_the_keys_on(logged_in, stand_in, tmp_path, monkeypatch):
+    subprocess.run([TRUEUP, "init", tmp_path, "--host", "gemini", "--write"], check=True, capture_output=True)
+    stand_in("trueup", f"env >{shlex.quote(str(seen := tmp_path / 'environment'))}")
+    for name, value in {"FIGMA_API_KEY": "dummy", "OTHER_KEY": "1", "GEMINI_CLI_TRUST_WORKSPACE": "true"}.items():
+        monkeypatch.setenv(name, value)
+    command = ["gemini", "--model", MODELS["gemini"], "-p", "Hello."]
+    subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=120)
+    passed = dict(line.partition("=")[::2] for line in seen.read_text().splitlines())
+    assert (passed.get("FIGMA_API_KEY"), passed.get("OTHER_KEY")) == ("dummy", None)
+    assert str(pool_folder()) in logged_in[-1]
 
 
 def test_claude_code_is_sent_back_once_for_a_regression_when_it_stops(logged_in, make_site):

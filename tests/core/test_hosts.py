@@ -10,6 +10,7 @@ from trueup._plugins.registry import Plugins
 from trueup_init._commands import _register
 from trueup_init._hosts import HOSTS, host_named
 from trueup_init._jsonc import with_member
+from trueup_reports.internal import MAX_TOKENS, fitting
 
 STDIO = {"command": "trueup", "args": ["mcp"]}
 
@@ -33,12 +34,12 @@ def register(project, name):
     ],
 )
 def test_each_host_is_registered_once(tmp_path, snapshot, name, settings, key, entry, rules):
-    assert register(tmp_path, name) == ["written", "written"]
+    assert set(register(tmp_path, name)) == {"written"}
     written = snapshot(tmp_path)
-    assert written.keys() == {settings, rules}
+    assert written.keys() - {".claude/settings.json"} == {settings, rules}
     parser = tomllib if name == "codex" else json
     assert parser.loads((tmp_path / settings).read_text())[key]["trueup"].items() >= entry.items()
-    assert register(tmp_path, name) == ["present", "present"]
+    assert set(register(tmp_path, name)) == {"present"}
     assert snapshot(tmp_path) == written
 
 
@@ -73,6 +74,7 @@ def test_toml_keeps_what_it_had(tmp_path, before):
     text = (tmp_path / ".codex/config.toml").read_bytes().decode()
     after = tomllib.loads(text)
     assert after["mcp_servers"].pop("trueup")["command"] == "trueup"
+    del after["sandbox_workspace_write"]
     assert after == {"mcp_servers": {}} | tomllib.loads(before)
     assert "# mine" in text
     assert text.count("\r\n") in (0, text.count("\n"))
@@ -122,7 +124,7 @@ def test_nothing_is_written_unless_asked(tmp_path, trueup, monkeypatch):
     shown = trueup("init", "--host", "codex", cwd=tmp_path).stdout
     assert all(words in shown for words in (".codex/config.toml", "[mcp_servers.trueup]", "ui_implement", "--write"))
     monkeypatch.setenv("TRUEUP_DRY_RUN", "1")
-    assert [register(tmp_path, name) for name in HOSTS] == [["missing", "missing"]] * len(HOSTS)
+    assert {state for name in HOSTS for state in register(tmp_path, name)} == {"missing"}
     assert list(tmp_path.iterdir()) == []
 
 
@@ -143,3 +145,61 @@ def test_codex_is_asked_for_every_documented_setting():
 def test_an_unknown_host_names_the_nearest():
     with pytest.raises(TrueupError, match="Did you mean 'cursor'"):
         host_named("curser")
+
+
+@pytest.mark.parametrize("before", [{}, {"CLAUDE.md": "<!-- trueup:begin -->\nstale\n<!-- trueup:end -->\n"}])
+def test_claude_code_still_reads_the_teams_agents_file(tmp_path, before):
+    write_files(tmp_path, {"AGENTS.md": "Use tabs.\n"} | before)
+    register(tmp_path, "claude")
+    assert (tmp_path / "CLAUDE.md").read_text().startswith("@AGENTS.md\n\n<!-- trueup:begin -->\n## UI")
+    assert set(register(tmp_path, "claude")) == {"present"}
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "before", "keys", "granted"),
+    [
+        ("claude", ".claude/settings.json", "", "permissions additionalDirectories", ["~/c/workspaces"]),
+        (
+            "gemini",
+            ".gemini/settings.json",
+            '{"context": {"includeDirectories": ["../lib"]}}',
+            "context includeDirectories",
+            ["~/c/workspaces", "../lib"],
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            '[sandbox_workspace_write]\nwritable_roots = ["/a"] # mine\n',
+            "sandbox_workspace_write writable_roots",
+            ["/a", "~/c/workspaces"],
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            "[sandbox_workspace_write]\nnetwork_access = true\n",
+            "sandbox_workspace_write writable_roots",
+            ["~/c/workspaces"],
+        ),
+        ("opencode", "opencode.json", "", "permission external_directory", {"~/c/workspaces/**": "allow"}),
+        (
+            "opencode",
+            "opencode.json",
+            '{"permission": {"external_directory": "ask"}}',
+            "permission external_directory",
+            "ask",
+        ),
+    ],
+)
+def test_a_host_may_edit_the_private_copies(tmp_path, monkeypatch, name, file, before, keys, granted):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("TRUEUP_CACHE_DIR", str(tmp_path / "c"))
+    write_files(project := tmp_path / "app", {file: before})
+    register(project, name)
+    outer, inner = keys.split()
+    assert (tomllib if name == "codex" else json).loads((project / file).read_text())[outer][inner] == granted
+    assert set(register(project, name)) == {"present"}
+    assert (tmp_path / "c/workspaces").is_dir()
+
+
+def test_the_fullest_reply_is_not_cut_by_gemini():
+    assert len(json.dumps(fitting(["a" * 100] * 1000, MAX_TOKENS))) < 40_000

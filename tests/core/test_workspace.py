@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+import sys
 from pathlib import Path
 
 import anyio
@@ -10,6 +11,8 @@ import pytest
 
 from support import commit_all, git, write_files
 from trueup._util.relocation import pool_folder
+from trueup._workspace.cleaning import clean
+from trueup._workspace.pool import claim_copy, slot_for
 from trueup._workspace.private_copy import private_copy
 
 pytestmark = pytest.mark.anyio
@@ -198,3 +201,17 @@ async def test_a_reused_copy_is_true_whatever_happened_on_either_side(tmp_path, 
             assert [path for path in changed(snapshot(project), snapshot(copy.folder)) if path[:4] != ".git"] == []
             for _ in range(chance.randint(0, 3)):
                 disturb(copy.folder, chance)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The cache folder is hidden only there.")
+def test_a_copy_is_below_no_hidden_folder_and_those_in_the_cache_are_still_cleaned(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setenv("TRUEUP_CACHE_DIR", str(tmp_path / ".cache/trueup"))
+    with claim_copy(tmp_path / "app") as older:
+        snapshot = slot_for(tmp_path / "app", "snapshot")
+    monkeypatch.delenv("TRUEUP_CACHE_DIR")
+    with claim_copy(tmp_path / "app") as slot:
+        assert (slot.parent, older.parent) == (tmp_path / "trueup-copies", tmp_path / ".cache/trueup/workspaces")
+    assert slot_for(tmp_path / "app", "snapshot") == snapshot
+    assert clean(tmp_path / "app")["copies"] == 2

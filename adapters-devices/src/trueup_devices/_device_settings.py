@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from trueup import Phone, TrueupError, closing
-from trueup.internal import locked, pool_folder, write_atomically
+from trueup.internal import cache_folder, locked, write_atomically
 
 _VERSION = 1
 
@@ -51,7 +51,7 @@ class Settings:
 @asynccontextmanager
 async def reserved(phone: Phone, warn: Callable[[str], None]) -> AsyncIterator[Settings]:
     """The device, for this run alone."""
-    folder = pool_folder().with_name("devices") / hashlib.sha256(phone.name.encode()).hexdigest()[:16]
+    folder = cache_folder() / "devices" / hashlib.sha256(phone.name.encode()).hexdigest()[:16]
     folder.parent.mkdir(parents=True, exist_ok=True)
 
     async def give_back() -> None:

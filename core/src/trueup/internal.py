@@ -38,7 +38,7 @@ from trueup._util.errors import BlockedError, RunError, explain, first_few, leav
 from trueup._util.files import DRAFT, write_atomically
 from trueup._util.git import ask_git, git
 from trueup._util.jobs import Job, Reply
-from trueup._util.relocation import pool_folder
+from trueup._util.relocation import is_hidden, pool_folder
 from trueup._util.secrets import Secrets, secrets_of_run
 from trueup._workspace.cleaning import UNFINISHED, prune_runs, reviews_folder
 from trueup._workspace.commands import in_copy, original_of

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 
 from trueup import Run, TrueupError
-from trueup.internal import cache_folder, original_of
+from trueup.internal import cache_folder, original_of, pool_folder
 
 
 def require_copy(run: Run, pids: Iterable[int]) -> None:
@@ -15,7 +15,7 @@ def require_copy(run: Run, pids: Iterable[int]) -> None:
     if (source := original_of(run)) == run.root:
         return
     for path in (path for pid in pids for path in _used_by(pid)):
-        if path.is_relative_to(source) and not path.is_relative_to(cache_folder()):
+        if path.is_relative_to(source) and not any(map(path.is_relative_to, (cache_folder(), pool_folder()))):
             raise TrueupError(
                 f"The dev server uses {path}, in your own folder and not in the private copy, so it was stopped. "
                 "A script or a setting names that folder by its absolute path. Make the path relative."

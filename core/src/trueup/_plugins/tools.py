@@ -82,6 +82,8 @@ class Tool:
     function: Callable[..., Awaitable[dict[str, Any]]]
     read_only: bool = field(default=False, kw_only=True)
     """Tells an MCP host that the tool changes nothing, so that it need not ask the user first."""
+    harmless: bool = field(default=False, kw_only=True)
+    """Tells it that the tool writes, but destroys nothing and reaches nothing outside trueup."""
     schema: dict[str, Any] = field(init=False, eq=False)
 
     def __attrs_post_init__(self) -> None:
@@ -94,6 +96,12 @@ class Tool:
     @property
     def description(self) -> str:
         return inspect.getdoc(self.function) or ""
+
+    @property
+    def _hints(self) -> dict[str, Any]:
+        """Its annotations in MCP. A host takes a tool with none for destructive."""
+        is_safe = self.read_only or self.harmless
+        return {"readOnlyHint": self.read_only, "destructiveHint": not is_safe, "openWorldHint": not is_safe}
 
     async def __call__(self, call: Call, arguments: Mapping[str, Any]) -> dict[str, Any]:
         known, required = self.schema["properties"], self.schema["required"]

@@ -61,7 +61,7 @@ async def serve(plugins: Plugins, tools: Mapping[str, Tool]) -> None:
 
 
 def _listed(tool: Tool) -> types.Tool:
-    hints = types.ToolAnnotations(read_only_hint=True) if tool.read_only else None
+    hints = types.ToolAnnotations.model_validate(tool._hints)
     return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints)
 
 

@@ -10,7 +10,7 @@ from typing import Self
 
 from attrs import frozen
 
-from trueup._util.environment import cache_folder
+from trueup._util.environment import cache_folder, setting
 
 ORIGIN = "source.json"
 """In the folder of a private copy: what it is a copy of."""
@@ -21,7 +21,19 @@ _WHOLE_PATH = r"(?<![\w.~-])(?:{})(?![^\s\"'/:;,&|)\]}}])"
 
 
 def pool_folder() -> Path:
+    """Where private copies are made. Express serves no file from below a hidden folder, such as `~/.cache`."""
+    usual, home = cached_pool_folder(), Path.home().resolve()
+    may_move = not setting("CACHE_DIR") and not is_hidden(home) and os.access(home, os.W_OK)
+    return (home / "trueup-copies").resolve() if may_move and is_hidden(usual) else usual
+
+
+def cached_pool_folder() -> Path:
+    """Version 0.1 made all copies and snapshots here."""
     return cache_folder() / "workspaces"
+
+
+def is_hidden(path: Path) -> bool:
+    return any(part.startswith(".") for part in path.parts)
 
 
 def root_in(slot: Path, source: Path) -> Path:
@@ -43,14 +55,14 @@ class Relocation:
         return None
 
     def text(self, text: str) -> str:
-        """The cache may lie inside the repository, and a path into it stays."""
-        cache = str(cache_folder())
-        starts = sorted([str(self.source), cache], key=len, reverse=True)
+        """The cache and the copies may lie inside the repository, and a path into them stays."""
+        staying = [str(cache_folder()), str(pool_folder())]
+        starts = sorted([str(self.source), *staying], key=len, reverse=True)
         paths = re.compile(_WHOLE_PATH.format("|".join(map(re.escape, starts))))
-        return paths.sub(lambda found: cache if found[0] == cache else str(self.copy), text)
+        return paths.sub(lambda found: found[0] if found[0] in staying else str(self.copy), text)
 
     def environment(self, inherited: Mapping[str, str]) -> dict[str, str]:
         """An active virtualenv is on `PATH`, and one outside the repository may have the project installed."""
         env = {name: value if _STAYING.fullmatch(name) else self.text(value) for name, value in inherited.items()}
         env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_PYTHON_SITE), env.get("PYTHONPATH")]))
-        return env | {"TRUEUP_COPY": json.dumps([str(self.source), str(self.copy), str(cache_folder())])}
+        return env | {"TRUEUP_COPY": json.dumps([str(self.source), str(self.copy), str(pool_folder())])}

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from trueup._util.environment import cache_folder
 from trueup._util.files import remove_tree
-from trueup._util.relocation import ORIGIN, pool_folder
 from trueup._workspace.output import staging_folder
-from trueup._workspace.pool import KEPT_FOR, STATE, locked
+from trueup._workspace.pool import KEPT_FOR, STATE, locked, slots
 
 UNFINISHED = "unfinished"
 """Beside a journal, while its files are being written."""
@@ -18,7 +18,7 @@ _BUSY_SECONDS = 3600
 
 
 def reviews_folder() -> Path:
-    folder = pool_folder().with_name("reviews")
+    folder = cache_folder() / "reviews"
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)  # pictures of pages behind a login
     return folder
 
@@ -37,7 +37,7 @@ def prune_runs(project: Path) -> None:
 def clean(project: Path) -> dict[str, int]:
     """Says how many of each were removed."""
     copies = 0
-    for slot in [each.parent for each in pool_folder().glob(f"v*/{ORIGIN}")]:
+    for slot in slots():
         with locked(slot) as held:
             if held and not (slot / STATE).exists():
                 copies += _remove(iter([slot]))

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from trueup._util.files import remove_tree
-from trueup._util.relocation import ORIGIN, pool_folder
+from trueup._util.relocation import ORIGIN, cached_pool_folder, pool_folder
 
 _VERSION = 1
 KEPT_FOR = 14 * 24 * 3600
@@ -30,21 +30,27 @@ def claim_copy(source: Path) -> Iterator[Path]:
 
 
 def slot_for(source: Path, label: str) -> Path:
-    return pool_folder() / f"v{_VERSION}-{hashlib.sha256(os.fsencode(source)).hexdigest()[:16]}-{label}"
+    pool = cached_pool_folder() if label == "snapshot" else pool_folder()
+    return pool / f"v{_VERSION}-{hashlib.sha256(os.fsencode(source)).hexdigest()[:16]}-{label}"
 
 
 @contextmanager
 def claimed(slot: Path, source: Path) -> Iterator[Path | None]:
-    pool_folder().mkdir(parents=True, exist_ok=True, mode=0o700)  # copies hold .env files
+    slot.parent.mkdir(parents=True, exist_ok=True, mode=0o700)  # copies hold .env files
     with locked(slot) as held:
         if held:
             (slot / ORIGIN).write_text(json.dumps({"version": _VERSION, "source": str(source)}))
         yield slot if held else None
 
 
+def slots() -> list[Path]:
+    pools = {pool_folder(), cached_pool_folder()}
+    return [note.parent for pool in pools for note in pool.glob(f"v{_VERSION}-*/{ORIGIN}")]
+
+
 def prune_copies() -> None:
     """Remove idle copies that are old, or whose project is gone."""
-    for note in pool_folder().glob(f"v{_VERSION}-*/{ORIGIN}"):
+    for note in (slot / ORIGIN for slot in slots()):
         with suppress(OSError, ValueError, KeyError):
             gone = not Path(json.loads(note.read_text())["source"]).exists()
             is_needed = not gone and (note.parent / STATE).exists()

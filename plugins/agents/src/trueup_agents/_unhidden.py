@@ -6,16 +6,17 @@ from pathlib import Path
 from attrs import evolve
 
 from trueup import Run
+from trueup.internal import is_hidden
 
 
 def temporary_folder() -> Path:
     usual = Path(tempfile.gettempdir()).resolve()
-    return Path("/tmp") if _is_hidden(usual) else usual
+    return Path("/tmp") if is_hidden(usual) else usual
 
 
 def reached(folder: Path, link: Path) -> Path:
     """The folder itself, or else `link`, which then leads to it."""
-    if not _is_hidden(folder):
+    if not is_hidden(folder):
         return folder
     link.symlink_to(folder)
     return link
@@ -26,7 +27,3 @@ def run_reached(run: Run, link: Path) -> Run:
     root = reached(run.root, link)
     folder = root / run.folder.relative_to(run.root)
     return evolve(run, root=root, folder=folder)
-
-
-def _is_hidden(path: Path) -> bool:
-    return any(part.startswith(".") for part in path.parts)

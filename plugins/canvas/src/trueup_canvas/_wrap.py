@@ -97,7 +97,7 @@ class _Wrapper:
                 name=each.name,
                 description=each.description,
                 input_schema=each.schema,
-                annotations=types.ToolAnnotations(read_only_hint=each.read_only),
+                annotations=types.ToolAnnotations.model_validate(each._hints),
             )
             for each in TOOLS
         ]

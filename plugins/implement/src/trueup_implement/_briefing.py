@@ -34,6 +34,10 @@ _ON_HARM = (
     "An edit is also refused if it lowers the score, adds an error or a serious accessibility fault, hides a control, "
     "or breaks the layout at a width from 320 to 1920 px. A refusal costs only that edit."
 )
+_IF_BARRED = (
+    "If your host refuses to edit the workspace, ask the user to run `trueup init --host NAME --write` and restart it. "
+    "Until then, edit the project itself, and call ui_check with its project_dir."
+)
 
 
 @define
@@ -52,7 +56,7 @@ class Briefing:
         rules = [line for lines in rounds.hooks.trueup_internal_rules(config=config) for line in lines]
         reply: Reply = {
             "summary": standing(rounds.best),
-            "rules": [*rules, _ON_HARM],
+            "rules": [*rules, _ON_HARM, _IF_BARRED],
             "scope": {"allow": list(config.allow), "deny": list(config.deny), "ambiguous": list(config.ambiguous)},
             "files": _files_to_read(rounds.run, rounds.best),
         }

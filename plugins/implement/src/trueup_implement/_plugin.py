@@ -9,7 +9,8 @@ from trueup_implement._tools import ui_collect, ui_implement, ui_undo
 
 @hookimpl
 def trueup_tools() -> list[Tool]:
-    return [Tool(each) for each in (ui_implement, ui_collect, ui_undo, ui_begin, ui_check, ui_finish)]
+    functions = (ui_implement, ui_collect, ui_undo, ui_begin, ui_check, ui_finish)
+    return [Tool(function, harmless=function is ui_collect) for function in functions]
 
 
 @hookimpl

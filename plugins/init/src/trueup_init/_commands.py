@@ -15,6 +15,7 @@ from trueup.internal import (
     command,
     folder_of,
     plugins_of,
+    pool_folder,
     print_json,
     say,
     switch,
@@ -60,6 +61,8 @@ def _register(project: Path, host: Host, write: bool) -> dict[str, Any]:
             write_atomically(edit.file.resolve(), edit.content)  # through a link, as from CLAUDE.md to AGENTS.md
         state = "present" if edit.content is None else "written" if write else "missing"
         files.append({"path": str(edit.file), "state": state, "text": edit.addition})
+    if write:  # a host passes over a folder that is not there when it starts
+        pool_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
     if not shutil.which("trueup"):
         warnings.append(
             f"`trueup` is not on PATH. Add it, or set the entry's command to {Path(sys.argv[0]).resolve()}."

@@ -27,3 +27,5 @@ NEEDED = [
     *(f"AGY_UI_{name}" for name in _SHARED_WITH_AGY_UI.split()),
     *(name for names in _OTHERS.values() for name in names.split()),
 ]
+SECRETS = [name for name in NEEDED if any(word in name for word in ("KEY", "TOKEN", "AUTH", "CERT"))]
+"""Those that Gemini CLI withholds from a server, unless they are allowed."""

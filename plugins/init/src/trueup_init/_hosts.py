@@ -3,15 +3,16 @@
 import re
 import tomllib
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from attrs import field, frozen
 
 from trueup import TextFile, TrueupError
-from trueup.internal import suggest
-from trueup_init._environment import NEEDED
-from trueup_init._jsonc import with_member
+from trueup.internal import pool_folder, suggest
+from trueup_init._environment import NEEDED, SECRETS
+from trueup_init._jsonc import NotAnObjectError, with_member
 
 _NAME = "trueup"
 _COMMAND = {"command": _NAME, "args": ["mcp"]}
@@ -50,6 +51,10 @@ class Host:
     key: str = "mcpServers"
     entry: Mapping[str, Any] = field(factory=_COMMAND.copy)
     rules: tuple[str, ...] = ("AGENTS.md",)
+    grants: Callable[[str], Mapping[tuple[str, ...], Any]] = lambda _: {}
+    """Further settings, by their keys, given the folder of private copies: the agent edits there after `ui_begin`."""
+    grants_file: str = ""
+    """Where those go, if not beside the entry."""
     then: str
     """What is left for the user to do."""
 
@@ -64,12 +69,15 @@ HOSTS = {
         settings=(".mcp.json",),
         entry={"type": "stdio", **_COMMAND},
         rules=("CLAUDE.md", ".claude/CLAUDE.md"),
+        grants=lambda copies: {("permissions", "additionalDirectories"): [copies]},
+        grants_file=".claude/settings.json",
         then="Start Claude Code here, and approve the server when it asks.",
     ),
     "codex": Host(
         settings=(".codex/config.toml",),
         key="mcp_servers",
         entry={**_COMMAND, "tool_timeout_sec": _CALL_SECONDS, "env_vars": NEEDED},
+        grants=lambda copies: {("sandbox_workspace_write", "writable_roots"): [copies]},
         then="Start Codex here. It reads this entry once you trust the project.",
     ),
     "cursor": Host(
@@ -81,6 +89,10 @@ HOSTS = {
         settings=(".gemini/settings.json",),
         entry={**_COMMAND, "timeout": _CALL_SECONDS * 1000},
         rules=("GEMINI.md",),
+        grants=lambda copies: {
+            ("context", "includeDirectories"): [copies],
+            ("security", "environmentVariableRedaction", "allowed"): SECRETS,
+        },
         then="Start Gemini CLI here. It reads this entry once you trust the folder. "
         "It no longer serves personal Google accounts: with one of those, use --host agy.",
     ),
@@ -89,6 +101,7 @@ HOSTS = {
         key="mcp",
         entry={"type": "local", "command": [_NAME, "mcp"]},
         rules=("AGENTS.md", "CLAUDE.md"),  # a new AGENTS.md would hide the other
+        grants=lambda copies: {("permission", "external_directory", f"{copies}/**"): "allow"},
         then="Start opencode here.",
     ),
     "amp": Host(
@@ -125,10 +138,28 @@ def host_named(name: str) -> Host:
 
 
 def edits_for(project: Path, host: Host) -> list[Edit]:
-    """Nothing is written here, so a fault in either file leaves both alone."""
+    """Nothing is written here, so a fault in one file leaves all alone."""
     settings, rules = _first(project, host.settings), _first(project, host.rules)
-    merge = _in_toml if settings.suffix == ".toml" else with_member
-    return [_edit(settings, lambda text: merge(text, (host.key, _NAME), host.entry)), _edit(rules, _with_rules)]
+    members: dict[Path, dict[tuple[str, ...], Any]] = {settings: {(host.key, _NAME): host.entry}}
+    copies, home = pool_folder(), Path.home().resolve()
+    grants = host.grants(f"~/{copies.relative_to(home)}" if copies.is_relative_to(home) else str(copies))
+    members.setdefault(project / host.grants_file if host.grants_file else settings, {}).update(grants)
+    # Claude Code reads AGENTS.md only where there is no CLAUDE.md.
+    hides = rules == project / "CLAUDE.md" and (project / "AGENTS.md").exists() and not rules.is_symlink()
+    return [
+        *(_edit(file, partial(_with_members, file, own)) for file, own in members.items()),
+        _edit(rules, partial(_with_rules, "@AGENTS.md\n\n" * hides)),
+    ]
+
+
+def _with_members(file: Path, members: Mapping[tuple[str, ...], Any], text: str) -> str:
+    for path, value in members.items():
+        try:
+            text = (_in_toml if file.suffix == ".toml" else with_member)(text, path, value)
+        except NotAnObjectError:
+            if path[0] != "permission":  # there, one word is the user's rule for every folder
+                raise
+    return text
 
 
 def _first(project: Path, names: tuple[str, ...]) -> Path:
@@ -146,16 +177,20 @@ def _edit(file: Path, merge: Callable[[str], str]) -> Edit:
     return Edit(file, merge(""), None if text == old.text else old.encode(text))
 
 
-def _in_toml(text: str, path: tuple[str, str], value: Any) -> str:
+def _in_toml(text: str, path: tuple[str, ...], value: Any) -> str:
     key, name = path
     before = tomllib.loads(text)
     if not isinstance(servers := before.get(key, {}), dict):
         raise ValueError(f"'{key}' is not a table")
-    if name in servers:
-        return text
     import tomlkit  # no other command needs it
 
-    # A table at the end disturbs nothing. Only an inline table cannot be extended so.
+    if isinstance(value, list) and isinstance(servers.get(name), list):
+        parsed: Any = tomlkit.parse(text)
+        parsed[key][name].extend([item for item in value if item not in servers[name]])
+        return tomlkit.dumps(parsed)
+    if name in servers:
+        return text
+    # A table at the end disturbs nothing. One that is inline, or is there already, cannot be extended so.
     merged = _appended(text, tomlkit.dumps({key: {name: value}}))
     try:
         tomllib.loads(merged)
@@ -168,7 +203,10 @@ def _in_toml(text: str, path: tuple[str, str], value: Any) -> str:
     return merged
 
 
-def _with_rules(text: str) -> str:
+def _with_rules(opening: str, text: str) -> str:
+    """`opening` starts a file that has nothing of the user's."""
+    if not re.sub(f"(?s){_BEGIN}.*?{_END}", "", text).strip():
+        text = opening.replace("\n", _newline(text)) + text
     if _BEGIN not in text and _END not in text:
         return _appended(text, _RULES)
     start, end = text.find(_BEGIN), text.find(_END)

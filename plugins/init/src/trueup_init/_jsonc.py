@@ -11,8 +11,15 @@ _LAST_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*[\]}}])")
 _KEY = re.compile(rf"\s*,?\s*({_STRING})\s*:\s*")
 
 
+class NotAnObjectError(ValueError):
+    pass
+
+
 def with_member(text: str, path: Sequence[str], value: Any) -> str:
-    """`text` with `value` at `path`, unless something is there. Raises ValueError if the text is not sound."""
+    """`text` with `value` at `path`, unless something is there. A list there gains the items that it lacks.
+
+    Raises ValueError if the text is not sound.
+    """
     if not _blanked(_COMMENT, text).strip():
         text += "\n" * bool(text.strip()) + "{}\n"
     bare = _blanked(_LAST_COMMA, _blanked(_COMMENT, text))
@@ -20,14 +27,19 @@ def with_member(text: str, path: Sequence[str], value: Any) -> str:
     start = len(bare) - len(bare.lstrip())
     for depth, key in enumerate(path):
         if bare[start] != "{":
-            raise ValueError(f"'{path[depth - 1]}' is not an object" if depth else "it does not hold an object")
+            raise NotAnObjectError(f"'{path[depth - 1]}' is not an object" if depth else "it does not hold an object")
         members = _members(bare, start)
         if key not in members:
             for inner in reversed(path[depth + 1 :]):
                 value = {inner: value}
             return _inserted(text, bare, start, depth + 1, {key: value})
         start = members[key]
-    return text
+    if not isinstance(value, list):
+        return text
+    if not isinstance(present := json.JSONDecoder().raw_decode(bare, start)[0], list):
+        raise ValueError(f"'{path[-1]}' is not a list")
+    added = ", ".join(json.dumps(item) for item in value if item not in present)
+    return text[: start + 1] + added + ", " * bool(added and present) + text[start + 1 :]
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:

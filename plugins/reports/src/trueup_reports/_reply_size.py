@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-MAX_TOKENS = 18_000
+MAX_TOKENS = 16_000
+"""That is 38,400 characters at most. Gemini CLI cuts the middle out of a reply of over 40,000."""
 _Item = TypeVar("_Item")
 
 

@@ -7,7 +7,7 @@ from trueup_review._run import ui_review
 
 @hookimpl
 def trueup_tools() -> list[Tool]:
-    return [Tool(ui_review, read_only=True)]
+    return [Tool(ui_review)]  # not read-only: it runs the project's commands
 
 
 @hookimpl

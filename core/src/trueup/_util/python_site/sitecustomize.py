@@ -16,9 +16,9 @@ _HERE = os.path.dirname(__file__)
 
 
 def _in_copy(path: str) -> str:
-    source, copy, cache = json.loads(os.environ["TRUEUP_COPY"])
+    source, copy, pool = json.loads(os.environ["TRUEUP_COPY"])
     real = os.path.join(os.path.realpath(path), "")
-    if not os.path.isabs(path) or not real.startswith(source + os.sep) or real.startswith(cache + os.sep):
+    if not os.path.isabs(path) or not real.startswith(source + os.sep) or real.startswith(pool + os.sep):
         return path
     return os.path.normpath(f"{copy}{real[len(source) :]}")
 
