@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from trueup_reports.internal import AcceptedEntry
+from trueup_reports.internal import AcceptedEntry, accepted_key
 from trueup_review._accepted import _paired
 
 REVIEW = ("review", "--fail-under", 100, "--no-a11y")
@@ -76,3 +76,18 @@ def test_like_findings_are_told_apart_by_whatever_of_them_is_unchanged():
     known = [AcceptedEntry(None, 1, reason, [mark]) for reason, mark in (("first", "a-b-c"), ("second", "d-e-c"))]
     assert _paired(["x-y-c", "z-e-c", "a-w-c"], known) == ({1: "second", 2: "first"}, False)
     assert _paired(["x-y-c", "a-b-c"], [AcceptedEntry(None, 1, "typed", [])]) == ({0: "typed"}, True)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_same"),
+    [
+        ("p._caption_1x9k2_5", "p._caption_q74md_9", True),
+        ("p.page_caption__a1B-c.wide", "p.page_caption__Zz_90.wide", True),
+        ("p.page-module__E0kJGG__caption", "p.page-module___8aEwW__caption", True),
+        ("p.caption.svelte-1uha8ag", "p.caption.svelte-x2b9qk", True),
+        ("p._caption_1x9k2_5", "p._title_1x9k2_5", False),
+        ("p.price_card__title", "p.price_card__label", False),
+    ],
+)
+def test_a_class_is_known_without_its_hash(before, after, is_same):
+    assert (accepted_key("home", "color", before, "") == accepted_key("home", "color", after, "")) == is_same

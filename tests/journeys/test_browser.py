@@ -20,6 +20,7 @@ from trueup import Target, TrueupError
 from trueup_journeys._browser import walk
 from trueup_journeys._browser.validate import _within_limit
 from trueup_journeys._formats.files import MAX_PNG, png_size
+from trueup_journeys._formats.records import ROLES
 from trueup_journeys._guard import selector
 
 pytestmark = pytest.mark.anyio
@@ -282,3 +283,14 @@ def test_a_photograph_is_brought_within_the_limit():
     smaller = _within_limit(buffer.getvalue())
     assert len(smaller) <= MAX_PNG < len(buffer.getvalue())
     assert png_size(smaller, "") == (1440, 1000)
+
+
+async def test_a_list_item_is_found_by_its_words(make_site, served):
+    site = make_site({"index.html": "<ul><li>Green <b>tea</b> (1)</li><li>Black tea</li></ul>"})
+    async with served(site) as (app, _), app.open(Target()) as page:
+        for name, exact, count in [("Green tea (1)", True, 1), ("tea", True, 0), ("TEA", False, 2)]:
+            locator = {"role": "listitem", "name": name, "exact": exact}
+            assert [await walk.locate(page, locator).count(), await page.locator(selector(locator)).count()] == [
+                count
+            ] * 2
+    assert "listitem" in ROLES

@@ -1,5 +1,7 @@
 """What is wrong with a page whatever its design, and what only looks as if it were."""
 
+import json
+
 import pytest
 
 from support import write_files
@@ -91,3 +93,26 @@ def test_markup_is_named_only_when_one_place_fits(tmp_path, tag, attributes, tex
     write_files(tmp_path, COMPONENTS)
     seen = {"tag": tag, "attributes": attributes, "text": text, "hint": hint, "ordinal": [0, 5]}
     assert Markup(tmp_path).source_of(seen, "http://app/") == source
+
+
+HYDRATION = (
+    "Hydration failed because the text differs. It is made again.\n\n" + "- A usual cause.\n" * 30
+    + "\nhttps://react.dev/link/hydration-mismatch\n\n  <Page>\n    <time>\n+     3 May\n-     May 3\n"
+)  # fmt: skip
+FRAMEWORKS = f"""{HEAD}<style>@font-face {{ font-family: "Inter Fallback"; src: local("Absent") }}</style>
+<p style="font-family: 'Inter Fallback'">Words</p>
+<devframes-onboard><button style="width: 9px; height: 9px; padding: 0"></button></devframes-onboard>
+<script>console.error({json.dumps(HYDRATION)})
+document.body.insertAdjacentHTML("beforeend", ["<im", 'g src="gone.png" data-astro-source-file="Card.astro"',
+  ' data-astro-source-loc="2:1" width="90" height="90">'].join(""))
+for (const name of ["file", "loc"]) document.images[0].removeAttribute("data-astro-source-" + name)</script>"""
+
+
+async def test_what_frameworks_add_to_a_page_is_understood(make_site, ui_review):
+    """The page stands in for next/font, React, Nuxt's button and Astro's toolbar."""
+    site = make_site({"index.html": FRAMEWORKS, "Card.astro": "<div>\n<img {...props} />\n</div>"})
+    [problems] = (await ui_review(site, a11y=False))["problems"].values()
+    assert {rule["id"]: [node["source"] or node["failureSummary"] for node in rule["nodes"]] for rule in problems} == {
+        "console-error": ["Hydration failed because the text differs.\n+ 3 May\n- May 3"],
+        "broken-image": ["Card.astro:2"],
+    }

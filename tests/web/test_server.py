@@ -248,3 +248,20 @@ def test_a_broken_package_json_is_reported_with_its_line(tmp_path, hooks):
     write_files(tmp_path, {"package.json": '{\n"scripts": {,}\n}'})
     with pytest.raises(TrueupError, match=r"package\.json:2"):
         hooks.trueup_stack(project=tmp_path)
+
+
+async def test_a_server_that_is_at_work_is_waited_for_but_not_for_ever(make_site, served):
+    compiling = f"{PYTHON} -c 'import time\nwhile time.process_time() < 2.5: pass'"
+    site = make_site(FILES, serve={"cmd": f"{compiling}; {QUIRKY_SERVER}", "ready_timeout": 2})
+    async with served(site) as (app, _):
+        assert await heading(app) == "Ours"
+    write_files(site, {"trueup.yaml": "serve: {cmd: 'while :; do :; done', ready_timeout: 0.5}"})
+    with pytest.raises(TrueupError, match="still at work after 5 times"):
+        async with served(site):
+            pass
+
+
+async def test_astro_stays_in_the_foreground_and_nuxt_leaves_locks_alone(make_site, served):
+    with pytest.raises(TrueupError, match="astro=0 nuxt=1"):
+        async with served(make_site(FILES, serve={"cmd": "echo astro=$ASTRO_DEV_BACKGROUND nuxt=$NUXT_IGNORE_LOCK"})):
+            pass

@@ -125,3 +125,11 @@ def test_template_tags_are_hidden_from_the_parser_and_come_back(css):
     assert [word for word in ("{{", "{%", "<%", "@if", "color", "url") if word in writer.styles] == []
     assert writer.styles.count("\n") == css.count("\n")
     assert writer.write(writer.styles.replace("top: 0", "top: 4px")) == css.replace("top: 0", "top: 4px")
+
+
+def test_svelte_stories_are_found(tmp_path):
+    code = """<script module>const { Story } = defineMeta({ title: 'Kit/Card', component: Card });</script>
+<Story name="With icon" args={{ wide: true, onclick: () => {} }} /><!-- <Story name="Old" /> -->
+<Story name="½ size" exportName="Half"><Card /></Story>"""
+    write_files(tmp_path, {"src/Card.stories.svelte": code})
+    assert list(stories_of(tmp_path)) == ["/iframe.html?id=kit-card--with-icon", "/iframe.html?id=kit-card--half"]

@@ -90,6 +90,8 @@ def test_a_package_that_serves_nothing_is_no_app(stack, manifest):
         ),
         (VITE | {"vite.config.ts": "// strictPort: true\n/* base: '/old/', */"}, "npm run dev", None),
         (VITE | {"vite.config.js": "export default {\r\n  base: '/shop/'\r\n}"}, "npm run dev", "/shop/"),
+        (NUXT | {"nuxt.config.ts": "{ app: { head: { a: [{}] }, baseURL: '/shop/' } }"}, "npm run dev", "/shop/"),
+        (NUXT | {"nuxt.config.ts": "{ app: { head: {} }, auth: { baseURL: '/api' } }"}, "npm run dev", None),
         (ANGULAR | {"angular.json": '{"options": {"port": 4300}}'}, "npm run start -- --port 4300", ":4300"),
         ({"package.json": package("react-scripts", start="PORT=1 react-scripts start")}, "npm run start", None),
     ],
@@ -144,7 +146,12 @@ def test_an_app_is_not_taken_for_its_docs(stack):
         (NEXT, "app/[id]/page.tsx app/page.js", "app/a/route.js pages/api/a.js", "next.config.ts"),
         (NUXT, "app/pages/a.vue", "server/a.ts", "nuxt.config.ts"),
         (KIT, "src/routes/+page.svelte", "src/routes/+page.server.ts", "src/routes/+page.ts"),
-        (ANGULAR, "src/app/app.html src/a.component.ts", "src/a.service.ts", "src/app/app.routes.ts"),
+        (
+            ANGULAR,
+            "src/app/app.html src/app/app.ts src/a.component.ts",
+            "src/app/a.service.ts",
+            "src/app/app.routes.ts",
+        ),
         (FLUTTER, "lib/main.dart", "lib/services/a.dart lib/a.g.dart", "pubspec.yaml"),
         (EXPO, "App.js app/index.tsx constants/theme.ts", "app/a+api.ts ios/a.css hooks/use.ts", "babel.config.js"),
         (IONIC, "src/theme/variables.css src/pages/A.tsx", "android/app/assets/public/a.css www/a.css", "src/main.tsx"),
@@ -162,6 +169,22 @@ REACT_ROUTES = """<Routes><Route path="/a" /><Route path="/u/:id" /><Route path=
 VUE_ROUTES = "createRouter({history: createWebHashHistory(), routes: [{path: '/a'}, {path: '/b', redirect: '/a'}]})"
 ANGULAR_ROUTES = """import { Routes } from 'r'; export const routes = [{ path: '', component: Home },
 { children: [{ path: 'child' }], path: 'a' }, { path: 'old', redirectTo: 'a' }, { path: 'u/:id' }, { path: '**' }]"""
+NESTED = """createBrowserRouter([{ path: "/", children: [{ path: "a", children: [{ path: "b" }, { path: ":id" }] },
+{ path: ":lang?/c" }, { path: PATHS.x, children: [{ path: "y" }] }] }])"""
+ROUTE_CONFIG = """export default [index("h.tsx"), route("a", "a.tsx"), layout("l.tsx", [route("b", "b.tsx")]),
+...prefix("c", [route("d", "d.tsx"), route(":id", "i.tsx")])] satisfies RouteConfig"""
+REMIX = {
+    f"app/routes/{name}.tsx": "export default function Page() {}"
+    for name in ("_index", "a._index", "_auth", "_auth.b", "($lang).c/route", "a_.d", "a.$id", "c/card")
+}
+TANSTACK = {
+    f"src/routes/{number}.tsx": f"export const Route = createFileRoute('{path}')({{}})"
+    for number, path in enumerate(["/_auth/a/", "/(shop)/b", "/c_/d", "/e/_layout", "/(errors)/403", "/$id"])
+}
+LOCALISED = inside("app/[locale]", empty("page.tsx a/page.tsx [id]/page.tsx"))
+OTHER_ROOT = {"vite.config.js": "export default { root: './source' }"} | dict.fromkeys(
+    ["source/index.html", "source/a.html"], '<script type="module" src="./a.js">'
+)
 
 
 @pytest.mark.parametrize(
@@ -173,7 +196,17 @@ ANGULAR_ROUTES = """import { Routes } from 'r'; export const routes = [{ path: '
         (KIT | inside("src/routes", empty("+page.svelte (g)/a/+page@.svelte b/+server.ts [x]/+page.svelte")), "/ /a"),
         (ASTRO | inside("src/pages", empty("index.astro café.md rss.xml.js _a.astro [...x].astro")), "/ /caf%C3%A9"),
         (EXPO | inside("app", empty("_layout.tsx (tabs)/index.tsx (tabs)/a.tsx +not-found.tsx b+api.ts")), "/ /a"),
-        (VITE | {"src/App.tsx": REACT_ROUTES, "src/cookie.ts": "set({ path: '/c' })"}, "/ /a /b/c"),
+        (VITE | {"src/App.tsx": REACT_ROUTES, "src/cookie.ts": "set({ path: '/c' })"}, "/ /a /child /b/c"),
+        (VITE | {"src/router.tsx": NESTED, "src/Shop.tsx": '<Routes><Route path="cart" /></Routes>'}, "/ /a /c /a/b"),
+        (VITE | {"src/App.tsx": '<Route path="/a"><Route index /><Route path="b" /></Route>'}, "/ /a /a/b"),
+        (VITE | {"app/root.tsx": "", "app/routes.ts": ROUTE_CONFIG}, "/ /a /b /c/d"),
+        (VITE | {"app/root.tsx": "", "app/routes/feed.ts": "export const loader = 1"} | REMIX, "/ /a /b /c /a/d"),
+        (VITE | TANSTACK, "/ /a /b /c/d"),
+        (NEXT | LOCALISED | empty("middleware.ts"), "/ /a"),
+        (NEXT | LOCALISED | {"i18n/routing.ts": "({ defaultLocale: 'de' })"}, "/de /de/a"),
+        (NEXT | empty("app/page.tsx app/docs/[[...slug]]/page.tsx"), "/ /docs"),
+        (KIT | inside("src/routes/[[lang=code]]", empty("+page.svelte a/+page.svelte")), "/ /a"),
+        (VITE | OTHER_ROOT, "/ /a.html"),
         (VITE | {"src/router.ts": VUE_ROUTES}, "/ /#/a"),
         (VITE | {"a/index.html": '<script type="module" src="./a.ts">', "report.html": ""}, "/ /a/"),
         (ANGULAR | {"src/app/app.routes.ts": ANGULAR_ROUTES}, "/ /a"),
@@ -245,3 +278,19 @@ def test_a_servers_template_is_no_page_but_a_page_that_quotes_one_is(tmp_path):
     tag = "\n{% load static %}\n"
     write_files(tmp_path, {"index.html": f"<pre>{tag}</pre>", "src/base.html": f"{tag}<p>"})
     assert list(of_html(tmp_path)) == ["/"]
+
+
+def test_tanstack_start_is_an_app_and_not_its_storybook(stack):
+    files = {"package.json": package("vite @tanstack/react-start", dev="vite dev")}
+    assert stack(files | empty("src/routes/__root.tsx .storybook/main.ts")).config.serve.cmd == "npm run dev"
+
+
+def test_an_nx_workspace_is_not_served_from_its_root(stack):
+    projects = dict.fromkeys(["apps/shop/project.json", "apps/shop-e2e/project.json"], '{"projectType": "application"}')
+    with pytest.raises(TrueupError, match=r"with the apps shop\. .*nx serve shop"):
+        stack({"package.json": package("next"), "nx.json": "{}"} | projects)
+
+
+def test_storybook_for_angular_is_started_by_its_builder(stack):
+    files = {"package.json": package("@angular/core", storybook="ng run kit:storybook"), ".storybook/main.ts": ""}
+    assert stack(files).config.serve.cmd == "npm run storybook -- --port 6006 --ci --disable-telemetry"

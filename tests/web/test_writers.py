@@ -7,7 +7,7 @@ import pytest
 from support import ROOT
 from trueup import TextFile
 from trueup_web._sources.css.model import Stretch
-from trueup_web._sources.css.parsing import parse
+from trueup_web._sources.css.parsing import parse, read_stylesheet
 from trueup_web._sources.css.writers import writers_of
 from trueup_web._sources.markup.inline import inline_sheet
 from trueup_web._sources.markup.sites import sites_in
@@ -116,3 +116,13 @@ def test_a_new_class_survives_a_change_to_the_class_before_it():
 )
 def test_class_lists_are_found_by_each_languages_syntax(name, text, found):
     assert [site.text for site in sites_in(Path(name), TextFile(text))] == found
+
+
+@pytest.mark.parametrize(
+    ("name", "opening"), [("a.cjs", "module.exports ="), ("a.ts", "const n: number = 1; export default")]
+)
+def test_tailwind_4_has_the_names_of_the_config_that_its_stylesheet_loads(tmp_path, name, opening):
+    (tmp_path / name).write_text(opening + " { theme: { extend: { colors: { brand: { DEFAULT: '#0f766e' } } } } }")
+    (tmp_path / "a.css").write_text(f'@import "tailwindcss";\n@config "./{name}";')
+    theme = read_theme(ROOT / "node_modules/tailwindcss", tmp_path, [read_stylesheet(tmp_path / "a.css")])
+    assert (theme.scales["colors"]["brand"], theme.scales["colors"]["white"]) == ("#0f766e", "var(--color-white)")

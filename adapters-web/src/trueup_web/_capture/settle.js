@@ -14,7 +14,7 @@ const QUIET_MS = 40;
 const FONT_MS = 5000;
 const MAX_SCREENS = 60;
 // What dev servers lay over the app. No visitor sees it.
-const DEV_TOOLS = "nextjs-portal, astro-dev-toolbar, #__vue-devtools-container__, #nuxt-devtools-container";
+const DEV_TOOLS = "nextjs-portal, astro-dev-toolbar, #__vue-devtools-container__, #nuxt-devtools-container, devframes-onboard";
 
 let changes = 0;
 let watchesScrolling = false;
@@ -54,10 +54,20 @@ export function install({ clock, origin, local, session }) {
   const everything = { subtree: true, childList: true, attributes: true, characterData: true };
   new MutationObserver(() => changes++).observe(document, everything);
   addEventListener("scroll", () => changes++, true);
+  keepAstroSources();
   guardExit();
   followScrollWatchers();
   followFlutter();
   followServiceWorkers();
+}
+
+/** Astro's toolbar takes away the attributes that say where an element is written. locate.js reads them from here. */
+function keepAstroSources() {
+  const attributeFilter = ["data-astro-source-file", "data-astro-source-loc"];
+  new MutationObserver((records) => {
+    for (const { target, attributeName, oldValue } of records)
+      Reflect.set(target, Symbol.for(String(attributeName)), oldValue);
+  }).observe(document, { subtree: true, attributeFilter, attributeOldValue: true });
 }
 
 function followScrollWatchers() {

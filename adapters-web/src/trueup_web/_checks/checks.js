@@ -99,7 +99,9 @@ function brokenFiles() {
   const broken = images.filter(
     (each) => each.currentSrc && each.complete && !each.naturalWidth && each.checkVisibility(),
   );
-  const families = new Set([...document.fonts].filter(({ status }) => status === "error").map(({ family }) => family));
+  // Next.js, Nuxt and Astro add a fallback for each font, which names a system font that may not be there.
+  const failed = [...document.fonts].filter(({ status, family }) => status === "error" && !/[ _]fallback/i.test(family));
+  const families = new Set(failed.map(({ family }) => family));
   const users = (/** @type {string} */ family) =>
     textNodes()
       .map((node) => node.parentElement)

@@ -1,5 +1,6 @@
 """The critic that needs no design: broken layout, files that did not load, and errors."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -60,4 +61,13 @@ def _failure(app: WebApp, visit: Visit, url: str) -> str:
 
 def _problem(visit: Visit, rule: str, detail: str) -> Problem:
     impact, asks = _RULES[rule]
-    return Problem(rule=rule, impact=impact, help=asks, detail=visit.redacted(detail)[:_LONGEST_DETAIL])
+    return Problem(rule=rule, impact=impact, help=asks, detail=_condensed(visit.redacted(detail))[:_LONGEST_DETAIL])
+
+
+def _condensed(message: str) -> str:
+    """React explains hydration at length, and only then shows what the client (+) and the server (-) rendered."""
+    advice, link, tree = message.rpartition("react.dev/link/hydration-mismatch")
+    if not link:
+        return message
+    differing = [" ".join(line.split()) for line in re.findall(r"(?m)^[+-] .*", tree)]
+    return "\n".join([re.split(r"(?<=\.)\s", advice)[0], *differing])

@@ -44,7 +44,7 @@ class Framework:
     """Finds that command in a script."""
     settings: tuple[str, ...] = ()
     base_key: str = ""
-    """The setting that moves the app under a path."""
+    """Finds the setting that moves the app under a path."""
     port: int | None = None
     quits_if: str = "(?!)"
     """Finds, in the script and the settings, that a busy port makes the server quit. Others move to the next."""
@@ -88,6 +88,8 @@ VITE = Framework(
 )
 _COMPONENTS_IN_JS = "**/{app,pages,components,screens}/**/*.js"
 _THEMES = "**/{theme,Theme,colors,Colors,styles,*.styles}.{js,ts}"
+_SAME_LEVEL = r"(?:[^{}]|\{" * 4 + r"[^{}]" + r"*\})" * 4
+"""A character of an object's text, or a whole object inside it."""
 NATIVE_SHELLS = ("/{ios,android}/**",)
 
 # In order: several of them depend on Vite too.
@@ -128,6 +130,8 @@ FRAMEWORKS = (
         package="nuxt",
         command="nuxt dev",
         pattern=r"nux[ti](?: dev\b|\s*$)",
+        settings=("nuxt.config.*",),
+        base_key=rf"app\s*:\s*\{{{_SAME_LEVEL}*?\bbaseURL",
         seconds=120,
         allow=(STYLES, "**/*.vue"),
         ambiguous=("**/*.config.*",),
@@ -167,7 +171,7 @@ FRAMEWORKS = (
         port=4200,
         quits_if="",
         seconds=180,
-        allow=(STYLES, "src/**/*.html", "src/**/*.{component,page}.ts"),
+        allow=(STYLES, "src/**/*.html", "src/**/*.{component,page}.ts", "src/app/**/*.ts"),
         deny=("**/*[.-]{service,guard,interceptor}.ts",),
         ambiguous=(*_ENTRIES, "**/*.routes.ts", "/angular.json"),
         routes=of_angular,

@@ -10,15 +10,20 @@ from trueup_web._detect.package import code_of, sources
 
 _SCRIPTS = (".js", ".jsx", ".ts", ".tsx")
 _GROUP = re.compile(r"\([^.)][^)]*\)")
-_NO_PAGE = re.compile(r"[\[\]:*?$(){}@]|^/api(/|$)|/(404|500)(\.html?|/)?$", re.IGNORECASE)
+_NO_PAGE = re.compile(r"[\[\]:*?$(){}@]|^/api(/|$)|/(40[134]|50[03])(\.html?|/)?$", re.IGNORECASE)
 LOGS_OUT = re.compile(
     r"(?<![a-z])(?i:(log|sign)[-_]?(out|off)|end[-_]?session|sessions?[#/](destroy|delete|end)"
     r"|abmelden|ausloggen|d[eé]connexion|cerrar[-_]?sesi[oó]n|uitloggen)(?![a-z])|(Log|Sign)[Oo]ut(?![a-z])"
 )
 """In a route, or in the name of what handles it. To open such a page would end the login of every other target."""
 _NOT_PAGES = {"design", "designs", "partials", "includes", "templates", "components", "test", "tests"}
-_ROUTER = re.compile(r"<Route\b|\bcreate(Browser|Hash|File)?Router?\(|\buseRoutes\(|\bRoute(RecordRaw|Object)\b")
-_ABSOLUTE = re.compile(r"""(?:\bpath\s*[:=]\s*\{?|createFileRoute\()\s*["'](/[^"']*)["'](?!\s*(?:\+|,\s*redirect))""")
+_ROUTER = re.compile(r"<Route\b|\bcreate\w*Router?\(|\buseRoutes\(|\bRoute(RecordRaw|Object|Config)\b")
+_ROOT_TABLE = re.compile(r"\bcreate\w*Router\(|<(Browser|Hash)?Router\b|\bRouteConfig\b")
+_OPTIONAL = re.compile(r"\[\[.*\]\]|:\w+(\(.*\))?\?|\{-\$\w+\}|\(\$\w+\)")
+"""A parameter that may be left out, as Next.js, SvelteKit, Nuxt, the routers and Remix write it."""
+_LOCALE = re.compile(r"\[(locale|lang|lng|language)\]")
+_DEFAULT_LOCALE = re.compile(r"""\b(?:defaultLocale|fallbackLng)\s*[:=]\s*["']([\w-]+)["']""")
+_VITE_ROOT = re.compile(r"""\broot\s*:\s*(?:[\w.]+\((?:[\w.]+(?:\(\))?\s*,\s*|new URL\()?)?["']([^"']+)["']""")
 _HASHED = re.compile(r"HashRouter|HashHistory|withHashLocation|useHash\s*:\s*true")
 _BASENAME = re.compile(r"""(?:\bbasename\s*[:=]\s*\{?|createWebHistory\()\s*["'](/[^"']*)["']""")
 _ENTRY = re.compile(r"""<script[^>]*\bsrc=["']?(?!/?assets/|https?:)[^>]*\.[jt]sx?\b""", re.IGNORECASE)
@@ -46,9 +51,38 @@ def _is_template(file: Path) -> bool:
     return file.is_file() and bool(_TEMPLATE_TAG.search(_SAMPLES.sub("", TextFile.read(file).text)))
 
 
+def vite_root(app: Path) -> Path:
+    """The folder that Vite serves."""
+    named = (app / name for file in app.glob("vite.config.*") for name in _VITE_ROOT.findall(code_of(file)))
+    return next((folder for folder in named if (folder / "index.html").is_file()), app)
+
+
 def of_vite(app: Path) -> Iterator[str]:
-    yield from (route for route in of_html(app) if not route.startswith(("/src/", "/public/")) and _is_own(app, route))
+    root = vite_root(app)
+    pages = (route for route in of_html(root) if not route.startswith(("/src/", "/public/")))
+    yield from (route for route in pages if _is_own(root, route))
     yield from of_router(app)
+    yield from _of_flat_routes(app)
+
+
+def _of_flat_routes(app: Path) -> Iterator[str]:
+    """Remix's convention, which React Router has on request. A module with no component serves data."""
+    table = "".join(code_of(file) for file in app.glob("app/routes.[jt]s"))
+    if not any(app.glob("app/root.[jt]s*")) or (table and "flatRoutes" not in table):
+        return
+    for file in _under(app, ("app/routes",), _SCRIPTS):
+        is_route = len(file.parts) == 1 or (len(file.parts) == 2 and file.stem in ("route", "index"))
+        if is_route and re.search(r"\bexport\s+default\b|\bas default\b", code_of(app / "app/routes" / file)):
+            name = file.parent.name or file.stem
+            yield from _shown(re.sub(r"(^|\.)_index$", ".", name).replace(".", "/"))
+
+
+def _shown(path: str) -> Iterator[str]:
+    """Without its pathless and optional parts. A path that ends in a pathless part is a layout's, and gives nothing."""
+    parts = [part for part in path.split("/") if not _OPTIONAL.fullmatch(part)]
+    kept = [part for part in parts if not (part.startswith("_") or _GROUP.fullmatch(part))]
+    if parts[-1:] == kept[-1:]:
+        yield "/" + "/".join(part.removesuffix("_") for part in kept if part)
 
 
 def _is_own(app: Path, route: str) -> bool:
@@ -58,6 +92,21 @@ def _is_own(app: Path, route: str) -> bool:
 
 
 def of_next(app: Path) -> Iterator[str]:
+    routes = list(_next_pages(app))
+    locale = _locale_of(app) if any(_LOCALE.match(route[1:]) for route in routes) else ""
+    return (re.sub(f"^/{_LOCALE.pattern}", locale, route) or "/" for route in routes)
+
+
+def _locale_of(app: Path) -> str:
+    """What stands for a leading `/[locale]`. Nothing does where middleware leads a visitor to theirs."""
+    if any(any(app.glob(f"{folder}{name}.[jt]s")) for folder in ("", "src/") for name in ("middleware", "proxy")):
+        return ""
+    files = (app / file for file in sources(app, depth=3) if re.search(r"i18n|config|locale|routing", str(file)))
+    found = (_DEFAULT_LOCALE.search(code_of(file)) for file in files if file.suffix in (*_SCRIPTS, ".mjs"))
+    return "/" + next((setting[1] for setting in found if setting), "en")
+
+
+def _next_pages(app: Path) -> Iterator[str]:
     for file in _under(app, ("app", "src/app"), (*_SCRIPTS, ".mdx")):
         if file.stem == "page" and not _is_private(file):
             yield _route(file.parent)
@@ -67,7 +116,11 @@ def of_next(app: Path) -> Iterator[str]:
 
 def of_nuxt(app: Path) -> Iterator[str]:
     pages = _under(app, ("app/pages", "pages", "src/pages"), (".vue",))
-    return (_route(file.with_name(file.name.partition(".")[0])) for file in pages if not _is_private(file))
+    return (
+        _route(file.with_name(re.sub(r"(\.client|\.server)?\.vue$", "", file.name)))
+        for file in pages
+        if not _is_private(file)
+    )
 
 
 def of_sveltekit(app: Path) -> Iterator[str]:
@@ -88,12 +141,16 @@ def of_expo(app: Path) -> Iterator[str]:
 
 
 def of_router(app: Path) -> Iterator[str]:
-    """The absolute paths that React Router, Vue Router or TanStack Router are given as plain strings."""
+    """The paths that React Router, Vue Router or TanStack Router are given as plain strings."""
     scripts = list(_scripts(app))
-    code, tables = "\n".join(scripts), "\n".join(filter(_ROUTER.search, scripts))
+    code, tables = "\n".join(scripts), list(filter(_ROUTER.search, scripts))
     base = "/#" if _HASHED.search(code) else found[1].rstrip("/") if (found := _BASENAME.search(code)) else ""
     yield "/"
-    yield from (base + path.rstrip("/") for path in _ABSOLUTE.findall(tables) if path != "/" and "/_" not in path)
+    for table in tables:
+        from trueup_web._detect.route_tables import paths_in  # loads a parser
+
+        paths = paths_in(table, is_root=len(tables) == 1 or bool(_ROOT_TABLE.search(table)))
+        yield from (base + route for path in paths for route in _shown(path) if route != "/")
 
 
 def of_angular(app: Path) -> Iterator[str]:
@@ -119,8 +176,10 @@ def _outermost(code: str) -> Iterator[str]:
 
 
 def _scripts(app: Path) -> Iterator[str]:
-    names = [file for file in _under(app, ("src",), _SCRIPTS) if not re.search(r"\.(test|spec|stories)\.", file.name)]
-    files = (app / "src" / name for name in names[:_MAX_SCRIPTS] if "__tests__" not in name.parts)
+    folder = next((path for path in (vite_root(app), app / "src", app / "app") if path != app and path.is_dir()), None)
+    names = (file for file in (sources(folder) if folder else ()) if file.suffix in _SCRIPTS)
+    own = [name for name in names if not re.search(r"\.(test|spec|stories|gen)\.|__tests__", str(name))]
+    files = ((folder or app) / name for name in own[:_MAX_SCRIPTS])
     return (code_of(file) for file in files if file.is_file() and file.stat().st_size < _MAX_BYTES)
 
 
@@ -135,5 +194,5 @@ def _is_private(file: Path) -> bool:
 
 
 def _route(path: Path) -> str:
-    parts = [part for part in path.parts if not _GROUP.fullmatch(part)]
+    parts = [part for part in path.parts if not (_GROUP.fullmatch(part) or _OPTIONAL.fullmatch(part))]
     return "/" + "/".join(parts[:-1] if parts[-1:] == ["index"] else parts)

@@ -11,8 +11,8 @@ from attrs import evolve
 from trueup import Config, Serve, Stack, TextFile, TrueupError
 from trueup.internal import find_config
 from trueup_web._detect.frameworks import DENIED, FILES, FLUTTER, FRAMEWORKS, NATIVE_SHELLS, NODE, VITE, Framework
-from trueup_web._detect.package import Package, own_packages, sources
-from trueup_web._detect.routes import ordered
+from trueup_web._detect.package import Package, code_of, own_packages, sources
+from trueup_web._detect.routes import ordered, vite_root
 from trueup_web._detect.servers import server_of
 from trueup_web._detect.start_command import own_script, script_of, serve_of
 from trueup_web._detect.storybook import STORYBOOK, serve_storybook
@@ -23,12 +23,16 @@ _SITES = ("", "public", "site", "www", "src", "docs")
 # -I: a file of the project must not stand in for a module of the standard library.
 _FILE_SERVER = f"{shlex.quote(sys.executable)} -I -u -m http.server 0 --bind 127.0.0.1"
 _STYLED = {".css", ".scss", ".sass", ".less", ".styl", ".jsx", ".tsx", ".vue", ".svelte", ".astro"}
+_VITE_ENTRIES = ("index.html", "src/index.html", "app/root.tsx", "app/root.jsx", "src/routes/__root.tsx")
+"""A page, or else the root route of React Router, Remix or TanStack Start."""
 _VIEWS = {"react": "React", "vue": "Vue", "svelte": "Svelte"}
 
 
 def recognise(project: Path) -> Stack | None:
     package = Package.read(project)
     own = _app(project, project)
+    if package and not _is_app(project):
+        _refuse_nx(package)
     if package and any(project.glob(".storybook/main.*")) and (_asks_for_storybook(project) or not _is_app(project)):
         stack = _stack(project, project, STORYBOOK, serve_storybook(package))
         return evolve(stack, package_manager=package.package_manager())
@@ -41,6 +45,19 @@ def recognise(project: Path) -> Stack | None:
     if app := _only_app(project):
         return _app(project, app)
     return own or _files(project)
+
+
+def _refuse_nx(package: Package) -> None:
+    """Its apps have no package.json, and the framework's own command finds none of them from the root."""
+    root, usual = package.folder, script_of(package, _framework(package))
+    if (root / "nx.json").is_file() and not usual and not _asks_for_storybook(root):
+        projects = (file.parent for file in sources(root, depth=3) if file.name == "project.json")
+        apps = [folder for folder in projects if '"application"' in code_of(root / folder / "project.json")]
+        if names := [folder.name or root.name for folder in sorted(apps) if not folder.name.endswith("e2e")]:
+            raise TrueupError(
+                f"{root} is an Nx workspace, with the apps {', '.join(names)}. Say how to serve one in trueup.yaml, "
+                f'as in `serve: {{ cmd: "npx nx serve {names[0]}" }}`, and list its routes under `targets`.'
+            )
 
 
 def _asks_for_storybook(project: Path) -> bool:
@@ -70,7 +87,7 @@ def _is_app(folder: Path) -> bool:
         return _is_flutter(folder) and (folder / "web").is_dir()
     framework = _framework(package)
     if framework.package == VITE.package:
-        return any((folder / page).is_file() for page in ("index.html", "src/index.html", "app/root.tsx"))
+        return any((vite_root(folder) / page).is_file() for page in _VITE_ENTRIES)
     return bool(own_script(package, framework) or (framework.id == "expo" and "start" in package.scripts))
 
 

@@ -16,13 +16,14 @@ _MAX_HOPS = 8  # from a name to its value; names may refer to each other in a cy
 class StoryFile:
     def __init__(self, file: Path) -> None:
         self._text = TextFile.read(file).text
-        [program] = Document(self._text, ".ts" if file.suffix.endswith("ts") else ".tsx").scripts
+        suffix = ".svelte" if file.suffix == ".svelte" else ".ts" if file.suffix.endswith("ts") else ".tsx"
+        self._document = Document(self._text, suffix)
         self._values: dict[str, Node | None] = {}
         self._exports: dict[str, Node | None] = {}
-        for statement in program.named_children:
+        for statement in (child for program in self._document.scripts for child in program.named_children):
             self._read(statement)
         self._is_factory = "default" not in self._exports
-        made = (each for each in self._values.values() if self._method(each) == "meta")
+        made = (each for each in self._values.values() if self._is_meta(each))
         self._meta = self._settings(next(made, None) if self._is_factory else self._exports.pop("default"))
 
     def setting(self, key: str) -> str | None:
@@ -63,6 +64,9 @@ class StoryFile:
                 node = self._values.get(self._of(node))
         return node
 
+    def _is_meta(self, node: Node | None) -> bool:
+        return self._method(node) == "meta"
+
     def _method(self, node: Node | None) -> str:
         """`story` for `meta.story({})`."""
         callee = node and node.child_by_field_name("function")
@@ -85,3 +89,17 @@ class StoryFile:
             return bool(re.search(pattern, name, re.I if "i" in self._of(value.child_by_field_name("flags")) else 0))
         except re.error:  # JavaScript has some that Python lacks
             return key == "includeStories"
+
+
+class SvelteStories(StoryFile):
+    """Svelte CSF: a `defineMeta` call, and a `<Story>` for each story."""
+
+    def stories(self) -> Iterator[str]:
+        for tag in (tag for tag in self._document.tags if tag.name == "Story"):
+            plain = {own.name: self._text[own.start : own.end] for own in tag.attributes if own.form == "quoted"}
+            words = re.findall(r"[^\W_]+", re.sub(r"(?=[A-Z])", " ", plain.get("name", "")))
+            if name := plain.get("exportName") or "".join(word.capitalize() for word in words):
+                yield name
+
+    def _is_meta(self, node: Node | None) -> bool:
+        return node is not None and (node == self._values.get("meta") or self._of(node).startswith("defineMeta"))

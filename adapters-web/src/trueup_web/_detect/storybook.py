@@ -1,6 +1,7 @@
 """Finds a Storybook's stories without running it. Each has the id that Storybook gives it."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,22 +10,23 @@ from trueup_web._detect.frameworks import FRAMEWORKS, Framework
 from trueup_web._detect.package import Package, code_of, sources
 from trueup_web._detect.start_command import EXEC
 
-_STORIES = re.compile(r"(.*)\.stor(?:y|ies)\.[cm]?[jt]sx?")
+_STORIES = re.compile(r"(.*)\.stor(?:y|ies)\.(?:[cm]?[jt]sx?|svelte)")
 _GLOB = re.compile(r"""["']\.\./((?:[^"'*@({/]*/)*)[^"']*stor(?:y|ies)[^"']*["']""")
 _SPECIFIER = re.compile(r"""\{[^{}]*\bdirectory:\s*["']\.\./([^"']*)["'](?:[^{}]|\{[^{}]*\})*\}""")
 _PREFIX = re.compile(r"""\btitlePrefix:\s*["']([^"']*)""")
 _PUNCTUATION = re.compile(r"""[ ’–—―′¿'`~!@#$%^&*()_|+\-=?;:",.<>{}\[\]\\/]+""")  # noqa: RUF001
+_BUILDER = re.compile(r"\bng run \S+:storybook\b")
 _PORT = 6006
 
 
 def stories_of(app: Path) -> Iterator[str]:
-    from trueup_web._detect.story_files import StoryFile  # loads a parser
+    from trueup_web._detect.story_files import StoryFile, SvelteStories  # loads a parser
 
     folders = _folders("\n".join(code_of(file) for file in app.glob(".storybook/main.*")))
     for file in sources(app):
         folder = next((each for each in folders if file.is_relative_to(each)), None)
         if folder and (named := _STORIES.fullmatch(file.name)):
-            own = StoryFile(app / file)
+            own = (SvelteStories if file.suffix == ".svelte" else StoryFile)(app / file)
             title = own.setting("title") or _title([*file.relative_to(folder).parts[:-1], named[1]])
             component = own.setting("id") or f"{folders[folder]}/{title}"
             yield from (f"/iframe.html?id={_id(component)}--{_id(_words(name))}" for name in own.stories())
@@ -61,5 +63,10 @@ STORYBOOK = Framework(
 
 
 def serve_storybook(package: Package) -> Serve:
-    command = f"{EXEC[package.package_manager()]} storybook dev -p {_PORT} --ci --disable-telemetry"
+    manager = package.package_manager()
+    command = f"{EXEC[manager]} storybook dev -p {_PORT} --ci --disable-telemetry"
+    # Storybook for Angular starts only through Angular's builder.
+    if script := next((name for name, line in package.scripts.items() if _BUILDER.search(line)), None):
+        options = f"{'-- ' * (manager == 'npm')}--port {_PORT} --ci --disable-telemetry"
+        command = f"{manager} run {shlex.quote(script)} {options}"
     return Serve(cmd=command, url=f"http://localhost:{_PORT}")

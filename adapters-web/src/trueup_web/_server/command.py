@@ -10,6 +10,7 @@ from trueup.internal import in_copy, zone_name
 from trueup_web._server.ports import free_port, is_busy
 
 _UNATTENDED = {
+    "ASTRO_DEV_BACKGROUND": "0",  # or Astro, seeing a coding agent, detaches and prints its errors to a file
     "BROWSER": "none",
     "NUXT_IGNORE_LOCK": "1",  # or Nuxt stops the server that a lock names, which may be the user's own
     "PYTHONUNBUFFERED": "1",

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from urllib.parse import quote, urlsplit
 
 import anyio
+import psutil
 
 from trueup import Child, Run, TrueupError, supervised
 from trueup.internal import in_copy
@@ -21,6 +22,11 @@ _STARTING = {502, 503, 504}
 _NOT_FOUND = 127  # what the shell exits with
 _HEAD_START = 3  # seconds that the configured port gets over another that already serves a page
 _RELOAD_SECONDS = 300
+_AT_WORK = 0.1
+"""The share of a core that a server uses while it compiles, even on a busy machine. An idle one uses less."""
+_SAMPLE_SECONDS = 5
+_OVERTIME = 5
+"""How many times its `ready_timeout` a server gets, if it is at work all along."""
 
 
 class Server(Site):
@@ -34,6 +40,7 @@ class Server(Site):
         self._begun = anyio.Event()
         self._listener: Listener | None = None
         self._finding = anyio.Lock()
+        self._is_at_work = False
 
     def owns(self, url: str) -> bool:
         parts, own = urlsplit(url), urlsplit(self.origin)
@@ -116,10 +123,11 @@ class Server(Site):
         return self._printed().get(listener.port) or self._configured.scheme or "http"
 
     async def _wait(self) -> Listener:
-        began = anyio.current_time()
+        began, found = anyio.current_time(), None
         answering: dict[Listener, float] = {}
-        async with heartbeat(self._run.progress, "Waiting for the dev server"):
-            with anyio.move_on_after(self._run.config.serve.ready_timeout):
+        async with heartbeat(self._run.progress, "Waiting for the dev server"), background() as group:
+            with anyio.CancelScope() as waiting:
+                group.start_soon(self._time_out, waiting)
                 while not (found := await self._choose(answering, anyio.current_time() - began)):  # noqa: ASYNC110
                     await anyio.sleep(0.05)
         own = listeners(self._child.pids())
@@ -128,6 +136,18 @@ class Server(Site):
         if self._plan.port and found.port != self._plan.port:
             self._run.warn(f"The dev server listens on port {found.port}, not on {self._plan.port}. Check serve.url.")
         return found
+
+    async def _time_out(self, waiting: anyio.CancelScope) -> None:
+        """After `ready_timeout`, once the server is idle."""
+        seconds, began = self._run.config.serve.ready_timeout, anyio.current_time()
+        sample, self._is_at_work = min(_SAMPLE_SECONDS, seconds / 2), True
+        await anyio.sleep(seconds - sample)
+        while self._is_at_work and anyio.current_time() - began < _OVERTIME * seconds:
+            before = _cpu_seconds(self._child)
+            await anyio.sleep(sample)
+            used = sum(total - before.get(pid, 0) for pid, total in _cpu_seconds(self._child).items())
+            self._is_at_work = used > _AT_WORK * sample
+        waiting.cancel()
 
     async def _choose(self, answering: dict[Listener, float], waited: float) -> Listener | None:
         """The configured port if it is ours. Else one that serves a page: an API often comes up before the app."""
@@ -173,6 +193,8 @@ class Server(Site):
             advice = f"Port {port} is held by a process that the command did not start. Run the server directly."
         elif self._flutter.is_starting:
             advice = f"Flutter was still compiling. {advice}"
+        elif self._is_at_work:
+            advice = f"It was still at work after {_OVERTIME} times as long. {advice}"
         elif own:
             advice = f"It listens on port {', '.join(map(str, own))} but served no page. Check serve.url. {advice}"
         return (
@@ -189,6 +211,14 @@ async def started(run: Run) -> AsyncIterator[Server]:
         group.start_soon(server.keep)
         await server._begun.wait()
         yield server
+
+
+def _cpu_seconds(child: Child) -> dict[int, float]:
+    used = {}
+    for pid in child.pids():
+        with suppress(psutil.Error):
+            used[pid] = sum(psutil.Process(pid).cpu_times()[:4])  # with that of its children that have ended
+    return used
 
 
 def _last_words(child: Child) -> str:

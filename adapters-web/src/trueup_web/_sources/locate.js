@@ -38,8 +38,10 @@ function labelOf(element) {
 export function hintOf(element) {
   const svelte = element.__svelte_meta?.loc;
   if (svelte) return { file: String(svelte.file), line: null };
-  const astro = element.getAttribute("data-astro-source-file");
-  if (astro) return { file: astro, line: Number.parseInt(element.getAttribute("data-astro-source-loc"), 10) || null };
+  const [astro, place] = ["data-astro-source-file", "data-astro-source-loc"].map(
+    (name) => element.getAttribute(name) ?? element[Symbol.for(name)],
+  );
+  if (astro) return { file: astro, line: Number.parseInt(place, 10) || null };
   const vue = element.__vueParentComponent?.type?.__file;
   if (vue) return { file: String(vue), line: null };
   const fiber = element[Object.keys(element).find((key) => key.startsWith("__reactFiber$")) ?? ""];

@@ -48,7 +48,11 @@ def read_all(stretches: Sequence[Stretch], origins: Origins, run: Run) -> dict[S
 def _plain(stretch: Stretch, others: Sequence[Stretch], run: Run) -> Reading:
     sheet, folder = parse(stretch), run.folder.resolve()
     if "@apply" in stretch.writer.styles and (tailwind := tailwind_in(folder, [stretch.file])):
-        themed = [parse(each) for each in others if each.writer.syntax == "css" and "--" in each.writer.styles]
+        themed = [
+            parse(each)
+            for each in others
+            if each.writer.syntax == "css" and any(mark in each.writer.styles for mark in ("--", "@config"))
+        ]
         if theme := read_theme(tailwind, folder, themed):
             applied = Applied(sheet, theme)
             ids = [block.id for block in sheet.blocks]

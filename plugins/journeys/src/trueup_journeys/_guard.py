@@ -85,4 +85,6 @@ def selector(locator: Json) -> str:
     words = [re.sub(r"[^\w\x80-\U0010ffff]", lambda m: f"\\x{ord(m[0]):02x}", each) for each in locator["name"].split()]
     name = r"\s+".join(words)
     pattern = rf"/^\s*{name}\s*$/" if locator.get("exact", True) else f"/{name}/i"
+    if locator["role"] == "listitem":
+        return f"role=listitem >> internal:has-text={pattern}"
     return f"text={pattern}" if locator["role"] == "text" else f"role={locator['role']}[name={pattern}]"

@@ -19,6 +19,13 @@ accepted:
 """
 _UNSTABLE = re.compile(r""" ".*?"(?= |,|$)|(?<=\w):\d+\b""")
 """An element's words follow the data, and its line follows every edit above it."""
+_HASHES = (
+    r"(\._[\w-]+?)_[a-z\d]{5}_\d+(?![\w-])",  # Vite
+    r"([.-]module)__[\w-]{6}(?=__)",  # Turbopack
+    r"(\.[^\W_][\w-]*?_[\w-]+?)__(?![a-z]{5})[\w-]{5}(?![\w-])",  # webpack. A word in that place is BEM's.
+    r"(\.(?:svelte|astro|css|jsx))-(?=[a-z]*\d)[a-z\d]{5,16}(?!\w)",
+)
+"""Classes that a build names, each with the part that stays when its file is edited."""
 
 
 class AcceptedKey(NamedTuple):
@@ -42,6 +49,8 @@ def _plain(text: str) -> str:
 
 def accepted_key(target: str, rule: str, element: str, values: str) -> AcceptedKey:
     """An entry that was typed or pasted may have other spaces, and a capital letter or a full stop in its rule."""
+    for pattern in _HASHES:
+        element = re.sub(pattern, r"\1", element)
     key = AcceptedKey(*map(_plain, (target, rule, element, values)))
     return key if key.rule.startswith("--") else key._replace(rule=key.rule.lower().removesuffix("."))
 

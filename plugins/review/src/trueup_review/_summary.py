@@ -217,7 +217,8 @@ def _cause_of(problem: Problem) -> tuple[object, ...]:
 def gist(problem: Problem) -> str:
     """The first line of its detail that is not a heading."""
     lines = [line.strip() for line in problem.detail.splitlines()]
-    return next((line for line in lines if line and not line.endswith(":")), problem.detail.strip())
+    first = next((line for line in lines if line and not line.endswith(":")), problem.detail.strip())
+    return " ".join([first, *(line for line in lines[1:] if line.startswith(("+ ", "- ")) and line != first)])
 
 
 def instance(problem: Problem) -> str:

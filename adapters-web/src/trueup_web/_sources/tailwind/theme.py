@@ -24,6 +24,7 @@ _NAMESPACES = {
     "spacing": "spacing",
 }  # fmt: skip
 _READ = re.compile(rf"var\((--[\w-]+)(?:,\s*((?:[^()]|{ARGUMENTS})*))?\)")
+_CONFIG = re.compile(r"""@config\s+["']([^"']+)""")
 _STEPS = (*(n / 2 for n in range(12)), *range(6, 401))
 _SCREENS = ("sm", "md", "lg", "xl", "2xl")
 
@@ -79,8 +80,10 @@ def read_theme(tailwind: Path, folder: Path, sheets: Sequence[Stylesheet]) -> Th
         config = next((file for home in (folder, *packages) for file in sorted(home.glob("tailwind.config.*"))), None)
         return _third(tailwind, folder, config, config and TextFile.read(config))
     variables: dict[str, str] = {}
+    configs = []
     own, plain = set(), dict[str, str]()
     for number, sheet in enumerate([read_stylesheet(tailwind / "theme.css"), *sheets]):
+        configs += [sheet.file.parent / name for name in _CONFIG.findall(sheet.stretch.writer.styles)]
         # `@theme inline` makes classes read the project's own variables.
         roots = (block for block in sheet.blocks if block.selector == ":root" and not _is_conditional(block))
         plain |= {each.name: each.value for block in roots for each in block.declarations if each.name.startswith("--")}
@@ -92,6 +95,14 @@ def read_theme(tailwind: Path, folder: Path, sheets: Sequence[Stylesheet]) -> Th
             variables |= {each.name: each.value for each in block.declarations}
             own |= {each.name for each in block.declarations if number}
     theme = _fourth(variables, frozenset(own))
+    for config in filter(Path.is_file, configs):  # its classes hold their values, and read no variable
+        if named := _third(tailwind, folder, config, TextFile.read(config)):
+            literal = {
+                scale: {step: named.resolved(value, wholly=True) for step, value in steps.items()}
+                for scale, steps in named.scales.items()
+            }
+            scales = {scale: {**literal[scale], **steps, **literal[scale]} for scale, steps in theme.scales.items()}
+            theme = evolve(theme, scales=scales, leadings={**theme.leadings, **named.leadings})
     # `:root` wins over the theme's layer. Tailwind has a `--radius` of its own, which shadcn/ui sets there.
     return evolve(theme, variables=variables | plain, own=theme.own.union(plain))
 
@@ -131,7 +142,9 @@ def _third(tailwind: Path, folder: Path, config: Path | None, content: TextFile 
         printed = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=60).stdout
         theme = json.loads(printed.rpartition(b"\0")[2])
         scales = {scale: dict(_flat(theme.get(scale, {}), scale)) for scale in (*_NAMESPACES, "borderWidth")}
-        seconds = {name: each[1] for name, each in theme["fontSize"].items() if isinstance(each, list) and each[1:]}
+        seconds = {
+            name: each[1] for name, each in theme.get("fontSize", {}).items() if isinstance(each, list) and each[1:]
+        }
         leadings = {name: each.get("lineHeight") if isinstance(each, dict) else each for name, each in seconds.items()}
         literals = []
         for scale, name, literal in written_steps(Stretch.whole(config, content)) if config and content else ():

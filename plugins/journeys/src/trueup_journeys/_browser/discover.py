@@ -54,7 +54,7 @@ def _things(node: Any) -> Iterator[_Thing]:
     for line, inner in node.items() if isinstance(node, dict) else [(node or "", None)]:
         if not (parts := _LINE.fullmatch(line)):
             continue
-        if parts[2] and parts[1] in ROLES:
+        if parts[2] and parts[1] in ROLES and parts[1] != "listitem":
             marks = " ".join(re.findall("expanded|selected|pressed|checked|disabled", parts[3]))
             yield _Thing(parts[1], re.sub(r'\\(["\\])', r"\1", parts[2]), marks)
         elif isinstance(inner, str):

@@ -56,6 +56,10 @@ def clock_of(flow: Json, config: Config) -> datetime | None:
 def locate(page: Page, locator: Json, *, hidden: bool = False) -> Locator:
     if locator["role"] == "text":
         return page.get_by_text(locator["name"], exact=locator.get("exact", True))
+    if locator["role"] == "listitem":  # it takes no name from its words
+        words = r"\s+".join(map(re.escape, locator["name"].split()))
+        text = re.compile(rf"^\s*{words}\s*$") if locator.get("exact", True) else locator["name"]
+        return page.get_by_role("listitem", include_hidden=hidden).filter(has_text=text)
     return page.get_by_role(
         locator["role"], name=locator["name"], exact=locator.get("exact", True), include_hidden=hidden
     )

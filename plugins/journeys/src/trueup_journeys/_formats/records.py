@@ -32,7 +32,9 @@ ROLES = (
     *("text", "button", "textbox", "heading", "tab", "region", "link", "alert", "alertdialog", "article", "cell"),
     *("checkbox", "columnheader", "combobox", "dialog", "form", "group", "img", "list", "listbox", "menu", "menuitem"),
     *("navigation", "option", "progressbar", "radio", "row", "searchbox", "slider", "spinbutton", "status", "switch"),
-    *("table", "tabpanel", "tooltip", "treeitem"),
+    *("table", "tabpanel", "tooltip", "treeitem", "listitem", "banner", "main", "complementary", "contentinfo"),
+    *("search", "figure", "grid", "gridcell", "rowheader", "menubar", "menuitemcheckbox", "menuitemradio", "meter"),
+    *("radiogroup", "tablist", "toolbar", "tree", "log"),
 )
 LEAVES = ("api", "websockets", "other-origins")
 MAX_STATES, MAX_TRANSITIONS, MAX_FILES, LONGEST_REASON = 20, 40, 5000, 200

@@ -2,13 +2,14 @@
 
 /** @typedef {{families: string[], letters: string}} Need */
 
-/** `Inter` is also `Inter Variable`, and the `__Inter_d65c78` of Next.js. @param {string} family */
+/** `Inter` is also `Inter Variable`, and the `__Inter_d65c78` of Next.js. `Geist` is also `GeistSans`. @param {string} family */
 export const keyOf = (family) =>
   family
     .toLowerCase()
     .replace(/["']/g, "")
     .replace(/_[\da-f]{6}$|[ _-]?(variable|var|vf|web)$/, "")
-    .replace(/[^\p{L}\d]/gu, "");
+    .replace(/[^\p{L}\d]/gu, "")
+    .replace(/^geistsans$/, "geist");
 
 /** @returns {HTMLElement[]} */
 const texts = () => [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[style*=font-family]"))];
