@@ -36,6 +36,7 @@ def planned(tmp_path, notes):
         (" figma.com/proto/K1?node-id=1-2\n", "K1", "1:2"),
         (r"https://www.figma.com/design/K1/Shop\?node-id\=1-2", "K1", "1:2"),
         ("<https://www.figma.com/design/K1/branch/B2/Shop?node-id=I1-2%3B3-4>", "B2", "I1:2;3:4"),
+        ("@https://www.figma.com/design/K1/Shop?node-id=0-1&m=dev&focus-id=11-52", "K1", "11:52"),
         ("https://www.figma.com/design/K1/Shop", "K1", "0:0"),
     ],
 )
@@ -117,6 +118,8 @@ def test_what_is_pulled_needs_no_token_and_is_fetched_again_only_if_it_changed(f
         ((404, "Not found"), "Check the link"),
         ((429, "Rate limit exceeded", 390_000), "try again in 5 days"),
         ((400, "Request too large"), "Link to single frames"),
+        ((400, "File type not supported by this endpoint"), "must lead to a design file"),
+        ((403, "File not exportable"), "owner forbids"),
         ((500, "Render timeout"), "Link to single frames"),
     ],
 )
@@ -132,7 +135,7 @@ def test_a_refusal_names_the_next_step_and_what_was_kept_stays(figma, tmp_path, 
 
 
 def test_a_missing_node_or_picture_costs_none_of_the_rest(figma, planned, notes):
-    figma.frames, figma.refusals = [home := screen("Home")], {"images": (429, "Rate limit exceeded", 30)}
+    figma.frames, figma.refusals = [home := screen("Home")], {"images": (429, "Rate limit exceeded", 300)}
     with pytest.raises(TrueupError, match=r"no such frame: \S+node-id=7-7\. It may have been deleted"):
         planned(link(home), link({"id": "7:7"}))
     assert "drawn from their nodes" in notes[0]
@@ -146,7 +149,7 @@ async def test_the_token_and_where_it_may_go(figma, planned, monkeypatch):
     monkeypatch.setenv("FIGMA_API_KEY", "expired")
     assert [each.ok for each in await checks()] == [False]
     for name, value, said in [
-        ("FIGMA_API_KEY", "", "FIGMA_API_KEY is not set.*trueup design pull"),
+        ("FIGMA_API_KEY", "", "FIGMA_API_KEY is not set.*trueup design pull.*get_screenshot"),
         ("FIGMA_API_KEY", "two\nlines", "characters that no token has"),
         ("FIGMA_API_KEY", TOKEN, "no such frame"),
         ("TRUEUP_FIGMA_API", "https://example.invalid", "only name a server on this machine"),
@@ -199,3 +202,15 @@ def test_a_saved_answer_that_is_no_design(planned, tmp_path, answer, said):
     write_files(tmp_path, {"a.json": json.dumps(answer)})
     with pytest.raises(TrueupError, match=said):
         planned("a.json")
+
+
+def test_a_short_wait_is_sat_out_and_a_lost_picture_is_fetched_by_the_next_pull(figma, planned, tmp_path, notes):
+    figma.frames, figma.refusals = [home := screen("Home")], {"images": (429, "Rate limit exceeded", 0)}
+    _pull(tmp_path, [link_in(link(home))], print)
+    assert figma.scarce == ["nodes", "images", "images"]
+    figma.refusals = {}
+    for _ in range(2):
+        _pull(tmp_path, [], print)
+    assert (figma.scarce[3:], len([*tmp_path.glob("design/figma/*/*.png")])) == (["images"], 1)
+    planned()
+    assert not [note for note in notes if "No route" in note]

@@ -109,13 +109,34 @@ async def test_paint_type_and_what_does_not_show(make_site, ui_review):
     assert [each["count"] for each in found if each["want"] == "transparent"] == [2]  # the banner and the field
 
 
-async def test_the_design_is_set_in_the_apps_own_font(make_site, ui_review):
-    words = text("Night train", (0, 0, 800, 20), style={"fontFamily": "Brand Sans"})
-    face = '@font-face { font-family: "Brand Sans Variable"; src: url(fonts/brand.ttf); }\n'
+@pytest.mark.parametrize(("named", "loaded"), [("Brand Sans", "Brand Sans Variable"), ("Geist", "GeistSans")])
+async def test_the_design_is_set_in_the_apps_own_font(make_site, ui_review, named, loaded):
+    words = text("Night train", (0, 0, 800, 20), style={"fontFamily": named})
+    face = f'@font-face {{ font-family: "{loaded}"; src: url(fonts/brand.ttf); }}\n'
     files = {"index.html": HEAD + "Night train", "style.css": BODY + face, "a.json": json.dumps(frame("Home", [words]))}
     project = make_site(files | {"fonts/brand.ttf": ""})
     shutil.copyfile(ROOT / "node_modules/dejavu-fonts-ttf/ttf/DejaVuSansMono.ttf", project / "fonts/brand.ttf")
     [finding] = (await ui_review(project, against_design=["a.json"], a11y=False))["findings"]
-    assert (finding["property"], finding["want"]) == ("font-family", '"Brand Sans Variable", sans-serif')
-    (project / "style.css").write_text(BODY.replace("Liberation Sans", "Brand Sans Variable") + face)
+    assert (finding["property"], finding["want"].replace('"', "")) == ("font-family", f"{loaded}, sans-serif")
+    (project / "style.css").write_text(BODY.replace("Liberation Sans", loaded) + face)
     assert (await ui_review(project, against_design=["a.json"], a11y=False))["match_score"] == 100
+
+
+async def test_a_phones_screen_that_scrolls_is_a_whole_page(make_site, ui_review):
+    title = text("Fares", (0, 44, 390, 20), fills=[gradient("#ff0000", "#0000ff")])
+    layers = [
+        box("Content", (0, 44, 390, 1500), None, [title, text("Small print", (0, 1524, 390, 20))]),
+        box(
+            "Footer", (0, 784, 390, 60), "#312e81", [text("Book", (0, 784, 390, 20), "#ffffff")], scrollBehavior="FIXED"
+        ),
+        box("Status Bar", (0, 0, 390, 44), None, [text("9:41", (20, 12, 40, 20))], scrollBehavior="FIXED"),
+        box("Home Indicator", (130, 830, 130, 5), "#000000", scrollBehavior="FIXED"),
+    ]
+    css = """p { margin: 0 } p + p { margin-top: 1460px }
+.title { background: linear-gradient(to right, red, blue) text; color: transparent }
+footer { position: fixed; inset: auto 0 0; height: 60px; background: #312e81; color: #ffffff }"""
+    page = '<meta name="viewport" content="width=device-width"><p class="title">Fares<p>Small print</p><footer>Book</footer>'
+    design = json.dumps(frame("Home", layers, 390, 844, overflowDirection="VERTICAL_SCROLLING"))
+    project = make_site({"index.html": HEAD + page, "style.css": BODY + css, "a.json": design})
+    review = await ui_review(project, against_design=["a.json"], a11y=False)
+    assert (review["findings"], review["match_score"]) == ([], 100)

@@ -250,3 +250,12 @@ def test_a_pointer_to_no_value_is_named(read, notes, pointer):
     scale = read({"a.json": PALETTE | {"base": {"m": px(16) | {"$type": "spacing"}}, "radius": {"$ref": pointer}}})
     assert scale.snapped("border-radius", "15px") == "15px"
     assert f"such as {pointer}." in notes[0]
+
+
+def test_the_flat_map_of_figmas_mcp_server(tmp_path):
+    font = 'Font(family: "Inter", style: Semi Bold, size: type/body, weight: 600, lineHeight: 1.5)'
+    values = {"icon/default": "#949494", "var(--space-m)": "16", "Corner/S": "4", "type/body": "18", "Body": font}
+    write_files(tmp_path, {"a.json": json.dumps(values | {"Lift": "Effect(type: DROP_SHADOW, radius: 6)"})})
+    scale = Scale._read([tmp_path / "a.json"], "light", pytest.fail)
+    near = {"color": "#959595", "gap": "15px", "border-radius": "4.5px", "font-size": "17px", "font-weight": "590"}
+    assert [scale.snapped(*pair, exactly=True) for pair in near.items()] == ["#949494", "16px", "4px", "18px", "600"]

@@ -28,9 +28,9 @@ from trueup._project.approved import (
 )
 from trueup._project.approved_sources import keep_sources, sources_since
 from trueup._project.designs import located, offered
-from trueup._project.discovery import design_folder, discover_targets, drawn_width, targets_for
+from trueup._project.discovery import design_folder, discover_targets, drawn_width, png_size, targets_for
 from trueup._project.plan import Plan, plan
-from trueup._project.resolve import folder_of, stack_of, uninstalled, written_config
+from trueup._project.resolve import at_home, folder_of, stack_of, uninstalled, written_config
 from trueup._tools.arguments import SECONDS, DesignRefs, TargetRoute, Wait, is_dry_run, jobs_of, workers_of
 from trueup._tools.background import collected, in_background
 from trueup._util.environment import cache_folder, data_folder, setting, switch

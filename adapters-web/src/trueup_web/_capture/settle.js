@@ -14,7 +14,8 @@ const QUIET_MS = 40;
 const FONT_MS = 5000;
 const MAX_SCREENS = 60;
 // What dev servers lay over the app. No visitor sees it.
-const DEV_TOOLS = "nextjs-portal, astro-dev-toolbar, #__vue-devtools-container__, #nuxt-devtools-container, devframes-onboard";
+const DEV_TOOLS =
+  "nextjs-portal, astro-dev-toolbar, #__vue-devtools-container__, #nuxt-devtools-container, devframes-onboard";
 
 let changes = 0;
 let watchesScrolling = false;

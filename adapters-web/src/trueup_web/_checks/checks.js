@@ -100,7 +100,9 @@ function brokenFiles() {
     (each) => each.currentSrc && each.complete && !each.naturalWidth && each.checkVisibility(),
   );
   // Next.js, Nuxt and Astro add a fallback for each font, which names a system font that may not be there.
-  const failed = [...document.fonts].filter(({ status, family }) => status === "error" && !/[ _]fallback/i.test(family));
+  const failed = [...document.fonts].filter(
+    ({ status, family }) => status === "error" && !/[ _]fallback/i.test(family),
+  );
   const families = new Set(failed.map(({ family }) => family));
   const users = (/** @type {string} */ family) =>
     textNodes()

@@ -6,6 +6,7 @@ from pathlib import Path
 from trueup._config.model import Target
 from trueup._plugins.registry import Plugins
 from trueup._plugins.values import Design
+from trueup._project.discovery import IF_REDUCED, may_be_reduced
 from trueup._project.resolve import at_home
 from trueup._util.errors import TrueupError, nearest
 
@@ -21,6 +22,9 @@ def offered(
     references = [*dict.fromkeys(filter(None, given))]
     answers = plugins.hooks.trueup_designs(project=project, references=references, may_fetch=may_fetch, warn=warn)
     found = {reference: screens for answer in reversed(answers) for reference, screens in answer.items()}
+    for reference in (name for name in references if name not in found and name.lower().endswith(".png")):
+        if (file := project / at_home(reference)).is_file() and may_be_reduced(file):
+            warn(f"The design '{file.name}' {IF_REDUCED}")
     return {each.reference or str(each.file): [each] for screens in found.values() for each in screens} | found
 
 
@@ -31,7 +35,7 @@ def designs_of(
         own = [each.picture if on_device and each.picture else each.file for each in screens.get(reference, ())]
         return own or [located(project, reference)]
 
-    shared = [file for reference in given for file in files(reference)]
+    shared = list(dict.fromkeys(file for reference in given for file in files(reference)))
     return {target.name: tuple(files(target.design_ref) if target.design_ref else shared) for target in targets}
 
 

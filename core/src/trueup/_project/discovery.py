@@ -30,6 +30,11 @@ _WIDTH = re.compile(r"w?([2-9]\d\d|[1-3]\d{3})(?:px|w|x\d+)?")
 _SCALE = re.compile(r"@([1-4](?:\.\d+)?)x", re.IGNORECASE)
 _BREAKPOINT = re.compile(r"""@media[^{]{0,200}width|[\s"'](?:sm|md|lg):[a-z]""", re.IGNORECASE)
 _PNG = b"\x89PNG\r\n\x1a\n"
+_FIGMA_CAP = 1024
+IF_REDUCED = (
+    f"is {_FIGMA_CAP} px on its longer edge, which is what Figma's MCP server reduces a screenshot to. "
+    "If it is from there, call get_screenshot again, with maxDimension at the frame's longer edge."
+)
 
 _Scheme = Literal["light", "dark"] | None
 
@@ -60,9 +65,14 @@ def _files(project: Path, stack: Stack | None, kinds: Sequence[str]) -> list[Pat
         return []
     files = [file for file in folder.rglob("*") if file.suffix.lower() in kinds and file.is_file()]
     hidden = re.compile(r"(^|/)(\.|node_modules/|__MACOSX/)")
-    files = [file for file in files if not file.is_relative_to(project / APPROVED_FOLDER)]
+    files = [file for file in files if not (file.is_relative_to(project / APPROVED_FOLDER) or _is_pulled(file))]
     shown = [file for file in files if not hidden.search(file.relative_to(folder).as_posix())]
     return sorted(shown, key=lambda file: (kinds.index(file.suffix.lower()), len(file.parts), file))
+
+
+def _is_pulled(file: Path) -> bool:
+    """Whether `trueup design pull` saved it. It then belongs to a frame, which a link names."""
+    return file.parent.parent.name == "figma" and file.with_name("frames.json").is_file()
 
 
 def discover_targets(
@@ -135,7 +145,15 @@ def _designs(
     if unread:
         advice = "Export each screen as PNG, JPEG, WebP or HTML, and name it after its route."
         warn(f"Not read: {first_few(unread)}. {advice}")
-    return [design for design in read.values() if design]
+    # No screen has such a width, so it would make a target that nobody designed.
+    reduced = [
+        file
+        for file, own in read.items()
+        if own and own.width not in {*viewports, *_USUAL_WIDTHS} and may_be_reduced(file)
+    ]
+    for file in reduced:
+        warn(f"Not used: {file.name} {IF_REDUCED} If not, put its width in its name.")
+    return [design for file, design in read.items() if design and file not in reduced]
 
 
 def _route_named(name: str, routes: Sequence[str]) -> tuple[str, list[str]] | None:
@@ -197,12 +215,23 @@ def _adapts(file: Path) -> bool:
 
 def _drawn_width(file: Path, viewports: Sequence[int]) -> int | None:
     """A PNG's width in CSS pixels."""
-    with file.open("rb") as stream:
-        head = stream.read(20)
-    if not head.startswith(_PNG):
+    if not (size := png_size(file)):
         return None
-    width = drawn_width(int.from_bytes(head[16:]), file.name, viewports)
+    width = drawn_width(size[0], file.name, viewports)
     return width if 200 <= width < 4000 else None
+
+
+def png_size(file: Path) -> tuple[int, int] | None:
+    with file.open("rb") as stream:
+        head = stream.read(24)
+    return (int.from_bytes(head[16:20]), int.from_bytes(head[20:])) if head.startswith(_PNG) else None
+
+
+def may_be_reduced(file: Path) -> bool:
+    """Not if it is a tablet's screen, or its name gives its width or its scale."""
+    size = png_size(file) or (0, 0)
+    is_named = _SCALE.search(file.name) or str(size[0]) in file.name
+    return max(size) == _FIGMA_CAP and min(size) != _SCREENS["tablet"] and not is_named
 
 
 def drawn_width(pixels: int, name: str, viewports: Sequence[int]) -> int:

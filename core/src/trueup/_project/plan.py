@@ -58,7 +58,7 @@ def plan(
         )
     if designs and screens.keys() >= {*designs} and not config.targets:
         stack = None if url else plugins.hooks.trueup_stack(project=project)
-        own = [screen for each in designs for screen in screens[each]]
+        own = list(dict.fromkeys(screen for each in designs for screen in screens[each]))
         config = evolve(config, targets=targets_for(own, stack, warn, asked))
     rest = (each.design_ref for each in config.targets if each.design_ref not in screens)
     screens = {**screens, **offered(project, plugins, rest, warn)}

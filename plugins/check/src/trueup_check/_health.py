@@ -1,6 +1,7 @@
 """The state of a page's layout, and the ways in which a later state is worse."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping, Set
 from pathlib import Path
 from typing import Any, Self, TypedDict
@@ -33,6 +34,8 @@ _INVISIBLE = 1.3
 """No design asks for text under this ratio. If one seems to, it was misread."""
 _SAME_CONTRAST = 0.9
 """Text that keeps this share of its contrast has lost none that shows."""
+_SAME_COLOUR = 2
+"""Levels, of 255. A browser rounds a colour of another space its own way."""
 _DESIGNS = "check.designs"
 
 
@@ -151,6 +154,8 @@ class Intent:
     """The ink and ground of the texts that have the design's colours."""
     uncentred: Set[str] = frozenset()
     """The blocks that a target itself no longer has in the centre, as far as its design allows."""
+    brand: Set[tuple[int, ...]] = frozenset()
+    """The colours that tokens give to a theme's variables, by their names."""
 
     @classmethod
     def of(cls, run: Run, targets: Mapping[str, tuple[Health, Health]]) -> Self:
@@ -164,6 +169,7 @@ class Intent:
             absent={words for design in designs.values() for words in design["absent"]},
             colours={(own.ink, own.ground) for key, own in shown if own and _label(key) in as_designed},
             uncentred={key for key, design in moved if not (design["isCentred"] and _label(key) == _CONTENT)},
+            brand=run.memo.get("tokens.rebrand", frozenset()),
         )
 
     def excuses(self, harm: Harm, *, is_as_designed: bool = True) -> bool:
@@ -172,5 +178,8 @@ class Intent:
             return harm.subject in self.absent
         if not (own := harm.contrast) or own.ratio < _INVISIBLE:
             return harm.kind == "off-centre" and harm.key in self.uncentred
+        shown = ([*map(float, colour.split(","))] for colour in (own.ink, own.ground))
+        if any(math.dist(levels, colour) <= _SAME_COLOUR for levels in shown for colour in self.brand):
+            return True
         has_one = any(own.ink == ink or own.ground == ground for ink, ground in self.colours)
         return (own.ink, own.ground) in self.colours or (is_as_designed and has_one and own.ratio >= _NO_CONTRAST)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -11,6 +12,7 @@ from urllib.parse import urlsplit
 from trueup import TrueupError
 from trueup.internal import setting
 from trueup_figma._links import DOCUMENT
+from trueup_figma._mcp_files import CALLS
 
 TOKEN = "FIGMA_API_KEY"
 MAX_BYTES = 128 << 20
@@ -24,6 +26,8 @@ _API = "https://api.figma.com"
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _SECONDS = 120
 """Figma itself gives up on a request after about a minute."""
+_LONGEST_WAIT = 60
+"""Seconds. A paid seat's calls are counted by the minute, so such a wait is sat out, once."""
 _PICTURE_SCALE = 2
 _SMALLER = "Link to single frames, or move them to a smaller file."
 _PERIODS = ((86_400, "days"), (3600, "hours"), (60, "minutes"), (1, "seconds"))
@@ -100,11 +104,15 @@ def _call(path: str, **parameters: str) -> dict[str, Any]:
     if not (secret := token()):
         raise FigmaError(
             f"This design has not been fetched from Figma yet, and {TOKEN} is not set. {NEW_TOKEN} "
-            "Or have someone who has a token run `trueup design pull`, and commit design/figma."
+            "Or have someone who has a token run `trueup design pull`, and commit design/figma. "
+            f"Or use Figma's own MCP server, which needs no token. {CALLS}"
         )
     if not re.fullmatch(r"[!-~]+", secret):
         raise FigmaError(f"{TOKEN} has spaces or other characters that no token has. {NEW_TOKEN}")
     status, wait, body = _get(_base() + path, parameters, {"X-Figma-Token": secret})
+    if status == 429 and wait.isdecimal() and int(wait) <= _LONGEST_WAIT:
+        time.sleep(int(wait))
+        status, wait, body = _get(_base() + path, parameters, {"X-Figma-Token": secret})
     answer = None
     with suppress(ValueError, RecursionError):
         answer = json.loads(body)
@@ -123,11 +131,15 @@ def _advice(status: int, said: str, wait: str) -> str:
             f"The token's calls are used up: try again {when}. A free plan or a viewer's seat has six a month. "
             "What was fetched earlier still works, and so does a frame that you export as a PNG."
         )
+    if status == 403 and "exportable" in said.lower():
+        return "The file's owner forbids copying and exporting. Ask them to allow it, or to make you an editor."
     if status in (401, 403):
         lack = "lacks a scope" if "scope" in said.lower() else "is wrong, has expired, or may not open this file"
         return f"The token {lack}. {NEW_TOKEN}"
     if status == 404:
         return "There is no such file, or the token's owner cannot open it. Check the link."
+    if status == 400 and said and not re.search(r"too (large|big|many)|time[d ]*out", said, re.IGNORECASE):
+        return "Check the link: it must lead to a design file."
     if status in (400, 500):
         return f"It does so where a request is too large. {_SMALLER}"
     return "That is not an answer of its API. Check your proxy and status.figma.com, and try again."

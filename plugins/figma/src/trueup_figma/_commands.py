@@ -11,7 +11,7 @@ from anyio.to_thread import run_sync
 from trueup import Call, Check, TrueupError
 from trueup.internal import OK, Style, add_json, command, folder_of, plugins_of, print_json, say, written_config
 from trueup_figma import _api
-from trueup_figma._fetching import fetch
+from trueup_figma._fetching import fetch, fetch_pictures
 from trueup_figma._links import Link, link_in
 from trueup_figma._store import FOLDER, Store
 
@@ -64,6 +64,8 @@ def _pull_file(store: Store, asked: Sequence[str], warn: Callable[[str], None]) 
     if stale := [node for node in nodes if not is_taken[node] and not (latest and before[node] == latest)]:
         # One that was pulled once, and that nothing names now, may be gone.
         fetch(store, stale, warn, optional=set(stale) - set(asked))
+    if latest:
+        fetch_pictures(store, [node for node in nodes if node not in stale], latest, warn)
     if not latest and any(is_taken.values()):
         warn("Frames that an earlier run had fetched were saved as they were. Pull again for Figma's latest.")
     frames = {frame.id: (frame, node) for node in nodes for frame in store.frames(node)}

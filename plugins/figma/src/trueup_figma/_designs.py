@@ -9,12 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from trueup import Design, TextFile, TrueupError
-from trueup.internal import cache_folder, first_few, write_atomically
+from trueup.internal import at_home, cache_folder, first_few, write_atomically
 from trueup_figma._api import MAX_BYTES
 from trueup_figma._drawing.page import drawn
 from trueup_figma._fetching import fetch
 from trueup_figma._frames import Frame, entries_in, screens_in
 from trueup_figma._links import Link, link_in
+from trueup_figma._mcp_files import ENDINGS, design_in
 from trueup_figma._store import Store
 
 
@@ -23,13 +24,19 @@ def designs_for(
 ) -> dict[str, list[Design]]:
     """For those references that are Figma's."""
     found, files = {}, defaultdict[str, dict[str, Link]](dict)
-    for reference in references:
+    paths = {reference: project / at_home(reference.replace("\\", "/")) for reference in references}
+    pictures = {name: path for name, path in paths.items() if path.suffix.lower() == ".png"}
+    lent = list(pictures.values()) if sum(path.suffix.lower() == ".xml" for path in paths.values()) < 2 else []
+    for reference, path in paths.items():
         if link := link_in(reference):
             files[link.key][reference] = link
-        elif reference.lower().endswith(".json"):
+        elif path.suffix.lower() in ENDINGS and path.is_file():
             with _reading(reference):
-                if (frames := _saved(project / Path(reference.replace("\\", "/")).expanduser())) is not None:
+                if (frames := _saved(path)) is not None:
                     found[reference] = [_design(frame, f"{project}{reference}", None) for frame in frames]
+                elif design := design_in(path, lent):
+                    same = [name for name, picture in pictures.items() if picture.resolve() == design.file]
+                    found |= {name: [design] for name in (reference, *same)}
     for key, links in files.items():
         with _reading(next(iter(links))):
             found |= _linked(project, key, links, may_fetch, warn)
@@ -49,8 +56,6 @@ def _reading(reference: str) -> Iterator[None]:
 
 def _saved(file: Path) -> list[Frame] | None:
     """`None` if it is not an answer of Figma's. It is then taken for tokens."""
-    if not file.is_file():
-        return None
     if file.stat().st_size > MAX_BYTES:
         raise TrueupError(f"The design '{file.name}' is over {MAX_BYTES >> 20} MiB. Save one frame at a time.")
     try:

@@ -24,7 +24,7 @@ def fetch(store: Store, nodes: Sequence[str], warn: Callable[[str], None], optio
     }
     if found:
         store.put(found, _api.variable_names(store.key))
-        _fetch_pictures(store, [node for node in nodes if store.holder_of(node) in found], version, warn)
+        fetch_pictures(store, [node for node in nodes if store.holder_of(node) in found], version, warn)
     gone = [Link(store.key, node) for node in nodes if store.holder_of(node) not in found]
     for link in (each for each in gone if each.node in optional):
         warn(f"Figma no longer has {link}. It stays as it was pulled.")
@@ -35,8 +35,11 @@ def fetch(store: Store, nodes: Sequence[str], warn: Callable[[str], None], optio
         )
 
 
-def _fetch_pictures(store: Store, nodes: Sequence[str], version: str, warn: Callable[[str], None]) -> None:
-    frames = {frame.id: frame for node in nodes for frame in store.frames(node)}
+def fetch_pictures(store: Store, nodes: Sequence[str], version: str, warn: Callable[[str], None]) -> None:
+    """Those that the store lacks."""
+    frames = {
+        frame.id: frame for node in nodes for frame in store.frames(node) if not store.picture_of(frame).is_file()
+    }
     frames = dict(list(frames.items())[:_MAX_PICTURES])
     try:
         addresses = _api.picture_addresses(store.key, list(frames), version) if frames else {}

@@ -10,7 +10,7 @@ from trueup import TrueupError
 DOCUMENT = "0:0"
 """The id of a file's root, which a link with no node stands for."""
 
-_LINK = re.compile(r"[\s<\"']*(?:https?://)?((?:www\.|embed\.)?figma\.com/[^\s>\"]*)", re.IGNORECASE)
+_LINK = re.compile(r"[\s<\"'@]*(?:https?://)?((?:www\.|embed\.)?figma\.com/[^\s>\"]*)", re.IGNORECASE)
 _PATH = re.compile(r"/(?:design|file|proto)/([0-9A-Za-z]+)(?:/branch/([0-9A-Za-z]+))?(?:/.*)?")
 _NODE = re.compile(r"I?\d+:\d+(;\d+:\d+)*")
 _ADVICE = "In Figma, right-click a frame and choose Copy link to selection."
@@ -31,7 +31,10 @@ def link_in(reference: str) -> Link | None:
     if not (found := _LINK.match(reference)):
         return None
     address = urlsplit(f"https://{found[1].replace('&amp;', '&').replace(chr(92), '')}")  # shells escape ? and =
-    node = parse_qs(address.query).get("node-id", [DOCUMENT])[0].replace("-", ":").rstrip("'")
+    if address.path.startswith("/api/mcp/"):
+        raise TrueupError(f"'{reference}' expires soon. Download it into design/, and give the file.")
+    query = parse_qs(address.query)  # in Dev Mode, `node-id` may be the whole page
+    node = (query.get("focus-id") or query.get("node-id", [DOCUMENT]))[0].replace("-", ":").rstrip("'")
     if not (path := _PATH.fullmatch(address.path)) or not _NODE.fullmatch(node):
         raise TrueupError(f"'{reference}' is not a link to a design file, or to a frame in one. {_ADVICE}")
     return Link(path[2] or path[1], node)

@@ -21,6 +21,8 @@ class Token:
     value: Any
     scopes: tuple[str, ...] = ()
     """What Figma offers it for."""
+    has_modes: bool = False
+    """Whether it states a value for the mode that it was read in."""
 
 
 class Tokens:
@@ -90,6 +92,7 @@ class Tokens:
                 kind or self._type_behind(written, way),
                 value,
                 tuple(map(str, scopes)) if isinstance(scopes, list) else (),
+                self._mode in _modes(node),
             )
         return self._known[name]
 
@@ -97,10 +100,8 @@ class Tokens:
         _, node = self._written[name]
         if "$value" in node and "$ref" in node:
             raise TrueupError(f"The token '{name}' has both $value and $ref. Delete one of them.")
-        extensions = _members(node, "$extensions")
-        modes = _members(extensions, "mode") or _members(extensions, "modes")
         usual = node.get("$value", node.get("value", {"$ref": node.get("$ref")}))
-        return {key.lower(): each for key, each in modes.items()}.get(self._mode, usual)
+        return _modes(node).get(self._mode, usual)
 
     def _type_behind(self, written: Any, way: tuple[str, ...]) -> str:
         """That of the token whose whole value it refers to."""
@@ -163,6 +164,12 @@ class Tokens:
 
 def _members(node: Tree, key: str) -> Tree:
     return found if isinstance(found := node.get(key), dict) else {}
+
+
+def _modes(node: Tree) -> Tree:
+    extensions = _members(node, "$extensions")
+    modes = _members(extensions, "mode") or _members(extensions, "modes")
+    return {name.lower(): value for name, value in modes.items()}
 
 
 def _as_text(value: Any) -> str:

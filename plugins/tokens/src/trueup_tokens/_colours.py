@@ -1,5 +1,6 @@
 """Colours as tokens write them, and as Tokens Studio modifies them."""
 
+import math
 import re
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
 _SPACES = {"hsl": "hsl({} {}% {}% / {})", "hwb": "hwb({} {}% {}% / {})"} | {
     name: name + "({} {} {} / {})" for name in ("lab", "lch", "oklab", "oklch")
 }
+_CHANNELS = {"hsl": r"[\d.]+(deg)?,? +[\d.]+%,? +[\d.]+%", "rgb": r"\d+,? +\d+,? +\d+"}
+"""Variables that a rule wraps in that function, as Tailwind 3 and shadcn/ui have them."""
+_DIGITS = {"rgb": 0, "hsl": 1}
 _RGB = dict.fromkeys("rgb", 1)
 # By a modifier's space: our name for it, and the channels that move, with where lightening takes each.
 # Darkening takes them all to 0.
@@ -36,6 +40,39 @@ def colour_of(value: Any) -> "Color | None":
         value = faded[1]
     found = Color.match(value.strip(), fullmatch=True)
     return found.color.convert("srgb").fit() if found else None
+
+
+def colour_in_variable(text: str) -> "Color | None":
+    """A variable may hold a colour's bare channels."""
+    function = _function_for(text)
+    return colour_of(f"{function}({text})" if function else text)
+
+
+def _function_for(text: str) -> str | None:
+    return next((name for name, pattern in _CHANNELS.items() if re.fullmatch(pattern, text.strip())), None)
+
+
+def written_like(model: str, colour: "Color", source: str) -> str:
+    """In the notation of `model`. `source` is how its token writes it, which is kept if it has that notation."""
+    bare, notations = _function_for(model), [re.split(r"a?\(|(?<=#)", text.lower())[0] for text in (model, source)]
+    if (bare and bare == _function_for(source)) or (not bare and notations[0] == notations[1]):
+        return source
+    function = bare or notations[0]
+    if function not in ("rgb", "hsl", "oklch", "oklab", "lab", "lch"):
+        return colour.to_string(hex=True)
+    converted = colour.convert("srgb" if function == "rgb" else function)
+    places = _DIGITS.get(function, 4)
+    channels = [0 if math.isnan(level) else level for level in converted.coords()]
+    scales, units = {"rgb": ([255] * 3, ["", "", ""]), "hsl": ([1, 100, 100], ["", "%", "%"])}.get(
+        function, ([1] * 3, [""] * 3)
+    )
+    parts = [
+        f"{round(level * scale, places) + 0:g}{unit}"
+        for level, scale, unit in zip(channels, scales, units, strict=True)
+    ]
+    text = (", " if "," in model else " ").join(parts)
+    alpha = f"{', ' if ',' in model else ' / '}{colour.alpha():.3g}" * (colour.alpha() < 1)
+    return text if bare else f"{model.partition('(')[0]}({text}{alpha})"
 
 
 def modified(value: Any, modifier: Any) -> Any:

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import tinycss2
 
 from trueup import TextFile, TrueupError
-from trueup_tokens._names import words_of
+from trueup_tokens._names import says_dark, words_of
 
 Tree: TypeAlias = dict[str, Any]
 
@@ -65,6 +65,8 @@ def _variants_of(file: Path, mode: str) -> list[Tree]:
     if file.suffix.lower() == ".css":
         return [_variables(_text(file), mode)]
     document = _json(file)
+    if all(isinstance(value, str | int | float) for value in document.values()):
+        return [_of_figma(document)]
     try:
         if "resolutionOrder" in document:
             return _Resolver(file, document).variants(mode)
@@ -139,6 +141,17 @@ class _Resolver:
         return found | {key: each for key, each in item.items() if key != "$ref"}
 
 
+def _of_figma(values: Tree) -> Tree:
+    """What `get_variable_defs` of Figma's MCP server gives: values by name. A text style is `Font(size: 16)`."""
+    tree = {}
+    for name, value in values.items():
+        if str(value).startswith("Font("):
+            parts = re.findall(r"\b(size|weight): ([^,)]+)", value)
+            value = {f"font{part.title()}": values.get(given, given) for part, given in parts}
+        tree[re.sub(r"^var\((.*)\)$", r"\1", name)] = {"$value": value}
+    return tree
+
+
 def _of_studio(document: Tree, mode: str) -> list[Tree]:
     """Tokens Studio's single file. Its top keys are sets, which aliases do not name."""
     order = (document.get("$metadata") or {}).get("tokenSetOrder") or []
@@ -160,7 +173,11 @@ def _variables(css: str, mode: str) -> Tree:
     """Custom properties as tokens. Those under a selector or query that says `dark` are the dark mode's."""
     found = list(_definitions(tinycss2.parse_stylesheet(css), is_dark=False))
     chosen = [each for each in found if not each[0]] + [each for each in found if each[0] and mode == "dark"]
-    return {name: {"$value": re.sub(r"var\(\s*(--[^\s,)]+)\s*\)", r"{\1}", value)} for _, name, value in chosen}
+    tree = {}
+    for is_dark, name, written in chosen:
+        value = re.sub(r"var\(\s*(--[^\s,)]+)\s*\)", r"{\1}", written)
+        tree[name] = {"$value": value, "$extensions": {"mode": {"dark": value} if is_dark else {}}}
+    return tree
 
 
 def _definitions(nodes: Iterable[Any], *, is_dark: bool) -> Iterator[tuple[bool, str, str]]:
@@ -168,6 +185,5 @@ def _definitions(nodes: Iterable[Any], *, is_dark: bool) -> Iterator[tuple[bool,
         if node.type == "declaration" and node.name.startswith("--"):
             yield is_dark, node.name, tinycss2.serialize(each for each in node.value if each.type != "comment").strip()
         elif node.type in ("qualified-rule", "at-rule") and node.content:
-            prelude = re.sub(r":not\([^)]*\)", "", tinycss2.serialize(node.prelude))
             inner = tinycss2.parse_blocks_contents(node.content)
-            yield from _definitions(inner, is_dark=is_dark or "dark" in words_of(prelude))
+            yield from _definitions(inner, is_dark=is_dark or says_dark(tinycss2.serialize(node.prelude)))

@@ -23,6 +23,18 @@ def words_of(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
 
+def says_dark(selector: str) -> bool:
+    """Of a selector, or of an at-rule's prelude."""
+    return "dark" in words_of(re.sub(r":not\([^)]*\)", "", selector))
+
+
+def keys_of(name: str) -> tuple[str, str]:
+    """What a token and a variable share if they are namesakes: all their words, or else all but "colour"."""
+    words = [word.lower() for word in re.findall(rf"{_WORD.pattern}|\d+|[^\W\d_]+", name)]
+    whole = " ".join(words[:-1] if name.endswith(".DEFAULT") else words)
+    return whole, re.sub(r"^colou?rs? ", "", whole)
+
+
 def kind_named(name: str) -> str:
     """`other` is a measure that has no scale, and `size` is a length that could be for anything."""
     words = " ".join(words_of(name))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -9,9 +10,9 @@ from attrs import define, field, frozen
 
 from trueup import TrueupError
 from trueup_tokens._aliases import Token, Tokens
-from trueup_tokens._colours import colour_of
+from trueup_tokens._colours import colour_in_variable, colour_of, written_like
 from trueup_tokens._documents import variants
-from trueup_tokens._names import kind_named
+from trueup_tokens._names import keys_of, kind_named
 from trueup_tokens._values import is_garbled, steps_of
 
 if TYPE_CHECKING:
@@ -57,6 +58,8 @@ class Scale:
     _names: set[str] = field(factory=set)
     _numbers: dict[str, dict[float, str]] = field(factory=dict)
     _colours: dict[str, tuple["Color", str]] = field(factory=dict)
+    _tokens: dict[str, list[Token]] = field(factory=dict)
+    """By name: those that have one value, in each variant. The usual one is first."""
     _nearest: dict[str, tuple[float, str]] = field(factory=dict)
 
     @classmethod
@@ -82,6 +85,8 @@ class Scale:
     def _add(self, token: Token) -> bool:
         if steps := list(steps_of(token, self._rem)):
             self._names.add(token.name)
+            if not (isinstance(token.value, dict) and token.value.keys() & {"fontSize", "fontWeight"}):
+                self._tokens.setdefault(token.name, []).append(token)
         for kind, step in steps:
             if isinstance(step, int | float):
                 self._numbers.setdefault(kind, {}).setdefault(round(step, 3), token.name)
@@ -92,6 +97,33 @@ class Scale:
 
     def _defines(self, name: str) -> bool:
         return name in self._names
+
+    @cached_property
+    def _by_key(self) -> dict[tuple[int, str], list[str]]:
+        names: dict[tuple[int, str], list[str]] = {}
+        for name in self._tokens:
+            for key in enumerate(keys_of(name)):
+                names.setdefault(key, []).append(name)
+        return names
+
+    def _namesake(self, variable: str) -> list[Token]:
+        """The variants of the one token that has its name."""
+        names = next(filter(None, (self._by_key.get(key) for key in enumerate(keys_of(variable)))), [])
+        return self._tokens[names[0]] if len(names) == 1 else []
+
+    def _as_token(self, value: str, token: Token) -> str | None:
+        """The token's value in the notation of `value`, or `value` if it is that. `None` if they are of two kinds."""
+        kind, step = next(steps_of(token, self._rem))
+        if not isinstance(step, int | float):
+            if not (colour := colour_in_variable(value)):
+                return None
+            is_same = colour.delta_e(step, method="2000") <= _SAME_COLOUR and abs(colour.alpha() - step.alpha()) < 0.01
+            return value if is_same else written_like(value, step, str(token.value))
+        length = _LENGTH.fullmatch("0px" if value == "0" else value)
+        if not length or length[1] or bool(length[3]) == (kind == "font-weight"):
+            return None
+        size = self._rem if length[3].lower() == "rem" else 1
+        return value if abs(float(length[2]) * size - step) <= _SAME_LENGTH else f"{round(step / size, 4):g}{length[3]}"
 
     def snapped(self, name: str, value: str, variables: Container[str] = (), *, exactly: bool = False) -> str:
         """A property's value with its near misses on the scale: as a token's variable, if it is among `variables`.

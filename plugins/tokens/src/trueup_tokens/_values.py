@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from trueup_tokens._aliases import Token
 from trueup_tokens._arithmetic import number_of
-from trueup_tokens._colours import colour_of
+from trueup_tokens._colours import colour_in_variable, colour_of
 from trueup_tokens._names import kinds_of
 
 if TYPE_CHECKING:
@@ -41,13 +41,18 @@ def steps_of(token: Token, rem: float) -> Iterator[tuple[str, "float | Color"]]:
             yield from steps_of(Token("", part, value[part]), rem)
     elif "font-weight" in kinds and token.type != "color" and (weight := _weight(value)):
         yield "font-weight", weight
-    elif token.type not in ("dimension", "number", "fontWeight") and (colour := colour_of(value)):
+    elif token.type not in ("dimension", "number", "fontWeight") and (colour := _colour(token)):
         yield "color", colour
     else:
         # Style Dictionary's bare sizes are in rem, and those of Figma and Tokens Studio in px.
         bare = rem if not token.type and token.name.startswith("size.") else 1
         if (pixels := _pixels(value, bare, rem)) is not None:
             yield from ((kind, abs(pixels)) for kind in kinds if kind not in ("", "other", "font-weight"))
+
+
+def _colour(token: Token) -> "Color | None":
+    is_variable = token.name.startswith("--") and isinstance(token.value, str) and "%" in token.value
+    return colour_in_variable(token.value) if is_variable else colour_of(token.value)
 
 
 def is_garbled(token: Token) -> bool:

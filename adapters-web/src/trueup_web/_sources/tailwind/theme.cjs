@@ -10,7 +10,9 @@ async function ownSteps() {
     return createJiti(file).import(file);
   });
   const { extend = {}, ...theme } = (loaded.default ?? loaded).theme ?? {};
-  return Object.fromEntries(Object.keys({ ...theme, ...extend }).map((key) => [key, { ...theme[key], ...extend[key] }]));
+  return Object.fromEntries(
+    Object.keys({ ...theme, ...extend }).map((key) => [key, { ...theme[key], ...extend[key] }]),
+  );
 }
 
 async function theme() {

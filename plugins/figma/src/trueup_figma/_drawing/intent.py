@@ -33,8 +33,9 @@ def layout_of(node: Node) -> Css:
         "justify-content": _ALIGNMENTS.get(node.get("primaryAxisAlignItems", ""), "flex-start"),
         "align-items": _ALIGNMENTS.get(node.get("counterAxisAlignItems", ""), "flex-start"),
     }
-    children = [each for each in node.get("children") or () if each.get("visible", True)]
-    if all(sizing_of(each)[mode == "HORIZONTAL"] == "fill" for each in children):
+    visible = (child for child in node.get("children") or () if child.get("visible", True))
+    children = [child for child in visible if child.get("layoutPositioning") != "ABSOLUTE"]
+    if children and all(sizing_of(each)[mode == "HORIZONTAL"] == "fill" for each in children):
         css["align-items"] = "stretch"
     if css["justify-content"] != "space-between" and len(children) > 1:
         css[along] = px(max(node.get("itemSpacing", 0), 0))

@@ -10,6 +10,7 @@ from trueup import TrueupError
 from trueup_figma._drawing import paint, text
 from trueup_figma._drawing.intent import component_of, layout_of, names_of, sizing_of
 from trueup_figma._drawing.paint import Css, px, shown
+from trueup_figma._drawing.screen import unfolded, upright, without_phone
 from trueup_figma._frames import Frame, Node
 from trueup_figma._links import Link
 
@@ -18,7 +19,7 @@ MAX_LAYERS = 40_000
 MAX_DEPTH = 100
 """Chromium stops nesting elements at 512."""
 
-_VECTORS = {"VECTOR", "BOOLEAN_OPERATION", "STAR", "REGULAR_POLYGON", "LINE"}
+_VECTORS = {"VECTOR", "BOOLEAN_OPERATION", "STAR", "REGULAR_POLYGON", "LINE", "TEXT_PATH"}
 _SHAPES = {"RECTANGLE", "ELLIPSE"}
 _HAIRLINE = 1
 """Pixels. A vector that is thinner is a straight line, and so a divider."""
@@ -46,7 +47,10 @@ class Box(NamedTuple):
 def drawn(frame: Frame, picture: str) -> str:
     """`picture` names Figma's own, beside the page, if there is one."""
     _check_size(frame)
-    root, box = frame.node, _box_of(frame.node)
+    folded = without_phone(upright(frame.node))
+    root = unfolded(folded)
+    box = _box_of(root)
+    picture = picture if root is folded else ""  # Figma's ends at the fold
     # A screen's own colour is the page's. A component keeps its own, and lies on white.
     is_screen = not paint.corners(root) or box.width * box.height > _SCREEN
     ground = paint.fills(root, 0, 0).get("background-color", "") if is_screen else ""
@@ -133,6 +137,9 @@ class _Drawer:
                 css = (mask := _box_of(child)).within(inner) | paint.corners(child) | {"overflow": "hidden"}
                 yield f'<div class="clip" style="{text.inline(css)}">'
                 inner, ends = mask, "</div>" + ends
+            elif pin := child.get("pin"):
+                css = (own := _box_of(child)).within(inner) | {"position": "fixed", "top": "auto", pin[0]: px(pin[1])}
+                yield f'<div style="{text.inline(css)}">{"".join(self.layer(child, own, facts["component"]))}</div>'
             else:
                 yield from self.layer(child, inner, facts["component"])
         yield ends + "</div>"

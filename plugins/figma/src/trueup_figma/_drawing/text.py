@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from html import escape
 from itertools import groupby
 
-from trueup_figma._drawing.paint import Css, colour_of, number, px, shown
+from trueup_figma._drawing.paint import Css, colour_of, fills, number, px, shown
 from trueup_figma._frames import Node
 
 _CASES = {"UPPER": "uppercase", "LOWER": "lowercase", "TITLE": "capitalize"}
+_CAPITALS = {"SMALL_CAPS": "small-caps", "SMALL_CAPS_FORCED": "all-small-caps"}
 _LINES = {"UNDERLINE": "underline", "STRIKETHROUGH": "line-through"}
 _ACROSS = {"CENTER": "center", "RIGHT": "right", "JUSTIFIED": "justify"}
 _ENDS = {"CENTER": "center", "RIGHT": "flex-end", "BOTTOM": "flex-end"}
@@ -33,9 +34,10 @@ def hugs(node: Node) -> bool:
 
 
 def placing(node: Node) -> Css:
-    """Of the paragraph in the layer's box."""
-    style = node["style"]
-    return {
+    """Of the paragraph in the layer's box, which a gradient spans."""
+    style, box = node["style"], node["absoluteBoundingBox"]
+    gradient = fills(node, box["width"], box["height"]) | {"background-clip": "text"} if _has_gradient(node) else {}
+    return gradient | {
         "display": "flex",
         "flex-direction": "column",
         "justify-content": _ENDS.get(style.get("textAlignVertical"), "flex-start"),
@@ -53,7 +55,13 @@ def paragraph(node: Node) -> str:
         css |= {"white-space": "pre-wrap", "overflow-wrap": "break-word", "width": px(box["width"] + _SLACK)}
     if style.get("textTruncation") == "ENDING" or style.get("textAutoResize") == "TRUNCATE":
         css |= {"max-width": "100%", "max-height": "100%", "overflow": "hidden", "text-overflow": "ellipsis"}
+    if style.get("leadingTrim") == "CAP_HEIGHT":
+        css["text-box"] = "trim-both cap alphabetic"
     return f'<div dir="auto" style="{inline(css)}">{"".join(_lines(node, base))}</div>'
+
+
+def _has_gradient(node: Node) -> bool:
+    return "characters" in node and any(paint["type"].startswith("GRADIENT") for paint in shown(node, "fills"))
 
 
 def _lines(node: Node, base: Css) -> Iterator[str]:
@@ -69,9 +77,11 @@ def _lines(node: Node, base: Css) -> Iterator[str]:
     kinds, levels = node.get("lineTypes") or [], node.get("lineIndentations") or []
     for count, pieces in enumerate(lines):
         css = {"margin-top": px(style.get("paragraphSpacing", 0) * bool(count))}
+        css |= {"text-indent": px(style["paragraphIndent"])} if style.get("paragraphIndent") else {}
         if marker := count < len(kinds) and _MARKERS.get(kinds[count]):
             indent = _INDENT * max(levels[count] if count < len(levels) else 1, 1)
             css = {"display": "list-item", "list-style": marker, "margin-left": f"{number(indent)}em"}
+            css["margin-top"] = px(style.get("listSpacing", 0) * bool(count and kinds[count - 1] in _MARKERS))
         yield f'<p style="{inline(css)}">{"".join(pieces) or "<br>"}</p>'
 
 
@@ -98,6 +108,7 @@ def _type(style: Node, painted: Node) -> Css:
         "line-height": px(round(style["lineHeightPx"])) if style.get("lineHeightPx") else "normal",
         "letter-spacing": px(style.get("letterSpacing") or 0),
         "text-transform": _CASES.get(style.get("textCase", ""), "none"),
+        "font-variant-caps": _CAPITALS.get(style.get("textCase", ""), "normal"),
         "text-decoration-line": _LINES.get(style.get("textDecoration", ""), "none"),
-        "color": colour_of(shown(painted, "fills")),
+        "color": "transparent" if _has_gradient(painted) else colour_of(shown(painted, "fills")),
     }

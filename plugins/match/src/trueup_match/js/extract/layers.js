@@ -73,10 +73,11 @@ export function fitDrawing(node) {
   if (2 * misfit(size) < misfit(partner.size)) node.partner = { ...partner, rect, size, edges: edgesOf(rect) };
 }
 
-/** Lays the tool's own picture over the page. */
+/** Lays the tool's own picture over the page. What it has more is a phone's status bar, at its top. */
 export async function showPicture() {
   const image = Object.assign(new Image(), { src: encodeURIComponent(layersMark()?.content ?? "") });
-  image.style.cssText = "position: absolute; inset: 0; width: 100%; height: 100%";
+  image.style.cssText =
+    "position: absolute; inset: 0; width: 100%; height: 100%; object-fit: cover; object-position: bottom";
   return image.decode().then(
     () => !!document.body.appendChild(image),
     () => false,
