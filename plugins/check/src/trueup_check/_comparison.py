@@ -15,8 +15,6 @@ from trueup_check._stage import Named, Sight, Stage, Summary
 from trueup_check._toggles import Toggles
 from trueup_check._views import Planned, planned_views
 
-_UNFIT = 0.1
-"""A page that was wider than its window by this share of it was not built for that width."""
 _UNSEEN_MEDIA = re.compile(r"print|forced-colors|prefers-contrast|reduced-motion: reduce|hover: none|coarse|-height")
 
 
@@ -124,7 +122,7 @@ class Comparison:
     def _is_unfit(self, rest: Sight, width: int) -> bool:
         was = rest.healths and rest.healths[0]
         is_asked_for = self.screen.targets and width >= self.widths[-1]
-        return bool(was and was.sideways > _UNFIT * width and not is_asked_for and width < self.widths[0])
+        return bool(was and was.is_unfit_for(width) and not is_asked_for and width < self.widths[0])
 
     async def _note_changes(self, sight: Sight, view: View) -> None:
         for shown in sight.shown:

@@ -36,6 +36,8 @@ _SAME_CONTRAST = 0.9
 """Text that keeps this share of its contrast has lost none that shows."""
 _SAME_COLOUR = 2
 """Levels, of 255. A browser rounds a colour of another space its own way."""
+_UNFIT = 0.1
+"""A page that was wider than its window by this share of it was not built for that width."""
 _DESIGNS = "check.designs"
 
 
@@ -73,6 +75,9 @@ class Health:
     @property
     def scrolls_sideways(self) -> bool:
         return self.sideways > _ROUNDING
+
+    def is_unfit_for(self, width: int) -> bool:
+        return self.sideways > _UNFIT * width
 
 
 def harms_between(was: Health, now: Health) -> Iterator[Harm]:

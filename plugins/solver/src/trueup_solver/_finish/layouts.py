@@ -10,9 +10,6 @@ from trueup import Target
 from trueup_check.internal import HEALTH, Health, widths_between
 from trueup_web.internal import WebApp, load_script
 
-_MUCH_NARROWER = 0.7
-"""A page that already scrolls sideways under this share of its narrowest target was not built for that width."""
-
 
 class View(NamedTuple):
     """A target in a window of some width."""
@@ -37,7 +34,7 @@ class Layouts:
         for width in (size["width"], *others):
             await app.resize(page, width, size["height"])
             health = await Health.of(script)
-            if not (width < _MUCH_NARROWER * narrowest and health.scrolls_sideways):
+            if not (width < narrowest and health.is_unfit_for(width)):
                 at_start[View(target.name, width)] = health
         await app.resize(page, size["width"], size["height"])
         return cls(script=script, height=size["height"], at_start=at_start)
