@@ -58,6 +58,13 @@ def prepared(browser, name, cache, clones):
         }
         (folder / "trueup.yaml").write_text(json.dumps(config))
         print(run(folder, sys.executable, "-m", "trueup", "approve"), file=sys.stderr)
+        # As plain designs, the pages are searched for. As approved ones, their source would be put back.
+        approved = json.loads((folder / "design/approved/approved.json").read_text())
+        files = {design["target"]: Path(design["file"]).name for design in approved["designs"]}
+        for target in config["targets"]:
+            target["design_ref"] = f"design/exported/{files[target['name']]}"
+        (folder / "design/approved").rename(folder / "design/exported")
+        (folder / "trueup.yaml").write_text(json.dumps(config))
         run(folder, "git", "init", "-q")
         run(folder, "git", "add", "-A")
         run(folder, "git", "-c", "user.name=a", "-c", "user.email=a@example.invalid", "commit", "-qm", "As designed")

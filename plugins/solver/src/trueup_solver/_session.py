@@ -98,9 +98,10 @@ async def _solved(
     await search.run()
     guard.barred |= await pixels.veto()
     guard.required |= await pixels.fit_images()
-    if await guard.enforce():  # other edits may do what those did
+    await guard.enforce()
+    if guard.losses:  # other edits may do what those did
         search.barred, search.required = guard.barred | guard.required.keys(), set(guard.required)
-        await search.resume()
+        await search.resume(cycles=1)
         await pixels.veto()
     rewrites = await _rewrites(run, evaluator, conventions)
     await _settle(evaluator, costs, guard, rules, rewrites)

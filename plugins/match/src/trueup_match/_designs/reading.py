@@ -72,14 +72,12 @@ async def read(run: Run, sight: Sight, picture: Picture, laid: Overlay | None = 
     """A `Comparer` of match.js, the design's shot, and what was read.
 
     A verdict gives the overlay that it has `laid`, and is read afresh, so that it is of the files alone. A search
-    builds on the first verdict's reading and its own earlier ones, and fits every text's style itself.
+    builds on its earlier readings, and fits every text's style itself.
     """
     target, script = sight.target, sight.script
     study = Study(picture, full_page=target.full_page)
     if not laid:
         study = picture.memo.setdefault(("study", target.name), study)
-    elif not laid.diagnosed_height:
-        picture.memo.setdefault(("study", target.name), study)
 
     def draw(*given: object) -> str:
         return str(from_thread.run(partial(script.evaluate, "(script, given) => script.draw(...given)", [*given])))

@@ -8,15 +8,17 @@ from trueup import Run
 from trueup_check.internal import Harm, Health, Intent, harm_in_words, harms_between, note_design
 from trueup_solver._evaluator import Evaluator, OpenPage, Section, Trial
 from trueup_solver._finish.layouts import Layouts, View
-from trueup_solver._patch.breakpoints import NewRules
+from trueup_solver._patch.breakpoints import NewRules, range_of
 from trueup_solver._patch.declarations import Settings, assigned, longhands, parts_of, value_in
 from trueup_solver._patch.patch import Change, Patch, changes_of, lines_in, with_lines, without
 from trueup_solver._patch.values import split_number
-from trueup_web.internal import Block, WebApp
+from trueup_web.internal import Block, WebApp, query_of
 
 _MAX_SWEEPS = 4
 _PHONE = 600
 """Pixels. A narrower target stands for all phones, so nothing is confined to widths above it and under a tablet's."""
+_TABLET = 1024
+"""Pixels. An edit that does harm even above this is not kept for wider windows alone."""
 _APART = 100
 """Pixels. A breakpoint that is nearer to a target would be of this design's width, and not of its layout."""
 
@@ -142,6 +144,8 @@ class Guard:
         scoped = widths and is_far and self._rules.scoped(self._rules.bases.get(block, block), widths, [view.width])
         if not (now and scoped) or scoped is block:
             return None
+        if scoped.placement and (range_of(query_of(scoped)) or (0, 0))[0] > _TABLET:
+            return None
         before = parts_of(was) if was else {}
         settings = {name: value for name, value in parts_of(now).items() if before.get(name) != value}
         patch = with_lines(patch, scoped, assigned(lines_in(patch, scoped), settings or {now.name: now.value}))
@@ -160,6 +164,8 @@ def _fluid_forms(patch: Patch, block: Block, harm: Harm) -> Iterator[Settings]:
         forms.append({"max-width": "100%"})
     if height and height[1] != "%" and harm.kind in ("overflow", "overlap", "hidden"):
         forms.append({"height": None, "min-height": value_in(lines, "height")})
+    if harm.kind == "stretched" and (width or value_in(lines, "max-width")):
+        forms.append({"height": "auto"})
     if harm.kind == "off-centre" and (width or value_in(lines, "max-width")):
         forms.append({"margin-left": "auto", "margin-right": "auto"})
     if harm.kind == "sideways-scroll" and value_in(lines, "display") == "flex" and value_in(lines, "column-gap"):

@@ -11,7 +11,7 @@ from trueup_solver._candidates.layout import is_layout
 from trueup_solver._evaluator import Effect, Evaluator, Trial
 from trueup_solver._patch.breakpoints import NewRules
 from trueup_solver._patch.declarations import value_in
-from trueup_solver._patch.patch import Costs, changes_of, lines_in
+from trueup_solver._patch.patch import Change, Costs, Patch, changes_of, lines_in
 from trueup_solver._search.loss import TOLERANCE, TRAIT, Residuals
 from trueup_solver._search.regression import Column
 from trueup_web.internal import Block
@@ -100,6 +100,7 @@ class Prober:
         """Each edit of the patch that moves things along that axis, taken back. That costs less than nothing."""
         evaluator, found = self._evaluator, []
         changes = [each for each in changes_of(evaluator.patch) if (each.block, each.name) not in required]
+        changes = [change for change in changes if not _is_side_of_square(evaluator.patch, change)]
         candidates = [Candidate.undoing(each) for each in changes if is_layout(each.name, axis) and each.name != "font"]
         points = [(0.0, None)] * len(candidates)
         for candidate, effects in zip(candidates, await self._effects(candidates, points, True), strict=True):
@@ -254,6 +255,12 @@ def _rounded(candidate: Candidate, near: float) -> float:
     pixels = round(min(max(near, scale.low), scale.high) * scale.pixels / 4) * 4
     pixels += 4 * (pixels == 0 or abs(pixels - scale.start * scale.pixels) < 1)
     return round(pixels / scale.pixels, 4 if scale.unit in {"px", "rem"} else 1)
+
+
+def _is_side_of_square(patch: Patch, change: Change) -> bool:
+    """To take one back alone would stretch it."""
+    lines = lines_in(patch, change.block)
+    return change.name in {"width", "height"} and value_in(lines, "width") == value_in(lines, "height") is not None
 
 
 def _is_stuck(candidate: Candidate, tried: Tried | None) -> bool:

@@ -31,7 +31,7 @@ _WORK = 2_500_000
 """Trials times residuals, in one pass. A budget of work, not of time, so a busy machine finds the same patch."""
 _MIN_TRIALS = 150
 _MAX_PASSES = 3
-_MAX_CYCLES = 5
+_MAX_CYCLES = 3
 """Of widths and heights in turn."""
 _WORTH_ANOTHER = 0.05
 """A pass that gains less than this share of the loss is not repeated."""
@@ -86,9 +86,9 @@ class Search:
         await self._evaluator.pair()
         await self.resume()
 
-    async def resume(self) -> None:
+    async def resume(self, cycles: int = _MAX_CYCLES) -> None:
         await self._repeat("style")
-        for _ in range(_MAX_CYCLES):
+        for _ in range(cycles):
             before = self._total(self._evaluator.residuals)
             await self._repeat("x")
             await self._pass("y")
