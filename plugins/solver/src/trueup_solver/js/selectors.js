@@ -21,9 +21,14 @@ function nameIn(element, foreign) {
 /**
  * The shortest that matches the element and only others of its kind.
  * @param {Element} element @param {Set<string>} foreign The selectors of the rules that are not the project's own.
+ * @returns {string | undefined}
  */
 export function selectorFor(element, foreign) {
   const nameOf = (/** @type {Element} */ named) => nameIn(named, foreign);
+  // A column has no element of its own, so it is styled at its heading.
+  const table = element.matches("tr:first-child > th:not([class], [id])") && element.closest("table");
+  const ofTable = table && selectorFor(table, foreign);
+  if (ofTable) return `${ofTable} th:nth-child(${[...(element.parentElement?.children ?? [])].indexOf(element) + 1})`;
   const own = nameOf(element) || element.localName;
   const choices = nameOf(element) ? [own] : [];
   for (
