@@ -142,7 +142,22 @@ def test_gemini_as_the_host_passes_the_keys_on(logged_in, stand_in, tmp_path, mo
     subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=120)
     passed = dict(line.partition("=")[::2] for line in seen.read_text().splitlines())
     assert (passed.get("FIGMA_API_KEY"), passed.get("OTHER_KEY")) == ("dummy", None)
-    assert str(pool_folder()) in logged_in[-1]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"codex exec --skip-git-repo-check --sandbox workspace-write --model {MODELS['codex']}",
+        f"gemini --skip-trust --model {MODELS['gemini']} -p",
+        "claude -p",
+    ],
+)
+def test_a_host_counts_the_private_copies_among_its_folders(logged_in, stand_in, tmp_path, monkeypatch, command):
+    monkeypatch.setenv("TRUEUP_CACHE_DIR", str(tmp_path / "cache"))
+    subprocess.run([TRUEUP, "init", tmp_path, "--host", command.split()[0], "--write"], check=True, capture_output=True)
+    stand_in("trueup", "exit")
+    subprocess.run([*command.split(), "Hello."], cwd=tmp_path, stdin=subprocess.DEVNULL, check=True, timeout=120)
+    assert any(str(pool_folder()) in request for request in logged_in)
 
 
 def test_claude_code_is_sent_back_once_for_a_regression_when_it_stops(logged_in, make_site):

@@ -135,7 +135,8 @@ async def test_a_phones_screen_that_scrolls_is_a_whole_page(make_site, ui_review
     css = """p { margin: 0 } p + p { margin-top: 1460px }
 .title { background: linear-gradient(to right, red, blue) text; color: transparent }
 footer { position: fixed; inset: auto 0 0; height: 60px; background: #312e81; color: #ffffff }"""
-    page = '<meta name="viewport" content="width=device-width"><p class="title">Fares<p>Small print</p><footer>Book</footer>'
+    page = '<meta name="viewport" content="width=device-width">'
+    page += '<p class="title">Fares<p>Small print</p><footer>Book</footer>'
     design = json.dumps(frame("Home", layers, 390, 844, overflowDirection="VERTICAL_SCROLLING"))
     project = make_site({"index.html": HEAD + page, "style.css": BODY + css, "a.json": design})
     review = await ui_review(project, against_design=["a.json"], a11y=False)

@@ -145,8 +145,8 @@ def _of_figma(values: Tree) -> Tree:
     """What `get_variable_defs` of Figma's MCP server gives: values by name. A text style is `Font(size: 16)`."""
     tree = {}
     for name, value in values.items():
-        if str(value).startswith("Font("):
-            parts = re.findall(r"\b(size|weight): ([^,)]+)", value)
+        if str(value).lstrip().startswith("Font("):
+            parts = re.findall(r"\b(size|weight):\s*([^,)]+)", value)
             value = {f"font{part.title()}": values.get(given, given) for part, given in parts}
         tree[re.sub(r"^var\((.*)\)$", r"\1", name)] = {"$value": value}
     return tree
