@@ -144,20 +144,45 @@ def test_gemini_as_the_host_passes_the_keys_on(logged_in, stand_in, tmp_path, mo
     assert (passed.get("FIGMA_API_KEY"), passed.get("OTHER_KEY")) == ("dummy", None)
 
 
+def test_codex_as_the_host_counts_the_private_copies_as_writable(logged_in, stand_in, tmp_path, monkeypatch):
+    monkeypatch.setenv("TRUEUP_CACHE_DIR", str(tmp_path / "cache"))
+    subprocess.run([TRUEUP, "init", tmp_path, "--host", "codex", "--write"], check=True, capture_output=True)
+    stand_in("trueup", "exit")
+    command = [
+        "codex",
+        "exec",
+        "--skip-git-repo-check",
+        "--sandbox",
+        "workspace-write",
+        "-m",
+        MODELS["codex"],
+        "Hello.",
+    ]
+    subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=120)
+    assert str(pool_folder()) in logged_in[-1]
+
+
 @pytest.mark.parametrize(
     "command",
     [
-        f"codex exec --skip-git-repo-check --sandbox workspace-write --model {MODELS['codex']}",
-        f"gemini --skip-trust --model {MODELS['gemini']} -p",
-        "claude -p",
+        "claude --permission-mode acceptEdits -p",
+        f"gemini --approval-mode auto_edit --model {MODELS['gemini']} -p Go",
+        "opencode run",
     ],
 )
-def test_a_host_counts_the_private_copies_among_its_folders(logged_in, stand_in, tmp_path, monkeypatch, command):
+def test_a_host_may_edit_a_private_copy(logged_in, stand_in, tmp_path, monkeypatch, command):
+    """The prompt has what makes the mock model write a stylesheet in that folder."""
     monkeypatch.setenv("TRUEUP_CACHE_DIR", str(tmp_path / "cache"))
-    subprocess.run([TRUEUP, "init", tmp_path, "--host", command.split()[0], "--write"], check=True, capture_output=True)
+    monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
+    monkeypatch.setenv("PWD", str(project := tmp_path / "app"))
+    write_files(tmp_path, {"app/index.html": "", "cache/workspaces/a/style.css": "p {}"})
+    write_files(tmp_path, {".claude.json": json.dumps({"projects": {str(project): {"hasTrustDialogAccepted": True}}})})
+    subprocess.run([TRUEUP, "init", project, "--host", command.split()[0], "--write"], check=True, capture_output=True)
     stand_in("trueup", "exit")
-    subprocess.run([*command.split(), "Hello."], cwd=tmp_path, stdin=subprocess.DEVNULL, check=True, timeout=120)
-    assert any(str(pool_folder()) in request for request in logged_in)
+    sheet = pool_folder() / "a/style.css"
+    prompt = json.dumps({"app_now": str(sheet), "design_files": [str(sheet.with_name("design.html"))]})
+    subprocess.run(command.split(), cwd=project, input=prompt.encode(), check=True, timeout=120)
+    assert sheet.read_text() == REALIGNED
 
 
 def test_claude_code_is_sent_back_once_for_a_regression_when_it_stops(logged_in, make_site):

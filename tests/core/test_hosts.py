@@ -10,7 +10,6 @@ from trueup._plugins.registry import Plugins
 from trueup_init._commands import _register
 from trueup_init._hosts import HOSTS, host_named
 from trueup_init._jsonc import with_member
-from trueup_reports.internal import MAX_TOKENS, fitting
 
 STDIO = {"command": "trueup", "args": ["mcp"]}
 
@@ -199,7 +198,3 @@ def test_a_host_may_edit_the_private_copies(tmp_path, monkeypatch, name, file, b
     assert (tomllib if name == "codex" else json).loads((project / file).read_text())[outer][inner] == granted
     assert set(register(project, name)) == {"present"}
     assert (tmp_path / "c/workspaces").is_dir()
-
-
-def test_the_fullest_reply_is_not_cut_by_gemini():
-    assert len(json.dumps(fitting(["a" * 100] * 1000, MAX_TOKENS))) < 40_000

@@ -109,11 +109,11 @@ async def test_progress_goes_on_while_a_worker_is_silent(app, install, tmp_path,
     assert re.fullmatch(r"Round 1\b[^(]* \(\d+ s\)", steps[-1][1])
 
 
-def test_only_the_tools_that_change_nothing_say_so():
+def test_a_tool_that_runs_the_projects_commands_is_not_read_only():
     with wire() as server:
         server.send("tools/list", {}, id=1)
         tools = server.result(1)["tools"]
-    assert [tool["name"] for tool in tools if tool.get("annotations", {}).get("readOnlyHint")] == ["ui_review"]
+    assert {tool["name"]: tool["annotations"]["readOnlyHint"] for tool in tools}["ui_review"] is False
 
 
 def test_failures_come_back_with_their_cause_and_the_server_goes_on(install):

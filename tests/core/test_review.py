@@ -237,7 +237,7 @@ def test_a_reply_fits_whatever_the_size_of_the_run(many):
     result.set_measurements(look, look)
     reply = reply_of(review, [])
     for each in (reply, result.reply()):
-        assert len(json.dumps(each, ensure_ascii=False).encode()) < 45_000
+        assert len(json.dumps(each, ensure_ascii=False).encode()) < 40_000
     assert min(reply["scores"].values()) == reply["match_score"]
     assert len(reply["targets"]) == len(reply["shots"]) >= min(many, 100)
     for sight in look.observations:

@@ -12,6 +12,8 @@ from trueup_review._summary import Review, Rule, rules_of, severity
 
 _VERSION = 1
 _KEYS = {"a11y": "a11y", "page": "problems"}
+_RULES_SHOWN = 35
+"""Further rules come with a count and no example, so that every one has room."""
 _MAX_NODES = 5
 _FIRST_FINDINGS = 10
 
@@ -31,15 +33,15 @@ def record_of(review: Review) -> dict[str, Any]:
 def reply_of(review: Review, crops: Sequence[Crop]) -> dict[str, Any]:
     """The worst of it, as much as hosts accept. Every rule that is broken comes before any repeats."""
     reply: dict[str, Any] = _frame(review) | {"crops": [crop.caption for crop in crops]}
-    reply["critique"] = shortened(reply["critique"], 2500)
-    reply["warnings"] = first_lines(reply["warnings"], 1500)
+    reply["critique"] = shortened(reply["critique"], 1500)
+    reply["warnings"] = first_lines(reply["warnings"], 1000)
     reply["failed"] = fitting((each | {"reason": shortened(each["reason"], 300)} for each in reply["failed"]), 1000)
     reply["accepted"] = fitting(reply["accepted"], 500)
     reply["content"] = fitting(content := merged(review.measurement.content), 700)
     reply["for_person"] = fitting(theirs := merged(review.measurement.for_person), 500)
     observations = review.measurement.observations
     worst = sorted(observations, key=severity)
-    shown = set(map(id, worst[: len(fitting(map(_row, worst), 9500))]))
+    shown = set(map(id, worst[: len(fitting(map(_row, worst), 9000))]))
     reply |= _of_targets([observation for observation in observations if id(observation) in shown]) | {"findings": []}
     left_out = len(observations) - len(shown) + len(review.measurement.failures) - len(reply["failed"])
     left_out += len(content) + len(theirs) - len(reply["content"]) - len(reply["for_person"])
@@ -125,7 +127,9 @@ def _by_priority(review: Review, worst: Sequence[Observation]) -> Iterator[tuple
         nodes = max(1, min(_MAX_NODES, 40 // (many or 1)))
         chosen = [rule for rule in rules if (firsts[rule.kind, rule.first.rule] is rule) == is_leading]
         yield from findings[:_FIRST_FINDINGS] if is_leading else findings[_FIRST_FINDINGS : 5 * _FIRST_FINDINGS]
-        yield from ((_KEYS[rule.kind], rule.targets[0], _entry(rule, nodes)) for rule in chosen)
+        for rank, rule in enumerate(chosen):
+            is_only_named = is_leading and rank >= _RULES_SHOWN
+            yield _KEYS[rule.kind], rule.targets[0], _entry(rule, 0 if is_only_named else nodes)
     yield from findings[5 * _FIRST_FINDINGS :]
 
 
