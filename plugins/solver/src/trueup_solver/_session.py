@@ -105,7 +105,7 @@ async def _solved(
         await pixels.veto()
     rewrites = await _rewrites(run, evaluator, conventions)
     await _settle(evaluator, costs, guard, rules, rewrites)
-    give_reasons(brief, evaluator, guard.losses)
+    await give_reasons(brief, evaluator, guard.losses)
     edits = await explained(evaluator, guard.required, run.folder)
     targets = [page.target for page in designed]
     return Solution(

@@ -35,7 +35,8 @@ class _Place:
         return f"{_LEFT}: no edit of its styles was found that brings all of it to match."
 
 
-def give_reasons(brief: Brief, evaluator: Evaluator, harms: Mapping[Section, str]) -> None:
+async def give_reasons(brief: Brief, evaluator: Evaluator, harms: Mapping[Section, str]) -> None:
+    traced = await evaluator.ask("evaluator => JSON.stringify(evaluator.isTraced)")
     for number, page in enumerate(evaluator.pages):
         places = [
             _Place(fact=fact, is_left=section in evaluator.left, harm=harms.get(section))
@@ -43,7 +44,7 @@ def give_reasons(brief: Brief, evaluator: Evaluator, harms: Mapping[Section, str
             if section[0] == number
         ]
         if page.has_design:
-            record_reasons(brief.run, page.target.name, _Reasons(brief, places, evaluator.unshown[number]))
+            record_reasons(brief.run, page.target.name, _Reasons(brief, places, evaluator.unshown[number], traced[number]))
 
 
 @frozen
@@ -52,6 +53,7 @@ class _Reasons:
     places: list[_Place]
     """In the order of the document, so the innermost is last."""
     unshown: list[list[float]]
+    is_traced: bool
 
     def __call__(self, finding: Finding) -> str:
         run = self.brief.run
@@ -67,6 +69,8 @@ class _Reasons:
             return f"{file} is a library's."
         if finding.property == "font-family":
             return "The page lacks the design's font."
+        if not self.is_traced:
+            return "Few of the page's rules could be traced to a file that may be edited."
         place = next((own for own in reversed(self.places) if _holds(own.fact.rect, finding)), None)
         return (place and place.reason) or "No edit that closes it was sure enough, or worth a line of the patch."
 

@@ -16,6 +16,8 @@ import { Sections } from "./sections.js";
 
 /** Tolerances. A smaller change is noise. */
 const NOISE = 0.004;
+/** With a smaller share of the rules in force that may be edited, the page is styled from elsewhere. */
+const FEW_RULES = 0.15;
 /** A selector that holds only while a visitor points at something, or has the focus in it. */
 const STATE = /:(hover|focus|focus-visible|focus-within|active)(?![\w-])/;
 
@@ -59,6 +61,7 @@ export class Evaluator {
       own.filter((rule) => !idle.has(rule) && !(conditions.isAtRest && isOfState(rule.selector))),
       ({ block }) => block ?? "",
     );
+    this.isTraced = this.blocks.size >= FEW_RULES * (sheets.rules.length - idle.size);
     prune(sheets, idle);
     const still = new CSSStyleSheet(); // so that an edit shows at once
     still.replaceSync("@layer trueup { *, ::before, ::after { transition: none !important } }");
