@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import tempfile
 import threading
 import uuid
 from contextlib import asynccontextmanager
@@ -14,9 +15,11 @@ import bakery
 from driver import lent
 from support import MARK, ROOT, STATIC_SERVER, commit_all, write_files
 from trueup import Call, Run
+from trueup._cli.relay import stop_idle
 from trueup._plugins.registry import Plugins
 from trueup._project.designs import designs_of
 from trueup._project.resolve import config_of, targets_of
+from trueup._util.warm import _CI_VARIABLES
 from trueup_web._browser import browser_pool
 from trueup_web._browser.launcher import driving
 
@@ -39,6 +42,7 @@ def _own_settings(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("TRUEUP_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("TRUEUP_DATA_DIR", str(tmp_path_factory.mktemp("data")))
     monkeypatch.setenv("TRUEUP_NO_BROWSER_AUTOINSTALL", "1")
+    monkeypatch.setenv("TRUEUP_WARM_SECONDS", "0")
     monkeypatch.setenv("NODE_COMPILE_CACHE", str(tmp_path_factory.getbasetemp() / "node"))  # Node starts sooner
 
 
@@ -47,6 +51,18 @@ def mark(monkeypatch):
     """What `support.marked` finds this test's processes by."""
     monkeypatch.setenv(MARK, value := uuid.uuid4().hex)
     return value
+
+
+@pytest.fixture
+def warm(monkeypatch, mark):
+    """Things stay open between calls, as they do for a user. They are ended after the test."""
+    for name in _CI_VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("TRUEUP_WARM_SECONDS", "120")
+    with tempfile.TemporaryDirectory() as cache:  # the path of a socket has to be short
+        monkeypatch.setenv("TRUEUP_CACHE_DIR", cache)
+        yield
+        stop_idle()
 
 
 @pytest.fixture(scope="session")

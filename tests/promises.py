@@ -11,7 +11,7 @@ import attrs
 
 from manual import listed
 from support import ROOT
-from trueup._cli.main import _parser
+from trueup._cli.main import parser_of
 from trueup._plugins.registry import Plugins
 from trueup._util.members import is_ours
 
@@ -35,7 +35,7 @@ def offered():
         *(line for name in modules for line in of_module(import_module(name))),
         *of_hooks(plugins),
         *(line for tool in plugins.tools().values() for line in of_tool(tool)),
-        *of_command(_parser(plugins)),
+        *of_command(parser_of(plugins)),
         *(f"plugin {plugin.name}" for plugin in plugins.found),
         *(f"worker {name}" for name in plugins.workers),
         *(f"resource {each.name}" for each in plugins.resources.values()),

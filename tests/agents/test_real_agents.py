@@ -12,8 +12,10 @@ import pytest
 
 from agents.mock_model import mock_model
 from check import library
-from support import DRIFTED, REALIGNED, TRUEUP, marked, write_files
+from support import DRIFTED, REALIGNED, ROOT, TRUEUP, commit_all, marked, write_files
 from trueup import TrueupError
+from trueup._plugins.registry import Plugins
+from trueup._tools.skill import instructions_for
 from trueup.internal import pool_folder
 
 pytestmark = pytest.mark.anyio
@@ -192,3 +194,31 @@ def test_claude_code_is_sent_back_once_for_a_regression_when_it_stops(logged_in,
     subprocess.run(["claude", "-p", "Say hello."], cwd=site, stdin=subprocess.DEVNULL, check=True, timeout=180)
     blame = f"To blame: site.css:{library.line_of('#aa1111')}"
     assert [blame in request for request in logged_in][-2:] == [False, True]
+
+
+def host(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=180)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_host_offers_the_skill_that_init_wrote(name, logged_in, tmp_path, monkeypatch, stand_in):
+    write_files(project := tmp_path / "app", {"index.html": ""})
+    commit_all(project)
+    host(TRUEUP, "init", "--host", name, "--write", cwd=project)
+    stand_in("trueup", "exit 1")  # the server has no part in this
+    monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
+    words = {"codex": "exec", "opencode": "run"}.get(name, "-p")
+    host(name, words, "Hello.", "--model", MODELS[name], cwd=project)
+    assert any("Match a web page to its design" in request for request in logged_in)
+
+
+def test_claude_code_installs_the_plugin_and_gets_its_skill_tools_and_instructions(logged_in, tmp_path, stand_in):
+    stand_in("trueup", f'exec {shlex.quote(TRUEUP)} "$@"')
+    for folder in (ROOT, ROOT / "skills"):
+        host("claude", "plugin", "validate", "--strict", folder, cwd=tmp_path)
+    host("claude", "plugin", "marketplace", "add", ROOT, cwd=tmp_path)
+    host("claude", "plugin", "install", "trueup@trueup", cwd=tmp_path)
+    host("claude", "-p", "/trueup:trueup", cwd=tmp_path)
+    for words in ("## A design in Figma", "trueup__ui_outline", instructions_for(Plugins().tools())):
+        assert any(words in request for request in logged_in), words

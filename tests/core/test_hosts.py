@@ -7,11 +7,13 @@ import pytest
 from support import ROOT, write_files
 from trueup import Agent, TrueupError
 from trueup._plugins.registry import Plugins
+from trueup_init import _hosts
 from trueup_init._commands import _register
 from trueup_init._hosts import HOSTS, host_named
 from trueup_init._jsonc import with_member
 
 STDIO = {"command": "trueup", "args": ["mcp"]}
+FIRST_RULES = (ROOT / "tests/core/first_rules.txt").read_text()
 
 
 def register(project, name):
@@ -35,7 +37,9 @@ def register(project, name):
 def test_each_host_is_registered_once(tmp_path, snapshot, name, settings, key, entry, rules):
     assert set(register(tmp_path, name)) == {"written"}
     written = snapshot(tmp_path)
-    assert written.keys() - {".claude/settings.json"} == {settings, rules}
+    skill = f"{'.claude' if name == 'Claude Code' else '.agents'}/skills/trueup/SKILL.md"
+    assert (tmp_path / skill).read_text().startswith((ROOT / "skills/trueup/SKILL.md").read_text())
+    assert written.keys() - {".claude/settings.json"} == {settings, rules, skill}
     parser = tomllib if name == "codex" else json
     assert parser.loads((tmp_path / settings).read_text())[key]["trueup"].items() >= entry.items()
     assert set(register(tmp_path, name)) == {"present"}
@@ -93,11 +97,38 @@ def test_encoding_line_ends_links_and_modes_are_kept(tmp_path, encoding):
 
 
 def test_an_older_block_is_replaced_where_it_is(tmp_path):
-    write_files(tmp_path, {"CLAUDE.md": "A\n<!-- trueup:begin -->\nstale\n<!-- trueup:end -->\nB\n"})
+    write_files(tmp_path, {"CLAUDE.md": f"A\n{FIRST_RULES}B\n"})
     register(tmp_path, "opencode")
     text = (tmp_path / "CLAUDE.md").read_text()
     assert re.fullmatch(r"A\n<!-- trueup:begin -->\n## UI.*end -->\nB\n", text, re.DOTALL)
-    assert set(re.findall(r"ui_\w+", text)) <= {*Plugins().tools(), "ui_review"}
+    assert re.findall(r"ui_\w+", text) == ["ui_check"]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_upgrade_replaces_our_words_and_keeps_the_users(tmp_path, monkeypatch, newline):
+    files = [tmp_path / ".agents/skills/trueup/SKILL.md", tmp_path / "AGENTS.md"]
+
+    def upgrade(words):
+        monkeypatch.setattr(_hosts, "_RULES", words)
+        monkeypatch.setattr(_hosts, "skill_text", lambda: words)
+        return register(tmp_path, "cursor")[1:]
+
+    register(tmp_path, "cursor")
+    for file in files:
+        file.write_text(file.read_text(), newline=newline)
+    assert register(tmp_path, "cursor")[1:] == ["present"] * 2
+    assert upgrade("Second words.\n") == ["written"] * 2
+    for file in files:
+        file.write_text(file.read_text().replace("Second words.", "My words."))
+    assert upgrade("Third words.\n") == ["edited"] * 2
+    assert all("My words." in file.read_text() for file in files)
+
+
+def test_the_first_rules_are_kept_if_the_user_added_to_them(tmp_path):
+    write_files(tmp_path, {"AGENTS.md": (mine := FIRST_RULES.replace("- To see", "- Use tabs.\n- To see"))})
+    result = _register(tmp_path, host_named("cursor"), write=True)
+    assert (tmp_path / "AGENTS.md").read_text() == mine
+    assert f"You changed trueup's text in {tmp_path / 'AGENTS.md'}" in result["warnings"][0]
 
 
 @pytest.mark.parametrize(
@@ -121,7 +152,7 @@ def test_a_faulty_file_stops_both_edits(tmp_path, snapshot, name, files):
 
 def test_nothing_is_written_unless_asked(tmp_path, trueup, monkeypatch):
     shown = trueup("init", "--host", "codex", cwd=tmp_path).stdout
-    assert all(words in shown for words in (".codex/config.toml", "[mcp_servers.trueup]", "ui_implement", "--write"))
+    assert all(words in shown for words in (".codex/config.toml", "[mcp_servers.trueup]", "SKILL.md", "--write"))
     monkeypatch.setenv("TRUEUP_DRY_RUN", "1")
     assert {state for name in HOSTS for state in register(tmp_path, name)} == {"missing"}
     assert list(tmp_path.iterdir()) == []
@@ -146,7 +177,7 @@ def test_an_unknown_host_names_the_nearest():
         host_named("curser")
 
 
-@pytest.mark.parametrize("before", [{}, {"CLAUDE.md": "<!-- trueup:begin -->\nstale\n<!-- trueup:end -->\n"}])
+@pytest.mark.parametrize("before", [{}, {"CLAUDE.md": FIRST_RULES}])
 def test_claude_code_still_reads_the_teams_agents_file(tmp_path, before):
     write_files(tmp_path, {"AGENTS.md": "Use tabs.\n"} | before)
     register(tmp_path, "claude")

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from trueup import Call
-from trueup._cli.main import _parser
+from trueup._cli.main import parser_of
 from trueup._plugins.registry import Plugins
 
 
@@ -24,7 +24,7 @@ def journey(plugins, capsys):
     """`await journey(*arguments)`: the exit code and the JSON of `trueup journey`, run in this process."""
 
     async def run(*arguments):
-        options = _parser(plugins).parse_args(["journey", *map(str, arguments)])
+        options = parser_of(plugins).parse_args(["journey", *map(str, arguments)])
         capsys.readouterr()
         code = await options._run(Call(plugins, lambda _: None), options)
         return code, json.loads(capsys.readouterr().out)

@@ -166,6 +166,7 @@ async def main():
     parser.add_argument("rows", nargs="*", default=list(rows), help=", ".join(rows))
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(TRUEUP_CACHE_DIR=f"{scratch}/cache", TRUEUP_DATA_DIR=f"{scratch}/data")
+        os.environ["TRUEUP_WARM_SECONDS"] = "0"
         for name in parser.parse_args().rows:
             figures = await rows[name](Path(scratch))
             print(json.dumps({"row": name} | {key: round(value, 2) for key, value in figures.items()}), flush=True)

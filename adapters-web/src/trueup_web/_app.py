@@ -28,8 +28,9 @@ from trueup_web._capture.out_of_sight import picture_hidden
 from trueup_web._capture.screenshot import picture, picture_of, shoot
 from trueup_web._capture.snapshot import Snapshot
 from trueup_web._capture.visit import BlankError, SharedState, Visit, WrongPageError
-from trueup_web._server.dev_server import Server, started
+from trueup_web._server.dev_server import Server
 from trueup_web._server.freshness import Freshness
+from trueup_web._server.kept import server_for
 from trueup_web._server.site import Site, is_loopback
 from trueup_web._util.tasks import background, beside
 
@@ -37,7 +38,7 @@ from trueup_web._util.tasks import background, beside
 class WebApp:
     """What `trueup_serve` yields for a web platform."""
 
-    def __init__(self, run: Run, site: Site, pool: Pool, closing: ExitStack) -> None:
+    def __init__(self, run: Run, site: Site, pool: Pool, closing: ExitStack, freshness: Freshness | None) -> None:
         self._closing = closing
         self._run = run
         self._site = site
@@ -45,7 +46,7 @@ class WebApp:
         self._numbers = {target.name: number for number, target in enumerate(run.targets)}
         self.at_once = pool.at_once
         """How many targets to capture at a time."""
-        self._freshness = Freshness(site, run) if isinstance(site, Server) else None
+        self._freshness = freshness
         self._shared = SharedState(
             warn=run.warn,
             clock=_start_of(run.config),
@@ -299,10 +300,10 @@ async def serving(run: Run) -> AsyncIterator[WebApp]:
         run.progress("Starting the browser")
         async with pool_for(run) as pool:
             with ExitStack() as closing:
-                yield WebApp(run, Site(run.config.serve.url), pool, closing)
+                yield WebApp(run, Site(run.config.serve.url), pool, closing, None)
         return
     run.progress("Starting the dev server and the browser")
-    async with started(run) as server, background() as group:
+    async with server_for(run) as (server, freshness), background() as group:
         ready = anyio.Event()
 
         async def prepare() -> None:
@@ -314,4 +315,4 @@ async def serving(run: Run) -> AsyncIterator[WebApp]:
         async with pool_for(run) as pool:
             await ready.wait()
             with ExitStack() as closing:
-                yield WebApp(run, server, pool, closing)
+                yield WebApp(run, server, pool, closing, freshness)

@@ -12,7 +12,7 @@ from trueup._engine.judging import ListingTrial
 from trueup._engine.measure import OTHER_WIDTHS, Failure, Measurement, Measurer, Observation, file_name, measure
 from trueup._engine.path_gate import judge_path
 from trueup._engine.rounds import Outcome, Rounds, record_edits, record_reasons
-from trueup._engine.serving import KilledRuns, editable, killed_runs, read_only, served, serving
+from trueup._engine.serving import KilledRuns, editable, killed_runs, read_only, served, serving, warmth_of
 from trueup._plugins.hookspecs import Hooks, hookspec
 from trueup._plugins.hunks import Hunk, Hunks, edits_in, text_without
 from trueup._plugins.registry import hooks_of, plugins_of
@@ -33,6 +33,7 @@ from trueup._project.plan import Plan, plan
 from trueup._project.resolve import at_home, folder_of, stack_of, uninstalled, written_config
 from trueup._tools.arguments import SECONDS, DesignRefs, TargetRoute, Wait, is_dry_run, jobs_of, workers_of
 from trueup._tools.background import collected, in_background
+from trueup._tools.skill import skill_text
 from trueup._util.environment import cache_folder, data_folder, setting, switch
 from trueup._util.errors import BlockedError, RunError, explain, first_few, leaves, suggest
 from trueup._util.files import DRAFT, write_atomically
@@ -47,4 +48,4 @@ from trueup._workspace.output import evidence_folder, new_run_id, output_folder,
 from trueup._workspace.patch import patch_of
 from trueup._workspace.pool import STATE, claimed, locked, slot_for
 from trueup._workspace.private_copy import content_of, private_copy, repository_of
-from trueup._workspace.tree import NOT_SOURCE, is_cache, scan_tree, source_files
+from trueup._workspace.tree import NOT_SOURCE, Listing, changed_paths, is_cache, scan_tree, source_files

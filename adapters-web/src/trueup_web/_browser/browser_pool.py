@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 import anyio
 from anyio.abc import TaskGroup
-from playwright.async_api import Browser, BrowserType, Error
+from attrs import field, frozen
+from playwright.async_api import Browser, BrowserType, Error, Playwright
 
 from trueup import Run, TrueupError
-from trueup.internal import setting
+from trueup.internal import setting, warmth_of
 from trueup_web._browser.certificates import trust_loopback
 from trueup_web._browser.context_pool import ContextPool
 from trueup_web._browser.launcher import cause, driving, launch
@@ -66,17 +67,42 @@ class Pool:
         return living[number % len(living)]
 
 
+@frozen
+class _Driver:
+    """Playwright, with the browsers that it has launched here. It may serve one call after another."""
+
+    playwright: Playwright
+    distrusted: set[str] = field(factory=set)
+    _browsers: dict[bool, Browser] = field(factory=dict)
+
+    async def browser(self, run: Run, *, has_touch: bool = False) -> Browser:
+        if not ((browser := self._browsers.get(has_touch)) and browser.is_connected()):
+            browser, _ = await launch(self.playwright[run.config.browser], run.progress, has_touch=has_touch)
+            await trust_loopback(browser, self.distrusted)
+            self._browsers[has_touch] = browser
+        return browser
+
+    async def forget(self) -> None:
+        """Cookies, storage and cached files go with their contexts."""
+        for context in [context for browser in self._browsers.values() for context in browser.contexts]:
+            with suppress(Error):  # the browser has died
+                await context.close()
+        self.distrusted.clear()
+
+
+@asynccontextmanager
+async def _driver() -> AsyncIterator[_Driver]:
+    async with driving() as playwright:
+        yield _Driver(playwright)
+
+
 @asynccontextmanager
 async def pool_for(run: Run) -> AsyncIterator[Pool]:
     addresses = (setting("BROWSER_SERVERS") or "").replace(",", " ").split()
-    distrusted: set[str] = set()
-    async with driving() as playwright:
-        kind = playwright[run.config.browser]
-
-        async def local(*, has_touch: bool = False) -> Browser:
-            browser, _ = await launch(kind, run.progress, has_touch=has_touch)
-            await trust_loopback(browser, distrusted)
-            return browser
+    warmth = None if addresses else warmth_of(run)
+    async with warmth.warm.lent("browser", run.config.browser, _driver) if warmth else _driver() as driver:
+        playwright, distrusted = driver.playwright, driver.distrusted
+        kind, local = playwright[run.config.browser], partial(driver.browser, run)
 
         async def remote() -> Browser:
             return (await _connected(kind, addresses, run, distrusted))[0]
@@ -87,6 +113,8 @@ async def pool_for(run: Run) -> AsyncIterator[Pool]:
         async with background() as group:
             renew = remote if addresses else local
             yield Pool(browsers, playwright.devices, renew, at_once, group, for_touch, distrusted)
+        if warmth:
+            await driver.forget()
 
 
 def _cores() -> int:

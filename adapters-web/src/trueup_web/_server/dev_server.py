@@ -32,7 +32,8 @@ _OVERTIME = 5
 class Server(Site):
     def __init__(self, run: Run, started: Plan) -> None:
         super().__init__(run.config.serve.url)
-        self._run = run
+        self.run = run
+        """The one that it serves now."""
         self._plan = started
         self._child: Child
         self._flutter = FlutterRun(run)
@@ -70,12 +71,21 @@ class Server(Site):
         command, env, flutter = self._plan.command, self._plan.env, self._flutter
         while True:
             async with supervised(
-                command, self._run.folder, env, terminal=flutter.is_used, listen=flutter.hear
+                command, self.run.folder, env, terminal=flutter.is_used, listen=flutter.hear
             ) as self._child:
                 with anyio.CancelScope() as self._life:
                     self._listener = None
                     self._begun.set()
                     await self._watch()
+
+    def ports(self) -> list[int]:
+        return list(listeners(self._child.pids()))
+
+    def signal(self, number: int) -> None:
+        """To each of its processes."""
+        for pid in self._child.pids():
+            with suppress(psutil.Error):
+                psutil.Process(pid).send_signal(number)
 
     async def restart(self) -> None:
         self._begun = anyio.Event()
@@ -97,12 +107,12 @@ class Server(Site):
 
     async def rebuild(self) -> None:
         """Run the config's `reload_cmd`, if it has one."""
-        if not (command := self._run.config.serve.reload_cmd):
+        if not (command := self.run.config.serve.reload_cmd):
             return
-        seconds = max(_RELOAD_SECONDS, self._run.config.serve.ready_timeout)
+        seconds = max(_RELOAD_SECONDS, self.run.config.serve.ready_timeout)
         async with (
-            heartbeat(self._run.progress, "Waiting for serve.reload_cmd"),
-            supervised(in_copy(command, self._run), self._run.folder, self._plan.env) as child,
+            heartbeat(self.run.progress, "Waiting for serve.reload_cmd"),
+            supervised(in_copy(command, self.run), self.run.folder, self._plan.env) as child,
         ):
             fault = f"did not end within {seconds:g} s. It must build once and exit."
             with anyio.move_on_after(seconds):
@@ -125,7 +135,7 @@ class Server(Site):
     async def _wait(self) -> Listener:
         began, found = anyio.current_time(), None
         answering: dict[Listener, float] = {}
-        async with heartbeat(self._run.progress, "Waiting for the dev server"), background() as group:
+        async with heartbeat(self.run.progress, "Waiting for the dev server"), background() as group:
             with anyio.CancelScope() as waiting:
                 group.start_soon(self._time_out, waiting)
                 while not (found := await self._choose(answering, anyio.current_time() - began)):  # noqa: ASYNC110
@@ -134,12 +144,12 @@ class Server(Site):
         if not (found := found or next((own[each.port] for each in answering if each.port in own), None)):
             raise TrueupError(self._timeout_advice(own))
         if self._plan.port and found.port != self._plan.port:
-            self._run.warn(f"The dev server listens on port {found.port}, not on {self._plan.port}. Check serve.url.")
+            self.run.warn(f"The dev server listens on port {found.port}, not on {self._plan.port}. Check serve.url.")
         return found
 
     async def _time_out(self, waiting: anyio.CancelScope) -> None:
         """After `ready_timeout`, once the server is idle."""
-        seconds, began = self._run.config.serve.ready_timeout, anyio.current_time()
+        seconds, began = self.run.config.serve.ready_timeout, anyio.current_time()
         sample, self._is_at_work = min(_SAMPLE_SECONDS, seconds / 2), True
         await anyio.sleep(seconds - sample)
         while self._is_at_work and anyio.current_time() - began < _OVERTIME * seconds:
@@ -155,9 +165,9 @@ class Server(Site):
         if self._flutter.is_starting:
             return None
         if own:
-            require_copy(self._run, self._child.pids())
+            require_copy(self.run, self._child.pids())
         if self._plan.port in own:
-            answer = await self._probe(own[self._plan.port], self._run.config.serve.ready_timeout)
+            answer = await self._probe(own[self._plan.port], self.run.config.serve.ready_timeout)
             return own[self._plan.port] if answer else None
         for port in sorted(own, key=lambda port: port not in printed):
             if not (answer := await self._probe(own[port], max(1, waited))):
@@ -170,7 +180,7 @@ class Server(Site):
         return None
 
     async def _probe(self, listener: Listener, seconds: float) -> Answer | None:
-        route = self.address(self._run.targets[0].route if self._run.targets else "").removeprefix(self.origin)
+        route = self.address(self.run.targets[0].route if self.run.targets else "").removeprefix(self.origin)
         path = quote(route.partition("#")[0], safe="/%?&=:@+,;")
         answer = await ask(listener, self._scheme(listener), path, accept="text/html", seconds=seconds)
         if answer and answer.status == 404 and path != "/":  # the route may be what is wrong, and not the port
@@ -178,16 +188,16 @@ class Server(Site):
         return answer if answer and answer.status not in _STARTING else None
 
     def _exit_advice(self, code: int) -> str:
-        folder = self._run.folder
+        folder = self.run.folder
         if code == _NOT_FOUND and (folder / "package.json").is_file() and not (folder / "node_modules").exists():
-            return f"{self._run.project} has no node_modules. Install its dependencies, as with `npm install`."
-        advice = f"Fix `{self._run.config.serve.cmd}` so that it keeps running."
+            return f"{self.run.project} has no node_modules. Install its dependencies, as with `npm install`."
+        advice = f"Fix `{self.run.config.serve.cmd}` so that it keeps running."
         if self._plan.busy and not self._plan.told and not self._listener:
             return f"{advice} Port {self._plan.busy} is in use: stop what holds it, or name the port in serve.cmd."
         return advice
 
     def _timeout_advice(self, own: dict[int, Listener]) -> str:
-        serve, port = self._run.config.serve, self._plan.port
+        serve, port = self.run.config.serve, self._plan.port
         advice = "Raise serve.ready_timeout, or fix the command."
         if port and port not in own and is_busy(port):
             advice = f"Port {port} is held by a process that the command did not start. Run the server directly."

@@ -19,7 +19,7 @@ from trueup_web._server.dev_server import Server
 from trueup_web._server.ports import Answer
 
 _ACCEPT = {"document": "text/html", "stylesheet": "text/css", "script": "*/*"}
-_STYLES = {".css", ".scss", ".sass", ".less", ".styl", ".pcss"}
+STYLES = {".css", ".scss", ".sass", ".less", ".styl", ".pcss"}
 _WATCHER_SECONDS = 3
 """Django polls once a second. After this long, a restart is the quicker way."""
 _MAX_ASKED = 30
@@ -68,11 +68,14 @@ class Freshness:
         self._last: dict[str, bytes | None] = {}
         """What each file held when it was last waited for."""
         self._has_watcher = False
+        self.was_written_to = False
+        """Whether a page sent the server anything that it may remember."""
 
     async def note(self, response: Response) -> None:
         path, kind = response.url.removeprefix(self._server.origin), response.request.resource_type
         status = 200 if response.status == 304 else response.status
         is_own = path.startswith("/") and kind in _ACCEPT and "/node_modules/" not in path
+        self.was_written_to |= path.startswith("/") and response.request.method not in ("GET", "HEAD")
         if not is_own or path in self._served or 300 <= status < 400:
             return
         served = self._served[path] = _Served(path, kind, status, response.headers.get("etag"))
@@ -80,6 +83,13 @@ class Freshness:
             with suppress(Error):  # the page has closed
                 served.cookie = await response.request.header_value("cookie")
                 served.body = await response.body()
+
+    def has_served(self, ending: str) -> bool:
+        return any(path.endswith(ending) for path in self._served)
+
+    async def shows(self, paths: list[str]) -> bool:
+        """Wait for the watcher, and say whether the edits to all those files are served."""
+        return not await self._stale(paths, list(self._served.values()))
 
     async def wait_for(self, paths: Sequence[str], *, may_be_unused: bool) -> None:
         """Wait for the watcher, then restart the server, and then say that the edit does not show."""
@@ -132,7 +142,7 @@ class Freshness:
 def _carriers(file: Path, own: list[_Served], served: list[_Served]) -> list[_Served]:
     """The responses that an edit to `file` should change: its own, or else those it may be compiled into."""
     styles = [
-        each for each in served if file.suffix in _STYLES and (each.kind == "stylesheet" or each.file.suffix in _STYLES)
+        each for each in served if file.suffix in STYLES and (each.kind == "stylesheet" or each.file.suffix in STYLES)
     ]
     rest = sorted((each for each in served if each not in styles), key=lambda each: each.kind != "document")
     return (own or styles + rest)[:_MAX_ASKED]

@@ -8,6 +8,7 @@ from contextlib import redirect_stdout
 from attrs import asdict
 
 from trueup._cli.doctor import run_checks
+from trueup._cli.relay import stop_idle
 from trueup._cli.shared import FELL_SHORT, OK, add_json, add_project, command, print_json
 from trueup._cli.terminal import Style, say
 from trueup._plugins.registry import Plugin, plugins_of
@@ -41,7 +42,9 @@ async def _examine(call: Call, options: Namespace) -> int:
 
 async def _clean(call: Call, options: Namespace) -> int:
     """remove idle private copies, reviews, and the project's runs, which can then not be undone"""
-    removed = clean(folder_of(options.project))
+    project = folder_of(options.project)
+    stop_idle()
+    removed = clean(project)
     if options.json:
         print_json({"removed": removed})
     else:

@@ -10,13 +10,16 @@ from importlib.metadata import version
 
 import anyio
 
+from trueup._cli.relay import STOP_SIGNALS, relayed
 from trueup._cli.shared import FAILED, gc_paused, print_json
 from trueup._cli.terminal import print_error, progress_printer, reader_has_left
 from trueup._plugins.registry import Plugins
 from trueup._plugins.tools import Call, CommandWithSettings
 from trueup._util.errors import RunError, explain, leaves
+from trueup._util.warm import warm_seconds
 
 _EXIT_CODES = "exit codes: 0 done; 1 ran, but fell short; 2 could not run; 128+N stopped by signal N"
+_WARM_COMMANDS = ("outline", "review", "check")
 
 
 def main() -> None:
@@ -29,28 +32,40 @@ def main() -> None:
     try:
         if getattr(options, "hears_signals", False):
             sys.exit(anyio.run(options._run, call, options))
+        if _is_warm(options) and (code := relayed(sys.argv[1:])) is not None:
+            sys.exit(code)
         sys.exit(anyio.run(_until_signalled, call, options))
     except Exception as error:
         if isinstance(next(leaves(error)), BrokenPipeError) and reader_has_left():
             os._exit(128 + signal.SIGPIPE)  # a plain exit would try to flush again, and complain
-        message = explain(error)
-        if getattr(options, "json", False):
-            warnings = {"warnings": error.warnings} if isinstance(error, RunError) else {}
-            print_json({"status": "error", "error": message} | warnings)
-        print_error(message)
-        sys.exit(FAILED)
+        sys.exit(failed(error, options))
+
+
+def _is_warm(options: argparse.Namespace) -> bool:
+    """A hook reads standard input, which is not relayed."""
+    return sys.argv[1] in _WARM_COMMANDS and not getattr(options, "hook", False) and warm_seconds() > 0
+
+
+def failed(error: Exception, options: argparse.Namespace) -> int:
+    """Say why, and return the exit code."""
+    message = explain(error)
+    if getattr(options, "json", False):
+        warnings = {"warnings": error.warnings} if isinstance(error, RunError) else {}
+        print_json({"status": "error", "error": message} | warnings)
+    print_error(message)
+    return FAILED
 
 
 def _options(plugins: Plugins) -> argparse.Namespace:
     try:
-        return _parser(plugins).parse_args()
+        return parser_of(plugins).parse_args()
     except SystemExit:
         for problem in plugins.advice_on_tools():  # it may be why a command is unknown
             print_error(problem)
         raise
 
 
-def _parser(plugins: Plugins) -> argparse.ArgumentParser:
+def parser_of(plugins: Plugins) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("trueup", description="Make a running UI match its design.", epilog=_EXIT_CODES)
     parser.add_argument("--version", action="version", version=f"trueup {version('trueup')}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -84,7 +99,7 @@ async def _until_signalled(call: Call, options: argparse.Namespace) -> int:
             print_error("stopping")
             group.cancel_scope.cancel()
 
-    with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
+    with anyio.open_signal_receiver(*STOP_SIGNALS) as signals:
         async with anyio.create_task_group() as group:
             group.start_soon(listen)
             code = await options._run(call, options)

@@ -12,6 +12,8 @@ from contextlib import (
 from pathlib import Path
 from typing import Protocol, cast
 
+from attrs import evolve, frozen
+
 from trueup._engine.path_gate import judge_path
 from trueup._plugins.registry import Plugins, plugins_of
 from trueup._plugins.tools import Call
@@ -21,9 +23,24 @@ from trueup._project.plan import Plan, plan
 from trueup._project.resolve import folder_of
 from trueup._util.errors import TrueupError, explain
 from trueup._util.secrets import keeping
+from trueup._util.warm import Warm
 from trueup._workspace.cleaning import prune_reviews, reviews_folder
 from trueup._workspace.output import new_run_id, staged_evidence
 from trueup._workspace.private_copy import Workspace, private_copy
+
+_WARMTH = "trueup.warmth"
+
+
+@frozen
+class Warmth:
+    """Where a read-only run finds what the last one left open, and leaves things for the next."""
+
+    warm: Warm
+    copy: Workspace | None
+
+
+def warmth_of(run: Run) -> Warmth | None:
+    return run.memo.get(_WARMTH)
 
 
 class KilledRuns(Protocol):
@@ -108,16 +125,21 @@ async def read_only(call: Call, plan: Plan, run_id: str, warn: Callable[[str], N
     """A run that writes nothing in the project. An app that has to be started is copied first."""
     async with AsyncExitStack() as stack:
         copy, warn = None, stack.enter_context(_redacting(plan, warn))
+        warm = stack.enter_context(call._warm.taken()) if call._warm and not plan.on_device else None
         if plan.on_device:
             killed_runs(call).mention(plan.project, warn)
         if plan.on_device or plan.config.serve.cmd:
             call.progress("Copying the project")
-            copy = await stack.enter_async_context(private_copy(plan.project, None, warn, is_native=plan.on_device))
+            copying = private_copy(plan.project, None, warn, is_native=plan.on_device, warm=warm)
+            copy = await stack.enter_async_context(copying)
             warn = stack.enter_context(_naming_originals(copy, warn))
         prune_reviews()
         (evidence := reviews_folder() / run_id).mkdir()
         try:
-            yield _run_of(call, plan, copy, evidence, warn)
+            run = _run_of(call, plan, copy, evidence, warn)
+            if warm:
+                run.memo[_WARMTH] = Warmth(warm, copy)
+            yield run
         except BaseException:
             shutil.rmtree(evidence, ignore_errors=True)
             raise
@@ -128,5 +150,6 @@ async def served(
     call: Call, project_dir: str, url: str | None, warn: Callable[[str], None]
 ) -> AsyncIterator[tuple[Run, object]]:
     planned = plan(folder_of(project_dir), plugins_of(call), warn, route=None, designs=(), survey=True, url=url)
+    call = evolve(call, warm=None)  # the caller may act on the app, and hold it for long
     async with read_only(call, planned, new_run_id(), warn) as run, serving(plugins_of(call), run) as app:
         yield run, app

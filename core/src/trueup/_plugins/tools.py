@@ -15,6 +15,7 @@ from cattrs.preconf.json import make_converter
 
 from trueup._util.errors import TrueupError, suggest
 from trueup._util.jobs import Jobs
+from trueup._util.warm import Warm
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -36,6 +37,7 @@ class Call:
     progress: Callable[[str], None]
     """Tell the caller what is being done."""
     _jobs: Jobs | None = None
+    _warm: Warm | None = None
 
     async def use(self, tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """Call any plugin's tool."""

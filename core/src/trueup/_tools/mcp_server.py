@@ -24,8 +24,10 @@ from mcp.server.stdio import stdio_server
 
 from trueup._plugins.registry import Plugins
 from trueup._plugins.tools import IMAGES, Call, Resource, Tool
+from trueup._tools.skill import instructions_for
 from trueup._util.errors import TrueupError, explain
 from trueup._util.jobs import Jobs
+from trueup._util.warm import Warm, warming
 
 _SILENCE_SECONDS = 10  # well under the 60 s after which some hosts give up on a silent call
 
@@ -44,16 +46,17 @@ async def serve(plugins: Plugins, tools: Mapping[str, Tool]) -> None:
         with anyio.CancelScope() as scope:
             running.add(scope)
             try:
-                return await _answer(plugins, jobs, context, params)
+                return await _answer(plugins, jobs, warm, context, params)
             finally:
                 running.discard(scope)
         return _refusal("trueup was told to stop, and the call was cancelled.")
 
     handlers = _resource_handlers(list(plugins.resources.values()))
-    server = Server("trueup", version=version("trueup"), on_list_tools=list_tools, on_call_tool=call_tool, **handlers)
-    async with anyio.create_task_group() as group:
+    handlers |= {"on_list_tools": list_tools, "on_call_tool": call_tool}
+    server = Server("trueup", version=version("trueup"), instructions=instructions_for(tools), **handlers)
+    async with warming() as warm, anyio.create_task_group() as group:
         jobs = Jobs(group)
-        group.start_soon(_stop_on_signal, running, jobs)
+        group.start_soon(_stop_on_signal, running, jobs, warm)
         async with stdio_server() as (reader, writer):
             with redirect_stdout(sys.stderr):  # or what a plugin prints would be flushed to the wire at exit
                 await server.run(reader, writer, server.create_initialization_options())
@@ -98,14 +101,15 @@ def _scheme(uri: str) -> str:
 
 
 async def _answer(
-    plugins: Plugins, jobs: Jobs, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    plugins: Plugins, jobs: Jobs, warm: Warm, context: ServerRequestContext[Any], params: types.CallToolRequestParams
 ) -> types.CallToolResult:
     send, receive = anyio.create_memory_object_stream[str](math.inf)
     try:
         async with anyio.create_task_group() as group:
             group.start_soon(_relay, receive, context)
             with send:
-                result = await plugins.tool(params.name)(Call(plugins, _sender(send), jobs), params.arguments or {})
+                call = Call(plugins, _sender(send), jobs, warm)
+                result = await plugins.tool(params.name)(call, params.arguments or {})
         result = dict(result)
         images = [_image(Path(file)) for file in result.pop(IMAGES, ())]
         # A file name that is not UTF-8 holds surrogates, which the SDK cannot send.
@@ -155,11 +159,12 @@ def _refusal(message: str) -> types.CallToolResult:
     return types.CallToolResult(content=[_text(message)], is_error=True)
 
 
-async def _stop_on_signal(running: set[anyio.CancelScope], jobs: Jobs) -> None:
+async def _stop_on_signal(running: set[anyio.CancelScope], jobs: Jobs, warm: Warm) -> None:
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         number = await anext(signals)
         for scope in [*running, *(job.scope for job in jobs.running.values())]:
             scope.cancel()
         while running or jobs.running:  # noqa: ASYNC110
             await anyio.sleep(0.05)
+        await warm.close()
     os._exit(128 + number)  # a plain exit would wait for the thread that is blocked on standard input

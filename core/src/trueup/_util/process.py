@@ -61,6 +61,7 @@ class _Tree:
     async def stop(self) -> None:
         # Ask first: a Vite that is killed leaves a lock behind.
         self._signal(signal.SIGTERM)
+        self._signal(signal.SIGCONT)  # one that is paused would not hear it
         with anyio.move_on_after(_GRACE):
             while self.members():  # noqa: ASYNC110
                 await anyio.sleep(0.02)

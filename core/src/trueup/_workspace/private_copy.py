@@ -12,7 +12,9 @@ import anyio
 
 from trueup._plugins.values import Change
 from trueup._util.errors import first_few
+from trueup._util.git import ask_git
 from trueup._util.relocation import Relocation, pool_folder, root_in
+from trueup._util.warm import Warm
 from trueup._workspace.app_data import AppData
 from trueup._workspace.copying import copy_plainly, relocate
 from trueup._workspace.history import start_repository
@@ -78,6 +80,11 @@ class Workspace:
                 f"project or to over {MAX_LINKED_BYTES >> 30} GiB. If the app needs one, link to only what it uses."
             )
         return warnings
+
+    def listing(self) -> Listing:
+        """All that the app can read in the copy, by paths from `root`."""
+        linked = os.path.relpath(self._linked.folder, self.root)
+        return self._scan() | {f"{linked}/{path}": status for path, status in scan_tree(self._linked.folder).items()}
 
     def _is_native_cache(self, path: str) -> bool:
         """Builds for devices hold absolute paths, so the copy makes its own, and keeps them for the next run."""
@@ -236,11 +243,32 @@ def repository_of(project: Path) -> Path:
 
 @asynccontextmanager
 async def private_copy(
-    project: Path, allows: Callable[[str], bool] | None, warn: Callable[[str], None], *, is_native: bool = False
+    project: Path,
+    allows: Callable[[str], bool] | None,
+    warn: Callable[[str], None],
+    *,
+    is_native: bool = False,
+    warm: Warm | None = None,
 ) -> AsyncIterator[Workspace]:
-    """Without `allows`, it is only to be looked at. `is_native`: the app is built for a device."""
-    with claim_copy(repository_of(project)) as slot:
+    """Without `allows`, it is only to be looked at. `is_native`: the app is built for a device.
+
+    With `warm`, its folder stays claimed for the next call, until the user's `HEAD` moves.
+    """
+    source = repository_of(project)
+    claim = partial(_claimed, source)
+    async with warm.lent("copy", (source, _head_of(source)), claim) if warm else claim() as slot:
         workspace = Workspace(project, slot, allows or (lambda _: False), warn, is_native=is_native)
         for warning in await anyio.to_thread.run_sync(partial(workspace.fill, needs_git=bool(allows))):
             warn(warning)
         yield workspace
+
+
+@asynccontextmanager
+async def _claimed(source: Path) -> AsyncIterator[Path]:
+    with claim_copy(source) as slot:
+        yield slot
+
+
+def _head_of(source: Path) -> str | None:
+    """A dev server may have asked git for the version when it started."""
+    return ask_git(source, "rev-parse", "HEAD", "--abbrev-ref", "HEAD") if shutil.which("git") else None

@@ -60,6 +60,9 @@ def _register(project: Path, host: Host, write: bool) -> dict[str, Any]:
         if write and edit.content is not None:
             write_atomically(edit.file.resolve(), edit.content)  # through a link, as from CLAUDE.md to AGENTS.md
         state = "present" if edit.content is None else "written" if write else "missing"
+        if edit.is_edited:
+            state = "edited"
+            warnings.append(f"You changed trueup's text in {edit.file}. To get today's, delete that and run again.")
         files.append({"path": str(edit.file), "state": state, "text": edit.addition})
     if write:  # a host passes over a folder that is not there when it starts
         pool_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -89,7 +92,7 @@ def _show_init(result: dict[str, Any]) -> None:
 
 def _show_host(result: dict[str, Any]) -> None:
     for file in result["files"]:
-        label = {"missing": "Add to", "written": "Wrote", "present": "Already in"}[file["state"]]
+        label = {"missing": "Add to", "written": "Wrote", "present": "Already in", "edited": "Kept"}[file["state"]]
         say(f"{label} {file['path']}", Style.BOLD)
         if file["state"] == "missing":
             say(f"\n{file['text']}")

@@ -1,4 +1,4 @@
-"""Registers trueup with a coding agent, in the project's own files: an MCP entry and a block of rules."""
+"""Registers trueup with a coding agent, in the project's own files: an MCP entry, the skill and a block of rules."""
 
 import re
 import tomllib
@@ -10,9 +10,10 @@ from typing import Any
 from attrs import field, frozen
 
 from trueup import TextFile, TrueupError
-from trueup.internal import pool_folder, suggest
+from trueup.internal import pool_folder, skill_text, suggest
 from trueup_init._environment import NEEDED, SECRETS
 from trueup_init._jsonc import NotAnObjectError, with_member
+from trueup_init._seal import is_untouched, sealed
 
 _NAME = "trueup"
 _COMMAND = {"command": _NAME, "args": ["mcp"]}
@@ -26,20 +27,11 @@ _ALIASES = {
     "geminicli": "gemini",
 }
 _BEGIN, _END = "<!-- trueup:begin -->", "<!-- trueup:end -->"
-_RULES = f"""\
-{_BEGIN}
-## UI work: the trueup tools
+_RULES = """\
+## UI work
 
-- To see what is wrong with the UI, call `ui_review`. It changes nothing.
-- After you edit styles or markup in the project, call `ui_check` with its `project_dir`, and fix its `regressions`.
-- To make a page match a design, start with `ui_begin`. It finds designs in `design/`, serves the app, and shows both.
-  Read its `files` in one go, make all edits in its `workspace` within its `rules`, call `ui_check`, then `ui_finish`.
-  You need no server, screenshot or measuring script of your own. Stop when `nothing_left` is true.
-- If styles have only drifted from the design, `ui_implement` repairs them in one call.
-- `match_score` is measured, so trust it over your reading of a screenshot. Tell the user of any `escalations`, and of
-  what is under `for_person`.
-- `ui_undo` takes a run back. No config is needed; `ui_init` writes one to customise.
-{_END}
+To match a page to a design, and after any edit of styles or markup, follow the `trueup` skill.
+Before you finish, call `ui_check` with the `project_dir`, or run `trueup check`, and fix its regressions.
 """
 
 
@@ -51,6 +43,7 @@ class Host:
     key: str = "mcpServers"
     entry: Mapping[str, Any] = field(factory=_COMMAND.copy)
     rules: tuple[str, ...] = ("AGENTS.md",)
+    skills: str = ".agents/skills"
     grants: Callable[[str], Mapping[tuple[str, ...], Any]] = lambda _: {}
     """Further settings, by their keys, given the folder of private copies: the agent edits there after `ui_begin`."""
     grants_file: str = ""
@@ -69,6 +62,7 @@ HOSTS = {
         settings=(".mcp.json",),
         entry={"type": "stdio", **_COMMAND},
         rules=("CLAUDE.md", ".claude/CLAUDE.md"),
+        skills=".claude/skills",
         grants=lambda copies: {("permissions", "additionalDirectories"): [copies]},
         grants_file=".claude/settings.json",
         then="Start Claude Code here, and approve the server when it asks.",
@@ -127,6 +121,12 @@ class Edit:
     """What the file would hold if it had nothing else."""
     content: bytes | None
     """The whole file with the addition, or `None` if it has it already."""
+    is_edited: bool = False
+    """Whether the user has changed what trueup wrote there, which is then left as it is."""
+
+
+class _EditedError(Exception):
+    pass
 
 
 def host_named(name: str) -> Host:
@@ -148,6 +148,7 @@ def edits_for(project: Path, host: Host) -> list[Edit]:
     hides = rules == project / "CLAUDE.md" and (project / "AGENTS.md").exists() and not rules.is_symlink()
     return [
         *(_edit(file, partial(_with_members, file, own)) for file, own in members.items()),
+        _edit(project / host.skills / _NAME / "SKILL.md", _with_skill),
         _edit(rules, partial(_with_rules, "@AGENTS.md\n\n" * hides)),
     ]
 
@@ -170,6 +171,8 @@ def _edit(file: Path, merge: Callable[[str], str]) -> Edit:
     old = TextFile.read(file) if file.exists() else TextFile("")
     try:
         text = merge(old.text)
+    except _EditedError:
+        return Edit(file, merge(""), None, is_edited=True)
     except (ValueError, RecursionError) as error:
         raise TrueupError(
             f"{file} was left alone: {error}. Fix it and run again, or add this by hand:\n{merge('')}"
@@ -203,16 +206,27 @@ def _in_toml(text: str, path: tuple[str, ...], value: Any) -> str:
     return merged
 
 
+def _with_skill(text: str) -> str:
+    if text.split() == skill_text().split():  # as another installer copies it
+        return text
+    if not is_untouched(text):
+        raise _EditedError
+    return sealed(skill_text()).replace("\n", _newline(text))
+
+
 def _with_rules(opening: str, text: str) -> str:
     """`opening` starts a file that has nothing of the user's."""
     if not re.sub(f"(?s){_BEGIN}.*?{_END}", "", text).strip():
         text = opening.replace("\n", _newline(text)) + text
+    block = f"{_BEGIN}\n{sealed(_RULES)}{_END}\n"
     if _BEGIN not in text and _END not in text:
-        return _appended(text, _RULES)
+        return _appended(text, block)
     start, end = text.find(_BEGIN), text.find(_END)
     if not 0 <= start < end or text.count(_BEGIN) > 1:
         raise ValueError(f"it needs one {_BEGIN}, and one {_END} after it")
-    return text[:start] + _RULES.rstrip().replace("\n", _newline(text)) + text[end + len(_END) :]
+    if not is_untouched(text[start + len(_BEGIN) : end]):
+        raise _EditedError
+    return text[:start] + block.rstrip().replace("\n", _newline(text)) + text[end + len(_END) :]
 
 
 def _appended(text: str, block: str) -> str:
