@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -33,7 +34,13 @@ def look(site):
 
 
 def processes(mark, word):
-    return {process for process in marked(mark) if any(word in argument for argument in process.cmdline())}
+    return {process for process in marked(mark) if word in command_of(process)}
+
+
+def command_of(process):
+    with suppress(psutil.NoSuchProcess):
+        return " ".join(process.cmdline())
+    return ""
 
 
 def test_vite_stays_for_edits_of_styles_and_starts_again_for_all_else(warm, make_site, mark):

@@ -32,6 +32,7 @@ from trueup_web._server.dev_server import Server
 from trueup_web._server.freshness import Freshness
 from trueup_web._server.kept import server_for
 from trueup_web._server.site import Site, is_loopback
+from trueup_web._sources.tailwind.theme import forget_themes
 from trueup_web._util.tasks import background, beside
 
 
@@ -296,6 +297,7 @@ def _start_of(config: Config) -> float | None:
 
 @asynccontextmanager
 async def serving(run: Run) -> AsyncIterator[WebApp]:
+    forget_themes()
     if not run.config.serve.cmd:
         run.progress("Starting the browser")
         async with pool_for(run) as pool:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
@@ -82,12 +82,10 @@ class _Driver:
             self._browsers[has_touch] = browser
         return browser
 
-    async def forget(self) -> None:
+    @property
+    def is_clean(self) -> bool:
         """Cookies, storage and cached files go with their contexts."""
-        for context in [context for browser in self._browsers.values() for context in browser.contexts]:
-            with suppress(Error):  # the browser has died
-                await context.close()
-        self.distrusted.clear()
+        return not self.distrusted and not any(browser.contexts for browser in self._browsers.values())
 
 
 @asynccontextmanager
@@ -112,9 +110,11 @@ async def pool_for(run: Run) -> AsyncIterator[Pool]:
         for_touch = partial(local, has_touch=True) if kind.name == "chromium" and not addresses else None
         async with background() as group:
             renew = remote if addresses else local
-            yield Pool(browsers, playwright.devices, renew, at_once, group, for_touch, distrusted)
-        if warmth:
-            await driver.forget()
+            yield (pool := Pool(browsers, playwright.devices, renew, at_once, group, for_touch, distrusted))
+            if warmth:
+                await pool.contexts.close()
+    if warmth and not driver.is_clean:
+        await warmth.warm.close("browser")
 
 
 def _cores() -> int:

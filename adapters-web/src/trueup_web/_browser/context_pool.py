@@ -45,6 +45,12 @@ class ContextPool:
             else:
                 await window.close()
 
+    async def close(self) -> None:
+        """Each window once it is wiped: Chromium may never close one that is leaving its page."""
+        while self._idle:
+            await (entry := self._idle.pop()).wiped.wait()
+            await entry.window.close()
+
     async def _take(self, kind: tuple[Browser, str]) -> Window | None:
         while entry := next((each for each in self._idle if each.kind == kind), None):
             self._idle.remove(entry)

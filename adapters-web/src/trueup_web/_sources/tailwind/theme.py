@@ -135,6 +135,11 @@ def _fourth(variables: dict[str, str], own: frozenset[str]) -> Theme:
     return Theme(4, scales, leadings, variables, own, screens=screens)
 
 
+def forget_themes() -> None:
+    """Between runs, as a file that a config imports may have changed."""
+    _third.cache_clear()
+
+
 @lru_cache(maxsize=4)
 def _third(tailwind: Path, folder: Path, config: Path | None, content: TextFile | None) -> Theme | None:
     command = ["node", str(Path(__file__).with_name("theme.cjs")), str(tailwind), str(config or "")]
