@@ -209,7 +209,8 @@ def test_a_host_offers_the_skill_that_init_wrote(name, logged_in, tmp_path, monk
     stand_in("trueup", "exit 1")  # the server has no part in this
     monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
     words = {"codex": "exec", "opencode": "run"}.get(name, "-p")
-    host(name, words, "Hello.", "--model", MODELS[name], cwd=project)
+    prompt = "$trueup" if name == "codex" else "Hello."  # for a model that it does not know, it lists only names
+    host(name, words, prompt, "--model", MODELS[name], cwd=project)
     assert any("Match a web page to its design" in request for request in logged_in)
 
 

@@ -24,6 +24,7 @@ from speed.bench import host, site, use, yardstick
 from speed.check import check
 from speed.peers import peers
 from speed.reach import reach
+from speed.warm import warm
 from support import free_port
 from trueup import supervised
 from trueup._workspace.private_copy import private_copy
@@ -160,7 +161,8 @@ async def calls(scratch):
 
 async def main():
     rows = {
-        each.__name__: each for each in (pace, peers, drift, check, reach, start, workspace, targets, elements, calls)
+        row.__name__: row
+        for row in (pace, peers, drift, check, reach, warm, start, workspace, targets, elements, calls)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=list(rows), help=", ".join(rows))
