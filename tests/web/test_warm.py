@@ -45,6 +45,8 @@ def command_of(process):
 
 def test_vite_stays_for_edits_of_styles_and_starts_again_for_all_else(warm, make_site, mark):
     site = make_site(FILES, serve={"cmd": VITE_SERVER})
+    (site / "node_modules").mkdir()
+    (site / "node_modules/sheet").symlink_to("../style.css")  # as pnpm links packages
     assert look(site) == RED
     vite, browser = processes(mark, "vite.js"), processes(mark, "--remote-debugging-pipe")
     assert {process.status() for process in vite} == {psutil.STATUS_STOPPED}

@@ -48,4 +48,4 @@ from trueup._workspace.output import evidence_folder, new_run_id, output_folder,
 from trueup._workspace.patch import patch_of
 from trueup._workspace.pool import STATE, claimed, locked, slot_for
 from trueup._workspace.private_copy import content_of, private_copy, repository_of
-from trueup._workspace.tree import NOT_SOURCE, Listing, changed_paths, is_cache, scan_tree, source_files
+from trueup._workspace.tree import NOT_SOURCE, is_cache, scan_tree, source_files

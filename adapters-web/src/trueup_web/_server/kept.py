@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -13,28 +12,27 @@ from urllib.parse import urlsplit
 from anyio.to_thread import run_sync
 
 from trueup import Run
-from trueup.internal import Listing, changed_paths, content_of, warmth_of, zone_name
+from trueup.internal import content_of, warmth_of, zone_name
 from trueup_web._server.dev_server import Server, started
 from trueup_web._server.freshness import STYLES, Freshness
 
 _NAME = "copy/server"
 _MARKUP = {".html", ".jsx", ".tsx", ".vue", ".svelte", ".astro"}
-_FIXED_PORT = re.compile(r"strictPort", re.IGNORECASE)
 
 
 class _Kept:
     def __init__(self, server: Server, run: Run) -> None:
         self.server = server
         self.freshness = Freshness(server, run)
-        self._files: Listing | None = None
-        """The copy, as the server last served it."""
+        self._files: dict[str, object] | None = None
+        """The copy, as the server last served it: the stamp of each file."""
         self._digests: dict[str, bytes] = {}
 
-    async def resume(self, run: Run, files: Listing) -> None:
+    async def resume(self, run: Run, files: dict[str, object]) -> None:
         self.server.run = run
         if self._files is None:
             return
-        changed = changed_paths(self._files, files)
+        changed = [path for path in self._files | files if self._files.get(path) != files.get(path)]
         # Tailwind keeps the rule of a class that has left the markup, and a check compares rules.
         kinds = STYLES | _MARKUP if run.is_review else STYLES
         is_current = all(path in self._digests and path in files and Path(path).suffix in kinds for path in changed)
@@ -50,10 +48,10 @@ class _Kept:
 
     def may_stay(self) -> bool:
         """Vite gives way to the user's own server, by its next port. An API beside it would not, and may hold data."""
-        is_alone = len(self.server.ports()) == 1 and not _FIXED_PORT.search(self.server.run.config.serve.cmd)
+        is_alone = len(self.server.ports()) == 1 and "strictPort" not in self.server.run.config.serve.cmd
         return is_alone and self.freshness.has_served("/@vite/client") and not self.freshness.was_written_to
 
-    def pause(self, root: Path, files: Listing) -> None:
+    def pause(self, root: Path, files: dict[str, object]) -> None:
         """It then answers nobody, uses no time, and hears of the next edits only when all are written."""
         self.server.signal(signal.SIGSTOP)
         self._files = files
@@ -82,12 +80,12 @@ async def server_for(run: Run) -> AsyncIterator[tuple[Server, Freshness]]:
         async with _started(run) as own:
             yield own.server, own.freshness
         return
-    files = await run_sync(warmth.copy.listing)
+    files = await run_sync(warmth.copy.stamps)
     async with warmth.warm.lent(_NAME, (run.folder, serve, zone_name(run.config)), partial(_started, run)) as kept:
         await kept.resume(run, files)
         yield kept.server, kept.freshness
         # What a command builds when it starts would not follow an edit.
-        if stays := kept.may_stay() and not changed_paths(files, await run_sync(warmth.copy.listing)):
+        if stays := kept.may_stay() and files == await run_sync(warmth.copy.stamps):
             await run_sync(kept.pause, run.root, files)
     if not stays:
         await warmth.warm.close(_NAME)

@@ -30,6 +30,7 @@ from trueup._workspace.tree import (
     remove_entries,
     scan_mirror,
     scan_tree,
+    stamps_of,
 )
 
 _MAX_BYTES = 64 << 20
@@ -81,10 +82,11 @@ class Workspace:
             )
         return warnings
 
-    def listing(self) -> Listing:
-        """All that the app can read in the copy, by paths from `root`."""
+    def stamps(self) -> dict[str, object]:
+        """Of all that the app can read in the copy, by paths from `root`."""
         linked = os.path.relpath(self._linked.folder, self.root)
-        return self._scan() | {f"{linked}/{path}": status for path, status in scan_tree(self._linked.folder).items()}
+        outside = {f"{linked}/{path}": status for path, status in scan_tree(self._linked.folder).items()}
+        return stamps_of(self.root, self._scan() | outside)
 
     def _is_native_cache(self, path: str) -> bool:
         """Builds for devices hold absolute paths, so the copy makes its own, and keeps them for the next run."""

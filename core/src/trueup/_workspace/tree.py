@@ -79,6 +79,15 @@ def _stamp(status: os.stat_result | None) -> tuple[int, ...] | None:
     return status.st_mode, status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
 
 
+def stamps_of(root: Path, listing: Listing) -> dict[str, object]:
+    """Of the files and links. A mirror makes its links anew each time, so theirs is where they lead."""
+    return {
+        path: (root / path).readlink() if stat.S_ISLNK(status.st_mode) else _stamp(status)
+        for path, status in listing.items()
+        if not stat.S_ISDIR(status.st_mode)
+    }
+
+
 def changed_paths(before: Listing, after: Listing) -> list[str]:
     """The files and links that changed between two scans."""
     return sorted(path for path in before.keys() | after.keys() if _stamp(before.get(path)) != _stamp(after.get(path)))
