@@ -36,9 +36,10 @@ def relayed(argv: list[str]) -> int | None:
             folder = _private_folder() / f"v{_VERSION}-{hashlib.sha256(bytes(Path.cwd())).hexdigest()[:12]}"
             if not stack.enter_context(locked(folder)):
                 return None
-            request = {"argv": argv, "identity": _identity(), "terminals": [sys.stdout.isatty(), sys.stderr.isatty()]}
+            identity = _identity()
+            request = {"argv": argv, "identity": identity, "terminals": [sys.stdout.isatty(), sys.stderr.isatty()]}
             if not (accepted := _ask(folder / "socket", request, stack)):
-                _start(folder / "socket", request["identity"])
+                _start(folder / "socket", identity)
                 accepted = _ask(folder / "socket", request, stack)
         except OSError:
             return None
