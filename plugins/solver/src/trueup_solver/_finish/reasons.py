@@ -27,7 +27,7 @@ class _Place:
         if not self.is_left:
             return None
         if self.harm:
-            return f"{_LEFT}: the widths disagree. With one of its edits, {self.harm}."
+            return f"{_LEFT}: with one of its edits, {self.harm}."
         if self.fact.unpaired or self.fact.is_rearranged:
             return f"{_LEFT}: it needs other markup."
         if self.fact.lacks_font:

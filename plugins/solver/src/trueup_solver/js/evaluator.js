@@ -83,7 +83,9 @@ export class Evaluator {
     sections.part(comparison.nodes[0]);
     const rows = rowsOf(comparison, sections, this.conditions);
     const elements = inOtherState(comparison, this.conditions.isAtRest);
-    const unshown = comparison.nodes.filter(({ element }) => elements.has(element)).map(({ rect }) => rect);
+    // In a picture, other words may also be the same ones misread.
+    const sure = comparison.nodes.filter(({ element, partner }) => elements.has(element) && !partner?.isContent);
+    const unshown = sure.map(({ rect }) => rect);
     return JSON.stringify({ rows, residuals: this.measured(), sections: sections.facts(comparison), unshown });
   }
 
