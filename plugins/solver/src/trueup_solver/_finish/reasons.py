@@ -44,7 +44,9 @@ async def give_reasons(brief: Brief, evaluator: Evaluator, harms: Mapping[Sectio
             if section[0] == number
         ]
         if page.has_design:
-            record_reasons(brief.run, page.target.name, _Reasons(brief, places, evaluator.unshown[number], traced[number]))
+            record_reasons(
+                brief.run, page.target.name, _Reasons(brief, places, evaluator.unshown[number], traced[number])
+            )
 
 
 @frozen
