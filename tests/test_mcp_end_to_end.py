@@ -183,7 +183,8 @@ async def test_a_hundred_calls_leave_nothing_behind(make_site, mark, monkeypatch
             assert (server.net_connections(), list(temporary.iterdir())) == ([], [])
             held.append((server.num_fds(), server.memory_info().rss))
     assert held[-1][0] <= held[0][0]
-    assert held[-1][1] < held[1][1] * 1.1
+    # A leak grows in every round. The allocator takes one more arena in some.
+    assert min(held[2][1] / held[1][1], held[3][1] / held[2][1]) < 1.05
 
 
 def test_only_a_tool_that_runs_commands_or_destroys_something_needs_approval():

@@ -72,7 +72,7 @@ class Result:
         self.summary = standing(after, threshold)
         if self.failed:
             self.summary += f" That leaves out {first_few(self.failed)}, which could not be captured."
-        if self.worker == "builtin" and after.findings and not self.nothing_left:
+        if any(finding.reason for finding in after.findings) and self.worker == "builtin" and not self.nothing_left:
             self.summary += " To hand what is left to a coding agent, run `trueup implement --worker claude`."
         self.score_before, self.match_score = before.score, after.score
         self.targets = [observation.capture.target.name for observation in after.observations]

@@ -7,7 +7,7 @@ from attrs import evolve, field, frozen
 
 from trueup_solver._patch.conventions import Conventions, kind_of
 from trueup_solver._patch.declarations import Lines, Settings, assigned, longhands, value_in
-from trueup_solver._patch.patch import Change, Patch, lines_in, with_lines, without
+from trueup_solver._patch.patch import LEADINGS, Change, Patch, lines_in, with_lines, without
 from trueup_solver._patch.values import Token, names_in, numbers_in, split_number
 from trueup_web.internal import Block
 
@@ -233,7 +233,9 @@ class Editor:
             home = split_number(homes[every.index(group[0])].text) if len(homes) == len(every) else None
             is_moved = home and home[0] != number and (home[1] == unit or not home[0])
             scale = self._scale(names[0], number, unit, not also, home[0] if home and is_moved else None)
-            scale = evolve(scale, most=max(most / scale.pixels + 1e-4, number))
+            is_leading = names[0] == "font" and group[0].value[: group[0].start].rstrip().endswith("/")
+            bound = LEADINGS[1] * self.em if is_leading else most
+            scale = evolve(scale, most=max(bound / scale.pixels + 1e-4, number))
             if binds_at and unit in {"px", "rem", "em"}:
                 scale = evolve(scale, binds_at=round(binds_at / scale.pixels, 4))
             is_share = group[0].is_in_call and unit not in {"px", "rem", "em"}

@@ -32,7 +32,7 @@ _ROOT_SIZE = 2
 """For another size of `rem`, which changes everything."""
 _OFF_SCALE = 0.6
 """For a length that Tailwind has no class for."""
-_LEADINGS = (0.9, 2.2)
+LEADINGS = (0.9, 2.2)
 """Ems. A line height outside these stands in for a margin or a padding."""
 _GUTTER = 64
 """Pixels. The most that people put at both sides of something."""
@@ -113,7 +113,7 @@ def _moves(was: Line | None, now: Line) -> set[tuple[str | None, str]]:
 
 
 def _oddness_of_leading(ems: float) -> float:
-    beyond = max(_LEADINGS[0] / max(ems, 0.1), ems / _LEADINGS[1]) - 1
+    beyond = max(LEADINGS[0] / max(ems, 0.1), ems / LEADINGS[1]) - 1
     return 1 + 5 * beyond if beyond > 0 else 0
 
 
