@@ -12,7 +12,7 @@ from playwright.async_api import JSHandle, Page
 
 from trueup import Target
 from trueup_solver._candidates.facts import SectionFact
-from trueup_solver._patch.patch import Patch, lines_in
+from trueup_solver._patch.patch import Change, Patch, lines_in, without
 from trueup_solver._search.loss import NOTICED, TRAIT, Indices, Mask, Residuals, Vector
 from trueup_web.internal import Block, query_order
 
@@ -166,6 +166,10 @@ class Evaluator:
                 measured = np.array([value for _, values in outcomes for value in values], float)
                 found.append(Effect(np.array(rows, np.intp), measured - self.residuals.centres[rows]))
         return found
+
+    async def effects_without(self, changes: Sequence[Change]) -> list[Effect]:
+        """Of taking each of the patch's edits back alone."""
+        return await self.effects([Trial(without(self.patch, change)) for change in changes])
 
     def gain(self, effect: Effect, residuals: Residuals) -> float:
         rows = effect.rows

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from trueup.internal import Edit
-from trueup_solver._evaluator import Evaluator, Trial
-from trueup_solver._patch.patch import Change, changes_of, without
+from trueup_solver._evaluator import Evaluator
+from trueup_solver._patch.patch import Change, changes_of
 from trueup_web.internal import Block
 
 _NEARER = 0.25
@@ -21,7 +21,7 @@ async def explained(
     """Each is taken back alone, and whatever then differs, or differs more, is what it closes."""
     changes, residuals = changes_of(evaluator.patch), evaluator.residuals
     closed = []
-    for effect in await evaluator.effects([Trial(without(evaluator.patch, each)) for each in changes]):
+    for effect in await evaluator.effects_without(changes):
         rows = effect.rows
         falls = residuals.losses(effect.values, rows) - residuals.losses(evaluator.values[rows], rows)
         is_nearer = np.abs(effect.values) - np.abs(evaluator.values[rows]) > _NEARER

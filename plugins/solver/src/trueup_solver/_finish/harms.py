@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from trueup import Run
 from trueup_check.internal import Harm, Health, Intent, harm_in_words, harms_between, note_design
-from trueup_solver._evaluator import Evaluator, OpenPage, Section, Trial
+from trueup_solver._evaluator import Evaluator, OpenPage, Section
 from trueup_solver._finish.layouts import Layouts, View
 from trueup_solver._patch.breakpoints import NewRules, range_of
 from trueup_solver._patch.declarations import Settings, assigned, longhands, parts_of, value_in
@@ -65,7 +65,7 @@ class Guard:
     async def _prepare(self) -> None:
         """What can be learnt only while each page has its target's size, and the design's sample content."""
         evaluator, changes = self._evaluator, changes_of(self._evaluator.patch)
-        effects = await evaluator.effects([Trial(without(evaluator.patch, change)) for change in changes])
+        effects = await evaluator.effects_without(changes)
         for change, effect in zip(changes, effects, strict=True):
             self._worth[change] = -evaluator.gain(effect, evaluator.residuals)
             self._sections[change.block, change.name] = evaluator.sections_of(effect.rows)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from trueup_match.internal import pixel_errors
 from trueup_solver._candidates.backgrounds import image_choices
 from trueup_solver._candidates.facts import ImageFact
-from trueup_solver._evaluator import Evaluator, OpenPage, Trial
+from trueup_solver._evaluator import Evaluator, OpenPage
 from trueup_solver._patch.breakpoints import NewRules
 from trueup_solver._patch.conventions import Conventions
 from trueup_solver._patch.declarations import Settings, assigned
@@ -66,7 +66,7 @@ class PixelCheck:
         if not changes or not await self._align():
             return vetoed
         self._checked.update(changes)
-        effects = await evaluator.effects([Trial(without(evaluator.patch, change)) for change in changes])
+        effects = await evaluator.effects_without(changes)
         for change, effect in zip(changes, effects, strict=True):
             is_new_border = not change.was and _BORDER.fullmatch(change.name)
             if not (is_new_border or (evaluator.residuals.kinds[effect.rows] == TRAIT).all()) or self._work <= 0:

@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from trueup_solver._evaluator import Evaluator, Section, Trial
+from trueup_solver._evaluator import Evaluator, Section
 from trueup_solver._patch.patch import changes_of, follows, without
 from trueup_solver._search.loss import NOTICED, TRAIT, Residuals, Vector
 from trueup_web.internal import Block
@@ -44,7 +44,7 @@ async def drop_inexact(evaluator: Evaluator, required: Set[tuple[Block, str]]) -
         for change in changes_of(evaluator.patch)
         if not (change.was or follows(evaluator.patch, change) or (change.block, change.name) in required)
     ]
-    effects = await evaluator.effects([Trial(without(evaluator.patch, change)) for change in changes])
+    effects = await evaluator.effects_without(changes)
     weights, is_out = (
         residuals.weights * (residuals.is_stated & residuals.is_linear),
         residuals.is_noticed(evaluator.values),
@@ -65,7 +65,7 @@ async def leave_unmatched(evaluator: Evaluator) -> bool:
         return False
     evaluator.leave(new)
     changes = [change for change in changes_of(evaluator.patch) if not follows(evaluator.patch, change)]
-    effects = await evaluator.effects([Trial(without(evaluator.patch, change)) for change in changes])
+    effects = await evaluator.effects_without(changes)
     stated, is_left = evaluator.residuals.only(evaluator.residuals.is_stated), evaluator.is_left
     # All at once: two that make up for each other would each look needed.
     idle = [

@@ -4,7 +4,7 @@ from collections.abc import Set
 
 import numpy as np
 
-from trueup_solver._evaluator import Effect, Evaluator, Trial
+from trueup_solver._evaluator import Effect, Evaluator
 from trueup_solver._patch.patch import Change, Costs, Patch, changes_of, follows, without
 from trueup_solver._search.loss import TRAIT, Residuals, Role
 from trueup_web.internal import Block
@@ -28,7 +28,7 @@ async def prune(
         if each not in known and (each.block, each.name) not in required and not follows(evaluator.patch, each)
     ]
     while changes:
-        effects = await evaluator.effects([Trial(without(evaluator.patch, each)) for each in changes])
+        effects = await evaluator.effects_without(changes)
         gains = [_gain(evaluator, costs, residuals, *each) for each in zip(changes, effects, strict=True)]
         # Two edits may each do what the other does, even to nothing that is measured now.
         patch, touched, doubtful = evaluator.patch, np.zeros(len(evaluator.values), bool), []

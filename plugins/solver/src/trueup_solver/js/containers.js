@@ -1,5 +1,6 @@
 // How the design arranges the children of each container, and what it names. facts.py has the same.
 
+import { union } from "./sections.js";
 import { stylingOf } from "./styling.js";
 
 /**
@@ -19,7 +20,6 @@ const NOW = [
   ]),
   ...["display", "flex-direction", "flex-wrap", "justify-content", "align-items", "row-gap", "column-gap", "max-width"],
   ...["width", "height"],
-  "grid-template-columns",
 ];
 /** Pixels by which edges may differ, and be flush. */
 const FLUSH = 3;
@@ -30,8 +30,7 @@ function extentOf(node, isDesigned) {
   const isSeen = node.partner && (node.kind !== "box" || node.partner.shows?.every(Boolean));
   if (isSeen) return (isDesigned ? node.partner : node)?.rect;
   const inner = node.children.map((child) => extentOf(child, isDesigned)).filter((rect) => !!rect);
-  if (!inner.length) return undefined;
-  return [0, 1, 2, 3].map((side) => (side < 2 ? Math.min : Math.max)(...inner.map((rect) => rect[side])));
+  return inner.length ? union(inner) : undefined;
 }
 
 /** In reading order: a new row starts below all of the last. @param {number[][]} rects */

@@ -81,8 +81,8 @@ export class Evaluator {
     this.reach.clear();
     if (!comparison) return JSON.stringify({ rows: [], residuals: [], sections: [], unshown: [] });
     sections.part(comparison.nodes[0]);
-    const rows = rowsOf(comparison, sections, this.conditions);
     const elements = inOtherState(comparison, this.conditions.isAtRest);
+    const rows = rowsOf(comparison, sections, elements, this.conditions.isSoft);
     // In a picture, other words may also be the same ones misread.
     const sure = comparison.nodes.filter(({ element, partner }) => elements.has(element) && !partner?.isContent);
     const unshown = sure.map(({ rect }) => rect);

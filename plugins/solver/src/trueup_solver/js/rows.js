@@ -60,10 +60,13 @@ export function inOtherState({ content, missing }, isAtRest) {
   return new Set([...lone.map(({ node }) => node.element), ...(focused ? [focused] : [])]);
 }
 
-/** Kind, weight, freedom, whether it is linear, role, limit and section. @param {Comparison} comparison @param {Sections} sections @param {Conditions} conditions */
-export function rowsOf(comparison, sections, { isAtRest, isSoft }) {
+/**
+ * Kind, weight, freedom, whether it is linear, role, limit and section.
+ * @param {Comparison} comparison @param {Sections} sections @param {Set<Element>} unshown What `inOtherState` gave.
+ * @param {boolean} isSoft
+ */
+export function rowsOf(comparison, sections, unshown, isSoft) {
   const { gaps, pairs, limits, freedoms, isRounded } = comparison;
-  const unshown = inOtherState(comparison, isAtRest);
   const ofGaps = gaps.map((gap, n) => {
     const [{ node }, rounding] = [gap.to, isRounded ? ROUNDING * limits[n] : 0];
     const isUnshown = [node, gap.from.node].some(({ element, kind }) => kind === "text" && unshown.has(element));

@@ -17,7 +17,8 @@ const sizeOf = (node) =>
   Number(node.paints && !node.optional) + node.children.reduce((sum, own) => sum + sizeOf(own), 0);
 
 /** @param {number[][]} rects */
-const union = (rects) => [0, 1, 2, 3].map((side) => (side < 2 ? Math.min : Math.max)(...rects.map((own) => own[side])));
+export const union = (rects) =>
+  [0, 1, 2, 3].map((side) => (side < 2 ? Math.min : Math.max)(...rects.map((own) => own[side])));
 
 /** @param {number[]} outer @param {number[]} inner */
 function holdsMiddle(outer, inner) {
