@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { align } from "../../adapters-web/src/trueup_web/_sources/align.js";
+import { align } from "../../plugins/styles/src/trueup_styles/align.js";
 
 // Node 20 lacks it.
 Map.groupBy ??= (items, keyOf) =>

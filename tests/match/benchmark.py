@@ -29,7 +29,7 @@ from trueup import Capture, Run
 from trueup._plugins.registry import Plugins
 from trueup._project.resolve import config_of, targets_of
 from trueup_match._critic import critique
-from trueup_web.internal import Sheets
+from trueup_styles.internal import Sheets
 
 WORDS = {
     "font-weight": ("400", "700"),

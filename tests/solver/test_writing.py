@@ -7,8 +7,8 @@ from trueup_solver._patch.colours import write_colour
 from trueup_solver._patch.declarations import assigned
 from trueup_solver._patch.patch import changes_of, without
 from trueup_solver._patch.values import colours_in, numbers_in
-from trueup_web._sources.css.parsing import read_stylesheet
-from trueup_web.internal import rewritten
+from trueup_styles._css.parsing import read_stylesheet
+from trueup_styles.internal import rewritten
 
 
 @pytest.fixture

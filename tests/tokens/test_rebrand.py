@@ -5,9 +5,9 @@ import json
 import pytest
 
 from support import write_files
+from trueup_styles._css.parsing import read_stylesheet
 from trueup_tokens._themes import named_variables
 from trueup_tokens.internal import Scale
-from trueup_web._sources.css.parsing import read_stylesheet
 
 BRAND = ":root { --primary: #0f766e; --ring: #0f766e; --radius: 12px } .dark { --primary: #5eead4 }"
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support import write_files
-from trueup_web._sources.markup.index import Markup
+from trueup_styles._markup.index import Markup
 
 pytestmark = pytest.mark.anyio
 

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from support import write_files
-from trueup_web._sources.css.writers import writers_of
-from trueup_web._sources.origins import Origins
+from trueup_styles._css.writers import writers_of
+from trueup_styles._origins import Origins
 
 RULE = ".card { top: 0 }"
 FILES = {

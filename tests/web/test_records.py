@@ -11,7 +11,7 @@ from support import ROOT
 from trueup_check._health import Health
 from trueup_match import _model
 from trueup_solver._candidates import facts
-from trueup_web._sources import records
+from trueup_styles import _records as records
 
 RECORDS = [
     *(getattr(records, name) for name in ("Origin", "Source", "Sources", "Hint", "Located", "Usage", "SiteData")),

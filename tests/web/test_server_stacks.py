@@ -8,9 +8,9 @@ import pytest
 
 from support import write_files
 from trueup import Writer
+from trueup_styles._css.template_tags import without_tags
 from trueup_web._detect.stack import recognise
 from trueup_web._detect.storybook import stories_of
-from trueup_web._sources.css.template_tags import without_tags
 
 DJANGO = {
     "manage.py": "import os, sys\nfrom django.core.management import execute_from_command_line\n"

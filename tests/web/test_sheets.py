@@ -8,10 +8,10 @@ import pytest
 
 from support import VITE_SERVER
 from trueup import TextFile
-from trueup_web._sources.css.model import Stretch
-from trueup_web._sources.css.parsing import edited, read_stylesheet
-from trueup_web._sources.css.statements import pieces_of
-from trueup_web.internal import Sheets
+from trueup_styles._css.model import Stretch
+from trueup_styles._css.parsing import edited, read_stylesheet
+from trueup_styles._css.statements import pieces_of
+from trueup_styles.internal import Sheets
 
 CSS = """\
 @import url("base.css");

@@ -6,15 +6,15 @@ import pytest
 
 from support import ROOT
 from trueup import TextFile
-from trueup_web._sources.css.model import Stretch
-from trueup_web._sources.css.parsing import parse, read_stylesheet
-from trueup_web._sources.css.writers import writers_of
-from trueup_web._sources.markup.inline import inline_sheet
-from trueup_web._sources.markup.sites import sites_in
-from trueup_web._sources.tailwind.classes import Speller
-from trueup_web._sources.tailwind.theme import read_theme
-from trueup_web._sources.tailwind.utilities import ClassList, read_utilities
-from trueup_web.internal import Line, rewritten
+from trueup_styles._css.model import Stretch
+from trueup_styles._css.parsing import parse, read_stylesheet
+from trueup_styles._css.writers import writers_of
+from trueup_styles._markup.inline import inline_sheet
+from trueup_styles._markup.sites import sites_in
+from trueup_styles._tailwind.classes import Speller
+from trueup_styles._tailwind.theme import read_theme
+from trueup_styles._tailwind.utilities import ClassList, read_utilities
+from trueup_styles.internal import Line, rewritten
 
 SAVED = [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-16"), lambda text: text.encode("cp1252")]
 RULES = {

@@ -32,7 +32,6 @@ from trueup_web._server.dev_server import Server
 from trueup_web._server.freshness import Freshness
 from trueup_web._server.kept import server_for
 from trueup_web._server.site import Site, is_loopback
-from trueup_web._sources.tailwind.theme import forget_themes
 from trueup_web._util.tasks import background, beside
 
 
@@ -114,6 +113,10 @@ class WebApp:
         path = quote(self._site.address(route).removeprefix(self._site.origin).partition("#")[0], safe="/%?&=:@+,;")
         answer = await self._site.get(path, "text/html", None) if isinstance(self._site, Server) else None
         return TextFile.decode(answer.body).text if answer and answer.status == 200 else ""
+
+    def visit_of(self, page: Page) -> Visit:
+        """What was seen while the page loaded."""
+        return self._visits[page]
 
     def faults(self, page: Page) -> tuple[str, ...]:
         """The errors that the page threw, and its requests that failed."""
@@ -297,7 +300,6 @@ def _start_of(config: Config) -> float | None:
 
 @asynccontextmanager
 async def serving(run: Run) -> AsyncIterator[WebApp]:
-    forget_themes()
     if not run.config.serve.cmd:
         run.progress("Starting the browser")
         async with pool_for(run) as pool:

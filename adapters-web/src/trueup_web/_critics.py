@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from trueup import Capture, Problem, Run
+from trueup.internal import hooks_of
 
 if TYPE_CHECKING:
     from playwright.async_api import ElementHandle, JSHandle, Page
@@ -31,9 +32,10 @@ async def load_script(page: Page, file: Path) -> JSHandle:
 
 async def locate(run: Run, capture: Capture, problem: Problem, element: ElementHandle) -> Problem:
     """The problem, with the label, selector, box and source line of its element."""
-    from trueup_web._sources.locate import placed
-
     if (frame := await element.owner_frame()) is None:
         return problem
-    [found] = await placed(run, capture.target, frame, [problem], await element.evaluate_handle("each => [each]"))
-    return found
+    elements = await element.evaluate_handle("element => [element]")
+    locating = cast(Any, hooks_of(run)).trueup_internal_locate(
+        run=run, target=capture.target, frame=frame, problems=[problem], elements=elements
+    )
+    return (await locating)[0] if locating else problem

@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeGuard
 
-from trueup import Capture, Check, Critic, Run, Stack, Target, TrueupError, Writer, hookimpl
+from trueup import Capture, Check, Critic, Problem, Run, Stack, Target, TrueupError, hookimpl
+from trueup.internal import hookspec
 
 if TYPE_CHECKING:
     from trueup_web._app import WebApp
@@ -17,6 +18,13 @@ _PLATFORMS = {"web", "expo-web", "ionic", "flutter-web"}
 
 def is_web(app: object) -> TypeGuard["WebApp"]:
     return "trueup_web._app" in sys.modules and isinstance(app, sys.modules["trueup_web._app"].WebApp)
+
+
+@hookspec(firstresult=True)
+def trueup_internal_locate(
+    run: Run, target: Target, frame: object, problems: Sequence[Problem], elements: object
+) -> Awaitable[list[Problem]] | None:
+    """Give each problem the label, box and source of its element, for `locate`. Not promised."""
 
 
 @hookimpl(trylast=True)  # nearly any project has an index.html, so a plugin that knows better goes first
@@ -50,13 +58,6 @@ def trueup_critique(app: object, capture: Capture) -> Critic | None:
     from playwright.async_api import Page
 
     return partial(app._behaviour, capture.live) if is_web(app) and isinstance(capture.live, Page) else None
-
-
-@hookimpl
-def trueup_writers(file: Path, text: str) -> list[Writer] | None:
-    from trueup_web._sources.css.writers import writers_of
-
-    return writers_of(file, text)
 
 
 @hookimpl

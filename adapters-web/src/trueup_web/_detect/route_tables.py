@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from trueup_web._sources.markup.syntax import Document
+from trueup_web._util.syntax import Document
 
 _HELPERS = ("route", "prefix", "createFileRoute", "createLazyFileRoute")
 """The functions that take a path first."""

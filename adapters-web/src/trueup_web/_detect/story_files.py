@@ -7,7 +7,7 @@ from pathlib import Path
 from tree_sitter import Node
 
 from trueup import TextFile
-from trueup_web._sources.markup.syntax import Document
+from trueup_web._util.syntax import Document
 
 _WRAPPERS = {"as_expression", "satisfies_expression", "parenthesized_expression"}
 _MAX_HOPS = 8  # from a name to its value; names may refer to each other in a cycle

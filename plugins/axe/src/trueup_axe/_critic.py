@@ -13,7 +13,8 @@ from playwright.async_api import Error, Frame, JSHandle, Page
 
 from trueup import Check, Critique, Problem, Run, Target
 from trueup_axe._contrast import nearest_passing
-from trueup_web.internal import load_script, npm_files, placed
+from trueup_styles.internal import placed
+from trueup_web.internal import load_script, npm_files
 
 _MANIFEST = Path(__file__).with_name("npm.json")
 _PAGE_SECONDS, _FRAME_SECONDS = 120, 10

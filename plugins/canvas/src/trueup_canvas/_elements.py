@@ -8,7 +8,8 @@ from playwright.async_api import Error, Page
 
 from trueup import Capture, Critique, Problem, Run
 from trueup_canvas._model.runs import elements_file
-from trueup_web.internal import Sheets, load_script, placed
+from trueup_styles.internal import Sheets, placed
+from trueup_web.internal import load_script
 
 _VERSION = 1
 _MAX_ELEMENTS = 1500

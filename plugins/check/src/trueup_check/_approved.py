@@ -15,8 +15,9 @@ from trueup_check._results import Edit, View
 from trueup_check._sentences import circumstances, plain_selector
 from trueup_check._stage import Named, Stage
 from trueup_check._toggles import scripts_in
+from trueup_styles.internal import Sheets, path_from
 from trueup_web import page_of
-from trueup_web.internal import Sheets, WebApp, path_from
+from trueup_web.internal import WebApp
 
 _FILE = re.compile(r"\bfiles/[0-9a-f]{16}(?:\.\w+)?")
 _LOOK_ATTRIBUTE = re.compile(r"class|style|width|height|(fill|stroke|data)(-.+)?")

@@ -11,7 +11,7 @@ from trueup import Change, TextFile
 from trueup_check._pages import page_key
 from trueup_check._results import Edit
 from trueup_check._sentences import plain_selector
-from trueup_web.internal import colour_of
+from trueup_styles.internal import colour_of
 
 _MAX_BYTES = 1 << 20
 """A larger file is a bundle, whose lines tell nobody anything."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 from trueup import TextFile
-from trueup_web.internal import markup_files
+from trueup_styles.internal import markup_files
 
 _STRING = r"""(?:"([^"\n]*)"|'([^'\n]*)'|`([^`$\n]*)`)"""
 _CLASS_CALL = re.compile(r"\.(?:classList\??\.(?:add|remove|toggle|replace)|(?:add|remove|toggle)Class)\(([^)]*)")

@@ -4,7 +4,7 @@ import re
 
 from trueup import Run
 from trueup_match._model import Row
-from trueup_web import internal as web
+from trueup_styles import internal as styles
 
 _BROKEN = re.compile(r"\b(undefined|null|NaN|Invalid Date)\b|\[object \w+\]|\{\{.*\}\}")
 """What a page shows of data that it has lost."""
@@ -16,7 +16,7 @@ async def split_content(run: Run, content: list[Row]) -> tuple[list[Row], list[R
     """Those that are findings, and those that are data."""
     if not any("words" in row for row in content):
         return [], content
-    markup = await web.markup_of(run)
+    markup = await styles.markup_of(run)
 
     def is_data(row: Row) -> bool:
         if "words" not in row:

@@ -8,7 +8,7 @@ from playwright.async_api import JSHandle, Page
 
 from trueup import Run
 from trueup_match._model import STRUCTURE, Row
-from trueup_web.internal import Sheets
+from trueup_styles.internal import Sheets
 
 _ONE_VARIABLE = re.compile(r"(?:(?!var\().)*var\(\s*(--[^\s,)]+)(?:(?!var\().)*", re.DOTALL)
 _QUESTIONS = "(nodes, numbers) => numbers.map(n => ({ element: nodes[n].element, pseudo: nodes[n].pseudo }))"

@@ -14,7 +14,7 @@ from trueup import Target
 from trueup_solver._candidates.facts import SectionFact
 from trueup_solver._patch.patch import Change, Patch, lines_in, without
 from trueup_solver._search.loss import NOTICED, TRAIT, Indices, Mask, Residuals, Vector
-from trueup_web.internal import Block, query_order
+from trueup_styles.internal import Block, query_order
 
 _BATCH = 400
 

@@ -31,8 +31,9 @@ from trueup_solver._patch.conventions import Conventions
 from trueup_solver._patch.patch import Change, Costs, Patch
 from trueup_solver._search.pruning import prune
 from trueup_solver._search.search import Search
+from trueup_styles.internal import Sheets, Stylesheet
 from trueup_tokens.internal import scale_for
-from trueup_web.internal import Sheets, Stylesheet, WebApp, load_script
+from trueup_web.internal import WebApp, load_script
 
 _SCRIPT = Path(__file__).with_name("js") / "survey.js"
 _UNSURE = 1.6

@@ -13,9 +13,10 @@ from playwright.async_api import Page
 
 from trueup import Critique, Finding, Run, Target
 from trueup.internal import first_few
+from trueup_styles.internal import Block, Declaration, Line, Sheets
 from trueup_tokens._scale import DEFAULT_REM, Scale
 from trueup_tokens._themes import Named, mode_of, named_variables
-from trueup_web.internal import Block, Declaration, Line, Sheets, load_script
+from trueup_web.internal import load_script
 
 _ROOT = re.compile(r"(?:^|,)\s*(?:html|:root)(?![\w-])[^\s,>+~]*\s*(?:,|$)")
 

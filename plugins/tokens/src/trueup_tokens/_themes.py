@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from attrs import frozen
 
+from trueup_styles.internal import Block, Declaration
 from trueup_tokens._aliases import Token
 from trueup_tokens._colours import colour_in_variable
 from trueup_tokens._names import says_dark, words_of
 from trueup_tokens._scale import Scale
-from trueup_web.internal import Block, Declaration
 
 _ROOT = re.compile(r"@theme.*|:root|:host|html|body|\*")
 _ALIAS = re.compile(r"var\(\s*(--[^\s,)]+)\s*\)")

@@ -14,13 +14,13 @@ import {
   sidewaysOverflow,
   unclipped,
   wordsOf,
-} from "trueup_web/_checks/lines.js";
+} from "../_checks/lines.js";
 import { everywhere, isVisible, parentOf, textNodes } from "trueup_web/_util/dom.js";
 import { contrastOf, contrastOfIcon } from "./contrast.js";
 import { allRules, breakpointsIn } from "./rules.js";
 
 /**
- * @import { Line } from "trueup_web/_checks/lines.js"
+ * @import { Line } from "../_checks/lines.js"
  * @import { Contrast } from "./contrast.js"
  */
 

@@ -1,6 +1,6 @@
 // Asks the browser what lies at a point: whether a control takes a click, and what a text really stands on.
 
-import { clippersOf, isFilled, outwards } from "trueup_web/_checks/lines.js";
+import { clippersOf, isFilled, outwards } from "../_checks/lines.js";
 
 /**
  * Scrolls to it as far as a visitor could, who cannot scroll a box that only clips. Returns the step back.

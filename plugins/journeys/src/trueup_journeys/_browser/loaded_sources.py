@@ -20,7 +20,8 @@ from trueup.internal import ask_git, source_files
 from trueup_journeys._checkout import top_of
 from trueup_journeys._formats.records import MAX_FILES, PATH
 from trueup_journeys._formats.validators import ShapeError
-from trueup_web.internal import Sheets, Tab
+from trueup_styles.internal import Sheets
+from trueup_web.internal import Tab
 
 _MAP = re.compile(r"[#@] sourceMappingURL=([^\s*\"'\\]+)")
 _MODULE = re.compile(r"\[project\]/(.+?) \[|sourceURL=webpack-internal:///([^\s\\\"]+)|\*\*\* (\./\S+) \*\*\*")

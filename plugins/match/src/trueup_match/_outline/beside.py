@@ -11,7 +11,8 @@ from trueup_match._outline.fonts import Fonts, project_fonts
 from trueup_match._outline.model import Item
 from trueup_match._outline.pages import read_page, with_fonts_of
 from trueup_match._outline.pairing import container_of, paired
-from trueup_web.internal import Sheets, WebApp
+from trueup_styles.internal import Sheets
+from trueup_web.internal import WebApp
 
 
 async def outline_beside_app(run: Run, app: WebApp, target: Target) -> list[str]:

@@ -9,7 +9,7 @@ from trueup_solver._patch.conventions import Conventions, kind_of
 from trueup_solver._patch.declarations import Lines, Settings, assigned, longhands, value_in
 from trueup_solver._patch.patch import LEADINGS, Change, Patch, lines_in, with_lines, without
 from trueup_solver._patch.values import Token, names_in, numbers_in, split_number
-from trueup_web.internal import Block
+from trueup_styles.internal import Block
 
 _STEPS = {
     "px": (1, 2, 4, 5, 8, 10),

@@ -8,7 +8,7 @@ from trueup_solver._patch.conventions import Conventions
 from trueup_solver._patch.declarations import Settings
 from trueup_solver._patch.patch import Patch
 from trueup_solver._patch.values import split_number
-from trueup_web.internal import Block
+from trueup_styles.internal import Block
 
 _STATED = -0.2
 """Added to the cost. What the design states comes before another edit that would look the same."""

@@ -10,7 +10,7 @@ from trueup_solver._patch.conventions import Conventions
 from trueup_solver._patch.declarations import is_side, longhands, value_in
 from trueup_solver._patch.patch import Patch, lines_in
 from trueup_solver._patch.values import names_in, numbers_in, split_number
-from trueup_web.internal import Block, Line
+from trueup_styles.internal import Block, Line
 
 _SIDES = {"x": ("left", "right"), "y": ("top", "bottom")}
 _EITHER_WAY = "border-spacing|translate|transform"

@@ -12,7 +12,7 @@ from trueup_solver._patch.conventions import Conventions
 from trueup_solver._patch.declarations import longhands
 from trueup_solver._patch.patch import Patch
 from trueup_solver._patch.values import LARGEST_RADIUS, colours_in, names_in, split_number, variables_in
-from trueup_web.internal import Block, Line, colour_of
+from trueup_styles.internal import Block, Line, colour_of
 
 _INHERITED = re.compile(r"color|font-|letter-spacing|text-")
 _LENGTH = re.compile(r"font-size|letter-spacing|.*(radius|width|height)")

@@ -9,7 +9,7 @@ from pathlib import Path
 from trueup import Run
 from trueup_solver._candidates.candidate import Candidate
 from trueup_solver._patch.conventions import kind_of
-from trueup_web.internal import Block
+from trueup_styles.internal import Block
 
 _CLASS = re.compile(r"\.((?:[\w-]|\\.)+)")
 _VENDORED = {"node_modules", "bower_components", "vendor", "vendors", "third_party", "third-party"}

@@ -9,7 +9,7 @@ import numpy as np
 from trueup.internal import Edit
 from trueup_solver._evaluator import Evaluator
 from trueup_solver._patch.patch import Change, changes_of
-from trueup_web.internal import Block
+from trueup_styles.internal import Block
 
 _NEARER = 0.25
 """Tolerances. An edit that brings a residual this much nearer to zero has a part in it."""

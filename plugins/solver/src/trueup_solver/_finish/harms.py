@@ -12,7 +12,8 @@ from trueup_solver._patch.breakpoints import NewRules, range_of
 from trueup_solver._patch.declarations import Settings, assigned, longhands, parts_of, value_in
 from trueup_solver._patch.patch import Change, Patch, changes_of, lines_in, with_lines, without
 from trueup_solver._patch.values import split_number
-from trueup_web.internal import Block, WebApp, query_of
+from trueup_styles.internal import Block, query_of
+from trueup_web.internal import WebApp
 
 _MAX_SWEEPS = 4
 _PHONE = 600

@@ -17,7 +17,8 @@ from trueup_solver._patch.conventions import Conventions
 from trueup_solver._patch.declarations import Settings, assigned
 from trueup_solver._patch.patch import Change, Patch, changes_of, lines_in, with_lines, without
 from trueup_solver._search.loss import TRAIT
-from trueup_web.internal import Block, Line, WebApp
+from trueup_styles.internal import Block, Line
+from trueup_web.internal import WebApp
 
 if TYPE_CHECKING:
     from trueup_match.internal import PixelErrors

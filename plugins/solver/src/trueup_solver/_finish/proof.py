@@ -11,7 +11,8 @@ from trueup import Run, Target, TrueupError
 from trueup_match.internal import comparer
 from trueup_solver._patch.patch import Patch
 from trueup_solver._writing import write_and_reload
-from trueup_web.internal import Block, Stylesheet, WebApp, rewritten
+from trueup_styles.internal import Block, Stylesheet, rewritten
+from trueup_web.internal import WebApp
 
 _MAX_RELOADS = 8
 

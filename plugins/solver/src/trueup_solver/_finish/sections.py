@@ -8,7 +8,7 @@ import numpy as np
 from trueup_solver._evaluator import Evaluator, Section
 from trueup_solver._patch.patch import changes_of, follows, without
 from trueup_solver._search.loss import NOTICED, TRAIT, Residuals, Vector
-from trueup_web.internal import Block
+from trueup_styles.internal import Block
 
 _MOST_LEFT = 0.2
 """The share of a section's distances, by weight, that may still be visibly out in one that matches."""

@@ -10,7 +10,7 @@ from trueup_solver._patch.conventions import Conventions
 from trueup_solver._patch.declarations import assigned, family, is_side, longhands, parts_of
 from trueup_solver._patch.patch import Change, Costs, Patch, changes_of, lines_in, with_lines, without
 from trueup_solver._patch.values import colours_in
-from trueup_web.internal import Block, colour_of
+from trueup_styles.internal import Block, colour_of
 
 Rewrite = Callable[[Patch, Change], Iterator[Patch]]
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from trueup import Brief
 from trueup_solver._finish.tidying import Rewrite, with_value
 from trueup_solver._patch.patch import Change, Patch
+from trueup_styles.internal import Block, Line, Sheets, Stylesheet, rewritten
 from trueup_tokens.internal import Scale, snapped_lines
-from trueup_web.internal import Block, Line, Sheets, Stylesheet, WebApp, rewritten
+from trueup_web.internal import WebApp
 
 
 async def snap(brief: Brief, app: WebApp) -> None:

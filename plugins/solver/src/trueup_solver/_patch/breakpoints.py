@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
-from trueup_web.internal import Block, Stylesheet, new_block, queries_of, query_of
+from trueup_styles.internal import Block, Stylesheet, new_block, queries_of, query_of
 
 _USUAL = (768, 1024, 1200, 480, 600, 1280, 1440, 400)
 """Breakpoints that people choose, the commonest first."""

@@ -3,7 +3,7 @@
 import colorsys
 
 from trueup_solver._patch.values import TRIPLET
-from trueup_web.internal import colour_of
+from trueup_styles.internal import colour_of
 
 Colour = tuple[float, float, float, float]
 """Red, green and blue from 0 to 255, and alpha from 0 to 1."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from trueup_solver._patch.colours import Colour, is_same_colour, write_colour
 from trueup_solver._patch.declarations import family
 from trueup_solver._patch.values import colours_in, names_in, numbers_in, split_number, write_number
-from trueup_web.internal import Block, colour_of
+from trueup_styles.internal import Block, colour_of
 
 _ROLES = {
     "background": {"bg", "background", "surface"},

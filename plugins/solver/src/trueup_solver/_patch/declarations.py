@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import evolve
 
-from trueup_web.internal import Line, components
+from trueup_styles.internal import Line, components
 
 Lines = tuple[Line, ...]
 Settings = Mapping[str, str | None]

@@ -10,7 +10,7 @@ from attrs import evolve
 from trueup_solver._patch.conventions import Conventions, kind_of
 from trueup_solver._patch.declarations import Lines, family, is_side, longhands, parts_of
 from trueup_solver._patch.values import LARGEST_RADIUS, numbers_in, split_number, write_number
-from trueup_web.internal import Block, Line, components
+from trueup_styles.internal import Block, Line, components
 
 Patch = Mapping[Block, Lines]
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from attrs import frozen
 
-from trueup_web.internal import colour_of
+from trueup_styles.internal import colour_of
 
 LARGEST_RADIUS = 9999
 """Pixels. It is how people write "fully round"."""

@@ -14,7 +14,7 @@ from trueup_solver._patch.declarations import value_in
 from trueup_solver._patch.patch import Change, Costs, Patch, changes_of, lines_in
 from trueup_solver._search.loss import TOLERANCE, TRAIT, Residuals
 from trueup_solver._search.regression import Column
-from trueup_web.internal import Block
+from trueup_styles.internal import Block
 
 _RESTYLES = re.compile(r"--|font|border|.*radius")
 _OF_PAINT = re.compile(r"color|shadow|^border(-\w+)?$(?<!radius)")

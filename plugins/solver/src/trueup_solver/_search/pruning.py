@@ -7,7 +7,7 @@ import numpy as np
 from trueup_solver._evaluator import Effect, Evaluator
 from trueup_solver._patch.patch import Change, Costs, Patch, changes_of, follows, without
 from trueup_solver._search.loss import TRAIT, Residuals, Role
-from trueup_web.internal import Block
+from trueup_styles.internal import Block
 
 _ADDS_UP = 2
 """An edit that closes no difference stays only if it gains this much, as where many small errors add up."""

@@ -20,7 +20,7 @@ from trueup_solver._search.columns import Prober, Tried
 from trueup_solver._search.loss import TRAIT, Residuals
 from trueup_solver._search.pruning import prune
 from trueup_solver._search.regression import Regression
-from trueup_web.internal import Block
+from trueup_styles.internal import Block
 
 _WEIGHTS = {"style": (0, 0, 1), "containers": (1, 1, 1), "x": (1, 0, 1), "y": (1, 1, 1)}
 """For each pass: what residuals across, down, and of paint and type count for.

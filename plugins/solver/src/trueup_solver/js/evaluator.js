@@ -6,7 +6,7 @@ import { Sections } from "./sections.js";
 /**
  * @import { Comparer } from "../../../../match/src/trueup_match/js/match.js"
  * @import { Comparison } from "../../../../match/src/trueup_match/js/residuals/comparison.js"
- * @import { Rule, Sheets } from "../../../../../adapters-web/src/trueup_web/_sources/sheets.js"
+ * @import { Rule, Sheets } from "../../../../styles/src/trueup_styles/sheets.js"
  * @import { Conditions } from "./rows.js"
  *
  * @typedef {Record<string, string>} Texts The declarations of blocks, by their ids.

@@ -10,7 +10,7 @@ import { stylingOf } from "./styling.js";
 /**
  * @import { Comparer } from "../../../../match/src/trueup_match/js/match.js"
  * @import { Comparison } from "../../../../match/src/trueup_match/js/residuals/comparison.js"
- * @import { Sheets } from "../../../../../adapters-web/src/trueup_web/_sources/sheets.js"
+ * @import { Sheets } from "../../../../styles/src/trueup_styles/sheets.js"
  *
  * @typedef {Record<string, string>} Values
  * @typedef {{property: string, is_: string, want: string, count: number, own: string[], above: string[], em: number,

@@ -1,0 +1,1 @@
+"""Traces an element's styles to their source, and edits them there."""
