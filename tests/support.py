@@ -11,6 +11,12 @@ from pathlib import Path
 
 import psutil
 
+from trueup_agents._settings import Agent
+from trueup_implement._checks import CheckCommands
+from trueup_journeys._settings import FlowFiles
+
+SECTIONS = {"check": CheckCommands, "agent": Agent, "flows": FlowFiles}
+
 ROOT = Path(__file__).parent.parent
 PYTHON = shlex.quote(sys.executable)
 STATIC_SERVER = f"{PYTHON} -m http.server 0 --bind 127.0.0.1"

@@ -2,11 +2,13 @@ import os
 import shutil
 
 import pytest
-from attrs import evolve
+from attrs import asdict, evolve
 
 from support import commit_all, write_files
-from trueup import Agent, Brief, Config, Run, Target
+from trueup import Brief, Config, Run, Target
+from trueup._config.model import ConfigWithSections
 from trueup_agents._plugin import trueup_workers
+from trueup_agents._settings import Agent
 
 
 @pytest.fixture
@@ -34,7 +36,8 @@ def turn(run):
     """`await turn(worker, cmd=, timeout=, model=, **brief)`: one turn of that worker on `run`."""
 
     async def take(worker="command", *, cmd="", timeout=60, model=None, run=run, **brief):  # noqa: ASYNC109
-        config = evolve(run.config, model=model, agent=Agent(cmd=cmd, acp_cmd=cmd, timeout=timeout))
+        own = asdict(evolve(run.config, model=model), recurse=False)
+        config = ConfigWithSections(**own, sections={Agent: Agent(cmd=cmd, acp_cmd=cmd, timeout=timeout)})
         brief = {"task": "Make it blue.", "findings": ()} | brief
         work = next(each.work for each in trueup_workers() if each.name == worker)
         await work(Brief(run=evolve(run, config=config), app=None, may_edit=lambda _: True, **brief))

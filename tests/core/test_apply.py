@@ -11,10 +11,10 @@ import pytest
 
 from support import TRUEUP, git, write_files
 from trueup import Change, TextFile, TrueupError
-from trueup._workspace.patch import patch_of
 from trueup_implement._apply.apply import apply_changes
 from trueup_implement._apply.merge import ConflictError, merged
 from trueup_implement._diff import lines_of
+from trueup_implement._patch import patch_of
 
 pytestmark = pytest.mark.anyio
 

@@ -5,6 +5,7 @@ import attrs
 import pytest
 import yaml
 
+from support import SECTIONS
 from trueup import Config, Device, Serve, Step, Target, TrueupError
 from trueup._config.reader import CONFIG_NAMES, find_config, read_config
 
@@ -98,7 +99,7 @@ EXPECTED = Config(
 def read(tmp_path, notes):
     def read(content, name="trueup.yaml"):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_config(tmp_path / name, notes.append)
+        return read_config(tmp_path / name, notes.append, SECTIONS)
 
     return read
 

@@ -12,12 +12,12 @@ import yaml
 
 import trueup as package
 from manual import example, listed, names, page, table
-from promises import public_hooks
-from support import ROOT
-from trueup import Agent, Call, Config, Device, Finding, Login, Matrix, Serve, Step, Target
+from support import ROOT, SECTIONS
+from trueup import Call, Config, Device, Finding, Login, Matrix, Serve, Step, Target
 from trueup._config.reader import read_config
 from trueup._plugins.registry import Plugins
 from trueup._util.environment import _SHARED_WITH_AGY_UI
+from trueup_agents._settings import Agent
 from trueup_implement._result import Result
 
 
@@ -42,12 +42,13 @@ def test_config_keys_and_defaults(heading, kind):
 
     rows = table("config", heading)
     documented = {key: yaml.safe_load(row[1].strip("`")) for row in rows for key in names(row[0])}
-    assert documented == {field.name: shown(field.default) for field in attrs.fields(kind)}
+    added = dict.fromkeys(["check", "agent", "flows"] if kind is Config else [])
+    assert documented == {field.name: shown(field.default) for field in attrs.fields(kind)} | added
 
 
 def test_the_example_config_is_sound(tmp_path):
     (tmp_path / "trueup.yaml").write_text(example("config", "yaml"))
-    config = read_config(tmp_path / "trueup.yaml", pytest.fail)
+    config = read_config(tmp_path / "trueup.yaml", pytest.fail, SECTIONS)
     assert [target.name for target in config.targets] == ["home", "menu"]
 
 
@@ -94,7 +95,8 @@ def test_hooks_with_their_arguments(monkeypatch):
     monkeypatch.delenv("TRUEUP_DISABLE_PLUGINS")
     assert {row[0]: row[2] == "the first" for row in table("plugins", "Hooks")} == {
         f"`{name}({', '.join(hook.spec.argnames)})`": hook.spec.opts["firstresult"]
-        for name, hook in public_hooks(Plugins()).items()
+        for name, hook in vars(Plugins().hooks).items()
+        if not name.startswith("trueup_internal_")
     }
 
 

@@ -5,8 +5,9 @@ import tomllib
 import pytest
 
 from support import ROOT, write_files
-from trueup import Agent, TrueupError
+from trueup import TrueupError
 from trueup._plugins.registry import Plugins
+from trueup_agents._settings import Agent
 from trueup_init import _hosts
 from trueup_init._commands import _register
 from trueup_init._hosts import HOSTS, host_named

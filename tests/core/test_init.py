@@ -1,4 +1,5 @@
 import json
+import os
 import runpy
 from pathlib import Path
 
@@ -6,7 +7,7 @@ import jsonschema
 import pytest
 import yaml
 
-from support import ROOT
+from support import ROOT, SECTIONS
 from trueup import Call
 from trueup._config.reader import CONFIG_NAMES, find_config, read_config
 from trueup._plugins.registry import Plugins
@@ -80,12 +81,14 @@ def test_the_published_schema_is_current(trueup):
     script = runpy.run_path(ROOT / "tests/core/write_schema.py")
     advice = "Run: python tests/core/write_schema.py"
     assert json.loads(script["DESCRIPTIONS"].read_text()) == script["descriptions"](), advice
-    assert script["SCHEMA"].read_text() == trueup("schema").stdout, advice
+    others = set(os.environ["TRUEUP_DISABLE_PLUGINS"].split(",")) - {"agents", "journeys"}
+    env = os.environ | {"TRUEUP_DISABLE_PLUGINS": ",".join(others)}
+    assert script["SCHEMA"].read_text() == trueup("schema", env=env).stdout, advice
 
 
 def test_the_schema_passes_the_example():
-    jsonschema.Draft7Validator.check_schema(config_schema({}))
-    jsonschema.validate(yaml.safe_load((ROOT / "examples/trailhead/trueup.yaml").read_text()), config_schema({}))
+    jsonschema.Draft7Validator.check_schema(config_schema(SECTIONS))
+    jsonschema.validate(yaml.safe_load((ROOT / "examples/trailhead/trueup.yaml").read_text()), config_schema(SECTIONS))
 
 
 @pytest.mark.parametrize(
@@ -93,7 +96,7 @@ def test_the_schema_passes_the_example():
     ["alow: []", "version: 2", "viewports: [0]", "serve: {ready_timeout: 0}", "targets: [{pre_steps: [{action: a}]}]"],
 )
 def test_the_schema_refuses_what_the_reader_does(text):
-    assert not jsonschema.Draft7Validator(config_schema({})).is_valid(yaml.safe_load(text))
+    assert not jsonschema.Draft7Validator(config_schema(SECTIONS)).is_valid(yaml.safe_load(text))
 
 
 def test_the_doctor_examines_an_app_that_has_no_config(project, trueup):

@@ -13,7 +13,8 @@ from trueup._plugins.registry import Plugins
 pytestmark = pytest.mark.anyio
 
 OFFERS = """
-from trueup.internal import CommandWithSettings, served, setting
+from trueup import Command
+from trueup.internal import served, setting
 async def peek(call, options):
     async with served(call, options.project, None, print) as (run, app):
         print(app.shown["note"], run.folder != run.project, (await call.use("echo", {"text": "hi"}))["text"])
@@ -26,7 +27,7 @@ async def read(uri):
 def trueup_commands():
     arguments = lambda parser: parser.add_argument("project")
     flags = {"--notes": "NOTES"}
-    return [CommandWithSettings(name="peek", help="look", run=peek, arguments=arguments, server_flags=flags)]
+    return [Command(name="peek", help="look", run=peek, arguments=arguments, server_flags=flags)]
 @hookimpl
 def trueup_resources():
     return [Resource(name="note://{id}", description="A note.", mime_type="text/plain", read=read)]

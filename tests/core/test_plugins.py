@@ -140,9 +140,15 @@ def test_an_entry_point_that_is_listed_twice_loads_once():
 def test_the_core_alone_says_what_to_install(monkeypatch):
     monkeypatch.delenv("TRUEUP_DISABLE_PLUGINS")
     plugins = Plugins(point for point in entry_points(group="trueup") if point.module.startswith("trueup."))
-    with pytest.raises(TrueupError, match=r"Not installed: trueup-web, trueup-check, trueup-match, .* pip install"):
+    with pytest.raises(TrueupError, match=r"in a checkout of trueup, run: pip install \.$"):
         plugins.worker("builtin")
-    assert plugins.advice("ios-sim").endswith("pip install ./adapters-flutter ./plugins/match")
+
+
+@pytest.mark.parametrize(("platform", "missing"), [("web", ["axe", "match"]), ("ios-sim", ["match"])])
+def test_an_adapter_names_the_critics_that_it_lacks(monkeypatch, platform, missing):
+    monkeypatch.delenv("TRUEUP_DISABLE_PLUGINS")
+    plugins = Plugins(point for point in entry_points(group="trueup") if point.name not in ("axe", "match"))
+    assert plugins.advice(platform).endswith("pip install " + " ".join(f"./plugins/{name}" for name in missing))
 
 
 @pytest.mark.parametrize("command", [["review"], ["mcp"], ["call", "ui_review"]])

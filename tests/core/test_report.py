@@ -6,8 +6,9 @@ import pytest
 from PIL import Image
 
 from trueup import Capture, Change, Critique, Finding, Target
-from trueup.internal import Observation, patch_of
+from trueup.internal import Observation
 from trueup_implement._effects import effects_of
+from trueup_implement._patch import patch_of
 from trueup_implement.internal import fixed_among, hunks_of, moved
 from trueup_reports.internal import pins, sentence
 

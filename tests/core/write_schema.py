@@ -10,10 +10,14 @@ from pathlib import Path
 import attrs
 
 from trueup._config import model
+from trueup_agents._settings import Agent
+from trueup_implement._checks import CheckCommands
 from trueup_init._schema import config_schema
+from trueup_journeys._settings import FlowFiles
 
 ROOT = Path(__file__).parents[2]
 DESCRIPTIONS = ROOT / "plugins/init/src/trueup_init/descriptions.json"
+SECTIONS = {"agent": Agent, "check": CheckCommands, "flows": FlowFiles}
 SCHEMA = ROOT / "docs/trueup.schema.json"
 
 
@@ -31,10 +35,11 @@ def descriptions():
     """Each class takes the longest table that lists no key but its own."""
     kinds = [each for each in vars(model).values() if isinstance(each, type) and attrs.has(each)]
     kinds.remove(model.ConfigWithSections)
-    keys = {kind.__name__: attrs.fields_dict(kind).keys() for kind in kinds}
+    keys = {kind.__name__: set(attrs.fields_dict(kind)) for kind in (*kinds, Agent)}
+    keys["Config"] |= SECTIONS.keys()
     return {name: max((each for each in tables() if each.keys() <= keys[name]), key=len, default={}) for name in keys}
 
 
 if __name__ == "__main__":
     DESCRIPTIONS.write_text(json.dumps(descriptions(), indent=2) + "\n")
-    SCHEMA.write_text(json.dumps(config_schema({}), indent=2) + "\n")
+    SCHEMA.write_text(json.dumps(config_schema(SECTIONS), indent=2) + "\n")

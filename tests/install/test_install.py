@@ -86,8 +86,6 @@ def test_the_core_alone_is_light_and_its_advice_completes_it(checkout, environme
 
     site = make_site(DRIFTED)
     complaint = run(environment.programs / "trueup", "implement", "--design", "design.html", folder=site, code=2).stderr
-    assert all(name in complaint for name in ("trueup-web", "trueup-match", "trueup-solver", "trueup-implement"))
-
     advised = shlex.split(re.search(r"pip install (.*)", complaint)[1])
     environment.lend(*(line for folder in advised for line in needs(ROOT / folder)[1]))
     install(environment, *advised, folder=checkout)

@@ -9,7 +9,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from install.members import FOLDERS, MEMBERS, WHOLE, plugins_in, read
+from install.members import MEMBERS, WHOLE, plugins_in
 from support import ROOT
 
 PROJECTS = [member["project"] for member in MEMBERS.values()]
@@ -53,9 +53,8 @@ def test_packages():
     assert {ROOT / package for package in packages(WHOLE)} == held
 
 
-def test_the_core_knows_the_folder_of_each_member():
-    known = read(ROOT / "core/src/trueup/_util/members.toml")["folders"]
-    assert {"trueup": ROOT / "core"} | {f"trueup-{name}": ROOT / folder for name, folder in known.items()} == FOLDERS
+def test_each_member_says_that_it_is_one():
+    assert all(project["keywords"] == ["trueup-member"] for project in (WHOLE["project"], *PROJECTS))
 
 
 def test_versions():

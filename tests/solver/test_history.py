@@ -10,7 +10,8 @@ from solver.drifting import MOUNT, assert_restored, places, side, vite_config
 from support import ROOT, TRUEUP, VITE_SERVER, commit_all, git, write_files
 from trueup import Config, Run
 from trueup._plugins.registry import Plugins
-from trueup.internal import edits_in, judge_path, keep_sources, sources_since, text_without
+from trueup.internal import edits_in, judge_path, text_without
+from trueup_review._approved_sources import keep_sources, sources_since
 from trueup_solver._history.choosing import Chooser, Difference
 from trueup_solver._history.reversals import reversals_in
 from trueup_solver._history.splitting import split

@@ -1,12 +1,11 @@
 """The hooks. Every command loads this module, so the rest is imported on use."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from functools import partial
-from pathlib import Path
 
-from trueup import Capture, Check, Config, Connect, Critic, Device, Launch, Phone, Run, Target, hookimpl
-from trueup_devices.internal import DeviceAdapter
+from trueup import Capture, Check, Config, Critic, Device, Run, hookimpl
+from trueup_devices import Connect, Launch, Phone
 
 _PLATFORM = "android-emu"
 
@@ -17,30 +16,12 @@ def _connect(run: Run, device: Device | None) -> AbstractAsyncContextManager[Pho
     return connected(run, device)
 
 
-_ADAPTER = DeviceAdapter(_connect)
-
-
-@hookimpl
+@hookimpl(optionalhook=True)
 def trueup_device(config: Config) -> Connect | None:
-    return _ADAPTER if config.platform == _PLATFORM else None
+    return _connect if config.platform == _PLATFORM else None
 
 
-@hookimpl
-def trueup_serve(run: Run) -> AbstractAsyncContextManager[object] | None:
-    return _ADAPTER.serve(run)
-
-
-@hookimpl
-def trueup_capture(app: object, target: Target, shot: Path) -> AbstractAsyncContextManager[Capture] | None:
-    return _ADAPTER.capture(app, target, shot)
-
-
-@hookimpl
-def trueup_reload(app: object, paths: Sequence[str]) -> Awaitable[None] | None:
-    return _ADAPTER.reload(app, paths)
-
-
-@hookimpl(trylast=True)  # it takes any command, so a plugin that knows the framework goes first
+@hookimpl(optionalhook=True, trylast=True)  # it takes any command, so a plugin that knows the framework goes first
 def trueup_launch(run: Run, phone: Phone) -> AbstractAsyncContextManager[Launch] | None:
     from trueup_android._launch import launched
     from trueup_android._phone import Android

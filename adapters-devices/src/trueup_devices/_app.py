@@ -9,9 +9,12 @@ from pathlib import Path
 import anyio
 from attrs import evolve, fields
 
-from trueup import BuildError, Capture, Config, Connect, Device, Launch, Phone, Run, Target, TrueupError, supervised
-from trueup.internal import hooks_of, in_copy
+from trueup import BuildError, Capture, Config, Device, Run, Target, TrueupError, supervised
+from trueup.internal import in_copy
 from trueup_devices._device_settings import Settings, reserved
+from trueup_devices._hookspecs import device_hooks
+from trueup_devices._protocols import Connect, Launch, Phone
+from trueup_implement.internal import mention_killed_runs
 
 _PROGRESS_SECONDS = 5
 _MAX_WAITS = 10  # times `serve.settle`, for a screen that never rests
@@ -78,8 +81,7 @@ class _DeviceSession:
 
 
 class DeviceApp:
-    def __init__(self, connect: Connect, sessions: dict[str | None, _DeviceSession]) -> None:
-        self.connect = connect
+    def __init__(self, sessions: dict[str | None, _DeviceSession]) -> None:
         self._sessions = sessions
         """By the `device` of targets."""
 
@@ -94,6 +96,7 @@ class DeviceApp:
 @asynccontextmanager
 async def on_devices(connect: Connect, run: Run) -> AsyncIterator[DeviceApp]:
     """One device after another, since their builds share the project's cache."""
+    mention_killed_runs(run.project, run.warn)
     _check(run)
     run = _building_the_copy(run)
     sessions: dict[str | None, _DeviceSession] = {}
@@ -106,7 +109,7 @@ async def on_devices(connect: Connect, run: Run) -> AsyncIterator[DeviceApp]:
                 if phone.id not in by_id:
                     by_id[phone.id] = await _open_session(run, phone, stack)
                 sessions[key] = by_id[phone.id]
-        yield DeviceApp(connect, sessions)
+        yield DeviceApp(sessions)
 
 
 def _building_the_copy(run: Run) -> Run:
@@ -117,7 +120,7 @@ def _building_the_copy(run: Run) -> Run:
 
 async def _open_session(run: Run, phone: Phone, stack: AsyncExitStack) -> _DeviceSession:
     settings = await stack.enter_async_context(reserved(phone, run.warn))
-    if (launching := hooks_of(run).trueup_launch(run=run, phone=phone)) is None:
+    if (launching := device_hooks(run).trueup_launch(run=run, phone=phone)) is None:
         raise TrueupError(
             f"No plugin knows how to start this app on {phone.name}. "
             "Set 'serve.cmd' to a command that builds, installs and starts it. For Flutter, install trueup-flutter."

@@ -6,8 +6,9 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from trueup import Phone, TrueupError, closing
+from trueup import TrueupError, closing
 from trueup.internal import cache_folder, locked, write_atomically
+from trueup_devices._protocols import Phone
 
 _VERSION = 1
 

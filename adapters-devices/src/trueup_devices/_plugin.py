@@ -1,25 +1,30 @@
-"""The serve, capture and reload hooks for a plugin that answers `trueup_device` alone."""
+"""Serves, captures and reloads the apps of each platform for which a plugin answers `trueup_device`."""
 
 from collections.abc import Awaitable, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
-from trueup import Capture, Run, Target, hookimpl
-from trueup.internal import KilledRuns, hooks_of
-from trueup_devices import _killed_runs
+from trueup import Capture, Config, Run, Target, hookimpl
 from trueup_devices._app import DeviceApp, on_devices
-from trueup_devices.internal import DeviceAdapter
+from trueup_devices._hookspecs import DeviceHooks, device_hooks, trueup_device, trueup_launch
+
+__all__ = ["trueup_device", "trueup_launch"]
 
 
 @hookimpl
-def trueup_internal_killed_runs() -> KilledRuns:
-    return _killed_runs
+def trueup_internal_on_device(hooks: DeviceHooks, config: Config) -> bool | None:
+    return bool(hooks.trueup_device(config=config)) or None
+
+
+@hookimpl
+def trueup_internal_companions() -> list[str]:
+    return ["match"]
 
 
 @hookimpl(tryfirst=True)  # a platform that has devices is served on them, whoever else could serve it
 def trueup_serve(run: Run) -> AbstractAsyncContextManager[DeviceApp] | None:
-    connect = hooks_of(run).trueup_device(config=run.config)
-    return on_devices(connect, run) if connect and not isinstance(connect, DeviceAdapter) else None
+    connect = device_hooks(run).trueup_device(config=run.config)
+    return on_devices(connect, run) if connect else None
 
 
 @hookimpl(trylast=True)

@@ -7,7 +7,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 import anyio
 
-from trueup import Phone, Run, TrueupError, closing, supervised
+from trueup import Run, TrueupError, closing, supervised
+from trueup_devices import Phone
 from trueup_flutter._command import for_machine
 from trueup_flutter._errors import build_error
 from trueup_flutter._runners import Keys, Machine, Runner

@@ -1,14 +1,14 @@
 """The hooks. Every command loads this module, so the rest is imported on use."""
 
 import sys
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
 from attrs import evolve
 
-from trueup import Capture, Check, Config, Connect, Device, Launch, Phone, Run, Stack, Target, hookimpl
-from trueup_devices.internal import DeviceAdapter
+from trueup import Check, Config, Device, Run, Stack, Target, hookimpl
+from trueup_devices import Connect, Launch, Phone
 
 _PLATFORMS = ("ios-sim", "android-emu")
 
@@ -36,30 +36,12 @@ def _connect(run: Run, device: Device | None) -> AbstractAsyncContextManager[Pho
     return connected(run, device)
 
 
-_ADAPTER = DeviceAdapter(_connect)
-
-
-@hookimpl
+@hookimpl(optionalhook=True)
 def trueup_device(config: Config) -> Connect | None:
-    return _ADAPTER if config.platform == "ios-sim" else None
+    return _connect if config.platform == "ios-sim" else None
 
 
-@hookimpl
-def trueup_serve(run: Run) -> AbstractAsyncContextManager[object] | None:
-    return _ADAPTER.serve(run)
-
-
-@hookimpl
-def trueup_capture(app: object, target: Target, shot: Path) -> AbstractAsyncContextManager[Capture] | None:
-    return _ADAPTER.capture(app, target, shot)
-
-
-@hookimpl
-def trueup_reload(app: object, paths: Sequence[str]) -> Awaitable[None] | None:
-    return _ADAPTER.reload(app, paths)
-
-
-@hookimpl
+@hookimpl(optionalhook=True)
 def trueup_launch(run: Run, phone: Phone) -> AbstractAsyncContextManager[Launch] | None:
     from trueup_flutter._command import is_ours
     from trueup_flutter._launch import launched

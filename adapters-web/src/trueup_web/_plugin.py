@@ -7,8 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeGuard
 
-from trueup import Capture, Check, Critic, Problem, Run, Stack, Target, TrueupError, hookimpl
-from trueup.internal import hookspec
+from trueup import Capture, Check, Critic, Problem, Run, Stack, Target, TrueupError, hookimpl, hookspec
 
 if TYPE_CHECKING:
     from trueup_web._app import WebApp
@@ -58,6 +57,11 @@ def trueup_critique(app: object, capture: Capture) -> Critic | None:
     from playwright.async_api import Page
 
     return partial(app._behaviour, capture.live) if is_web(app) and isinstance(capture.live, Page) else None
+
+
+@hookimpl
+def trueup_internal_companions(platform: str) -> list[str] | None:
+    return ["styles", "check", "match", "solver", "tokens", "axe"] if platform in ("", *_PLATFORMS) else None
 
 
 @hookimpl

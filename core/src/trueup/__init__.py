@@ -1,11 +1,13 @@
-"""Make a running UI match its design. These names are the whole of what it promises to plugins."""
+"""Make a running UI match its design. These names are for plugins to import."""
 
-from trueup._config.model import Agent, Config, Device, Login, Matrix, Serve, Step, Target
-from trueup._plugins.devices import BuildError, Connect, Launch, Phone
-from trueup._plugins.hookspecs import hookimpl
+from trueup._config.model import Config, Device, Login, Matrix, Serve, Step, Target
+from trueup._plugins.edits import Edit, record_edits, record_reasons
+from trueup._plugins.hookspecs import hookimpl, hookspec
 from trueup._plugins.tools import Call, Command, Resource, Tool
 from trueup._plugins.values import (
+    Box,
     Brief,
+    BuildError,
     Capture,
     Change,
     Check,
@@ -13,6 +15,7 @@ from trueup._plugins.values import (
     Critique,
     Design,
     Finding,
+    Impact,
     Problem,
     Run,
     Stack,
@@ -26,7 +29,7 @@ from trueup._util.process import Child, closing, supervised
 from trueup._util.text import TextFile
 
 __all__ = [
-    "Agent",
+    "Box",
     "Brief",
     "BuildError",
     "Call",
@@ -36,16 +39,15 @@ __all__ = [
     "Child",
     "Command",
     "Config",
-    "Connect",
     "Critic",
     "Critique",
     "Design",
     "Device",
+    "Edit",
     "Finding",
-    "Launch",
+    "Impact",
     "Login",
     "Matrix",
-    "Phone",
     "Problem",
     "Resource",
     "Run",
@@ -63,5 +65,8 @@ __all__ = [
     "Writer",
     "closing",
     "hookimpl",
+    "hookspec",
+    "record_edits",
+    "record_reasons",
     "supervised",
 ]

@@ -1,23 +1,23 @@
 """What trueup's own plugins share with the core. Not promised: it may change in any release."""
 
-from trueup._cli.shared import FAILED, FELL_SHORT, OK, add_json, add_project, as_typed, command, print_json, use
+from trueup._cli.shared import FAILED, FELL_SHORT, OK, add_json, add_project, command, print_json, use
 from trueup._cli.terminal import Style, print_error, say
 from trueup._config.clock import start_of, today_of, zone_name
+from trueup._config.globs import check_glob, matches_any
 from trueup._config.model import BOUNDS, LOCAL_ZONE, VERSION
 from trueup._config.reader import CONFIG_NAMES, find_config, read_config
 from trueup._config.yaml_nodes import LineError, parse_yaml
-from trueup._engine.events import emit_measurement, emitting
+from trueup._engine.events import emit, emit_measurement, emitting
 from trueup._engine.gate import ChangeInRun, decide
-from trueup._engine.judging import ListingTrial
 from trueup._engine.measure import OTHER_WIDTHS, Failure, Measurement, Measurer, Observation, file_name, measure
 from trueup._engine.path_gate import judge_path
-from trueup._engine.rounds import Outcome, Rounds, record_edits, record_reasons
-from trueup._engine.serving import KilledRuns, editable, killed_runs, read_only, served, serving, warmth_of
+from trueup._engine.serving import editable, read_only, served, serving, warmth_of
+from trueup._plugins.edits import Edit, record_edits, record_reasons
 from trueup._plugins.hookspecs import Hooks, hookspec
 from trueup._plugins.hunks import Hunk, Hunks, edits_in, text_without
 from trueup._plugins.registry import hooks_of, plugins_of
-from trueup._plugins.tools import IMAGES, CommandWithSettings, type_schema
-from trueup._plugins.values import COLOUR, IMPACTS, Box, Edit, Impact, finding_json, is_closed_by
+from trueup._plugins.tools import IMAGES, type_schema
+from trueup._plugins.values import Box, Impact, finding_json
 from trueup._project.approved import (
     APPROVED_FOLDER,
     APPROVED_INDEX,
@@ -26,26 +26,23 @@ from trueup._project.approved import (
     approved_page,
     read_approved,
 )
-from trueup._project.approved_sources import keep_sources, sources_since
 from trueup._project.designs import located, offered
 from trueup._project.discovery import design_folder, discover_targets, drawn_width, png_size, targets_for
 from trueup._project.plan import Plan, plan
 from trueup._project.resolve import at_home, folder_of, stack_of, uninstalled, written_config
-from trueup._tools.arguments import SECONDS, DesignRefs, TargetRoute, Wait, is_dry_run, jobs_of, workers_of
-from trueup._tools.background import collected, in_background
 from trueup._tools.skill import skill_text
 from trueup._util.environment import cache_folder, data_folder, setting, switch
-from trueup._util.errors import BlockedError, RunError, explain, first_few, leaves, suggest
+from trueup._util.errors import explain, first_few, leaves, log, suggest
 from trueup._util.files import DRAFT, write_atomically
 from trueup._util.git import ask_git, git
-from trueup._util.jobs import Job, Reply
+from trueup._util.jobs import Job, Jobs
+from trueup._util.members import is_ours
 from trueup._util.relocation import is_hidden, pool_folder
 from trueup._util.secrets import Secrets, secrets_of_run
 from trueup._workspace.cleaning import UNFINISHED, prune_runs, reviews_folder
 from trueup._workspace.commands import in_copy, original_of
 from trueup._workspace.names import claimed_name, claimed_names, in_main_worktree
-from trueup._workspace.output import evidence_folder, new_run_id, output_folder, publish_evidence
-from trueup._workspace.patch import patch_of
+from trueup._workspace.output import new_run_id, output_folder, publish_evidence
 from trueup._workspace.pool import STATE, claimed, locked, slot_for
-from trueup._workspace.private_copy import content_of, private_copy, repository_of
+from trueup._workspace.private_copy import Workspace, content_of, private_copy, repository_of
 from trueup._workspace.tree import NOT_SOURCE, is_cache, scan_tree, source_files

@@ -19,7 +19,6 @@ from PIL import Image, ImageChops
 
 from trueup._config.model import Target
 from trueup._engine.measure import measure
-from trueup._engine.rounds import Rounds
 from trueup._engine.serving import editable, serving
 from trueup._plugins.registry import Plugins
 from trueup._plugins.tools import Call
@@ -99,18 +98,20 @@ class AdapterSuite:
         planned = plan(sample.project.resolve(), plugins, warnings.append, route=None, designs=())
         with anyio.CancelScope() as scope:
             async with (
-                editable(call, planned, "conformance", warnings.append) as (run, workspace),
+                editable(call, planned, "conformance", warnings.append) as (run, _),
                 serving(plugins, run) as app,
             ):
-                rounds = await Rounds.start(plugins.hooks, run, app, workspace)
-                again = await measure(rounds.hooks, rounds.run, rounds.app, "again")
-                assert _is_same(rounds.first.shots, again.shots), "two captures of the same app differ"
-                await rounds.begin()
-                file = rounds.run.folder / sample.file
+                first, again = [await measure(plugins.hooks, run, app, label) for label in ("first", "again")]
+                assert not first.reasons
+                assert _is_same(first.shots, again.shots), "two captures of the same app differ"
+                file = run.folder / sample.file
                 assert sample.old in file.read_text()
                 file.write_text(file.read_text().replace(sample.old, sample.new))
-                assert (await rounds.end()).status == "kept", warnings
-                assert not _is_same(rounds.first.shots, rounds.best.shots), "the edit does not show after the reload"
+                if reloading := plugins.hooks.trueup_reload(app=app, paths=[sample.file]):
+                    await reloading
+                edited = await measure(plugins.hooks, run, app, "edited")
+                assert not edited.reasons, warnings
+                assert not _is_same(first.shots, edited.shots), "the edit does not show after the reload"
                 scope.cancel()
                 await anyio.sleep_forever()
         assert git(sample.project, "status", "--porcelain").stdout == b""

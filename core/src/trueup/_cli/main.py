@@ -14,12 +14,11 @@ from trueup._cli.relay import STOP_SIGNALS, relayed
 from trueup._cli.shared import FAILED, gc_paused, print_json
 from trueup._cli.terminal import print_error, progress_printer, reader_has_left
 from trueup._plugins.registry import Plugins
-from trueup._plugins.tools import Call, CommandWithSettings
-from trueup._util.errors import RunError, explain, leaves
+from trueup._plugins.tools import Call
+from trueup._util.errors import explain, leaves
 from trueup._util.warm import warm_seconds
 
 _EXIT_CODES = "exit codes: 0 done; 1 ran, but fell short; 2 could not run; 128+N stopped by signal N"
-_WARM_COMMANDS = ("outline", "review", "check")
 
 
 def main() -> None:
@@ -32,7 +31,7 @@ def main() -> None:
     try:
         if getattr(options, "hears_signals", False):
             sys.exit(anyio.run(options._run, call, options))
-        if _is_warm(options) and (code := relayed(sys.argv[1:])) is not None:
+        if options._is_warm(options) and warm_seconds() > 0 and (code := relayed(sys.argv[1:])) is not None:
             sys.exit(code)
         sys.exit(anyio.run(_until_signalled, call, options))
     except Exception as error:
@@ -41,16 +40,11 @@ def main() -> None:
         sys.exit(failed(error, options))
 
 
-def _is_warm(options: argparse.Namespace) -> bool:
-    """A hook reads standard input, which is not relayed."""
-    return sys.argv[1] in _WARM_COMMANDS and not getattr(options, "hook", False) and warm_seconds() > 0
-
-
 def failed(error: Exception, options: argparse.Namespace) -> int:
     """Say why, and return the exit code."""
     message = explain(error)
     if getattr(options, "json", False):
-        warnings = {"warnings": error.warnings} if isinstance(error, RunError) else {}
+        warnings = {"warnings": error.warnings} if hasattr(error, "warnings") else {}
         print_json({"status": "error", "error": message} | warnings)
     print_error(message)
     return FAILED
@@ -69,18 +63,13 @@ def parser_of(plugins: Plugins) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("trueup", description="Make a running UI match its design.", epilog=_EXIT_CODES)
     parser.add_argument("--version", action="version", version=f"trueup {version('trueup')}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    flags = {
-        flag: setting
-        for each in plugins.commands.values()
-        if isinstance(each, CommandWithSettings)
-        for flag, setting in each.server_flags.items()
-    }
+    flags = {flag: name for command in plugins.commands.values() for flag, name in command._server_flags.items()}
     for name, command in sorted(plugins.commands.items()):
         own = commands.add_parser(
             name, help=command.help.replace("%", "%%"), description=command.help, epilog=_EXIT_CODES
         )
         command.arguments(own)
-        own.set_defaults(_run=command.run)  # under a name that no plugin's option has
+        own.set_defaults(_run=command.run, _is_warm=command._is_warm)  # under names that no plugin's option has
         for flag, setting in flags.items() if own.get_default("_takes_settings") else ():
             own.add_argument(
                 flag, type=partial(os.environ.__setitem__, f"TRUEUP_{setting}"), help=f"sets TRUEUP_{setting}"

@@ -8,19 +8,24 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
-import anyio
-
 from trueup._plugins.tools import Call, Command
 
 OK, FELL_SHORT, FAILED = 0, 1, 2
 
 
 def command(
-    name: str, run: Callable[[Call, Namespace], Awaitable[int]], *arguments: Callable[[ArgumentParser], object]
+    name: str,
+    run: Callable[[Call, Namespace], Awaitable[int]],
+    *arguments: Callable[[ArgumentParser], object],
+    is_warm: Callable[[Namespace], bool] = lambda options: False,
 ) -> Command:
     """Its help is the docstring of `run`."""
     return Command(
-        name=name, help=run.__doc__ or "", run=run, arguments=lambda parser: [add(parser) for add in arguments]
+        name=name,
+        help=run.__doc__ or "",
+        run=run,
+        arguments=lambda parser: [add(parser) for add in arguments],
+        is_warm=is_warm,
     )
 
 
@@ -30,12 +35,6 @@ def add_json(parser: ArgumentParser) -> None:
 
 def add_project(parser: ArgumentParser) -> None:
     parser.add_argument("project", nargs="?", default=".", help="the app's folder (default: this one)")
-
-
-async def as_typed(path: str) -> str:
-    """A path on the command line is relative to where it was typed, or failing that to the project."""
-    file = anyio.Path(path)
-    return str(await file.resolve()) if await file.exists() else path
 
 
 async def use(call: Call, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:

@@ -107,13 +107,6 @@ class Serve:
 
 
 @frozen(kw_only=True)
-class Agent:
-    cmd: str = ""
-    acp_cmd: str = ""
-    timeout: float = field(default=900, validator=_positive)
-
-
-@frozen(kw_only=True)
 class Device:
     name: str | None = None
     udid: str | None = None
@@ -193,9 +186,6 @@ class Config:
     deny: tuple[str, ...] = field(default=(), validator=_globs)
     ambiguous: tuple[str, ...] = field(default=(), validator=_globs)
     unguarded: tuple[str, ...] = field(default=(), validator=_globs)
-    check: tuple[str, ...] = ()
-    flows: tuple[str, ...] = ()
-    agent: Agent = Agent()
     serve: Serve = Serve()
     viewports: tuple[int, ...] = field(default=(1440, 768, 390), validator=_pixels)
     devices: Mapping[str, Device] = field(factory=dict, hash=False)

@@ -23,6 +23,7 @@ from trueup._config.model import (
     Step,
     Target,
 )
+from trueup._config.sections import is_list
 from trueup._config.yaml_nodes import Items, LineError, Pairs, Scalar, parse_yaml
 from trueup._util.errors import TrueupError, leaves, nearest, suggest
 from trueup._util.text import TextFile
@@ -123,6 +124,7 @@ def _converter(tolerate: Callable[[LineError], None], added: list[str]) -> cattr
     converter.register_structure_hook_func(
         _made_of(tuple), lambda node, kind: tuple(each(_listed(node), get_args(kind)[0]))
     )
+    converter.register_structure_hook_func(is_list, lambda node, kind: kind(each(_listed(node), str)))
     converter.register_structure_hook_factory(attrs.has, lambda kind: _record(kind, added, converter, tolerate))
     return converter
 
@@ -179,7 +181,8 @@ def _located(error: BaseException, node: Pairs) -> LineError:
         return error
     if isinstance(error, KeyError):
         return LineError(node.line, f"The key {error} is missing here. Add it.")
-    return LineError(_line(node, error.key) if isinstance(error, BadValueError) else node.line, str(error))
+    key = error.key if isinstance(error, BadValueError) else str(error).split(" ")[0].strip("'")  # as attrs words it
+    return LineError(_line(node, key), str(error))
 
 
 def _line(node: Pairs, name: str) -> int:

@@ -16,6 +16,8 @@ _PLAIN = (str, int, float, bool, NoneType, ...)
 def check_section(key: str, kind: type, taken: Container[str]) -> None:
     if key in taken or key in attrs.fields_dict(Config) or not re.fullmatch(r"[a-z][a-z0-9_]*", key):
         raise TrueupError(f"The config key '{key}' is taken, or is not in snake_case. Rename it.")
+    if is_list(kind):
+        return
     if not attrs.has(kind) or any(each.default is attrs.NOTHING for each in attrs.fields(kind)):
         raise TrueupError(f"The config key '{key}' needs an attrs class whose fields all have defaults.")
     if not _is_readable(kind):
@@ -23,6 +25,11 @@ def check_section(key: str, kind: type, taken: Container[str]) -> None:
             f"A field of the config key '{key}' has a type that cannot be read. "
             "Use str, int, float, bool, Literal, tuple[X, ...], Mapping[str, X], X | None or an attrs class."
         )
+
+
+def is_list(kind: object) -> bool:
+    """Whether it is a subclass of `tuple[str, ...]`, for a key that lists texts."""
+    return getattr(kind, "__orig_bases__", ()) == (tuple[str, ...],)
 
 
 def _is_readable(kind: Any) -> bool:

@@ -1,19 +1,17 @@
 """Tells plugins how a run goes. docs/plugins.md lists the facts of each kind of event."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from attrs import asdict, evolve
 
 from trueup._engine.measure import Measurement, Observation
 from trueup._plugins.hookspecs import Hooks
-from trueup._plugins.values import Change, Run, finding_json
+from trueup._plugins.values import Run, finding_json
 from trueup._util.errors import explain, log
 from trueup._util.secrets import secrets_of_run
-from trueup._workspace.patch import patch_of
 
 
 def emit(hooks: Hooks, run: Run, kind: str, **facts: Any) -> None:
@@ -69,21 +67,3 @@ def _target(observation: Observation) -> dict[str, Any]:
             *({key: each[key] for key in keys} for each in problems),
         ],
     }
-
-
-def diff_of(changes: Sequence[Change], run: Run) -> str:
-    return patch_of(changes, run.folder.relative_to(run.root)).decode(errors="replace")
-
-
-def save_escalations(escalated: Mapping[Change, str], run: Run, number: int) -> list[dict[str, Any]]:
-    """Both sides of each escalated change are saved with the evidence, so that it can be accepted later."""
-    entries = []
-    for count, (change, reason) in enumerate(escalated.items(), 1):
-        sides: dict[str, Path | None] = {"before": None, "after": None}
-        for side, content in (("before", change.before), ("after", change.after)):
-            if content is not None:
-                sides[side] = file = run.evidence / "escalated" / f"{number}-{count}.{side}"
-                file.parent.mkdir(exist_ok=True)
-                file.write_bytes(content)
-        entries.append({"path": change.path, "reason": reason, "diff": diff_of([change], run), **sides})
-    return entries

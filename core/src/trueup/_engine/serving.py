@@ -10,7 +10,6 @@ from contextlib import (
     contextmanager,
 )
 from pathlib import Path
-from typing import Protocol, cast
 
 from attrs import evolve, frozen
 
@@ -43,20 +42,6 @@ def warmth_of(run: Run) -> Warmth | None:
     return run.memo.get(_WARMTH)
 
 
-class KilledRuns(Protocol):
-    """Runs on a device edited the user's own folder in version 0.1. One that was killed left a snapshot."""
-
-    def require_none(self, project: Path) -> None: ...
-    def recover(self, project: Path) -> str | None: ...
-    def mention(self, project: Path, warn: Callable[[str], None]) -> None: ...
-
-
-def killed_runs(call: Call) -> KilledRuns:
-    if (runs := plugins_of(call).hooks.trueup_internal_killed_runs()) is None:
-        raise TrueupError(f"No plugin runs apps on devices. {plugins_of(call).advice('device')}".strip())
-    return cast(KilledRuns, runs)
-
-
 def _run_of(call: Call, plan: Plan, copy: Workspace | None, evidence: Path, warn: Callable[[str], None]) -> Run:
     return Run(
         project=plan.project,
@@ -75,7 +60,7 @@ def _run_of(call: Call, plan: Plan, copy: Workspace | None, evidence: Path, warn
 
 def serving(plugins: Plugins, run: Run) -> AbstractAsyncContextManager[object]:
     if (server := plugins.hooks.trueup_serve(run=run)) is None:
-        advice = plugins.advice(run.config.platform) or "See `trueup plugins`."
+        advice = plugins.advice(run.config.platform) or "Install its adapter. `trueup plugins` lists those that are."
         raise TrueupError(f"No plugin serves the platform '{run.config.platform}'. {advice}")
     return server
 
@@ -126,8 +111,6 @@ async def read_only(call: Call, plan: Plan, run_id: str, warn: Callable[[str], N
     async with AsyncExitStack() as stack:
         copy, warn = None, stack.enter_context(_redacting(plan, warn))
         warm = stack.enter_context(call._warm.taken()) if call._warm and not plan.on_device else None
-        if plan.on_device:
-            killed_runs(call).mention(plan.project, warn)
         if plan.on_device or plan.config.serve.cmd:
             call.progress("Copying the project")
             copying = private_copy(plan.project, None, warn, is_native=plan.on_device, warm=warm)

@@ -11,7 +11,6 @@ from typing import Any, Protocol
 import pluggy
 
 from trueup._config.model import Config, Target
-from trueup._plugins.devices import Connect, Launch, Phone
 from trueup._plugins.hunks import Hunks
 from trueup._plugins.tools import Call, Command, Resource, Tool
 from trueup._plugins.values import Capture, Change, Check, Critic, Design, Run, Stack, Trial, Verdict, Worker, Writer
@@ -43,19 +42,6 @@ def trueup_serve(run: Run) -> AbstractAsyncContextManager[object] | None:
 
     Other hooks get the handle as `app`. `None`: not a platform of yours.
     """
-
-
-@hookspec(firstresult=True)
-def trueup_device(config: Config) -> Connect | None:
-    """Offer the devices of a platform. `None`: not a platform of yours.
-
-    Such an app is served, captured and reloaded through the `Phone` and what `trueup_launch` yields.
-    """
-
-
-@hookspec(firstresult=True)
-def trueup_launch(run: Run, phone: Phone) -> AbstractAsyncContextManager[Launch] | None:
-    """Build the app in `run.folder`, yield once it runs on the device, and stop it on exit. `None`: not your app."""
 
 
 @hookspec(firstresult=True)
@@ -129,8 +115,13 @@ def trueup_doctor() -> Callable[[], Awaitable[Sequence[Check]]] | None:
 
 
 @hookspec(firstresult=True)
-def trueup_internal_killed_runs() -> object:
-    """Offer the `KilledRuns` that a platform of devices needs. Not promised."""
+def trueup_internal_on_device(hooks: object, config: Config) -> bool | None:
+    """Say that the config's platform runs on devices, and not in a window that a target can size. Not promised."""
+
+
+@hookspec
+def trueup_internal_companions(platform: str) -> Sequence[str] | None:
+    """Name the plugins of trueup's that yours falls short without. `platform` may be empty, for any. Not promised."""
 
 
 @hookspec(firstresult=True)
@@ -172,8 +163,6 @@ class Hooks(Protocol):
         self, *, project: Path, references: Sequence[str], may_fetch: bool, warn: Callable[[str], None]
     ) -> list[Mapping[str, Sequence[Design]]]: ...
     def trueup_serve(self, *, run: Run) -> AbstractAsyncContextManager[object] | None: ...
-    def trueup_device(self, *, config: Config) -> Connect | None: ...
-    def trueup_launch(self, *, run: Run, phone: Phone) -> AbstractAsyncContextManager[Launch] | None: ...
     def trueup_capture(
         self, *, app: object, target: Target, shot: Path
     ) -> AbstractAsyncContextManager[Capture] | None: ...
@@ -194,7 +183,8 @@ class Hooks(Protocol):
     def trueup_internal_check(
         self, *, call: Call, project: Path, base: str | None, crops: int
     ) -> Awaitable[dict[str, Any]] | None: ...
-    def trueup_internal_killed_runs(self) -> object: ...
+    def trueup_internal_on_device(self, *, hooks: "Hooks", config: Config) -> bool | None: ...
+    def trueup_internal_companions(self, *, platform: str) -> list[Sequence[str]]: ...
     def trueup_internal_guards_logic(self) -> bool | None: ...
     def trueup_internal_hunks(self, *, path: str, before: str, after: str) -> Hunks | None: ...
     def trueup_internal_rules(self, *, config: Config) -> list[Sequence[str]]: ...

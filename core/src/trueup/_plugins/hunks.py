@@ -1,7 +1,6 @@
 """A change of one file as hunks, each of which can be taken back alone."""
 
 from collections.abc import Iterator, Sequence, Set
-from difflib import SequenceMatcher
 from typing import TypeAlias
 
 from attrs import field, frozen
@@ -39,26 +38,3 @@ def edits_in(hunks: Hunks, line: int = 1) -> Iterator[tuple[Hunk, int]]:
                 yield each, line + text.count("\n", 0, len(text) - len(text.lstrip()))
             yield from edits_in(each.new, line)
         line += text.count("\n")
-
-
-def rules_in(hunks: Hunks) -> Iterator[set[object]]:
-    """For each hunk that has no key, as a new rule has none, the keys of those right inside it."""
-    for each in (each for each in hunks if isinstance(each, Hunk)):
-        if each.key is None:
-            yield {inner.key for inner in each.new if isinstance(inner, Hunk)} - {None}
-        yield from rules_in(each.new)
-
-
-def by_lines(before: str, after: str) -> Hunks:
-    """For a language that no plugin knows. Each line is a hunk, but for lines that replace more or fewer."""
-    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    hunks: list[Hunk | str] = []
-    for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-        gone, come = old[start:end], new[new_start:new_end]
-        if kind == "equal":
-            hunks += come
-        elif not gone or len(gone) == len(come):
-            hunks += [Hunk(was, [now]) for was, now in zip(gone or [""] * len(come), come, strict=True)]
-        else:
-            hunks.append(Hunk("".join(gone), come))
-    return hunks

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 import pluggy
 from attrs import evolve, frozen
 
+from trueup._config.model import Config
 from trueup._config.sections import check_section
 from trueup._plugins import hookspecs
 from trueup._plugins.tools import Call, Command, Resource, Tool
@@ -18,7 +19,7 @@ from trueup._plugins.validation import Answered, checked, specifies_any
 from trueup._plugins.values import Run, Worker
 from trueup._util.environment import setting
 from trueup._util.errors import TrueupError, log, nearest, suggest
-from trueup._util.members import EXTRA_TOOLS, how_to_complete, is_ours, origin
+from trueup._util.members import is_ours, origin
 
 _Named = TypeVar("_Named", Tool, Worker, Command, Resource)
 
@@ -111,7 +112,8 @@ class Plugins:
             if name not in groups:
                 known = groups if nearest(name, groups) else groups.keys() - self._tools.keys()
                 raise TrueupError(f"There is no tool or group '{name}'. {suggest(name, known)}")
-        chosen = {tool for name in only for tool in (*groups[name], *EXTRA_TOOLS.get(name, ()))}
+        chosen = {tool for name in only for tool in groups[name]}
+        chosen |= {tool.name for tool in self._tools.values() if tool._also_in in only}
         return {name: tool for name, tool in self._tools.items() if name in chosen or not only}
 
     def tool(self, name: str) -> Tool:
@@ -131,18 +133,23 @@ class Plugins:
 
     def advice(self, platform: str = "") -> str:
         """Which plugins are broken or missing, and how to get them. Empty if none is."""
-        return " ".join([*self.faults(), *how_to_complete(self._present, platform)])
+        return " ".join([*self.faults(), *self._missing(platform)])
 
     def advice_on_tools(self) -> list[str]:
-        """Why a tool or a command may be unknown. If one is missing, all else that is missing is named with it."""
-        return [
-            *self.faults(),
-            *(how_to_complete(self._present, "") if how_to_complete(self._present, "tools") else ()),
-        ]
+        """Why a tool or a command may be unknown."""
+        return [*self.faults(), *self._missing("")]
 
-    @property
-    def _present(self) -> set[str]:
-        return {plugin.name for plugin in self.found} | self._disabled
+    def _missing(self, platform: str) -> list[str]:
+        if not (self._tools or self._disabled or self.faults()):
+            return ["No plugin of trueup's offers a tool. For all of them, in a checkout of trueup, run: pip install ."]
+        present = {plugin.name for plugin in self.found} | self._disabled
+        wanted = sorted({*chain(*self.hooks.trueup_internal_companions(platform=platform))} - present)
+        names = ", ".join(f"trueup-{name}" for name in wanted)
+        folders = " ".join(f"./plugins/{name}" for name in wanted)
+        return [f"Not installed: {names}. In a checkout of trueup, run: pip install {folders}"] if wanted else []
+
+    def is_on_device(self, config: Config) -> bool:
+        return bool(self.hooks.trueup_internal_on_device(hooks=self.hooks, config=config))
 
 
 def plugins_of(call: Call) -> Plugins:

@@ -54,12 +54,10 @@ class Command:
     """Returns the exit code. If `json` is among the options and set, an error is printed as JSON too."""
     arguments: Callable[[ArgumentParser], object] = lambda parser: None
     """Adds them to the command's parser."""
-
-
-@frozen(kw_only=True)
-class CommandWithSettings(Command):
-    server_flags: Mapping[str, str] = field(hash=False)
+    _server_flags: Mapping[str, str] = field(factory=dict, hash=False)
     """Flags for `trueup mcp` and `trueup call`, each with the `setting` that it stands for."""
+    _is_warm: Callable[[Namespace], bool] = lambda options: False
+    """Whether it runs in the background process, which keeps the browser open. That has no standard input."""
 
 
 @frozen(kw_only=True)
@@ -86,6 +84,8 @@ class Tool:
     """Tells an MCP host that the tool changes nothing, so that it need not ask the user first."""
     harmless: bool = field(default=False, kw_only=True)
     """Tells it that the tool writes, but destroys nothing and reaches nothing outside trueup."""
+    _also_in: str | None = field(default=None, kw_only=True)
+    """Another plugin, whose name after `trueup mcp --tools` offers this tool too."""
     schema: dict[str, Any] = field(init=False, eq=False)
 
     def __attrs_post_init__(self) -> None:

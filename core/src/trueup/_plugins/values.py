@@ -1,22 +1,17 @@
 """The values that pass through the hooks."""
 
-import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias
 
 from attrs import asdict, field, frozen
 
 from trueup._config.model import Config, Target
+from trueup._util.errors import TrueupError
 
 Box: TypeAlias = tuple[float, float, float, float]
 """Left, top, width and height."""
 Impact: TypeAlias = Literal["minor", "moderate", "serious", "critical"]
-IMPACTS: tuple[Impact, ...] = get_args(Impact)
-# A colour in a finding. Reports put it into a style attribute, so it can hold no semicolon, quote or nested function.
-COLOUR = re.compile(
-    r"(#(?:[0-9a-f]{8}|[0-9a-f]{6}|[0-9a-f]{3,4})\b|\b(?:rgba?|hsla?|(?:ok)?l(?:ab|ch))\([-\w.,%/ ]+\))", re.I
-)
 
 
 @frozen(kw_only=True)
@@ -228,26 +223,6 @@ class Verdict:
 
 
 @frozen(kw_only=True)
-class Edit:
-    """One declaration that a worker changed, and why."""
-
-    source: str
-    """`file:line`, relative to the project, before the edit."""
-    selector: str
-    property: str
-    was: str | None
-    now: str | None
-    closes: tuple[str, ...]
-    """The differences that would be back without it, each as `[target, target] element: property`."""
-
-
-def is_closed_by(closes: Sequence[str], finding: Finding) -> bool:
-    """Whether an edit's `closes` names that difference, on its target."""
-    ending = f"] {finding.element}: {finding.property}"
-    return any(line.endswith(ending) and f", {finding.target}, " in f", {line[1 : -len(ending)]}, " for line in closes)
-
-
-@frozen(kw_only=True)
 class Brief:
     """What a worker is given for one round."""
 
@@ -308,3 +283,11 @@ class Check:
     ok: bool
     detail: str
     """What was found, or what to do about it."""
+
+
+class BuildError(TrueupError):
+    """The app does not compile. After a round, the worker is given the `findings`."""
+
+    def __init__(self, message: str, findings: Sequence[Finding] = ()) -> None:
+        super().__init__(message)
+        self.findings = tuple(findings)

@@ -6,7 +6,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urlsplit
+
+import attrs
 
 from trueup._config.model import Config
 from trueup._util.secrets import Secrets
@@ -39,10 +42,20 @@ def known_secrets(project: Path, config: Config) -> Secrets:
 
 
 def _settings(project: Path, config: Config) -> Iterator[tuple[str, str]]:
-    """From the environment, the config's commands and the `.env` files."""
-    texts = [config.serve.cmd, config.serve.reload_cmd or "", *config.check, config.agent.cmd, config.agent.acp_cmd]
+    """From the environment, the config's commands, the keys that plugins add to it, and the `.env` files."""
+    texts = [config.serve.cmd, config.serve.reload_cmd or "", *_texts_in([*getattr(config, "sections", {}).values()])]
     for file in {file for folder in (project, repository_of(project)) for file in folder.glob(".env*")}:
         with suppress(OSError):
             texts += [file.read_text(errors="replace")] if file.is_file() else []
     yield from (*os.environ.items(), ("url", config.serve.url))
     yield from ((name, "".join(value)) for text in texts for name, *value in _ASSIGNMENT.findall(text))
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | tuple):
+        for inner in value:
+            yield from _texts_in(inner)
+    elif attrs.has(type(value)):
+        yield from _texts_in(attrs.astuple(value))

@@ -50,7 +50,7 @@ def plan(
     asked = [*filter(None, [route] if isinstance(route, str | None) else route)]
     if url:
         config = _running_at(url, project, plugins, warn)
-        config = evolve(config, platform="web") if plugins.hooks.trueup_device(config=config) else config
+        config = evolve(config, platform="web") if plugins.is_on_device(config) else config
     else:
         every_route = bool(approved) or not as_approved  # a route that was left out would pass unseen
         config = config_of(
@@ -79,7 +79,7 @@ def plan(
         targets = tuple(evolve(each, design_ref=each.design_ref or approved.design_of(each)) for each in targets)
         config = evolve(config, clock=approved.clock) if config.clock == "today" else config
         config = evolve(config, timezone=config.timezone or approved.timezone)
-    if (on_device := bool(plugins.hooks.trueup_device(config=config))) and config.tokens:
+    if (on_device := bool(plugins.is_on_device(config))) and config.tokens:
         warn("Design tokens are checked in a browser only. On a device, give a picture as the design.")
     if not on_device and any(each.text_scale for each in targets):
         warn("'text_scale' is a setting of devices, and has no effect in a browser.")

@@ -60,7 +60,7 @@ def config_of(
     config = read_config(file, warn, plugins.sections) if file else None
     given = keys_in(file) if file else set()
     stack = None
-    if not (config and (config.serve.cmd or plugins.hooks.trueup_device(config=config))):
+    if not (config and (config.serve.cmd or plugins.is_on_device(config))):
         stack = stack_of(project, plugins)
         if lack := uninstalled(project, stack):
             raise TrueupError(lack)
@@ -74,7 +74,7 @@ def config_of(
             warn(f"{file.name} has no 'allow', so these are editable: {', '.join(config.allow)}.")
     elif file and not config.allow and not survey:
         warn(f"In {file.name}, 'allow' is empty, so no file may be edited. Add a glob such as \"**/*.css\".")
-    if plugins.hooks.trueup_device(config=config):
+    if plugins.is_on_device(config):
         if _TIMEOUT not in given:  # a first build takes minutes
             seconds = max(config.serve.ready_timeout, _FIRST_BUILD_SECONDS)
             config = evolve(config, serve=evolve(config.serve, ready_timeout=seconds))

@@ -17,18 +17,6 @@ class TrueupError(Exception):
     """A failure that the user can fix. The message names the cause and the next step."""
 
 
-class BlockedError(TrueupError):
-    """A run may not start until the user has decided something. Tools return that as a status."""
-
-
-class RunError(TrueupError):
-    """A run failed. What it had warned of until then may be the cause."""
-
-    def __init__(self, cause: str, warnings: Sequence[str]) -> None:
-        super().__init__("\n".join([cause, *(f"Warning: {each}" for each in warnings if each not in cause)]))
-        self.warnings = list(warnings)
-
-
 class TransientError(TrueupError):
     """A capture failed for a reason that may not hold again, such as a browser that crashed. It is tried once more."""
 

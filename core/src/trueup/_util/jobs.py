@@ -9,7 +9,6 @@ from anyio.abc import TaskGroup
 
 from trueup._util.errors import TrueupError, explain
 
-Reply = dict[str, Any]
 _MAX_RUNNING = 8
 _MAX_REMEMBERED = 100
 
@@ -20,7 +19,7 @@ class Job:
         self.ended = anyio.Event()
         self.step = "Starting"
         self.listeners: list[Callable[[str], None]] = []
-        self.reply: Reply | None = None
+        self.reply: dict[str, Any] | None = None
         self.error: str | None = None
         self.inbox: object = None
         """Takes the requests of the tools that steer it."""
@@ -66,7 +65,7 @@ class Jobs:
     def running(self) -> dict[str, Job]:
         return {name: job for name, job in self._jobs.items() if not job.ended.is_set()}
 
-    def start(self, run_id: str, work: Callable[[Job], Awaitable[Reply]]) -> Job:
+    def start(self, run_id: str, work: Callable[[Job], Awaitable[dict[str, Any]]]) -> Job:
         if len(running := self.running) >= _MAX_RUNNING:
             raise TrueupError(f"{len(running)} runs are open: {', '.join(running)}. Cancel one with ui_collect.")
         for name in [name for name in self._jobs if name not in running][:-_MAX_REMEMBERED]:

@@ -22,18 +22,6 @@ def output_folder(project: Path) -> Path:
     return output
 
 
-@contextmanager
-def evidence_folder(project: Path, run_id: str) -> Iterator[Path]:
-    """A new folder for a run's output. It is removed if the run ends with nothing in it."""
-    folder = output_folder(project) / "runs" / run_id
-    folder.mkdir(parents=True)
-    try:
-        yield folder
-    finally:
-        if not any(each.is_file() for each in folder.rglob("*")):
-            shutil.rmtree(folder, ignore_errors=True)
-
-
 def staging_folder() -> Path:
     (folder := cache_folder() / "runs").mkdir(parents=True, exist_ok=True, mode=0o700)  # pictures of private pages
     return folder

@@ -4,8 +4,14 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from trueup import Brief, Check, Worker, hookimpl
+from trueup_agents._settings import Agent
 
 _NAMES = ("agy", "claude", "codex", "gemini", "opencode", "acp", "command")
+
+
+@hookimpl
+def trueup_config() -> dict[str, type]:
+    return {"agent": Agent}
 
 
 @hookimpl

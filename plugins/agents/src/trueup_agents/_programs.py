@@ -10,8 +10,9 @@ from pathlib import Path
 
 from attrs import frozen
 
-from trueup import Agent, TrueupError
+from trueup import TrueupError
 from trueup_agents._helpers import helper
+from trueup_agents._settings import Agent
 
 _LONGEST_ARGUMENT = (
     20_000  # bytes. Linux takes 128 KiB for the whole shell command, and quoting can make it grow fivefold.

@@ -60,7 +60,9 @@ def compose(brief: Brief, folder: Path) -> str:
             [_short(text) for text in brief.refusals],
         ),
     }
-    is_on_device = (hooks := hooks_of(brief.run)) and hooks.trueup_device(config=brief.run.config)
+    is_on_device = (hooks := hooks_of(brief.run)) and hooks.trueup_internal_on_device(
+        hooks=hooks, config=brief.run.config
+    )
     opening = _REVIEW if is_review else _ON_DEVICE if is_on_device else _OPENING
     return _joined(opening, sections)
 

@@ -16,6 +16,7 @@ from trueup_agents._confinement import ADVICE, Confinement, apparmor_advice, cho
 from trueup_agents._outcome import Vigil
 from trueup_agents._programs import Program, Start, installed
 from trueup_agents._prompt import compose
+from trueup_agents._settings import Agent
 from trueup_agents._unhidden import reached, run_reached, temporary_folder
 from trueup_agents._watch import Watch
 
@@ -36,7 +37,7 @@ async def take_turn(name: str, brief: Brief, word: Callable[[Brief, Path], str] 
         shown = run_reached(run, scratch / "repository") if program.refuses_hidden else run
         prompt = await run_sync(word, evolve(brief, run=shown), scratch)
         start = Start(
-            settings=run.config.agent,
+            settings=run.config.section(Agent),
             model=_model(name, program, run),
             prompt=scratch / "prompt.md",
             folder=reached(shown.folder, scratch / "app") if program.refuses_hidden else run.folder,

@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from trueup import Call, Capture, Command, Critic, Critique, Run, Tool, hookimpl
-from trueup.internal import hookspec
+from trueup import Call, Capture, Command, Critic, Critique, Run, Tool, hookimpl, hookspec
 from trueup_canvas import Kind, Page, _run_events
 from trueup_canvas._commands import COMMANDS
 from trueup_canvas._tools import TOOLS

@@ -32,4 +32,4 @@ async def _check(call: Call, options: Namespace) -> int:
     return await run(call, options)
 
 
-COMMAND = command("check", _check, add_json, add_project, _add)
+COMMAND = command("check", _check, add_json, add_project, _add, is_warm=lambda options: not options.hook)

@@ -8,20 +8,11 @@ from typing import Any
 from attrs import Factory, define, field
 
 from trueup import Run
-from trueup.internal import (
-    IMAGES,
-    OTHER_WIDTHS,
-    Measurement,
-    Outcome,
-    Reply,
-    Rounds,
-    finding_json,
-    judge_path,
-    source_files,
-)
+from trueup.internal import IMAGES, OTHER_WIDTHS, Measurement, finding_json, judge_path, source_files
 from trueup_implement._images import comparisons_of, crops_of, strips_of
 from trueup_implement._outlines import Outliner, Outlines
 from trueup_implement._result import Result, escalated_of
+from trueup_implement._rounds.rounds import Outcome, Rounds
 from trueup_reports.internal import first_lines, fitting, has_nothing_left, merged, shortened, standing
 
 _MAX_FINDINGS = 25
@@ -51,10 +42,10 @@ class Briefing:
     _told: dict[str, set[str]] = field(factory=dict)
     _pictured: Measurement | None = None
 
-    def opening(self, outlines: Outlines, crops: int) -> Reply:
+    def opening(self, outlines: Outlines, crops: int) -> dict[str, Any]:
         rounds, config = self.rounds, self.rounds.run.config
         rules = [line for lines in rounds.hooks.trueup_internal_rules(config=config) for line in lines]
-        reply: Reply = {
+        reply: dict[str, Any] = {
             "summary": standing(rounds.best),
             "rules": [*rules, _ON_HARM, _IF_BARRED],
             "scope": {"allow": list(config.allow), "deny": list(config.deny), "ambiguous": list(config.ambiguous)},
@@ -62,10 +53,10 @@ class Briefing:
         }
         return reply | self._state(rounds.best, (), outlines, crops) | {"warnings": self._new_warnings(())}
 
-    def after(self, outcome: Outcome, outlines: Outlines, crops: int) -> Reply:
+    def after(self, outcome: Outcome, outlines: Outlines, crops: int) -> dict[str, Any]:
         """Findings and images are of the files that the agent has, with any refused edits that were left to it."""
         rounds = self.rounds
-        reply: Reply = {
+        reply: dict[str, Any] = {
             "summary": _summary(outcome, rounds),
             "refusals": first_lines(outcome.refusals, 3000, each=1000),
             "round": outcome.status,
@@ -78,12 +69,14 @@ class Briefing:
         reply |= self._state(outcome.draft or rounds.best, [*map(finding_json, outcome.errors)], outlines, crops)
         return reply | {"warnings": self._new_warnings(outcome.refusals)}
 
-    def _state(self, seen: Measurement, errors: Sequence[dict[str, Any]], outlines: Outlines, crops: int) -> Reply:
+    def _state(
+        self, seen: Measurement, errors: Sequence[dict[str, Any]], outlines: Outlines, crops: int
+    ) -> dict[str, Any]:
         rounds = self.rounds
         rows = fitting(
             ((name, str(shot), str(seen.design_shots.get(name, ""))) for name, shot in seen.shots.items()), 4000
         )
-        state: Reply = {
+        state: dict[str, Any] = {
             "run_id": self.result.run_id,
             "status": "open",
             "workspace": str(rounds.run.folder),
@@ -98,7 +91,9 @@ class Briefing:
         }
         return state | self._images(seen, state["findings"], crops)
 
-    def _differences(self, seen: Measurement, errors: Sequence[dict[str, Any]], outlined: frozenset[str]) -> Reply:
+    def _differences(
+        self, seen: Measurement, errors: Sequence[dict[str, Any]], outlined: frozenset[str]
+    ) -> dict[str, Any]:
         every = {
             "findings": merged(seen.findings),
             "for_person": merged(seen.for_person),
@@ -128,7 +123,7 @@ class Briefing:
         self._told[key] = told.union(map(_gist, new))
         return new, sum(_gist(each) in told for each in entries)
 
-    def _images(self, seen: Measurement, findings: Sequence[dict[str, Any]], crops: int) -> Reply:
+    def _images(self, seen: Measurement, findings: Sequence[dict[str, Any]], crops: int) -> dict[str, Any]:
         if not crops:
             return {"images": [], "crops": []}
         is_new, self._pictured = seen is not self._pictured, seen

@@ -23,9 +23,15 @@ _MAX_SOURCE_BYTES = 8 << 20
 """A larger file is a picture or a bundle, which no formatter rewrites."""
 
 
+class CheckCommands(tuple[str, ...]):
+    """Shell commands that the app has to go on passing, such as its tests."""
+
+
 def check_trials(run: Run) -> list[Trial]:
     """The user's `check` commands, which run in the private copy."""
-    return [Trial(name="A check", failure=_Check(command, run).failure) for command in run.config.check]
+    return [
+        Trial(name="A check", failure=_Check(command, run).failure) for command in run.config.section(CheckCommands)
+    ]
 
 
 @define

@@ -11,7 +11,6 @@ from trueup.internal import (
     Style,
     add_json,
     add_project,
-    as_typed,
     command,
     print_error,
     print_json,
@@ -20,7 +19,7 @@ from trueup.internal import (
     use,
 )
 from trueup_implement._diff import lines_of
-from trueup_reports.internal import sentence
+from trueup_reports.internal import as_typed, sentence
 
 
 def _add_implement(sub: ArgumentParser) -> None:

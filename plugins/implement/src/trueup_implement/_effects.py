@@ -6,9 +6,10 @@ from typing import Any, TypeAlias
 
 from attrs import frozen
 
-from trueup import Finding
-from trueup.internal import Box, Observation, is_closed_by
+from trueup import Box, Finding
+from trueup.internal import Observation
 from trueup_implement._diff import Hunk, line_of
+from trueup_implement._rounds.blame import is_closed_by
 from trueup_reports.internal import aspect, size_of
 
 Look: TypeAlias = tuple[Observation, Observation]

@@ -10,12 +10,14 @@ from typing import Self
 from attrs import frozen
 
 from trueup import Change, TrueupError
-from trueup.internal import Rounds, decide, explain, patch_of, publish_evidence, write_atomically
+from trueup.internal import decide, explain, publish_evidence, write_atomically
 from trueup_implement._apply.apply import Head, apply_changes
 from trueup_implement._apply.merge import ConflictError
 from trueup_implement._apply.transaction import HalfWrittenError
+from trueup_implement._patch import patch_of
 from trueup_implement._report import write_report
 from trueup_implement._result import Result
+from trueup_implement._rounds.rounds import Rounds
 
 _RECORD_VERSION = 1
 

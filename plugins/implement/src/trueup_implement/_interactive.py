@@ -10,30 +10,15 @@ from anyio.to_thread import run_sync
 from attrs import define, evolve, field
 
 from trueup import Call, TrueupError, Worker
-from trueup.internal import (
-    OTHER_WIDTHS,
-    DesignRefs,
-    Job,
-    Outcome,
-    Reply,
-    Rounds,
-    TargetRoute,
-    Wait,
-    folder_of,
-    in_background,
-    jobs_of,
-    new_run_id,
-    plugins_of,
-    setting,
-    switch,
-)
+from trueup.internal import OTHER_WIDTHS, Job, folder_of, new_run_id, plugins_of, setting, switch
 from trueup_implement._arguments import SOLVER, Apply, ProjectDir, RunId
 from trueup_implement._briefing import Briefing
 from trueup_implement._images import MAX_CROPS
 from trueup_implement._loop import Loop
 from trueup_implement._result import Result
+from trueup_implement._rounds.rounds import Outcome, Rounds
 from trueup_implement._session import Session, prepare, reporting, session
-from trueup_reports.internal import first_lines
+from trueup_reports.internal import DesignRefs, TargetRoute, Wait, first_lines, in_background, jobs_of
 
 _IDLE_SECONDS = 1800
 _SOLVER_ROUNDS = 2
@@ -51,7 +36,7 @@ class _Request:
     crops: int = 0
     solver: Worker | None = None
     may_lower_score: bool = False
-    reply: Reply | None = None
+    reply: dict[str, Any] | None = None
     answered: anyio.Event = field(factory=anyio.Event)
 
 
@@ -90,7 +75,7 @@ class _Inbox:
         return None
 
 
-async def _checked(rounds: Rounds, briefing: Briefing, request: _Request) -> Reply:
+async def _checked(rounds: Rounds, briefing: Briefing, request: _Request) -> dict[str, Any]:
     outcome, known = await _round(rounds, hold=True, may_lower_score=request.may_lower_score), len(rounds.edits)
     if request.solver and not outcome.refused:  # it would polish files that the agent is about to change again
         await Loop(rounds=rounds, task="", max_rounds=_SOLVER_ROUNDS, threshold=100).run([request.solver])
@@ -116,7 +101,7 @@ async def _round(rounds: Rounds, *, hold: bool = False, may_lower_score: bool = 
     return outcome
 
 
-async def _send(call: Call, job: Job, request: _Request) -> Reply:
+async def _send(call: Call, job: Job, request: _Request) -> dict[str, Any]:
     """Its answer, or the run's result if the run has ended."""
     if not isinstance(job.inbox, _Inbox):
         raise TrueupError("That run was not opened by ui_begin. Use ui_collect.")
@@ -148,7 +133,7 @@ async def ui_begin(
         raise TrueupError("TRUEUP_DRY_RUN or AGY_UI_DRY_RUN is set, so no run is opened. Unset it.")
     result = Result(status="not_applied", run_id=new_run_id(), worker="caller")
 
-    async def work(job: Job) -> Reply:
+    async def work(job: Job) -> dict[str, Any]:
         with closing(inbox), reporting(result):
             own = evolve(call, progress=job.progress)
             planned = await prepare(own, result, project, design_refs or [], target_route, may_write=False)
@@ -189,7 +174,7 @@ async def ui_check(
     return await _send(call, job, _Request("check", crops, solver, allow_lower_score))
 
 
-async def _check_in_place(project_dir: str, base: str | None, crops: int, call: Call) -> Reply:
+async def _check_in_place(project_dir: str, base: str | None, crops: int, call: Call) -> dict[str, Any]:
     hooks = plugins_of(call).hooks
     if not (checking := hooks.trueup_internal_check(call=call, project=folder_of(project_dir), base=base, crops=crops)):
         raise TrueupError("No plugin checks a project's own files. Install trueup-check.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from trueup import Brief, Worker
-from trueup.internal import Outcome, Rounds
+from trueup_implement._rounds.rounds import Outcome, Rounds
 
 _NO_ROUND = Outcome("unchanged")
 

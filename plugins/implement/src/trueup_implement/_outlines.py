@@ -4,7 +4,8 @@ from pathlib import Path
 
 from attrs import define, field, frozen
 
-from trueup.internal import Observation, Outcome, Rounds, explain, file_name
+from trueup.internal import Observation, explain, file_name
+from trueup_implement._rounds.rounds import Outcome, Rounds
 from trueup_reports.internal import GOOD_ENOUGH, fitting
 
 _FAR_OFF = 60

@@ -12,8 +12,8 @@ from typing import Any
 
 from attrs import define, evolve, field
 
-from trueup import Finding, Run
-from trueup.internal import Box, Measurement, Observation, judge_path
+from trueup import Box, Finding, Run
+from trueup.internal import Measurement, Observation, judge_path
 from trueup_implement._diff import hunks_of, lines_of, moved
 from trueup_implement._effects import Effect, Look, effects_of, fixed_in, likeness
 from trueup_implement._result import Result

@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from attrs import asdict, define, field
 
-from trueup.internal import Measurement, Rounds, finding_json, first_few
+from trueup.internal import Measurement, finding_json, first_few
+from trueup_implement._rounds.rounds import Rounds
 from trueup_reports.internal import (
     GOOD_ENOUGH,
     MAX_TOKENS,

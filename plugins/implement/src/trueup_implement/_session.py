@@ -10,24 +10,13 @@ from anyio.to_thread import run_sync
 from attrs import asdict, define, evolve
 
 from trueup import Call
-from trueup.internal import (
-    OTHER_WIDTHS,
-    BlockedError,
-    Plan,
-    Rounds,
-    RunError,
-    editable,
-    emitting,
-    explain,
-    killed_runs,
-    plan,
-    plugins_of,
-    prune_runs,
-    serving,
-)
+from trueup.internal import OTHER_WIDTHS, Plan, editable, emitting, explain, plan, plugins_of, prune_runs, serving
+from trueup_implement._apply import killed_runs
 from trueup_implement._apply.recovery import mention_unfinished, recover_applies
+from trueup_implement._errors import BlockedError, RunError
 from trueup_implement._hand_over import Start, hand_over
 from trueup_implement._result import Result, escalated_of
+from trueup_implement._rounds.rounds import Rounds
 from trueup_reports.internal import GOOD_ENOUGH
 
 
@@ -64,7 +53,7 @@ async def prepare(
     if bare := [name for name, files in planned.designs.items() if not (files or planned.config.tokens)]:
         result.warn(f"There is no design for {', '.join(bare)}. Set 'design_ref', or pass design_refs (--design).")
     if planned.on_device:
-        await run_sync(killed_runs(call).require_none, project)
+        await run_sync(killed_runs.require_none, project)
     return planned
 
 

@@ -6,28 +6,25 @@ from typing import Annotated, Any
 from anyio.to_thread import run_sync
 
 from trueup import Call, TrueupError, Worker
-from trueup.internal import (
-    SECONDS,
-    DesignRefs,
-    RunError,
-    TargetRoute,
-    Wait,
-    collected,
-    explain,
-    folder_of,
-    in_background,
-    is_dry_run,
-    jobs_of,
-    killed_runs,
-    new_run_id,
-    plugins_of,
-    workers_of,
-)
+from trueup.internal import explain, folder_of, new_run_id, plugins_of
+from trueup_implement._apply import killed_runs
 from trueup_implement._apply.undo import undo_run
 from trueup_implement._arguments import SOLVER, Apply, ProjectDir, RunId
+from trueup_implement._errors import RunError
 from trueup_implement._loop import Loop
 from trueup_implement._result import Result
 from trueup_implement._session import prepare, reporting, session
+from trueup_reports.internal import (
+    SECONDS,
+    DesignRefs,
+    TargetRoute,
+    Wait,
+    collected,
+    in_background,
+    is_dry_run,
+    jobs_of,
+    workers_of,
+)
 
 
 async def ui_implement(
@@ -109,8 +106,7 @@ async def ui_undo(
     """Take an applied run back out of the project's files. Later edits stay; if they clash, nothing changes."""
     warnings: list[str] = []
     project = folder_of(project_dir)
-    if plugins_of(call).hooks.trueup_internal_killed_runs():
-        await run_sync(killed_runs(call).recover, project)
+    await run_sync(killed_runs.recover, project)
     try:
         undone = await run_sync(undo_run, project, run_id, warnings.append)
     except (TrueupError, OSError) as error:

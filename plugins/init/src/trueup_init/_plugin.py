@@ -7,7 +7,7 @@ from trueup_init._config import ui_init
 
 @hookimpl
 def trueup_tools() -> list[Tool]:
-    return [Tool(ui_init)]
+    return [Tool(ui_init, also_in="implement")]
 
 
 @hookimpl

@@ -26,13 +26,15 @@ def config_schema(sections: Mapping[str, type]) -> dict[str, Any]:
     schema = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "trueup.yaml", **_record(Config)}
     schema["properties"]["version"]["maximum"] = VERSION
     for key, kind in sections.items():
-        schema["properties"][key] = _record(kind) | ({"description": kind.__doc__} if kind.__doc__ else {})
+        own = _record(kind) if attrs.has(kind) else _of(tuple[str, ...], {})
+        description = _descriptions()["Config"].get(key) or kind.__doc__
+        schema["properties"][key] = own | ({"description": description} if description else {})
     return schema
 
 
 def _record(kind: type) -> dict[str, Any]:
     fields = attrs.fields(attrs.resolve_types(kind))
-    words = _descriptions().get(kind.__name__, {}) if kind.__module__ == Config.__module__ else {}
+    words = _descriptions().get(kind.__name__, {}) if kind.__module__.startswith("trueup") else {}
     properties = {
         field.name: _property(field, words.get(field.name) or field.metadata.get("description")) for field in fields
     }
@@ -49,7 +51,8 @@ def _descriptions() -> dict[str, dict[str, str]]:
 
 
 def _property(field: "attrs.Attribute[Any]", description: str | None) -> dict[str, Any]:
-    schema = ({"description": description} if description else {}) | _of(field.type, BOUNDS.get(field.validator, {}))
+    bounds = BOUNDS.get(field.validator) or field.metadata.get("bounds", {})
+    schema = ({"description": description} if description else {}) | _of(field.type, bounds)
     default = list(field.default) or None if isinstance(field.default, tuple) else field.default
     if isinstance(default, str | int | float | list) and default != "":
         schema["default"] = default

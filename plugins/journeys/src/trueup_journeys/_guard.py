@@ -11,6 +11,7 @@ from trueup_journeys._browser.walk import Walk
 from trueup_journeys._formats.flows import flows_at
 from trueup_journeys._formats.records import shortest_paths
 from trueup_journeys._formats.validators import Json, guess
+from trueup_journeys._settings import FlowFiles
 from trueup_web.internal import WebApp
 
 
@@ -25,7 +26,7 @@ def trials(run: Run, app: object) -> list[Trial]:
     )
     return [
         Trial(name=f"The flow '{name}'", failure=partial(_failure, flow, run, app, screen))
-        for name, flow in flows_at(run.project, run.config.flows, run.warn).items()
+        for name, flow in flows_at(run.project, run.config.section(FlowFiles), run.warn).items()
         for screen in screens
     ]
 
@@ -51,7 +52,7 @@ def completed(project: Path, config: Config, target: Target) -> Target:
     if not target.flow:
         raise TrueupError(f"The target '{target.name}' has a 'state' and no 'flow'. Add the flow that has that state.")
     is_file = target.flow.lower().endswith((".json", ".yaml", ".yml"))
-    flows = flows_at(project, [target.flow] if is_file else config.flows, lambda _: None)
+    flows = flows_at(project, [target.flow] if is_file else config.section(FlowFiles), lambda _: None)
     if not (flow := next(iter(flows.values())) if is_file else flows.get(target.flow)):
         advice = guess(target.flow, flows) if flows else "List its file under 'flows'."
         raise TrueupError(f"The target '{target.name}' names the flow '{target.flow}', which is unknown. {advice}")

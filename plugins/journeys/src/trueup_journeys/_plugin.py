@@ -3,8 +3,13 @@
 from pathlib import Path
 
 from trueup import Command, Config, Resource, Run, Target, Tool, Trial, hookimpl
-from trueup.internal import CommandWithSettings
 from trueup_journeys import _command, _tools
+from trueup_journeys._settings import FlowFiles
+
+
+@hookimpl
+def trueup_config() -> dict[str, type]:
+    return {"flows": FlowFiles}
 
 
 @hookimpl
@@ -21,7 +26,7 @@ def trueup_resources() -> list[Resource]:
 @hookimpl
 def trueup_commands() -> list[Command]:
     return [
-        CommandWithSettings(
+        Command(
             name="journey",
             help="validate UI flows, and keep and query their evidence",
             run=_command.run,
@@ -33,7 +38,7 @@ def trueup_commands() -> list[Command]:
 
 @hookimpl
 def trueup_trials(run: Run, app: object) -> list[Trial] | None:
-    if not run.config.flows:
+    if not run.config.section(FlowFiles):
         return None
     from trueup_journeys._guard import trials
 

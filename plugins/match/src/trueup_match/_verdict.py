@@ -6,8 +6,7 @@ from pathlib import Path
 
 from attrs import define, evolve, field
 
-from trueup import Critique, Finding, Run, Target
-from trueup.internal import Box
+from trueup import Box, Critique, Finding, Run, Target
 from trueup_match._model import STRUCTURE, Overlaid, Row
 
 SAME_SCREEN = 0.5

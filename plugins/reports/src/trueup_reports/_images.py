@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from attrs import frozen
 
-from trueup.internal import Box
+from trueup import Box
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -4,8 +4,7 @@ from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
-from trueup.internal import COLOUR
-from trueup_reports._sentences import sentence
+from trueup_reports._sentences import COLOUR, sentence
 
 
 def asset(name: str, package: str = "trueup_reports") -> str:

@@ -6,7 +6,7 @@ from itertools import product
 
 from attrs import frozen
 
-from trueup.internal import Box
+from trueup import Box
 
 _PITCHES = (7.4, 3.7)
 """The room for a number, in hundredths of the picture's width: 22 px of one that is shown 300 px wide, and 600."""

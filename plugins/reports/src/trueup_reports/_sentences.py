@@ -2,6 +2,11 @@
 
 import re
 
+# A colour in a finding. Reports put it into a style attribute, so it can hold no semicolon, quote or nested function.
+COLOUR = re.compile(
+    r"(#(?:[0-9a-f]{8}|[0-9a-f]{6}|[0-9a-f]{3,4})\b|\b(?:rgba?|hsla?|(?:ok)?l(?:ab|ch))\([-\w.,%/ ]+\))", re.I
+)
+
 _NOUNS = {
     **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), "heading"),
     **dict.fromkeys(("img", "picture", "image"), "image"),

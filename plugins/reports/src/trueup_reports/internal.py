@@ -10,6 +10,8 @@ from trueup_reports._accepted import (
     read_accepted,
     stable,
 )
+from trueup_reports._arguments import SECONDS, DesignRefs, TargetRoute, Wait, as_typed, is_dry_run, jobs_of, workers_of
+from trueup_reports._background import collected, in_background
 from trueup_reports._ci import Alert, Case, junit, markdown_literal, sarif, sarif_places, write_reports
 from trueup_reports._findings import GOOD_ENOUGH, has_nothing_left, merged, standing, with_costs
 from trueup_reports._images import (
@@ -26,30 +28,40 @@ from trueup_reports._images import (
 from trueup_reports._page import asset, write_page
 from trueup_reports._pins import pins
 from trueup_reports._reply_size import MAX_TOKENS, first_lines, fitting, shortened, tokens
-from trueup_reports._sentences import aspect, plural, sentence
+from trueup_reports._sentences import COLOUR, aspect, plural, sentence
 from trueup_reports._shard import Shard, read_shard, require_shards
 
 __all__ = [
     "ACCEPTED_FILE",
+    "COLOUR",
     "GOOD_ENOUGH",
     "MAX_TOKENS",
+    "SECONDS",
     "AcceptedEntry",
     "AcceptedKey",
     "Alert",
     "Case",
+    "DesignRefs",
     "Picture",
     "Shard",
+    "TargetRoute",
+    "Wait",
     "accepted_entries",
     "accepted_key",
     "add_accepted",
+    "as_typed",
     "aspect",
     "asset",
+    "collected",
     "cropped",
     "embedded",
     "excerpt",
     "first_lines",
     "fitting",
     "has_nothing_left",
+    "in_background",
+    "is_dry_run",
+    "jobs_of",
     "junit",
     "labelled",
     "markdown_literal",
@@ -71,6 +83,7 @@ __all__ = [
     "thumbnail",
     "tokens",
     "with_costs",
+    "workers_of",
     "write_page",
     "write_reports",
 ]

@@ -21,7 +21,6 @@ from trueup.internal import (
     Measurer,
     file_name,
     first_few,
-    keep_sources,
     measure,
     new_run_id,
     plan,
@@ -33,6 +32,7 @@ from trueup.internal import (
     write_atomically,
     zone_name,
 )
+from trueup_review._approved_sources import keep_sources
 
 _GONE = re.compile(r"answered HTTP 4(04|10)|has no page at|is blank\. Check its route")
 """In the reason why a page that was deleted is not captured."""

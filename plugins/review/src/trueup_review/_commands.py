@@ -10,12 +10,10 @@ from pathlib import Path
 from trueup import Call, TrueupError
 from trueup.internal import (
     FELL_SHORT,
-    IMPACTS,
     OK,
     Style,
     add_json,
     add_project,
-    as_typed,
     command,
     folder_of,
     new_run_id,
@@ -24,14 +22,14 @@ from trueup.internal import (
     say,
     switch,
 )
-from trueup_reports.internal import ACCEPTED_FILE, Case, Shard, junit, sarif, sarif_places, write_reports
+from trueup_reports.internal import ACCEPTED_FILE, Case, Shard, as_typed, junit, sarif, sarif_places, write_reports
 from trueup_review._accepted import without_accepted
 from trueup_review._approve import approve
 from trueup_review._ci import Thresholds, alerts_of, cases_of, headline_of, markdown
 from trueup_review._reply import record_of
 from trueup_review._run import Request, record, review
 from trueup_review._shards import merge_shards, save_shard
-from trueup_review._summary import Review
+from trueup_review._summary import IMPACTS, Review
 
 _ADDRESS = re.compile(r"https?://|(localhost|[\w.-]+:\d+|\[::1\](:\d+)?|[\w-]+(\.[\w-]+)+)(/|$)", re.IGNORECASE)
 _MAX_LINES = 12
@@ -188,7 +186,7 @@ def _show_failures(failures: Sequence[str]) -> None:
 
 
 COMMANDS = [
-    command("review", _review, add_json, _add_review),
+    command("review", _review, add_json, _add_review, is_warm=lambda options: True),
     command("merge", _merge, add_json, _add_merge),
     command("approve", _approve, add_json, add_project, _add_choices),
 ]

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from attrs import frozen
 
-from trueup.internal import Box, Observation
+from trueup import Box
+from trueup.internal import Observation
 from trueup_reports.internal import cropped
 from trueup_review._summary import Review, instance
 

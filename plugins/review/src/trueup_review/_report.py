@@ -10,10 +10,10 @@ from itertools import count, zip_longest
 from pathlib import Path
 from typing import Any
 
-from trueup import Finding
-from trueup.internal import IMPACTS, Box, Failure, Observation
+from trueup import Box, Finding
+from trueup.internal import Failure, Observation
 from trueup_reports.internal import Picture, asset, embedded, pins, size_of, thumbnail, write_page
-from trueup_review._summary import Accepted, Review, Rule, accepted_rules, gist, rules_of, severity
+from trueup_review._summary import IMPACTS, Accepted, Review, Rule, accepted_rules, gist, rules_of, severity
 
 _PICTURE_BYTES = 24 << 20  # of PNGs in all. Past their share of that, pictures are compressed.
 _THREADS = 4

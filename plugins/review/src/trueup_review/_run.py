@@ -12,18 +12,13 @@ from attrs import evolve, frozen
 
 from trueup import Brief, Call, Run, Target, TrueupError, Worker
 from trueup.internal import (
-    DesignRefs,
     Failure,
     Measurement,
     Measurer,
     Plan,
-    TargetRoute,
-    Wait,
     emit_measurement,
     emitting,
     folder_of,
-    in_background,
-    is_dry_run,
     leaves,
     new_run_id,
     plan,
@@ -31,9 +26,18 @@ from trueup.internal import (
     private_copy,
     read_only,
     serving,
+)
+from trueup_reports.internal import (
+    DesignRefs,
+    Shard,
+    TargetRoute,
+    Wait,
+    in_background,
+    is_dry_run,
+    plural,
+    read_accepted,
     workers_of,
 )
-from trueup_reports.internal import Shard, plural, read_accepted
 from trueup_review._accepted import accept, without_accepted
 from trueup_review._crops import MAX_CROPS, crops_of
 from trueup_review._reply import record_of, reply_of

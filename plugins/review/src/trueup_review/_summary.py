@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from attrs import frozen
 
-from trueup import Finding, Problem
-from trueup.internal import IMPACTS, Impact, Measurement, Observation, first_few
+from trueup import Finding, Impact, Problem
+from trueup.internal import Measurement, Observation, first_few
 from trueup_reports.internal import has_nothing_left, plural, with_costs
+
+IMPACTS: tuple[Impact, ...] = get_args(Impact)
 
 _MAX_LINES = 8
 

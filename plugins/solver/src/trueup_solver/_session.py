@@ -10,8 +10,8 @@ from pathlib import Path
 from attrs import field, frozen
 from playwright.async_api import Page
 
-from trueup import Brief, Run, Target
-from trueup.internal import Edit, first_few, record_reasons
+from trueup import Brief, Edit, Run, Target, record_reasons
+from trueup.internal import first_few
 from trueup_match.internal import comparer, is_same_screen
 from trueup_solver._candidates.facts import NameFact, PageFact
 from trueup_solver._candidates.utilities import Utilities, is_library

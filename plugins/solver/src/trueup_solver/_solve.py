@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from trueup import Brief, Target, TrueupError
-from trueup.internal import record_edits
+from trueup import Brief, Target, TrueupError, record_edits
 from trueup_check.internal import Gate, Regression
 from trueup_solver._finish.proof import Proof
 from trueup_solver._finish.tokens import snap

@@ -1,11 +1,14 @@
 """Applies an escalated change that a person has accepted."""
 
-from collections.abc import Callable, Sequence
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 
 from anyio.to_thread import run_sync
 
 from trueup import Change, TrueupError
-from trueup.internal import evidence_folder, folder_of, new_run_id
+from trueup.internal import folder_of, new_run_id, output_folder
 from trueup_implement.internal import ConflictError, apply_changes
 
 
@@ -20,3 +23,15 @@ async def apply_accepted(project_dir: str, changes: Sequence[Change], warn: Call
                 f"Nothing was applied: the same part of {error} has been edited. Merge it by hand."
             ) from None
     return run_id
+
+
+@contextmanager
+def evidence_folder(project: Path, run_id: str) -> Iterator[Path]:
+    """A new folder for a run's output. It is removed if the run ends with nothing in it."""
+    folder = output_folder(project) / "runs" / run_id
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        if not any(each.is_file() for each in folder.rglob("*")):
+            shutil.rmtree(folder, ignore_errors=True)

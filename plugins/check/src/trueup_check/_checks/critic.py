@@ -8,7 +8,7 @@ from typing import Literal
 from playwright.async_api import Page
 
 from trueup import Critique, Problem, Run, Target
-from trueup_styles._locate import placed
+from trueup_styles.internal import placed
 from trueup_web.internal import Visit, WebApp, load_script
 
 _RULES: dict[str, tuple[Literal["minor", "moderate", "serious"], str]] = {

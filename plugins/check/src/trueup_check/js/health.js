@@ -1,5 +1,6 @@
 // What a visitor would call broken on the page as it is now. _health.py compares two such reports.
 
+import { everywhere, isVisible, parentOf, textNodes } from "trueup_web/_util/dom.js";
 import {
   clippersOf,
   collisions,
@@ -15,7 +16,6 @@ import {
   unclipped,
   wordsOf,
 } from "../_checks/lines.js";
-import { everywhere, isVisible, parentOf, textNodes } from "trueup_web/_util/dom.js";
 import { contrastOf, contrastOfIcon } from "./contrast.js";
 import { allRules, breakpointsIn } from "./rules.js";
 

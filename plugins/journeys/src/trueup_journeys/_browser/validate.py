@@ -29,6 +29,7 @@ from trueup_journeys._formats.records import (
     checked,
 )
 from trueup_journeys._formats.validators import Json
+from trueup_journeys._settings import FlowFiles
 from trueup_journeys._store.evidence import summary
 from trueup_journeys._store.store import Store, digest_of
 from trueup_web.internal import WebApp
@@ -94,7 +95,7 @@ async def validate(call: Call, options: Namespace, store: Store, warn: Callable[
     source |= {"kind": "browser", "provenance": "caller-supplied"} | ({"pr": options.pr} if options.pr else {})
     async with web_app(call, options, warn) as (run, app):
         _check_unchanged(checkout, revision, folder, root)
-        if not (flows := flows or flows_at(run.project, run.config.flows, warn)):
+        if not (flows := flows or flows_at(run.project, run.config.section(FlowFiles), warn)):
             raise TrueupError(
                 "There is no flow to validate. Pass --flow-file, or list some under 'flows' in the config."
             )

@@ -8,10 +8,8 @@ from trueup.internal import (
     OK,
     Style,
     add_json,
-    as_typed,
     command,
     folder_of,
-    is_dry_run,
     new_run_id,
     print_json,
     reviews_folder,
@@ -19,6 +17,7 @@ from trueup.internal import (
     use,
     write_atomically,
 )
+from trueup_reports.internal import as_typed, is_dry_run
 
 _MAX_LETTERS = 24_000
 """Of an outline in a result. Its numbers take about a token for every two, and hosts cut a result at 20,000."""
@@ -71,4 +70,4 @@ async def _outline(call: Call, options: Namespace) -> int:
 
 
 TOOL = Tool(ui_outline, read_only=True)
-COMMAND = command("outline", _outline, add_json, _add_arguments)
+COMMAND = command("outline", _outline, add_json, _add_arguments, is_warm=lambda options: True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from trueup.internal import Edit
+from trueup import Edit
 from trueup_solver._evaluator import Evaluator
 from trueup_solver._patch.patch import Change, changes_of
 from trueup_styles.internal import Block

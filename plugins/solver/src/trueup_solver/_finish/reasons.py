@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 from attrs import frozen
 
-from trueup import Brief, Finding
-from trueup.internal import record_reasons
+from trueup import Brief, Finding, record_reasons
 from trueup_solver._candidates.facts import SectionFact
 from trueup_solver._candidates.utilities import is_library
 from trueup_solver._evaluator import Evaluator, Section

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Set
 
 from attrs import evolve, frozen
 
-from trueup import Change, Run, TextFile
-from trueup.internal import Edit, Hunk, Hunks, decide, edits_in, hooks_of, text_without
+from trueup import Change, Edit, Run, TextFile
+from trueup.internal import Hunk, Hunks, decide, edits_in, hooks_of, text_without
 from trueup_solver._history.splitting import Pieces, spaced_as, split
 
 _STYLESHEETS = (".css", ".scss", ".less", ".pcss")

@@ -2,15 +2,18 @@
 
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import Any
 
 import anyio
 from attrs import evolve
 
-from trueup._plugins.tools import Call
-from trueup._util.jobs import Job, Reply
+from trueup import Call
+from trueup.internal import Job
 
 
-async def in_background(call: Call, run_id: str, wait: float | None, work: Callable[[Call], Awaitable[Reply]]) -> Reply:
+async def in_background(
+    call: Call, run_id: str, wait: float | None, work: Callable[[Call], Awaitable[dict[str, Any]]]
+) -> dict[str, Any]:
     """Do the work. After `wait` seconds, leave it to go on for `ui_collect`."""
     if wait is None or call._jobs is None:  # a command has nobody to leave the run with
         return await work(call)
@@ -19,7 +22,7 @@ async def in_background(call: Call, run_id: str, wait: float | None, work: Calla
         return await collected(call, run_id, job, wait)
 
 
-async def collected(call: Call, run_id: str, job: Job, seconds: float) -> Reply:
+async def collected(call: Call, run_id: str, job: Job, seconds: float) -> dict[str, Any]:
     await job.follow(call.progress, partial(anyio.sleep, seconds))
     if job.reply:
         return job.reply

@@ -13,7 +13,6 @@ from attrs import evolve
 from trueup import Change, TrueupError
 from trueup.internal import (
     STATE,
-    BlockedError,
     ask_git,
     claimed,
     content_of,
@@ -25,14 +24,9 @@ from trueup.internal import (
     scan_tree,
     slot_for,
 )
-from trueup_implement.internal import (
-    JOURNAL_INDEX,
-    ConflictError,
-    load_journal,
-    merged,
-    reversed_change,
-    save_journal,
-)
+from trueup_implement._apply.journal import JOURNAL_INDEX, load_journal, save_journal
+from trueup_implement._apply.merge import ConflictError, merged, reversed_change
+from trueup_implement._errors import BlockedError
 
 _STATE_VERSION = 1
 _UNREPORTED = "untold"
@@ -58,7 +52,7 @@ def recover(project: Path) -> str | None:
         return _record_crash(slot)
 
 
-def mention(project: Path, warn: Callable[[str], None]) -> None:
+def mention_killed_runs(project: Path, warn: Callable[[str], None]) -> None:
     """For a call that edits nothing, and so need not stop."""
     _tell_of_saved_edits(project, warn)
     if (_snapshot_folder(repository_of(project)) / STATE).exists():

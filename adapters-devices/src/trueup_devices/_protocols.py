@@ -1,12 +1,10 @@
-"""What plugins give the core to run an app on a device. The one that drives it and the one that builds never meet."""
+"""What plugins supply to run an app on a device. One drives the device, and another builds the app."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Protocol, TypeAlias
 
-from trueup._config.model import Device, Target
-from trueup._plugins.values import Capture, Finding, Run
-from trueup._util.errors import TrueupError
+from trueup import Capture, Device, Run, Target
 
 
 class Phone(Protocol):
@@ -20,7 +18,7 @@ class Phone(Protocol):
     """Variables that aim a command at it."""
 
     def settings_for(self, target: Target) -> Mapping[str, str]:
-        """The settings that the target needs, by names of your own. The core changes them, and puts them back."""
+        """The settings that the target needs, by names of your own. They are changed, and put back, for you."""
 
     async def read(self, setting: str) -> str | None:
         """A value that `write` takes. `None`: it is not to be changed."""
@@ -48,11 +46,3 @@ class Launch(Protocol):
 
 Connect: TypeAlias = Callable[[Run, Device | None], AbstractAsyncContextManager[Phone]]
 """Finds the device, or with `None` the obvious one. It boots one that is off, and stops only that on exit."""
-
-
-class BuildError(TrueupError):
-    """The app does not compile. After a round, the worker is given the `findings`."""
-
-    def __init__(self, message: str, findings: Sequence[Finding] = ()) -> None:
-        super().__init__(message)
-        self.findings = tuple(findings)

@@ -10,12 +10,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
-from trueup._project.approved import APPROVED_FOLDER
-from trueup._util.environment import cache_folder
-from trueup._util.files import write_atomically
-from trueup._util.git import ask_git, git
-from trueup._workspace.private_copy import content_of, repository_of
-from trueup._workspace.tree import source_files
+from trueup.internal import (
+    APPROVED_FOLDER,
+    ask_git,
+    cache_folder,
+    content_of,
+    git,
+    repository_of,
+    source_files,
+    write_atomically,
+)
 
 Sources: TypeAlias = dict[str, bytes]
 """By path, relative to the project."""

@@ -6,13 +6,9 @@ from itertools import chain
 from anyio.to_thread import run_sync
 from attrs import define, field, frozen
 
-from trueup._engine.measure import Measurement, measure
-from trueup._engine.regressions import BROKEN, Harm, behaviour_changes, failed, regressions
-from trueup._plugins.devices import BuildError
-from trueup._plugins.hookspecs import Hooks
-from trueup._plugins.values import Change, Finding, Run, Trial
-from trueup._util.errors import TrueupError, leaves
-from trueup._workspace.private_copy import Workspace
+from trueup import BuildError, Change, Finding, Run, Trial, TrueupError
+from trueup.internal import Hooks, Measurement, Workspace, leaves, measure
+from trueup_implement._rounds.regressions import BROKEN, Harm, behaviour_changes, failed, regressions
 
 
 @frozen(kw_only=True)

@@ -2,20 +2,17 @@
 
 import math
 import re
-from collections.abc import Awaitable, Callable, Sequence, Set
+from collections.abc import Awaitable, Callable, Iterator, Sequence, Set
 from contextlib import suppress
+from difflib import SequenceMatcher
 from typing import Literal
 
 import anyio
 from attrs import define, evolve, field, frozen
 
-from trueup._config.model import Config
-from trueup._engine.regressions import Harm
-from trueup._plugins.hookspecs import Hooks
-from trueup._plugins.hunks import Hunk, Hunks, by_lines, edits_in, rules_in, text_without
-from trueup._plugins.values import Change, Edit, Finding
-from trueup._util.errors import TrueupError
-from trueup._util.text import TextFile
+from trueup import Change, Config, Edit, Finding, TextFile, TrueupError
+from trueup.internal import Hooks, Hunk, Hunks, edits_in, text_without
+from trueup_implement._rounds.regressions import Harm
 
 _MAX_LOOKS = 40
 """Each takes as long as a check. One culprit among 250 hunks takes 8, so this is enough for about five."""
@@ -170,3 +167,32 @@ class Bisection:
         if out not in self._seen:
             self._seen[out] = await self.harms_without(out, traced)
         return self._seen[out]
+
+
+def rules_in(hunks: Hunks) -> Iterator[set[object]]:
+    """For each hunk that has no key, as a new rule has none, the keys of those right inside it."""
+    for each in (each for each in hunks if isinstance(each, Hunk)):
+        if each.key is None:
+            yield {inner.key for inner in each.new if isinstance(inner, Hunk)} - {None}
+        yield from rules_in(each.new)
+
+
+def by_lines(before: str, after: str) -> Hunks:
+    """For a language that no plugin knows. Each line is a hunk, but for lines that replace more or fewer."""
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    hunks: list[Hunk | str] = []
+    for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        gone, come = old[start:end], new[new_start:new_end]
+        if kind == "equal":
+            hunks += come
+        elif not gone or len(gone) == len(come):
+            hunks += [Hunk(was, [now]) for was, now in zip(gone or [""] * len(come), come, strict=True)]
+        else:
+            hunks.append(Hunk("".join(gone), come))
+    return hunks
+
+
+def is_closed_by(closes: Sequence[str], finding: Finding) -> bool:
+    """Whether an edit's `closes` names that difference, on its target."""
+    ending = f"] {finding.element}: {finding.property}"
+    return any(line.endswith(ending) and f", {finding.target}, " in f", {line[1 : -len(ending)]}, " for line in closes)

@@ -7,9 +7,8 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from trueup._plugins.values import Change
-from trueup._util.errors import TrueupError
-from trueup._util.git import git
+from trueup import Change, TrueupError
+from trueup.internal import git
 
 
 def patch_of(changes: Sequence[Change], inside: Path) -> bytes:

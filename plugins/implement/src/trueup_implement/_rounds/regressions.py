@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
-from trueup._engine.measure import Measurement, Observation
-from trueup._plugins.values import COLOUR, Box, Problem
+from trueup import Box, Problem
+from trueup.internal import Measurement, Observation
+from trueup_reports.internal import COLOUR
 
 _NOISE = 0.5
 _WHILE_BUILDING = 0.5

@@ -6,12 +6,11 @@ from collections.abc import Mapping, Sequence, Set
 from anyio.to_thread import run_sync
 from attrs import field, frozen
 
-from trueup._engine.blame import Bisection, Split, Suspect
-from trueup._engine.gate import decide
-from trueup._engine.judging import Judge, Judgement
-from trueup._engine.measure import Measurement
-from trueup._engine.regressions import BROKEN, Harm
-from trueup._plugins.values import Change
+from trueup import Change
+from trueup.internal import Measurement, decide
+from trueup_implement._rounds.blame import Bisection, Split, Suspect
+from trueup_implement._rounds.judging import Judge, Judgement
+from trueup_implement._rounds.regressions import BROKEN, Harm
 
 _REFUSED = Judgement(None, (Harm(BROKEN, "the gates refuse it without the edit that did harm"),))
 

@@ -4,13 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
-from trueup._plugins.registry import plugins_of
-from trueup._plugins.tools import Call
-from trueup._plugins.values import Worker
-from trueup._project.resolve import written_config
-from trueup._util.environment import setting, switch
-from trueup._util.errors import TrueupError
-from trueup._util.jobs import Jobs
+import anyio
+
+from trueup import Call, TrueupError, Worker
+from trueup.internal import Jobs, plugins_of, setting, switch, written_config
 
 SECONDS = {"minimum": 0, "maximum": 86_400}
 _DRY_RUN = "Dry run: TRUEUP_DRY_RUN or AGY_UI_DRY_RUN is set, so nothing was started, measured or changed."
@@ -37,3 +34,9 @@ def is_dry_run(call: Call, project: Path, warn: Callable[[str], None]) -> bool:
 def workers_of(call: Call, given: str | None) -> list[Worker]:
     """Those that the call names, or else the environment."""
     return [plugins_of(call).worker(name) for name in (given or setting("WORKER") or "").replace(",", " ").split()]
+
+
+async def as_typed(path: str) -> str:
+    """A path on the command line is relative to where it was typed, or failing that to the project."""
+    file = anyio.Path(path)
+    return str(await file.resolve()) if await file.exists() else path

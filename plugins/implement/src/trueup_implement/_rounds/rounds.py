@@ -1,23 +1,30 @@
 """One round: a turn of editing, which is gated and measured. All of it is kept that may be."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal, Self
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, Self
 
 from anyio.to_thread import run_sync
 from attrs import define, evolve, field, frozen
 
-from trueup._engine.blame import Suspect
-from trueup._engine.events import diff_of, emit, emit_measurement, save_escalations
-from trueup._engine.gate import GateResult, Refusal, gate_changes
-from trueup._engine.judging import Judge, Judgement, passing_trials
-from trueup._engine.measure import Measurement, Observation, measure
-from trueup._engine.path_gate import judge_path
-from trueup._engine.regressions import Harm, in_words
-from trueup._engine.sifting import Sieve, Sifted
-from trueup._plugins.hookspecs import Hooks
-from trueup._plugins.values import Change, Edit, Finding, Run, Trial, is_closed_by
-from trueup._util.errors import TrueupError, first_few
-from trueup._workspace.private_copy import Workspace
+from trueup import Change, Edit, Finding, Run, Trial, TrueupError
+from trueup.internal import (
+    Hooks,
+    Measurement,
+    Observation,
+    Workspace,
+    emit,
+    emit_measurement,
+    first_few,
+    judge_path,
+    measure,
+)
+from trueup_implement._patch import patch_of
+from trueup_implement._rounds.blame import Suspect, is_closed_by
+from trueup_implement._rounds.gating import GateResult, Refusal, gate_changes
+from trueup_implement._rounds.judging import Judge, Judgement, passing_trials
+from trueup_implement._rounds.regressions import Harm, in_words
+from trueup_implement._rounds.sifting import Sieve, Sifted
 
 _MAX_NAMED = 12
 """Edits. If more are blamed for one harm, the search did not get to its cause."""
@@ -202,23 +209,27 @@ class Rounds:
             emit(self.hooks, self.run, "round", **facts)
 
 
-def record_edits(run: Run, edits: list[Edit], *, are_restored: bool = False) -> None:
-    """A worker's account of its edits, for the result if the round is kept.
-
-    `are_restored`: each was seen to bring back an approved look, so the score need not show it.
-    """
-    run.memo["edits.restore"] = are_restored
-    run.memo.setdefault("edits", []).extend(edits)
-
-
-def record_reasons(run: Run, target_name: str, explain: Callable[[Finding], str | None]) -> None:
-    """`explain` is asked, once the run has ended, why each finding of that target was left. The last one counts."""
-    run.memo.setdefault("reasons", {})[target_name] = explain
-
-
 def _with_reasons(observation: Observation, explain: Callable[[Finding], str | None]) -> Observation:
     critiques = (
         evolve(critique, findings=tuple(evolve(finding, reason=explain(finding)) for finding in critique.findings))
         for critique in observation.critiques
     )
     return evolve(observation, critiques=tuple(critiques))
+
+
+def diff_of(changes: Sequence[Change], run: Run) -> str:
+    return patch_of(changes, run.folder.relative_to(run.root)).decode(errors="replace")
+
+
+def save_escalations(escalated: Mapping[Change, str], run: Run, number: int) -> list[dict[str, Any]]:
+    """Both sides of each escalated change are saved with the evidence, so that it can be accepted later."""
+    entries = []
+    for count, (change, reason) in enumerate(escalated.items(), 1):
+        sides: dict[str, Path | None] = {"before": None, "after": None}
+        for side, content in (("before", change.before), ("after", change.after)):
+            if content is not None:
+                sides[side] = file = run.evidence / "escalated" / f"{number}-{count}.{side}"
+                file.parent.mkdir(exist_ok=True)
+                file.write_bytes(content)
+        entries.append({"path": change.path, "reason": reason, "diff": diff_of([change], run), **sides})
+    return entries

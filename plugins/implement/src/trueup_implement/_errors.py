@@ -1,0 +1,17 @@
+"""The failures of a run that carry more than a message."""
+
+from collections.abc import Sequence
+
+from trueup import TrueupError
+
+
+class BlockedError(TrueupError):
+    """A run may not start until the user has decided something. Tools return that as a status."""
+
+
+class RunError(TrueupError):
+    """A run failed. What it had warned of until then may be the cause."""
+
+    def __init__(self, cause: str, warnings: Sequence[str]) -> None:
+        super().__init__("\n".join([cause, *(f"Warning: {each}" for each in warnings if each not in cause)]))
+        self.warnings = list(warnings)
