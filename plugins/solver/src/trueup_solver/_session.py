@@ -100,7 +100,8 @@ async def _solved(
     guard.barred |= await pixels.veto()
     guard.required |= await pixels.fit_images()
     await guard.enforce()
-    if guard.losses:  # other edits may do what those did
+    # Other edits may do what those did. But on a page that has drifted, they were the cause, and others would stand in.
+    if guard.losses and not search.has_drifted:
         search.barred, search.required = guard.barred | guard.required.keys(), set(guard.required)
         await search.resume(cycles=1)
         await pixels.veto()

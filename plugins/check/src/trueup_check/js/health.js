@@ -170,6 +170,10 @@ function offsets(elements) {
     const isInset = Number.parseFloat(marginLeft) > MIN_INSET && marginLeft === marginRight;
     return display !== "inline" && (isPainted(element) || isInset || textAlign === "center");
   };
+  // What one automatic margin pushes to a side is in the centre only by chance, as when it fills its row.
+  const isPushed = (/** @type {Element} */ element) =>
+    ["left", "right"].filter((side) => String(element.computedStyleMap?.().get(`margin-${side}`)) === "auto").length ===
+    1;
   const panels = blocks.filter(
     ({ element, rect }) => rect.height >= MIN_BLOCK / 2 && rect.width < width - SLACK && isFilled(element),
   );
@@ -189,7 +193,7 @@ function offsets(elements) {
     ["the content\n1", rects.length ? Math.min(offsetOfAll(rects), offsetOfAll([...rects, ...beside])) : 0],
     ...blocks
       .filter(({ element }) => showsCentre(element))
-      .map(({ element, rect }) => [names.get(element), offset(rect)]),
+      .map(({ element, rect }) => [names.get(element), Math.max(offset(rect), isPushed(element) ? 2 * SLACK : 0)]),
   ];
 }
 

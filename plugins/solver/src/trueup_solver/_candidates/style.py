@@ -109,11 +109,18 @@ class _Restyler:
 
     def candidates(self) -> Iterator[Candidate]:
         """A slight difference is no reason to give up a variable."""
-        keeps_variable = self._fact.is_slight and any(names_in(line.value) for _, line in self._direct)
+        keeps_variable = self._fact.is_slight and any(names_in(line.value) for line in self._deciding_lines())
         for candidate in self._every_candidate():
             settings = candidate.settings(candidate.start).items()
             if not keeps_variable or all(name.startswith("--") or names_in(value or "") for name, value in settings):
                 yield candidate
+
+    def _deciding_lines(self) -> list[Line]:
+        """Its own, or else the one that it inherits. A size that is not its parent's was not inherited."""
+        fact = self._fact
+        own = [line for editor, line in self._direct if editor.block.id in fact.own]
+        is_inherited = fact.property != "font-size" or abs((split_number(fact.is_) or (0, ""))[0] - fact.em) < 0.01
+        return own or [line for _, line in self._direct[:is_inherited]]
 
     def _every_candidate(self) -> Iterator[Candidate]:
         name = self._fact.property
@@ -240,7 +247,7 @@ class _Restyler:
         named = [
             f"var({name})"
             for name, value in self._fact.variables.items()
-            if self._tidy(value) == want and len(want) > 9
+            if self._tidy(value) == want and (len(want) > 9 or name.endswith(self._fact.property))
         ]
         wants = [*((each, -0.01) for each in named[:1]), (want, 0.05 if colours else 0)]
         if self._fact.property == "font-family":

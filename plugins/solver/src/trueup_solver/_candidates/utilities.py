@@ -17,6 +17,8 @@ _SCALED = {"space", "size", "font-size", "flex"}
 _SCALE = 4
 """So many classes that differ only in a number, and set the same lengths, are a scale."""
 _MOST_DECLARATIONS = 3
+_WEIGHTS = {"light": "300", "normal": "400", "medium": "500", "semibold": "600", "bold": "700"}
+"""The numbers that CSS gives to these names."""
 
 
 def is_library(file: Path, run: Run) -> bool:
@@ -56,13 +58,16 @@ class Utilities:
         return block in self._blocks
 
     def restorations(self, used: Iterable[Block]) -> Iterator[Candidate]:
-        """A utility that has drifted gets back the value that its kin have for the same step, and no other."""
+        """A utility that has drifted gets back the value that its name states, or its kin have for the same step."""
         steps: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for block in self._blocks:
             for line in block.lines:
                 steps[_step(self._names[block], line.name)][line.value] += 1
         for block in (block for block in used if block in self._blocks):
             name, own = self._names[block], {line.name: line.value for line in block.lines}
+            word = name.rpartition("-")[2]
+            if word in _WEIGHTS and own.get("font-weight", word) not in {word, _WEIGHTS[word]}:
+                yield Candidate.setting(block, {"font-weight": _WEIGHTS[word]})
             for property_name in dict.fromkeys([*own, *self._properties[_stem(name)] * name[-1].isdigit()]):
                 values = steps[_step(name, property_name)]
                 [(usual, count)] = values.most_common(1) or [("", 0)]

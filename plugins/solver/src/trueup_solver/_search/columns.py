@@ -34,6 +34,8 @@ _RETUNING = 0.15
 """To give an edited length another value costs less than this."""
 _ACROSS_AXES = 0.3
 """What harm to heights counts for, while widths are looked for."""
+_PLAINLY = 4
+"""Times its limit. A colour or a keyword that is out by more was not misread."""
 _REACH = 0.01
 """What a new length costs for each distance that it moves. Else one misread among many would decide between it and the
 length that is there."""
@@ -230,8 +232,11 @@ class Prober:
         )
         # A colour or a keyword is set, and not added to. So two that set the same one exclude each other.
         set_rows = [] if scale else rows[kept & is_trait].tolist()
+        # A colour that is still plainly wrong is no better for being nearer.
+        is_missed = kept & is_trait & (not scale) & (residuals.excess(first, rows) > _PLAINLY * residuals.limits[rows])
+        idle_gain = float(np.maximum(residuals.losses(now, rows) - residuals.losses(first, rows), 0)[is_missed].sum())
         column = Column(
-            rows=rows[kept], offsets=offsets[kept], slopes=slopes[kept], cost=_ACROSS_AXES * harm,
+            rows=rows[kept], offsets=offsets[kept], slopes=slopes[kept], cost=_ACROSS_AXES * harm + idle_gain,
             keys=frozenset({*((candidate.block, name) for name in candidate.names), *set_rows}),
         )  # fmt: skip
         if not scale:

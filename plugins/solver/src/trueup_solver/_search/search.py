@@ -68,7 +68,8 @@ class Search:
         self._utilities = utilities
         self._progress = progress
         self._prober = Prober(evaluator, costs, rules)
-        self._has_drifted = True
+        self.has_drifted = True
+        """Whether the page once matched its design, and was not built by eye."""
         self._strikes: Counter[tuple[object, ...]] = Counter()
         self.barred: set[tuple[Block, str]] = set()
         """What is not to be changed: a property or a side, in a block."""
@@ -78,7 +79,7 @@ class Search:
     async def run(self) -> None:
         await self._add_rules()
         await self._repeat("style")
-        self._has_drifted = self._evaluator.share_off < _BY_EYE
+        self.has_drifted = self._evaluator.share_off < _BY_EYE
         await self._repeat("containers")
         for name in ("x", "y"):
             await self._pass(name, may_rearrange=True)
@@ -151,7 +152,7 @@ class Search:
             shared = shared_candidates(await self._layout_facts(), *given) if stated else ()
             found: Iterator[Candidate] = chain(container_candidates(stated, *given), shared)
         elif name != "style":
-            found = layout_candidates(await self._layout_facts(), *given, name, has_drifted=self._has_drifted)
+            found = layout_candidates(await self._layout_facts(), *given, name, has_drifted=self.has_drifted)
         elif (evaluator.residuals.is_off(evaluator.values) & (evaluator.residuals.kinds == TRAIT)).any():
             pages = await evaluator.survey("styleFacts", self._variables)
             found = style_candidates([StyleFact(**each) for page in pages for each in page], *given)

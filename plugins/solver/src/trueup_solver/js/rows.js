@@ -10,7 +10,7 @@
  */
 
 /** As `Role` of loss.py numbers them. */
-const [STATED, GUIDE, PLACE, HELD, LABEL] = [0, 1, 2, 3, 4];
+const [STATED, GUIDE, PLACE, HELD, PROTECTED] = [0, 1, 2, 3, 4];
 /** As nodes.js of the match plugin numbers it. */
 const ROOM = 8;
 /** The side of a square that counts for 1, in pixels. What is larger is more to look at. */
@@ -23,6 +23,8 @@ const SIDEWAYS = 20;
 const ROUNDING = 0.6;
 /** Ems. A text that the page lacks this near to a sample is of the same row. */
 const SAME_ROW = 4;
+/** A text whose size is out by this share, or its weight by two steps, takes other room than the design's. */
+const [OTHER_SIZE, OTHER_WEIGHT] = [0.1, 200];
 
 /** What a distance counts for, by its role. @param {Comparison["gaps"][number]} gap */
 function weightOf({ to: { node, side }, axis, soft, isPlace, jumps, isClearance, held }) {
@@ -37,7 +39,7 @@ function weightOf({ to: { node, side }, axis, soft, isPlace, jumps, isClearance,
 
 /** @param {Comparison["gaps"][number]} gap */
 function roleOf({ isLabel, held, isPlace, soft, to }) {
-  if (held !== undefined) return isLabel ? LABEL : HELD;
+  if (held !== undefined) return isLabel ? PROTECTED : HELD;
   return isPlace ? PLACE : soft && to.side !== ROOM ? GUIDE : STATED;
 }
 
@@ -60,6 +62,17 @@ export function inOtherState({ content, missing }, isAtRest) {
   return new Set([...lone.map(({ node }) => node.element), ...(focused ? [focused] : [])]);
 }
 
+/** Its place and its width follow from its type, so no length may stand in for that. @param {LiveNode} node */
+function hasOtherType({ kind, appearance, partner }) {
+  if (kind !== "text" || !partner) return false;
+  const [size, weight] = ["font-size", "font-weight"].map((name) =>
+    [appearance, partner.appearance].map(({ css }) => Number.parseFloat(css[name])),
+  );
+  // In a picture, another font's strokes are read as another weight.
+  const isOtherWeight = !partner.doubt && Math.abs(weight[0] - weight[1]) >= OTHER_WEIGHT;
+  return isOtherWeight || Math.abs(size[0] / size[1] - 1) > OTHER_SIZE;
+}
+
 /**
  * Kind, weight, freedom, whether it is linear, role, limit and section.
  * @param {Comparison} comparison @param {Sections} sections @param {Set<Element>} unshown What `inOtherState` gave.
@@ -70,12 +83,13 @@ export function rowsOf(comparison, sections, unshown, isSoft) {
   const ofGaps = gaps.map((gap, n) => {
     const [{ node }, rounding] = [gap.to, isRounded ? ROUNDING * limits[n] : 0];
     const isUnshown = [node, gap.from.node].some(({ element, kind }) => kind === "text" && unshown.has(element));
+    const role = isUnshown && !gap.isClearance ? HELD : roleOf(gap);
     return [
       gap.axis === "x" ? 0 : 1,
       weightOf(gap) * importanceOf(node),
       freedoms[n] + rounding,
       Number(!gap.jumps && !gap.isStructural),
-      isUnshown && !gap.isClearance ? HELD : roleOf(gap),
+      role !== HELD && !gap.isClearance && [node, gap.from.node].some(hasOtherType) ? PROTECTED : role,
       limits[n] - rounding,
       sections.ofNode.get(node) ?? 0,
     ];
