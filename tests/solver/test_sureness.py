@@ -78,6 +78,41 @@ async def test_a_utility_that_has_drifted_gets_the_value_of_its_step(repair, wro
     assert written == SCALE
 
 
+async def test_a_utility_that_has_drifted_gets_the_weight_that_its_name_states(repair):
+    css = ".fw-bold {\n  font-weight: 700 !important;\n}\n"
+    _, written = await repair(
+        "<div class=fw-bold>Night train</div><p>Leaves at nine</p>", css.replace("700", "300"), css
+    )
+    assert written == css
+
+
+async def test_no_length_stands_in_for_a_size_of_type_that_may_not_be_edited(repair):
+    files, css = {"vendor/kit.css": ".lead { font-size: 24px !important }"}, "p {\n  margin: 16px 0;\n}\n"
+    body = "<div>Night train</div><p class=lead>Leaves at nine</p><div>From the north</div>"
+    _, written = await repair(f"<link rel=stylesheet href=vendor/kit.css>{body}", css, css, body, files)
+    assert written == css
+
+
+async def test_a_colour_is_not_overridden_for_being_only_nearer(repair):
+    body = "<nav><a href=/a>Home</a> <a href=/b>About</a> <a href=/c>Contact</a> <a href=/ class=on>Blog</a></nav>"
+    css = "a {\n  color: #64748b;\n}\n\n.on {\n  color: #0f172a;\n}\n\nnav a:any-link {\n  padding: 8px;\n}\n"
+    _, written = await repair(body, css.replace("#64748b", "#3a87a3").replace("#0f172a", "#fde047"), css)
+    assert written == css
+
+
+async def test_a_size_that_was_deleted_comes_back_though_the_body_has_a_variable_for_its_own(repair):
+    css = ":root {\n  --size: 16px;\n}\n\nbody {\n  font-size: var(--size);\n}\n\nh2 {\n  font-size: 24.6px;\n}\n"
+    body = "<h2>Night train to the north</h2><h2>Day train to the south</h2><p>Leaves at nine</p>"
+    _, written = await repair(body, css.replace("  font-size: 24.6px;\n", ""), css)
+    assert written == css
+
+
+async def test_a_text_may_touch_the_edge_of_its_card_where_the_design_has_it_so(repair):
+    css = ".card {\n  width: 280px;\n  padding: 24px;\n  background: #eef;\n}\n"
+    _, written = await repair("<div class=card>Night train</div><p>Leaves at nine</p>", css, css.replace("24px", "4px"))
+    assert written == css.replace("24px", "4px")
+
+
 async def test_a_librarys_class_is_neither_edited_nor_defined_again(repair):
     files = {"vendor/kit.css": ".btn { padding: 4px; background: #eef }"}
     body = "<link rel=stylesheet href=vendor/kit.css><div class=btn>Book</div>"

@@ -139,6 +139,8 @@ class Design(TypedDict):
     """The words of the texts that it lacks."""
     asDesigned: list[str]
     """The words of those that have its colours."""
+    asPlaced: list[str]
+    """The words of those that lie where it has them."""
     isCentred: bool
 
 
@@ -159,6 +161,8 @@ class Intent:
     """The ink and ground of the texts that have the design's colours."""
     uncentred: Set[str] = frozenset()
     """The blocks that a target itself no longer has in the centre, as far as its design allows."""
+    at_edges: Set[str] = frozenset()
+    """The texts that a design itself has against the edge of a card."""
     brand: Set[tuple[int, ...]] = frozenset()
     """The colours that tokens give to a theme's variables, by their names."""
 
@@ -170,7 +174,9 @@ class Intent:
         as_designed = {words for *_, design in seen for words in design["asDesigned"]}
         shown = (text for _, now, _ in seen for text in now.shown.items())
         moved = ((key, design) for was, now, design in seen for key in _left_centre(was, now, _ROUNDING))
+        placed = (own for _, now, design in seen for own in now.insets.items() if _label(own[0]) in design["asPlaced"])
         return cls(
+            at_edges={key for key, inset in placed if inset <= _TOUCHING},
             absent={words for design in designs.values() for words in design["absent"]},
             colours={(own.ink, own.ground) for key, own in shown if own and _label(key) in as_designed},
             uncentred={key for key, design in moved if not (design["isCentred"] and _label(key) == _CONTENT)},
@@ -181,6 +187,8 @@ class Intent:
         """`is_as_designed`: the view has a design's scheme and state, so one of the design's colours will do."""
         if harm.kind in ("hidden", "removed"):
             return harm.subject in self.absent
+        if harm.kind == "against-edge":
+            return harm.key in self.at_edges
         if not (own := harm.contrast) or own.ratio < _INVISIBLE:
             return harm.kind == "off-centre" and harm.key in self.uncentred
         shown = ([*map(float, colour.split(","))] for colour in (own.ink, own.ground))

@@ -26,6 +26,8 @@ class StyleFact:
     """Whether nobody would notice it, or the design may have been misread by as much."""
     is_read: bool
     """Whether `want` was read from pixels."""
+    ground: tuple[float, float, float] | None
+    """What a picture shows behind it."""
     is_soft: bool
     """Whether the design is compressed, or was drawn by another rasteriser."""
 

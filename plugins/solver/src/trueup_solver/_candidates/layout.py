@@ -295,6 +295,8 @@ class _Arranger:
             yield from editor.switch({"width": "100%"}, _RARE / 2)
         if "flex" in fact.outer:
             yield from editor.switch({"flex": "1"}, _RARE / 2)
+            if fact.has_text and fact.children > 1 and not any(map(editor.value, ("width", "flex", "flex-basis"))):
+                yield from editor.length(["flex-basis"], width, cost=0.1)  # a column that can still shrink
         if fact.is_image and self._display == "inline":
             yield from editor.switch({"display": "block", **_CENTRED})
         if fact.words["box-sizing"] == "content-box" and fact.lengths["padding-left"]:

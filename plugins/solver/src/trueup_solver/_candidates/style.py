@@ -127,6 +127,9 @@ class _Restyler:
         # Compression leaves a fringe along every edge, and the shadow of one box falls beside others.
         if self._fact.is_read and self._fact.is_soft and self._fact.is_ == "none" and _OF_EDGES.match(name):
             return
+        if grounds := list(self._as_ground()):
+            yield from grounds
+            return
         is_default = self._fact.want in {"normal", "none", "transparent", "0px"}
         for editor, line in self._direct:
             yield from editor.switch({line.name: None}, -0.1 if is_default else 0.15)
@@ -195,6 +198,14 @@ class _Restyler:
             for text, extra in self._spellings(name, colour, "", editor.block.selector):
                 yield from editor.switch({name: text}, cost + extra)
 
+    def _as_ground(self) -> Iterator[Candidate]:
+        """In a picture, no fill looks like one of its ground's colour. A component with a variable for it has one."""
+        fact = self._fact
+        if fact.ground and (fact.property, fact.want) == ("background-color", "transparent"):
+            for editor, line in self._written:
+                if line.name.startswith("--") and editor.block.id in fact.own and colour_of(line.value):
+                    yield from editor.switch({line.name: self._conventions.colour((*fact.ground, 1), line.value)})
+
     def _lengths(self) -> Iterator[Candidate]:
         fact = self._fact
         number, unit = split_number(fact.want) or (0, "px")
@@ -244,10 +255,12 @@ class _Restyler:
         if "url(" in want or "did not load" in want or want == UNKNOWN_FONT:
             return  # the design's file is not one of the app's
         colours = dict.fromkeys(filter(None, (colour_of(token.text) for token in colours_in(self._fact.want))))
+        # A short value is a variable's by chance, unless the element's own rules have one for that property.
+        own = {line.name for editor in self._all if editor.block.id in self._fact.own for line in editor.lines}
         named = [
             f"var({name})"
             for name, value in self._fact.variables.items()
-            if self._tidy(value) == want and (len(want) > 9 or name.endswith(self._fact.property))
+            if self._tidy(value) == want and (len(want) > 9 or (name in own and name.endswith(self._fact.property)))
         ]
         wants = [*((each, -0.01) for each in named[:1]), (want, 0.05 if colours else 0)]
         if self._fact.property == "font-family":

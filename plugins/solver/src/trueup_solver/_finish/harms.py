@@ -18,7 +18,7 @@ from trueup_web.internal import WebApp
 _MAX_SWEEPS = 4
 _PHONE = 600
 """Pixels. A narrower target stands for all phones, so nothing is confined to widths above it and under a tablet's."""
-_TABLET = 1024
+_LAPTOP = 1200
 """Pixels. An edit that does harm even above this is not kept for wider windows alone."""
 _APART = 100
 """Pixels. A breakpoint that is nearer to a target would be of this design's width, and not of its layout."""
@@ -145,7 +145,7 @@ class Guard:
         scoped = widths and is_far and self._rules.scoped(self._rules.bases.get(block, block), widths, [view.width])
         if not (now and scoped) or scoped is block:
             return None
-        if scoped.placement and (range_of(query_of(scoped)) or (0, 0))[0] > _TABLET:
+        if scoped.placement and (range_of(query_of(scoped)) or (0, 0))[0] > _LAPTOP:
             return None
         before = parts_of(was) if was else {}
         settings = {name: value for name, value in parts_of(now).items() if before.get(name) != value}

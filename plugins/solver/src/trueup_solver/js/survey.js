@@ -14,7 +14,8 @@ import { stylingOf } from "./styling.js";
  *
  * @typedef {Record<string, string>} Values
  * @typedef {{property: string, is_: string, want: string, count: number, own: string[], above: string[], em: number,
- *   corners: string[], ring: string, variables: Values, is_slight: boolean, is_read: boolean, is_soft: boolean}} StyleFact
+ *   corners: string[], ring: string, variables: Values, is_slight: boolean, is_read: boolean,
+ *   ground: number[] | null, is_soft: boolean}} StyleFact
  * @typedef {{block: string, x: number, y: number, words: Values, outer: string, is_stretched: boolean,
  *   children: number, has_text: boolean,
  *   is_image: boolean, is_photo: boolean, has_ratio: boolean, lengths: Record<string, number>, autos: string[],
@@ -100,6 +101,7 @@ export function styleFacts(evaluator, names) {
       const doubts = {
         is_slight: Math.abs(residuals[first + n]) < Math.max(trait.noticed, 2 * comparison.limits[first + n]),
         is_read: !!partner.doubt,
+        ground: (partner.doubt && partner.ground?.slice(0, 3)) ?? null,
         is_soft: evaluator.conditions.isSoft,
       };
       const places = { own, above, em, corners, ring, variables };

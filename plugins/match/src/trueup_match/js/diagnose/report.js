@@ -198,5 +198,10 @@ export function report(comparison, fullPage) {
 /** What the regression checks are told of a page that is as its design. @param {LiveNode[]} nodes */
 export function intentOfMatch(nodes) {
   const words = nodes.flatMap(({ ranges }) => ranges.map(({ startContainer }) => startContainer.nodeValue ?? ""));
-  return { absent: [], asDesigned: words.map((own) => own.trim().replace(/\s+/g, " ")), isCentred: false };
+  return {
+    absent: [],
+    asPlaced: [],
+    asDesigned: words.map((own) => own.trim().replace(/\s+/g, " ")),
+    isCentred: false,
+  };
 }

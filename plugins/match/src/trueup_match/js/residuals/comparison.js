@@ -240,7 +240,7 @@ export class Comparison {
     );
   }
 
-  /** The words of the texts that the design lacks and of those that have its colour, and whether it is centred. @param {Float64Array} residuals */
+  /** The words of the texts that the design lacks, of those that have its colour or its place, and whether it is centred. @param {Float64Array} residuals */
   intent(residuals) {
     const wordsOf = (/** @type {LiveNode} */ { ranges }) =>
       ranges.map(({ startContainer }) => (startContainer.nodeValue ?? "").trim().replace(/\s+/g, " "));
@@ -263,7 +263,12 @@ export class Comparison {
     // Texts are known by their words alone, so one in wrong colours speaks for all that have its words.
     const right = new Set(coloured);
     const wrong = new Set(this.pairs.filter((pair) => pair.node.kind === "text" && !right.has(pair)).flatMap(ownWords));
+    const moved = new Set(
+      this.gaps.flatMap(({ to, from }, n) => (this.isOff(residuals, n) ? [to.node, from.node] : [])),
+    );
+    const texts = this.pairs.filter(({ node }) => node.kind === "text");
     return {
+      asPlaced: texts.filter(({ node }) => !moved.has(node)).flatMap(ownWords),
       absent: this.extra.flatMap(wordsOf),
       asDesigned: coloured.flatMap(ownWords).filter((words) => !wrong.has(words)),
       isCentred: this.isDesignCentred(),
