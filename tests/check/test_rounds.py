@@ -132,3 +132,9 @@ async def test_text_may_be_reworded_or_rewrapped_but_not_deleted(make_site):
     [reason] = await rounds_of(project, edits)
     assert 'no longer shows "Leaves at nine"' in reason
     assert (project / "index.html").read_text() == changed
+
+
+async def test_a_block_that_a_margin_pushes_aside_was_not_centred_while_it_filled_its_row(make_site):
+    css = "body { margin: 0; display: flex } main { margin-left: auto; width: 100%; background: #eef }\n"
+    project = make_site({"index.html": f"{HEAD}<main>See you on the night train</main>", "style.css": css})
+    assert await rounds_of(project, [writing("style.css", css.replace("100%", "60%"))]) == []

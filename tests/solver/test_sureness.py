@@ -93,10 +93,12 @@ async def test_no_length_stands_in_for_a_size_of_type_that_may_not_be_edited(rep
     assert written == css
 
 
-async def test_a_colour_is_not_overridden_for_being_only_nearer(repair):
-    body = "<nav><a href=/a>Home</a> <a href=/b>About</a> <a href=/c>Contact</a> <a href=/ class=on>Blog</a></nav>"
-    css = "a {\n  color: #64748b;\n}\n\n.on {\n  color: #0f172a;\n}\n\nnav a:any-link {\n  padding: 8px;\n}\n"
-    _, written = await repair(body, css.replace("#64748b", "#3a87a3").replace("#0f172a", "#fde047"), css)
+async def test_the_current_link_does_not_take_the_others_colour_for_being_nearer(repair):
+    body = "<nav class=bar><a class=link>Home</a> <a class=link>About</a> <a class='link on'>Blog</a></nav>"
+    css = ".link {\n  color: #707070;\n}\n\n.on {\n  color: #808080;\n}\n\n.bar .link {\n  padding: 8px;\n}\n"
+    files = {"vendor/kit.css": "a.on { color: #fde047 }"}
+    drifted = css.replace("#707070", "#3a87a3")
+    _, written = await repair(f"<link rel=stylesheet href=vendor/kit.css>{body}", drifted, css, body, files)
     assert written == css
 
 
@@ -108,9 +110,17 @@ async def test_a_size_that_was_deleted_comes_back_though_the_body_has_a_variable
 
 
 async def test_a_text_may_touch_the_edge_of_its_card_where_the_design_has_it_so(repair):
-    css = ".card {\n  width: 280px;\n  padding: 24px;\n  background: #eef;\n}\n"
+    css = (
+        ".card {\n  width: 200px;\n  height: 160px;\n  padding: 24px;\n  background: #eef;\n  box-shadow: 0 0 4px;\n}\n"
+    )
     _, written = await repair("<div class=card>Night train</div><p>Leaves at nine</p>", css, css.replace("24px", "4px"))
     assert written == css.replace("24px", "4px")
+
+
+async def test_a_card_that_the_design_has_at_the_left_is_not_centred_for_the_sake_of_a_phone(repair):
+    css = ".card {\n  width: 280px;\n  height: 160px;\n  padding: 20px;\n  background: #eef;\n}\n"
+    _, written = await repair("<div class=card>Night train</div><p>Leaves at nine</p>", css, css.replace("20px", "4px"))
+    assert "auto" not in written
 
 
 async def test_a_librarys_class_is_neither_edited_nor_defined_again(repair):

@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from trueup import Run
 from trueup_check.internal import Harm, Health, Intent, harm_in_words, harms_between, note_design
@@ -20,6 +20,8 @@ _PHONE = 600
 """Pixels. A narrower target stands for all phones, so nothing is confined to widths above it and under a tablet's."""
 _LAPTOP = 1200
 """Pixels. An edit that does harm even above this is not kept for wider windows alone."""
+_SPOILS = 1
+"""On the scale of the loss: one difference."""
 _APART = 100
 """Pixels. A breakpoint that is nearer to a target would be of this design's width, and not of its layout."""
 
@@ -70,12 +72,20 @@ class Guard:
         for change, effect in zip(changes, effects, strict=True):
             self._worth[change] = -evaluator.gain(effect, evaluator.residuals)
             self._sections[change.block, change.name] = evaluator.sections_of(effect.rows)
+        await self._drop_spoiling(changes)
         for page, intent in zip(evaluator.pages, await evaluator.ask("evaluator => evaluator.release()"), strict=True):
             if intent:
                 note_design(self._run, page.target, intent)
         healths = await asyncio.gather(*(Health.of(self._layouts[page.target.name].script) for page in evaluator.pages))
         views = (View(page.target.name, page.width) for page in evaluator.pages)
         self._at_targets = dict(zip(views, healths, strict=True))
+
+    async def _drop_spoiling(self, changes: Iterable[Change]) -> None:
+        """What was added for another width's sake may not take a target from its design."""
+        for change in changes:
+            if self._worth[change] < -_SPOILS and self.required.pop((change.block, change.name), None):
+                self.barred |= {(change.block, name) for name in longhands(change.name)}
+                await self._evaluator.adopt(without(self._evaluator.patch, change))
 
     async def _resize(self, page: OpenPage, view: View) -> None:
         await self._app.resize(page.page, view.width, self._layouts[view.target].height)
@@ -118,6 +128,8 @@ class Guard:
 
     async def _is_made_fluid(self, patch: Patch, block: Block, view: View, harms: list[Harm]) -> bool:
         for settings in _fluid_forms(patch, block, harms[0]):
+            if any((block, name) in self.barred for name in settings):
+                continue
             await self._evaluator.show(with_lines(patch, block, assigned(lines_in(patch, block), settings)))
             if set(await self._harms(view)) <= set(harms[1:]):
                 return True
