@@ -86,16 +86,23 @@ class Evaluator:
         return float(is_off.mean()) if len(is_off) else 0
 
     @property
+    def in_left_sections(self) -> Mask:
+        rows = zip(self.residuals.pages.tolist(), self.residuals.sections.tolist(), strict=True)
+        return np.array([row in self.left for row in rows], bool)
+
+    @property
     def is_left(self) -> Mask:
         """Whether each residual is a distance in a section that is left."""
-        rows = zip(self.residuals.pages.tolist(), self.residuals.sections.tolist(), strict=True)
-        return np.asarray(np.array([row in self.left for row in rows], bool) & (self.residuals.kinds != TRAIT))
+        return np.asarray(self.in_left_sections & (self.residuals.kinds != TRAIT))
 
     def sections_of(self, rows: Indices) -> set[Section]:
         return set(zip(self.residuals.pages[rows].tolist(), self.residuals.sections[rows].tolist(), strict=True))
 
     def leave(self, sections: set[Section]) -> None:
         self.left |= sections
+        self.protect_only_left()
+
+    def protect_only_left(self) -> None:
         self._anchor(self.is_left)
 
     def protect_spoilt(self) -> bool:

@@ -128,7 +128,7 @@ async def _settle(evaluator: Evaluator, costs: Costs, guard: Guard, rules: NewRu
         await prune(evaluator, costs, evaluator.residuals, guard.required.keys())
         if evaluator.protect_spoilt():
             await prune(evaluator, costs, evaluator.residuals, guard.required.keys())
-            evaluator.leave(set())
+            evaluator.protect_only_left()
         await drop_inexact(evaluator, guard.required.keys())
         while await leave_unmatched(evaluator):
             await prune(evaluator, costs, evaluator.residuals, guard.required.keys())

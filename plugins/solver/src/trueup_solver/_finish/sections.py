@@ -5,8 +5,8 @@ from functools import reduce
 
 import numpy as np
 
-from trueup_solver._evaluator import Evaluator, Section
-from trueup_solver._patch.patch import changes_of, follows, without
+from trueup_solver._evaluator import Effect, Evaluator, Section
+from trueup_solver._patch.patch import Change, changes_of, follows, without
 from trueup_solver._search.loss import NOTICED, TRAIT, Residuals, Vector
 from trueup_styles.internal import Block
 
@@ -66,12 +66,20 @@ async def leave_unmatched(evaluator: Evaluator) -> bool:
     evaluator.leave(new)
     changes = [change for change in changes_of(evaluator.patch) if not follows(evaluator.patch, change)]
     effects = await evaluator.effects_without(changes)
-    stated, is_left = evaluator.residuals.only(evaluator.residuals.is_stated), evaluator.is_left
     # All at once: two that make up for each other would each look needed.
-    idle = [
-        change
-        for change, effect in zip(changes, effects, strict=True)
-        if np.any(is_left[effect.rows]) and evaluator.gain(effect, stated) > -_NEEDED
-    ]
+    idle = [change for change, effect in zip(changes, effects, strict=True) if _is_idle(evaluator, change, effect)]
     await evaluator.adopt(reduce(without, idle, evaluator.patch))
     return True
+
+
+def _is_idle(evaluator: Evaluator, change: Change, effect: Effect) -> bool:
+    """An edit of paint or type stays in a section that is left, unless there is a reason to doubt it."""
+    residuals, rows, in_left = evaluator.residuals, effect.rows, evaluator.in_left_sections
+    is_moved = in_left[rows] & (residuals.kinds[rows] != TRAIT)
+    worsening = residuals.excess(evaluator.values[rows], rows) - residuals.excess(effect.values, rows)
+    breaks_layout = np.any(is_moved & (worsening > _FAR * NOTICED))
+    # A compressed picture is often misread where the page is far from it.
+    is_guess = not (change.was or evaluator.is_exact) and np.any(in_left[rows])
+    if breaks_layout or is_guess:
+        return evaluator.gain(effect, residuals.only(residuals.is_stated & ~in_left)) > -_NEEDED
+    return bool(is_moved.any()) and evaluator.gain(effect, residuals.only(residuals.is_stated)) > -_NEEDED
