@@ -20,6 +20,8 @@ _MOST_MISSED = 1 / 3
 """The share of the distances that one new declaration moves, which it may leave visibly out."""
 _UNPAIRED = 4
 """What a text that only one side has counts for: its four edges."""
+_BROKEN = 3 * NOTICED
+"""A distance that an edit puts this much further out is plainly worse, as when a label takes a second line."""
 _NEEDED = 0.3
 """What an edit must gain in the sections that match, to stay."""
 
@@ -64,12 +66,16 @@ async def leave_unmatched(evaluator: Evaluator) -> bool:
     if not (new := unmatched(evaluator.residuals, evaluator.values, unpaired) - evaluator.left):
         return False
     evaluator.leave(new)
+    # All at once: two that make up for each other would each look needed. Then type may have lost the room that it had.
+    while idle := await _idle_edits(evaluator):
+        await evaluator.adopt(reduce(without, idle, evaluator.patch))
+    return True
+
+
+async def _idle_edits(evaluator: Evaluator) -> list[Change]:
     changes = [change for change in changes_of(evaluator.patch) if not follows(evaluator.patch, change)]
     effects = await evaluator.effects_without(changes)
-    # All at once: two that make up for each other would each look needed.
-    idle = [change for change, effect in zip(changes, effects, strict=True) if _is_idle(evaluator, change, effect)]
-    await evaluator.adopt(reduce(without, idle, evaluator.patch))
-    return True
+    return [change for change, effect in zip(changes, effects, strict=True) if _is_idle(evaluator, change, effect)]
 
 
 def _is_idle(evaluator: Evaluator, change: Change, effect: Effect) -> bool:
@@ -77,7 +83,7 @@ def _is_idle(evaluator: Evaluator, change: Change, effect: Effect) -> bool:
     residuals, rows, in_left = evaluator.residuals, effect.rows, evaluator.in_left_sections
     is_moved = in_left[rows] & (residuals.kinds[rows] != TRAIT)
     worsening = residuals.excess(evaluator.values[rows], rows) - residuals.excess(effect.values, rows)
-    breaks_layout = np.any(is_moved & (worsening > _FAR * NOTICED))
+    breaks_layout = np.any(is_moved & (worsening > _BROKEN))
     # A compressed picture is often misread where the page is far from it.
     is_guess = not (change.was or evaluator.is_exact) and np.any(in_left[rows])
     if breaks_layout or is_guess:

@@ -239,7 +239,9 @@ export function heldGaps(nodes, unjudged) {
   // It is widths that would break a label.
   const runs = nodes.filter(({ ranges, optional }) => ranges.length && !optional);
   const labels = [...Map.groupBy(runs, blockOf).values()]
-    .filter((own) => !own[0].paragraph && own.reduce((sum, { text }) => sum + text.trim().length, 0) < LABEL)
+    // Where the design has other words, its breaks say nothing of these.
+    .filter((own) => !own[0].paragraph || own.some(({ partner }) => partner?.isContent))
+    .filter((own) => own.reduce((sum, { text }) => sum + text.trim().length, 0) < LABEL)
     .map((own) => ({
       to: { node: own[own.length - 1], side: BOTTOM },
       from: { node: own[0], side: TOP },
