@@ -20,7 +20,7 @@ from playwright.sync_api import sync_playwright
 from figma.nodes import box, frame, text
 from trueup_figma._designs import designs_for
 from trueup_match._designs.html import SCRIPT
-from trueup_web._browser.scripts import bundled
+from trueup_web._browser.linking import bundled
 from yardsticks import overlay
 
 

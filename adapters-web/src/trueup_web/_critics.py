@@ -23,7 +23,7 @@ def page_of(capture: Capture) -> Page | None:
 async def load_script(page: Page, file: Path) -> JSHandle:
     """A handle on the exports of an ES module, run in the page whatever its content security policy.
 
-    The module may import named exports from files by their relative paths.
+    The module may import other files by their relative paths.
     """
     from trueup_web._browser import scripts
 

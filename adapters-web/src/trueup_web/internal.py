@@ -22,8 +22,9 @@ __all__ = [
 
 if TYPE_CHECKING:
     from trueup_web._app import WebApp
+    from trueup_web._browser.linking import bundled
     from trueup_web._browser.page_cache import shared
-    from trueup_web._browser.scripts import bundled, load_script
+    from trueup_web._browser.scripts import load_script
     from trueup_web._capture.out_of_sight import brought_into_view
     from trueup_web._capture.visit import Visit
     from trueup_web._detect.package import own_packages
@@ -42,7 +43,7 @@ else:
         "Visit": "_capture.visit",
         "WebApp": "_app",
         "brought_into_view": "_capture.out_of_sight",
-        "bundled": "_browser.scripts",
+        "bundled": "_browser.linking",
         "load_script": "_browser.scripts",
         "npm_files": "_util.npm",
         "own_packages": "_detect.package",
