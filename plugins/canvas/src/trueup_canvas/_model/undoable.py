@@ -173,12 +173,15 @@ def _apply(canvas: Canvas, step: Json) -> None:
 
 def _fitted(canvas: Canvas, step: Json) -> Json:
     """For the canvas as it is now. A widget that comes back makes way, and one that moves back is given way."""
-    widgets = _returning(canvas, step["put"]["widget"])
+    returning = _returning(canvas, step["put"]["widget"])
+    widgets = list(returning.values())
     make_room([*canvas.widgets.values()], widgets)
     known, marks = _by_identity([*canvas.widgets.values(), *widgets]), []
     for mark in map(dict, step["put"]["mark"]):
         if mark["target"]:
-            holder = known.get(mark.pop("on", mark["target"]["widgetId"]))
+            name = mark["target"]["widgetId"]  # a stored step may have no `on`, and the id may have been given again
+            holder = returning.get(name) or known.get(mark.get("on", name))
+            mark.pop("on", None)
             mark["target"] = holder and mark["target"] | {"widgetId": holder["id"]}
         marks.append(mark)
     moved = {known[name]["id"]: known[name] | place for name, place in step["places"].items() if name in known}
@@ -190,9 +193,9 @@ def _fitted(canvas: Canvas, step: Json) -> Json:
     return step | {"put": {"widget": widgets, "mark": marks}, "places": _places_of([*settled, *pushed])}
 
 
-def _returning(canvas: Canvas, removed: list[Json]) -> list[Json]:
-    """Each under an id that is free. If one was placed again just as it was, that stands for it."""
-    widgets, taken = [], canvas.widgets.keys() | {widget["id"] for widget in removed}
+def _returning(canvas: Canvas, removed: list[Json]) -> dict[str, Json]:
+    """By the id that it had, each under one that is free. If one was placed again unchanged, that stands for it."""
+    widgets, taken = {}, canvas.widgets.keys() | {widget["id"] for widget in removed}
     for widget in removed:
         name, other = widget["id"], canvas.widgets.get(widget["id"])
         if other and all(other[key] == widget[key] for key in ("kind", "data")):
@@ -202,7 +205,10 @@ def _returning(canvas: Canvas, removed: list[Json]) -> list[Json]:
             name = next(free for n in count(2) if (free := f"{widget['id'][:90]}-{n}") not in taken)
             taken.add(name)
         is_shared = other and identities(other) == identities(widget)  # neither has more than its id
-        widgets.append(_revived(widget) | {"id": name, "identities": [name] if is_shared else identities(widget)})
+        widgets[widget["id"]] = _revived(widget) | {
+            "id": name,
+            "identities": [name] if is_shared else identities(widget),
+        }
     return widgets
 
 
