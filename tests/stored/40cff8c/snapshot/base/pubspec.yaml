@@ -1,0 +1,4 @@
+name: ticket
+dependencies:
+  flutter:
+    sdk: flutter
