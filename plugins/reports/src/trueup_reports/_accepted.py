@@ -9,7 +9,7 @@ from typing import NamedTuple
 import yaml
 
 from trueup import TextFile, TrueupError
-from trueup.internal import write_atomically
+from trueup.internal import LineError, parse_yaml, write_atomically
 
 ACCEPTED_FILE = "trueup-accepted.yaml"
 _VERSION = 1
@@ -68,7 +68,7 @@ def accepted_entries(project: Path) -> list[AcceptedEntry]:
     if not (file := project / ACCEPTED_FILE).is_file():
         return []
     try:
-        content = yaml.safe_load(TextFile.read(file).text.encode(errors="replace")) or {}
+        content = parse_yaml(TextFile.read(file).text)
         if int(content.get("version", _VERSION)) > _VERSION:
             raise TrueupError(f"{file} was written by a later trueup. Upgrade, and try again.")
         entries = content.get("accepted") or []
@@ -87,8 +87,8 @@ def accepted_entries(project: Path) -> list[AcceptedEntry]:
             )
             for each in entries
         ]
-    except yaml.YAMLError as error:
-        raise TrueupError(f"{file} is not valid YAML. Fix it: {error}") from None
+    except LineError as error:
+        raise TrueupError(f"{file} is not valid YAML. Fix line {error.line}: {error}") from None
     except (AttributeError, KeyError, TypeError, ValueError):
         raise TrueupError(
             f"{file} needs a list under 'accepted', with a target, a rule and a reason in each entry."
@@ -118,8 +118,8 @@ def add_accepted(
     lines = yaml.safe_dump(entries, sort_keys=False, allow_unicode=True, width=1000).splitlines()
     text = ("\r\n" if "\r\n" in text else "\n").join([text, *(indent + line for line in lines), ""])
     try:
-        is_appended = yaml.safe_load(text.encode(errors="replace"))["accepted"][-len(entries) :] == entries
-    except (yaml.YAMLError, KeyError, TypeError):
+        is_appended = parse_yaml(text)["accepted"][-len(entries) :] == parse_yaml("\n".join(lines))
+    except (LineError, KeyError, TypeError):
         is_appended = False
     if not is_appended:
         raise TrueupError(f"Nothing was accepted: {file} has to end with its 'accepted' list, one entry under another.")
