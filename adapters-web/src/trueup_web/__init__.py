@@ -1,5 +1,5 @@
-"""Serves and captures web apps. These names are what it promises to a plugin that looks at pages."""
+"""Serves and captures web apps. These names are for a plugin that looks at pages."""
 
-from trueup_web._critics import load_script, locate, page_of
+from trueup_web._public import load_script, locate, open_target, page_of
 
-__all__ = ["load_script", "locate", "page_of"]
+__all__ = ["load_script", "locate", "open_target", "page_of"]

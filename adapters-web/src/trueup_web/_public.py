@@ -1,12 +1,13 @@
-"""What a critic of web pages needs. Every command loads this module, so the rest is imported on use."""
+"""What a critic or a worker for web pages needs. Every command loads this module, so the rest is imported on use."""
 
 from __future__ import annotations
 
 import sys
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from trueup import Capture, Problem, Run
+from trueup import Capture, Problem, Run, Target, TrueupError
 from trueup.internal import hooks_of
 
 if TYPE_CHECKING:
@@ -18,6 +19,15 @@ def page_of(capture: Capture) -> Page | None:
     playwright = sys.modules.get("playwright.async_api")
     page: Page | None = capture.live if playwright and isinstance(capture.live, playwright.Page) else None
     return page
+
+
+def open_target(app: object, target: Target) -> AbstractAsyncContextManager[Page]:
+    """The target in a clean window, in its state and settled, as it is for a capture. `app` is that of a `Brief`."""
+    from trueup_web._app import WebApp
+
+    if not isinstance(app, WebApp):
+        raise TrueupError(f"The target '{target.name}' is not a web page. Choose a worker for its platform.")
+    return app.open(target)
 
 
 async def load_script(page: Page, file: Path) -> JSHandle:
