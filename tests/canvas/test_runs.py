@@ -125,7 +125,7 @@ async def test_a_card_says_whether_its_edits_are_in_the_files_and_names_their_li
     target["findings"] = [left | {"layer": "<b>Title", "component": "Card", "link": link} for link in links]
     faint = {"rule": "contrast", "help": "Be legible", "element": "li", "source": "a.css:1", "box": [9, 9, 9, 9]}
     target["findings"] += [*[faint] * 70, faint | {"source": "a.css:2"}]
-    rounds = {"number": 1, "fate": "kept", "score": 9, "refusals": [], "escalations": [], "diff": PATCH}
+    rounds = {"number": 1, "fate": "kept", "score": 9, "refusals": [], "escalations": [], "cleared": [], "diff": PATCH}
     targets = [target, target | {"name": "other"}]
     await agent("clear_canvas")
     for kind, facts in {"start": {}, "look": {"score": 9, "targets": targets}, "round": rounds}.items():

@@ -160,7 +160,9 @@ async def test_a_gain_on_one_target_does_not_pay_for_a_new_worst(make_app, scrip
 
 async def test_a_deterministic_workers_edit_that_gains_nothing_is_not_kept(app, install, ui_implement):
     source = "async def work(brief):\n    (brief.run.folder / 'idle.css').write_text('x')\n"
-    install("idle", source + "@hookimpl\ndef trueup_workers(): return [Worker(name='idle', work=work, tireless=True)]")
+    install(
+        "idle", source + "@hookimpl\ndef trueup_workers(): return [Worker(name='idle', work=work, deterministic=True)]"
+    )
     result = await ui_implement(app, worker="idle")
     assert (result["iterations"], result["diff"], result["warnings"]) == (1, "", [])
 

@@ -8,7 +8,7 @@ import pytest
 from mcp import Client, StdioServerParameters, stdio_client
 
 from support import TRUEUP
-from trueup import TrueupError, Worker
+from trueup import TrueupError
 from trueup._plugins import hookspecs
 from trueup._plugins.registry import Plugins
 
@@ -172,12 +172,6 @@ def test_a_plugin_that_fails_in_anothers_hook_leaves_the_rest_to_answer(install,
         install(name, f"@hookimpl(optionalhook=True)\ndef trueup_sum(a, b): return {answer}")
     assert Plugins().answers("trueup_sum", {"a": 1, "b": 2}) == [3]
     assert "The plugin 'failing' failed in trueup_sum" in caplog.text
-
-
-@pytest.mark.parametrize("name", ["deterministic", "tireless"])
-def test_a_worker_is_deterministic_by_either_name(name):
-    worker = Worker(name="w", work=print, **{name: True})
-    assert (worker.deterministic, worker.tireless) == (True, True)
 
 
 def test_the_callers_view_has_the_hooks_and_arguments_of_the_specs():

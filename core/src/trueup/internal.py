@@ -3,7 +3,6 @@
 from trueup._cli.shared import FAILED, FELL_SHORT, OK, add_json, add_project, command, print_json, use
 from trueup._cli.terminal import Style, print_error, say
 from trueup._config.clock import start_of, today_of, zone_name
-from trueup._config.globs import check_glob, matches_any
 from trueup._config.model import BOUNDS, LOCAL_ZONE, VERSION
 from trueup._config.reader import CONFIG_NAMES, find_config, read_config
 from trueup._config.yaml_nodes import LineError, parse_yaml
@@ -12,12 +11,11 @@ from trueup._engine.gate import ChangeInRun, decide
 from trueup._engine.measure import OTHER_WIDTHS, Failure, Measurement, Measurer, Observation, file_name, measure
 from trueup._engine.path_gate import judge_path
 from trueup._engine.serving import editable, read_only, served, serving, warmth_of
-from trueup._plugins.edits import Edit, record_edits, record_reasons
-from trueup._plugins.hookspecs import Hooks, hookspec
+from trueup._plugins.hookspecs import Hooks
 from trueup._plugins.hunks import Hunk, Hunks, edits_in, text_without
 from trueup._plugins.registry import hooks_of, plugins_of
 from trueup._plugins.tools import IMAGES, type_schema
-from trueup._plugins.values import Box, Impact, finding_json
+from trueup._plugins.values import finding_json
 from trueup._project.approved import (
     APPROVED_FOLDER,
     APPROVED_INDEX,
@@ -32,11 +30,10 @@ from trueup._project.plan import Plan, plan
 from trueup._project.resolve import at_home, folder_of, stack_of, uninstalled, written_config
 from trueup._tools.skill import skill_text
 from trueup._util.environment import cache_folder, data_folder, setting, switch
-from trueup._util.errors import explain, first_few, leaves, log, suggest
+from trueup._util.errors import explain, first_few, leaves, suggest
 from trueup._util.files import DRAFT, write_atomically
 from trueup._util.git import ask_git, git
 from trueup._util.jobs import Job, Jobs
-from trueup._util.members import is_ours
 from trueup._util.relocation import is_hidden, pool_folder
 from trueup._util.secrets import Secrets, secrets_of_run
 from trueup._workspace.cleaning import UNFINISHED, prune_runs, reviews_folder

@@ -102,7 +102,10 @@ async def run_the_task(brief):
 
 @hookimpl
 def trueup_workers():
-    return [Worker(name="builtin", work=close_one_finding, tireless=True), Worker(name="script", work=run_the_task)]
+    return [
+        Worker(name="builtin", work=close_one_finding, deterministic=True),
+        Worker(name="script", work=run_the_task),
+    ]
 
 
 async def echo(call, text: str, times: int = 1):

@@ -34,7 +34,7 @@ class Run:
     project: Path
     """The user's folder. Read it, never write to it."""
     folder: Path
-    """The same folder in the private copy. Serve this, and edit here. On a device it is `project` itself."""
+    """The same folder in the private copy. Serve this, and edit here."""
     root: Path
     """The top of the private copy: `folder`, or the repository around it."""
     evidence: Path
@@ -247,22 +247,16 @@ class Brief:
 
 @frozen(kw_only=True)
 class Worker:
-    """Something that edits the private copy. What it changed is measured, so it reports nothing."""
+    """Something that edits the private copy. What it changed is found and measured for it."""
 
     name: str
     work: Callable[[Brief], Awaitable[None]]
     deterministic: bool = False
     """Rounds are cheap and repeatable: go on past the threshold, and stop at the first that gains nothing."""
-    tireless: bool = False
-    """Another name for `deterministic`. Either sets both."""
     review: Callable[[Brief], Awaitable[str]] | None = None
     """Writes a critique of the app. Whatever it edits is discarded."""
     create: Callable[[Brief], Awaitable[None]] | None = None
     """Makes something new in `run.folder`, told only the task and the guidance. There is no app, and no gate."""
-
-    def __attrs_post_init__(self) -> None:
-        for name in ("deterministic", "tireless"):
-            object.__setattr__(self, name, self.deterministic or self.tireless)
 
 
 @frozen(kw_only=True)

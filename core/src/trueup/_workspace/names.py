@@ -1,6 +1,5 @@
 """Gives each folder a name of its own for what is stored about it, though two folders may be called the same."""
 
-import fcntl
 import hashlib
 import json
 import os
@@ -15,6 +14,7 @@ from trueup._util.environment import data_folder
 from trueup._util.errors import TrueupError
 from trueup._util.files import write_atomically
 from trueup._util.git import ask_git
+from trueup._workspace.pool import locked
 from trueup._workspace.private_copy import repository_of
 
 _VERSION = 1
@@ -47,9 +47,7 @@ def claimed_name(kind: str, usual: str, folder: Path, is_foreign: Callable[[], b
     `is_foreign` says whether what was stored under that name before anyone claimed it is another folder's.
     """
     (home := data_folder() / "names").mkdir(parents=True, exist_ok=True, mode=0o700)
-    descriptor = os.open(home, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    with locked(home, wait=True):
         claims, place = _read(file := home / "names.json"), str(in_main_worktree(folder))
         rivals = [claim for claim in claims if (claim.kind, claim.usual) == (kind, usual)]
         if own := next((claim for claim in rivals if claim.folder == place), None):
@@ -64,8 +62,6 @@ def claimed_name(kind: str, usual: str, folder: Path, is_foreign: Callable[[], b
         claims.append(_Claim(kind, usual, name, place, ask_git(folder, "rev-parse", "--verify", "--quiet", "HEAD")))
         write_atomically(file, json.dumps({"version": _VERSION, "claims": [*map(asdict, claims)]}, indent=2).encode())
         return name
-    finally:
-        os.close(descriptor)
 
 
 def claimed_names(kind: str) -> set[str]:

@@ -61,12 +61,13 @@ def prune_copies() -> None:
 
 
 @contextmanager
-def locked(slot: Path) -> Iterator[bool]:
+def locked(slot: Path, *, wait: bool = False) -> Iterator[bool]:
+    """Whether this process has the folder to itself. The lock is on the folder, so it adds no file to it."""
     slot.mkdir(exist_ok=True)
     descriptor = os.open(slot, os.O_RDONLY)
     try:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
             held = slot.exists() and os.path.samestat(os.fstat(descriptor), slot.stat())
         except BlockingIOError:
             held = False

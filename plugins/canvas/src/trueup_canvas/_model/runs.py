@@ -32,7 +32,7 @@ def after(data: Json, kind: str, facts: Json) -> Json:
         return data | first | scores | {"targets": targets, "moreTargets": len(facts["targets"]) - len(targets)}
     if kind == "round":
         row = {key: facts[key] for key in ("number", "fate", "score", "refusals")}
-        cleared = facts.get("cleared", ())  # a hub may hear from an earlier release
+        cleared = facts["cleared"]
         known = {each["path"]: each for each in data.get("escalations", ()) if each["path"] not in cleared}
         known |= {each["path"]: each | {"diff": each["diff"][: _MAX_DIFF // 10]} for each in facts["escalations"][:20]}
         rounds, diff = [*data.get("rounds", ()), row], facts["diff"][:_MAX_DIFF]
