@@ -29,7 +29,7 @@ def arguments(parser):
     parser.add_argument("--fail", action="store_true")
 @hookimpl
 def trueup_commands():
-    return [Command(name="outline", help="", run=run, arguments=arguments)]
+    return [Command(name="outline", is_warm=lambda options: True, help="", run=run, arguments=arguments)]
 """
 
 

@@ -87,7 +87,7 @@ def test_the_core_alone_is_light_and_its_advice_completes_it(checkout, environme
     site = make_site(DRIFTED)
     complaint = run(environment.programs / "trueup", "implement", "--design", "design.html", folder=site, code=2).stderr
     advised = shlex.split(re.search(r"pip install (.*)", complaint)[1])
-    environment.lend(*(line for folder in advised for line in needs(ROOT / folder)[1]))
+    environment.lend(*WHOLE["project"]["dependencies"])
     install(environment, *advised, folder=checkout)
     assert_realigns(environment, site)
 
