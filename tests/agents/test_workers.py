@@ -106,7 +106,10 @@ async def test_the_doctor_is_content_with_no_agent(tmp_path, monkeypatch, stand_
 def test_listing_the_workers_imports_no_more_of_the_plugin():
     program = "import sys, trueup_agents._plugin as p; p.trueup_workers(); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
-    assert [name for name in modules if name.startswith(("trueup_agents.", "acp"))] == ["trueup_agents._settings", "trueup_agents._plugin"]
+    assert [name for name in modules if name.startswith(("trueup_agents.", "acp"))] == [
+        "trueup_agents._settings",
+        "trueup_agents._plugin",
+    ]
 
 
 async def test_an_agent_is_not_given_the_token_for_figma(turn, run, monkeypatch):

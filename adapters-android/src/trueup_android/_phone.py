@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from trueup import Capture, Run, Target, TrueupError
+from trueup import Box, Capture, Run, Target, TrueupError
 from trueup_android._adb import adb, shell, states, unusable
-from trueup_android._tree import Box, Tree, read_tree
+from trueup_android._tree import Tree, read_tree
 
 _Said = TypeVar("_Said")
 _DUMP = "/data/local/tmp/trueup.xml"

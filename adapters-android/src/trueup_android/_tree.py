@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import TypeAlias
 from xml.etree import ElementTree
 
 from attrs import frozen
 
-Box: TypeAlias = tuple[float, float, float, float]
+from trueup import Box
+
 _NO_XML = re.compile(r"&#(?:[0-8]|1[124-9]|2\d|3[01]|5[5-7]\d{3});|[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 

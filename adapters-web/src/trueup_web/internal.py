@@ -3,23 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = [
-    "BRACES",
-    "LOGS_OUT",
-    "Attribute",
-    "Document",
-    "Tab",
-    "Tag",
-    "Visit",
-    "WebApp",
-    "brought_into_view",
-    "bundled",
-    "load_script",
-    "npm_files",
-    "own_packages",
-    "shared",
-]
-
 if TYPE_CHECKING:
     from trueup_web._app import WebApp
     from trueup_web._browser.linking import bundled

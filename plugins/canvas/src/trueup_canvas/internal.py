@@ -2,5 +2,3 @@
 
 from trueup_canvas._client import is_running, show, withdraw
 from trueup_canvas._home import canvas_of
-
-__all__ = ["canvas_of", "is_running", "show", "withdraw"]

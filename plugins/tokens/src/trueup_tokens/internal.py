@@ -2,5 +2,3 @@
 
 from trueup_tokens._off_scale import scale_for, snapped_lines
 from trueup_tokens._scale import Scale
-
-__all__ = ["Scale", "scale_for", "snapped_lines"]

@@ -24,8 +24,9 @@ from trueup_canvas._hub.agent_api import ForAgents
 from trueup_canvas._hub.page_api import OWNERS, ForPeople
 from trueup_canvas._hub.sources import fetch
 from trueup_canvas._model import runs
-from trueup_canvas._model.board import Board, encoded
+from trueup_canvas._model.board import Board
 from trueup_canvas._model.extensions import Json, Page
+from trueup_canvas._model.journal import encoded
 from trueup_canvas._model.pictures import MAX_BYTES, read_picture, type_of
 from trueup_reports.internal import asset
 

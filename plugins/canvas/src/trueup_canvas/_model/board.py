@@ -14,6 +14,7 @@ from trueup_canvas._home import canvas_id, home, made, signed, write
 from trueup_canvas._model import runs
 from trueup_canvas._model.canvas import Canvas
 from trueup_canvas._model.extensions import Json, Kind
+from trueup_canvas._model.journal import encoded
 from trueup_canvas._model.schemas import TEXT, check, many, record
 
 _MAX_CANVASES = 500
@@ -29,10 +30,6 @@ class Tab:
 
     def send(self, line: bytes) -> None:
         self.unread.put_nowait(line if self.unread.qsize() < _MAX_UNREAD else None)
-
-
-def encoded(value: Json) -> bytes:
-    return json.dumps(value, separators=(",", ":")).encode() + b"\n"
 
 
 def choose(what: str, name: str, known: Iterable[str], advice: str) -> TrueupError:

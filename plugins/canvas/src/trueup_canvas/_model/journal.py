@@ -41,12 +41,12 @@ class Journal:
 
     def add(self, record: Json) -> None:
         with self.file.open("ab") as stream:
-            self._size += stream.write(_line(record))
+            self._size += stream.write(encoded(record))
 
     def rewrite(self, records: Iterable[Json]) -> None:
-        write(self.file, content := b"".join(map(_line, records)))
+        write(self.file, content := b"".join(map(encoded, records)))
         self._whole = self._size = len(content)
 
 
-def _line(record: Json) -> bytes:
+def encoded(record: Json) -> bytes:
     return json.dumps(record, separators=(",", ":")).encode() + b"\n"
