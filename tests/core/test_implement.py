@@ -39,7 +39,6 @@ async def test_a_whole_run(app, ui_implement, mark):
         "escalated": [],
         "status": "ok",
         "blocked_reason": None,
-        "reverted": None,
         "failed": [],
         "run_id": report.parent.name,
         "score_before": 0,

@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -173,10 +173,6 @@ class Workspace:
             else:
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(change.after)
-
-    def replace(self, changes: Sequence[Change]) -> None:
-        """Put these in place of the worker's changes to the same files."""
-        self.write(changes)
 
     def keep(self, changes: Iterable[Change]) -> None:
         for change in changes:

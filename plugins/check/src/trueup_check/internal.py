@@ -6,18 +6,3 @@ from trueup_check._health import HEALTH, Health, Intent, harms_between, note_des
 from trueup_check._results import Harm
 from trueup_check._sentences import harm_in_words
 from trueup_check._views import widths_between
-
-__all__ = [
-    "HEALTH",
-    "Drift",
-    "Gate",
-    "Harm",
-    "Health",
-    "Intent",
-    "Regression",
-    "drifts_of",
-    "harm_in_words",
-    "harms_between",
-    "note_design",
-    "widths_between",
-]

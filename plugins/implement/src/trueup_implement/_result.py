@@ -56,7 +56,6 @@ class Result:
     shots_after: list[str] = field(factory=list)
     report: str | None = None
     patch: str | None = None
-    reverted: str | None = None
     warnings: list[str] = field(factory=list)
     _after: Measurement = field(factory=lambda: Measurement(()))
 

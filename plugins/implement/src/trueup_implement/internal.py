@@ -8,20 +8,3 @@ from trueup_implement._apply.undo import is_undone
 from trueup_implement._diff import hunks_of, moved
 from trueup_implement._effects import Likeness, fixed_among
 from trueup_implement._rounds.judging import ListingTrial
-
-__all__ = [
-    "JOURNAL_INDEX",
-    "ConflictError",
-    "Likeness",
-    "ListingTrial",
-    "apply_changes",
-    "fixed_among",
-    "hunks_of",
-    "is_undone",
-    "load_journal",
-    "mention_killed_runs",
-    "merged",
-    "moved",
-    "reversed_change",
-    "save_journal",
-]

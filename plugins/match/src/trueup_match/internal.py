@@ -11,8 +11,6 @@ from trueup_match._model import UNKNOWN_FONT, Rect
 if TYPE_CHECKING:
     from trueup_match._vision.pixel_errors import PixelErrors
 
-__all__ = ["UNKNOWN_FONT", "Comparer", "PixelErrors", "comparer", "is_same_screen", "pixel_errors"]
-
 
 def pixel_errors(design: Path, height: int, nodes: Sequence[tuple[Rect, Rect, bool]]) -> "PixelErrors":
     from trueup_match._vision.pixel_errors import PixelErrors  # OpenCV is slow to import

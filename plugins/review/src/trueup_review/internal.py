@@ -1,7 +1,3 @@
 """What trueup's own plugins take from this package. Not promised: it may change in any release."""
 
 from trueup_review._approved_sources import sources_since
-
-__all__ = [
-    "sources_since",
-]

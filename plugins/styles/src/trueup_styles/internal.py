@@ -3,25 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = [
-    "Block",
-    "Declaration",
-    "Line",
-    "Sheets",
-    "Stylesheet",
-    "colour_of",
-    "components",
-    "markup_files",
-    "markup_of",
-    "new_block",
-    "path_from",
-    "placed",
-    "queries_of",
-    "query_of",
-    "query_order",
-    "rewritten",
-]
-
 if TYPE_CHECKING:
     from trueup_styles._css.additions import new_block, queries_of, query_of, query_order
     from trueup_styles._css.model import Block, Declaration, Line, Stylesheet

@@ -1,14 +1,12 @@
 """Writes changes to the user's files: all or none, and never over their own edits."""
 
-import fcntl
-import os
 import stat
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from trueup import Change, TrueupError
-from trueup.internal import explain, first_few, repository_of, write_atomically
+from trueup.internal import explain, first_few, locked, repository_of, write_atomically
 from trueup_implement._apply.journal import begin_journal, discard_journal, end_journal
 from trueup_implement._apply.merge import ConflictError, current, file_of, planned_steps, reversed_change
 
@@ -25,13 +23,10 @@ class HalfWrittenError(TrueupError):
 @contextmanager
 def repository_lock(project: Path) -> Iterator[None]:
     """One writer at a time in a repository. So an unfinished journal that is seen here is that of a dead process."""
-    descriptor = os.open(repository_of(project), os.O_RDONLY)
-    try:
+    with ExitStack() as stack:
         with suppress(OSError):  # some network file systems cannot lock a folder
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            stack.enter_context(locked(repository_of(project), wait=True))
         yield
-    finally:
-        os.close(descriptor)
 
 
 def write_steps(steps: Sequence[Change], project: Path, journal: Path) -> list[str]:
