@@ -36,6 +36,7 @@ from trueup._util.git import ask_git, git
 from trueup._util.jobs import Job, Jobs
 from trueup._util.relocation import is_hidden, pool_folder
 from trueup._util.secrets import Secrets, secrets_of_run
+from trueup._util.suffixes import MARKUP, STYLESHEETS
 from trueup._workspace.cleaning import UNFINISHED, prune_runs, reviews_folder
 from trueup._workspace.commands import in_copy, original_of
 from trueup._workspace.names import claimed_name, claimed_names, in_main_worktree

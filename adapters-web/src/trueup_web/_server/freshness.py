@@ -14,12 +14,11 @@ from attrs import define
 from playwright.async_api import Error, Response
 
 from trueup import Run
-from trueup.internal import content_of, first_few
+from trueup.internal import STYLESHEETS, content_of, first_few
 from trueup_web._server.dev_server import Server
 from trueup_web._server.ports import Answer
 
 _ACCEPT = {"document": "text/html", "stylesheet": "text/css", "script": "*/*"}
-STYLES = {".css", ".scss", ".sass", ".less", ".styl", ".pcss"}
 _WATCHER_SECONDS = 3
 """Django polls once a second. After this long, a restart is the quicker way."""
 _MAX_ASKED = 30
@@ -142,7 +141,9 @@ class Freshness:
 def _carriers(file: Path, own: list[_Served], served: list[_Served]) -> list[_Served]:
     """The responses that an edit to `file` should change: its own, or else those it may be compiled into."""
     styles = [
-        each for each in served if file.suffix in STYLES and (each.kind == "stylesheet" or each.file.suffix in STYLES)
+        each
+        for each in served
+        if file.suffix in STYLESHEETS and (each.kind == "stylesheet" or each.file.suffix in STYLESHEETS)
     ]
     rest = sorted((each for each in served if each not in styles), key=lambda each: each.kind != "document")
     return (own or styles + rest)[:_MAX_ASKED]

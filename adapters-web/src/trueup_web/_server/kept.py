@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 from anyio.to_thread import run_sync
 
 from trueup import Run
-from trueup.internal import content_of, warmth_of, zone_name
+from trueup.internal import STYLESHEETS, content_of, warmth_of, zone_name
 from trueup_web._server.dev_server import Server, started
-from trueup_web._server.freshness import STYLES, Freshness
+from trueup_web._server.freshness import Freshness
 
 _NAME = "copy/server"
 _MARKUP = {".html", ".jsx", ".tsx", ".vue", ".svelte", ".astro"}
@@ -34,7 +34,7 @@ class _Kept:
             return
         changed = [path for path in self._files | files if self._files.get(path) != files.get(path)]
         # Tailwind keeps the rule of a class that has left the markup, and a check compares rules.
-        kinds = STYLES | _MARKUP if run.is_review else STYLES
+        kinds = {*STYLESHEETS, *_MARKUP} if run.is_review else {*STYLESHEETS}
         is_current = all(path in self._digests and path in files and Path(path).suffix in kinds for path in changed)
         if is_current:
             self.server.signal(signal.SIGCONT)
@@ -59,7 +59,7 @@ class _Kept:
 
 
 def _is_source(path: PurePosixPath) -> bool:
-    return path.suffix in STYLES | _MARKUP and not {"node_modules", ".."} & set(path.parts)
+    return path.suffix in {*STYLESHEETS, *_MARKUP} and not {"node_modules", ".."} & set(path.parts)
 
 
 def _digest(file: Path) -> bytes:

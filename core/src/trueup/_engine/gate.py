@@ -6,9 +6,9 @@ from trueup._config.model import Config
 from trueup._plugins.hookspecs import Hooks
 from trueup._plugins.values import Change, Run, Verdict
 from trueup._util.errors import log
+from trueup._util.suffixes import STYLESHEETS
 
 _BY_STRICTNESS = ("allow", "escalate", "deny")
-_STYLESHEETS = (".css", ".scss", ".sass", ".less", ".styl", ".pcss", ".postcss")
 _NO_GUARD = Verdict(
     "escalate",
     "the plugin 'guard' is missing or did not load, so only stylesheets may change. "
@@ -38,4 +38,4 @@ def decide(hooks: Hooks, change: Change, config: Config, run: Run | None = None)
 
 
 def _needs_guard(change: Change, config: Config) -> bool:
-    return not (change.path.lower().endswith(_STYLESHEETS) or config.is_unguarded(change.path))
+    return not (change.path.lower().endswith(STYLESHEETS) or config.is_unguarded(change.path))

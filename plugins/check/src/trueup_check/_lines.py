@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from attrs import frozen
 
 from trueup import Change, TextFile
+from trueup.internal import STYLESHEETS
 from trueup_check._pages import page_key
 from trueup_check._results import Edit
 from trueup_check._sentences import plain_selector
@@ -15,7 +16,6 @@ from trueup_styles.internal import colour_of
 
 _MAX_BYTES = 1 << 20
 """A larger file is a bundle, whose lines tell nobody anything."""
-_STYLESHEETS = (".css", ".scss", ".sass", ".less", ".styl", ".pcss")
 _WORD = re.compile(r"#[0-9a-f]{3,8}\b|(?:rgba?|hsla?|oklch)\([^()]*\)|-?\d*\.?\d+[a-z%]*|[\w-]+")
 _CLASS = re.compile(r"""(?:\[[^\s\]]*\]|[^\s"'`<>{},=\[(])+""")
 _DECLARED = re.compile(r"""([\w-]+)["']?\s*:""")
@@ -26,7 +26,7 @@ _IDLE = re.compile(r"\s*(/\*.*|\*.*\*/|//.*|<!--.*|[{}();,\s]*)")
 
 def is_only_styles(paths: Sequence[str]) -> bool:
     """Then the pages' markup is as it was. The classes of a CSS Module are named after its content."""
-    return all(path.lower().endswith(_STYLESHEETS) and ".module." not in PurePosixPath(path).name for path in paths)
+    return all(path.lower().endswith(STYLESHEETS) and ".module." not in PurePosixPath(path).name for path in paths)
 
 
 def _words(text: str | None) -> set[str]:

@@ -12,6 +12,8 @@ from typing import TypeAlias
 
 from trueup.internal import (
     APPROVED_FOLDER,
+    MARKUP,
+    STYLESHEETS,
     ask_git,
     cache_folder,
     content_of,
@@ -26,10 +28,6 @@ Sources: TypeAlias = dict[str, bytes]
 
 _VERSION = 1
 _MANIFEST = "manifest.json"
-_SUFFIXES = (
-    *(".css", ".scss", ".sass", ".less", ".styl", ".pcss", ".html", ".htm", ".js", ".jsx", ".ts", ".tsx"),
-    *(".vue", ".svelte", ".astro", ".php", ".erb", ".njk", ".hbs"),
-)
 _MAX_BYTES = 1 << 20
 """A larger file is a bundle."""
 
@@ -106,7 +104,7 @@ def _changed(top: Path, commit: str) -> dict[str, str]:
 
 def _sources_among(top: Path, paths: Iterable[str]) -> Iterator[str]:
     for path in paths:
-        is_named_so = path.lower().endswith(_SUFFIXES) and not any(
+        is_named_so = path.lower().endswith(STYLESHEETS + MARKUP) and not any(
             f"/{folder}/" in f"/{path}" for folder in (APPROVED_FOLDER, "node_modules")
         )
         if is_named_so and (file := top / path).is_file() and file.stat().st_size <= _MAX_BYTES:

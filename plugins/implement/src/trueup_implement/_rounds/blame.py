@@ -11,7 +11,7 @@ import anyio
 from attrs import define, evolve, field, frozen
 
 from trueup import Change, Config, Edit, Finding, TextFile, TrueupError
-from trueup.internal import Hooks, Hunk, Hunks, edits_in, text_without
+from trueup.internal import STYLESHEETS, Hooks, Hunk, Hunks, edits_in, text_without
 from trueup_implement._rounds.regressions import Harm
 
 _MAX_LOOKS = 40
@@ -22,7 +22,6 @@ the edits: it is told the harm either way, and loses nothing if more of them are
 _MAX_BYTES = 1 << 20
 """A larger file is a bundle or a picture, and stands or falls whole."""
 _LONGEST_QUOTE = 80
-_STYLES = (".css", ".scss", ".sass", ".less", ".styl", ".pcss")
 
 
 @frozen(eq=False)
@@ -40,7 +39,7 @@ class Suspect:
         path, _, line = edit.source.rpartition(":")
         if path != self.path or self.key is None:
             return path == self.path
-        if not path.endswith(_STYLES):
+        if not path.endswith(STYLESHEETS):
             return line == str(self.line)
         return bool(
             re.search(rf"`{re.escape(edit.property)}: ?{re.escape((edit.now or edit.was or '')[:30])}", self.words)
@@ -59,7 +58,7 @@ class Split:
     """A round's changes, taken apart. Stylesheets come last, and so are the first to be suspected."""
 
     def __init__(self, hooks: Hooks, changes: Sequence[Change], config: Config) -> None:
-        ordered = sorted(changes, key=lambda change: change.path.endswith(_STYLES))
+        ordered = sorted(changes, key=lambda change: change.path.endswith(STYLESHEETS))
         self._hunks = {change: _hunks_of(hooks, change, config) for change in ordered}
         self.suspects = [each for change, hunks in self._hunks.items() for each in _suspects(change.path, hunks)]
 
@@ -88,7 +87,7 @@ def _hunks_of(hooks: Hooks, change: Change, config: Config) -> Hunks:
     with suppress(TrueupError, UnicodeEncodeError, RecursionError):
         old, new = TextFile.decode(change.before or b""), TextFile.decode(change.after)
         new.encode(old.text)
-        if "\0" not in new.text and (change.path.endswith(_STYLES) or not config.is_unguarded(change.path)):
+        if "\0" not in new.text and (change.path.endswith(STYLESHEETS) or not config.is_unguarded(change.path)):
             hunks = hooks.trueup_internal_hunks(path=change.path, before=old.text, after=new.text)
             return by_lines(old.text, new.text) if hunks is None else hunks
     return []

@@ -16,12 +16,11 @@ from anyio.to_thread import run_sync
 from attrs import frozen
 
 from trueup import Run, TextFile
-from trueup.internal import NOT_SOURCE, source_files
+from trueup.internal import MARKUP, NOT_SOURCE, source_files
 from trueup_styles._css.model import LINE_END
 from trueup_styles._records import Located
 from trueup_web.internal import Document, Tag, own_packages
 
-_SUFFIXES = (".html", ".htm", ".jsx", ".tsx", ".js", ".ts", ".vue", ".svelte", ".astro", ".php", ".erb", ".njk", ".hbs")
 _SKIPPED = {*NOT_SOURCE, "design", "__tests__"}
 _NOT_THE_APP = re.compile(r"\.(min|test|spec|stories)\.")
 _MAX_FILES, _LARGEST_FILE = 5000, 500_000
@@ -116,7 +115,7 @@ def markup_files(top: Path) -> Iterator[Path]:
     """With those of the workspace's packages that it depends on."""
 
     def is_markup(file: Path) -> bool:
-        is_named_so = file.name.lower().endswith(_SUFFIXES) and not _NOT_THE_APP.search(file.name)
+        is_named_so = file.name.lower().endswith(MARKUP) and not _NOT_THE_APP.search(file.name)
         return is_named_so and file.is_file() and file.stat().st_size <= _LARGEST_FILE
 
     def is_skipped(folder: Path) -> bool:
