@@ -10,6 +10,7 @@ from trueup import Change, TrueupError
 from trueup_check._lines import Diff
 from trueup_check._pages import page_key
 from trueup_check._results import Edit
+from trueup_check._sentences import edits_in_words
 from trueup_check._toggles import scripts_in
 from trueup_check._versions import versions_of
 
@@ -103,3 +104,19 @@ def test_staged_unstaged_new_and_deleted_files_count_and_the_index_is_left_alone
     assert (tmp_path / ".git/index").read_bytes() == index
     with pytest.raises(TrueupError, match="knows no commit '--output=x'"):
         versions_of(tmp_path, "--output=x")
+
+
+def test_what_an_apply_declares_is_traced_to_it():
+    sheet = "html,\nbody {{\n  @apply {};\n  @apply {};\n}}\n.card {{\n  @apply {};\n}}"
+    lines = diff(a_css=(sheet.format("bg-white", "text-black", "p-2"), sheet.format("bg-red-50", "text-sky-9", "p-4")))
+    edits = {
+        style("html, body", "background-color", "var(--color-white)", "var(--color-red-50)"): "a.css:3",
+        style("html, body", "color", "var(--color-black)", "var(--color-sky-9)"): "a.css:4",
+        style(".card", "padding", "0.5rem", "1rem"): "a.css:7",
+    }
+    assert {edit: lines.source_of(edit, "/") for edit in edits} == edits
+
+
+def test_a_subject_is_named_once_for_its_edits():
+    edits = [style("a", "top", "0", "1px"), style("a", "left", None, "0"), style("b", "top", "0", None)]
+    assert edits_in_words(edits) == "a: top 0 → 1px, left 0 is added; b: top 0 is removed"

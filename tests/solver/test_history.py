@@ -68,6 +68,13 @@ def test_a_stylesheet_comes_back_with_its_blank_lines_and_comments(tmp_path, see
     assert taken_back(tmp_path, "a.css", old.encode(), new.encode()).decode() == old
 
 
+@pytest.mark.parametrize("call", ["@apply p-{} dark:m-1", "@apply m-1 p-{}", "@include pad({}px)"])
+def test_a_changed_call_is_one_hunk_and_so_is_never_there_twice(call):
+    was, now = (f"a {{\n  {call.format(size)};\n}}\n" for size in (4, 2))
+    hunks = Plugins().hooks.trueup_internal_hunks(path="a.scss", before=was, after=now)
+    assert [text_without(hunks, {hunk.key}) for hunk, _ in edits_in(hunks)] == [was]
+
+
 def component(markup):
     return f"export function Card({{ on, go }}) {{\n  return {markup};\n}}\n"
 

@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from support import QUIRKY_SERVER
-from trueup import Target
+from trueup import Target, TrueupError
 
 pytestmark = pytest.mark.anyio
 
@@ -93,3 +93,12 @@ async def test_a_panel_in_a_shadow_root_is_unfolded(settled):
     panel = '<template shadowrootmode="open"><div style="height: 100vh; overflow: auto"><slot></slot></div></template>'
     html = f'<body style="margin: 0"><main>{panel}<div style="height: 2000px">Trains</div></main>'
     assert await settled(html, "innerHeight", full_page=True) == 2000
+
+
+async def test_a_page_is_waited_for_while_scripts_keep_coming_and_no_longer(settled, monkeypatch):
+    monkeypatch.setattr("trueup_web._capture.visit._LOAD_SECONDS", 3)
+    files = {f"{number}.js": f'import "./{number + 1}.js?delay=0.4"' for number in range(10)}
+    files["10.js"] = 'document.body.textContent = "Built"'
+    assert await settled('<script type="module" src="0.js"></script>', files=files) == "Built"
+    with pytest.RaisesGroup(pytest.RaisesExc(TrueupError, match="still loading .*10.js"), allow_unwrapped=True):
+        await settled('<script type="module" src="10.js?delay=60"></script>', files=files)

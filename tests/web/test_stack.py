@@ -179,7 +179,9 @@ REMIX = {
 }
 TANSTACK = {
     f"src/routes/{number}.tsx": f"export const Route = createFileRoute('{path}')({{}})"
-    for number, path in enumerate(["/_auth/a/", "/(shop)/b", "/c_/d", "/e/_layout", "/(errors)/403", "/$id"])
+    for number, path in enumerate(
+        ["/_auth/a", "/_auth/a/", "/(shop)/b", "/c_/d", "/e", "/e/_layout", "/(errors)/403", "/$id"]
+    )
 }
 LOCALISED = inside("app/[locale]", empty("page.tsx a/page.tsx [id]/page.tsx"))
 OTHER_ROOT = {"vite.config.js": "export default { root: './source' }"} | dict.fromkeys(

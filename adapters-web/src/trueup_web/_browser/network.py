@@ -36,6 +36,8 @@ class Network:
         self._asked: Counter[str] = Counter()
         self.started = 0
         """How many requests have been worth waiting for."""
+        self.last_script = 0.0
+        """When a script was last answered for the first time."""
         self.document: Response | None = None
         self.files: dict[str, Response] = {}
         """By URL: the stylesheets, pictures and fonts that arrived."""
@@ -91,6 +93,8 @@ class Network:
         self._answered.add(request)
         if self._is_page(request):
             self.document = response
+        if request.resource_type == "script" and self._asked[request.url] == 1:
+            self.last_script = time.monotonic()
         if response.ok and request.resource_type in ("stylesheet", "image", "font"):
             asked: Request | None = request
             while asked:

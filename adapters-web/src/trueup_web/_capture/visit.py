@@ -27,6 +27,7 @@ from trueup_web._capture.steps import perform
 
 _SCRIPT = Path(__file__).with_name("settle.js")
 _LOAD_SECONDS = 60  # a dev server compiles a page when it is first asked for it
+_BUILD_SECONDS = 300  # while scripts keep coming: Vite compiles a library's hundreds of modules one by one
 # Seconds, after the last request, that a page gets to leave each state.
 _PATIENCE = {"loading": math.inf, "blank": 5, "busy": 2, "still": 0}
 _NAVIGATED = ("Execution context was destroyed", "because of a navigation", "Cannot find context")
@@ -205,7 +206,9 @@ class Visit:
     def _warn_of_missing_files(self, url: str) -> None:
         for address, refusal in self.network.refused.items():
             if refusal.kind in ("stylesheet", "script", "font"):
-                self.warn(f"{self.brief(address, url)} did not load ({refusal.why}).")
+                # What another host withholds, it withholds from every page. So that is said once.
+                warn = self.warn if self._owns(address) else self._shared.warn
+                warn(f"{self.brief(address, url)} did not load ({refusal.why}).")
 
     def _lack(self, url: str) -> str | None:
         for address, refusal in sorted(self.network.lacking.items()):
@@ -282,10 +285,15 @@ class Visit:
     async def _settle(self, *, may_restart: bool = False) -> str:
         """Wait for the network, then for the DOM. Returns the state that the page was left in."""
         network = self.network
-        with anyio.move_on_after(_LOAD_SECONDS):
+        began = anyio.current_time()
+        with anyio.move_on_after(_LOAD_SECONDS) as scope:
+
+            def prolong() -> None:
+                scope.deadline = min(max(began, network.last_script) + _LOAD_SECONDS, began + _BUILD_SECONDS)
+
             started, calm_since = -1, 0.0
             while True:
-                await self._await_requests(may_restart)
+                await self._await_requests(may_restart, prolong)
                 if started != network.started:
                     started, calm_since = network.started, anyio.current_time()
                 if (state := await self._state()) == "huge":
@@ -297,9 +305,10 @@ class Visit:
                 if started == network.started and anyio.current_time() - calm_since >= _PATIENCE[state]:
                     return state
         held = next((f", and waits for {request.url.partition('?')[0][:200]}" for request in network.waiting()), "")
-        raise TrueupError(f"{self._name} was still loading after {_LOAD_SECONDS} s{held}. Check it in a browser.")
+        seconds = anyio.current_time() - began
+        raise TrueupError(f"{self._name} was still loading after {seconds:.0f} s{held}. Check it in a browser.")
 
-    async def _await_requests(self, may_restart: bool) -> None:
+    async def _await_requests(self, may_restart: bool, meanwhile: Callable[[], None]) -> None:
         given_up: set[str] = set()
         while any(origin_of(request.url) not in given_up for request in self.network.waiting()):
             given_up = {origin for origin in self.network.silent() if not self._owns(origin)}
@@ -307,6 +316,7 @@ class Visit:
             if may_restart and given_up - self._blocked:
                 raise _SilentHostError
             await anyio.sleep(0.01)
+            meanwhile()
 
     async def _state(self) -> str:
         with anyio.move_on_after(1):  # a page that is waiting for a stylesheet draws no frames

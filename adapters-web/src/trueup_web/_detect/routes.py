@@ -19,6 +19,7 @@ LOGS_OUT = re.compile(
 _NOT_PAGES = {"design", "designs", "partials", "includes", "templates", "components", "test", "tests"}
 _ROUTER = re.compile(r"<Route\b|\bcreate\w*Router?\(|\buseRoutes\(|\bRoute(RecordRaw|Object|Config)\b")
 _ROOT_TABLE = re.compile(r"\bcreate\w*Router\(|<(Browser|Hash)?Router\b|\bRouteConfig\b")
+_FILE_ROUTE = re.compile(r"""\bcreate(?:Lazy)?FileRoute\(\s*["'`]([^"'`]+)""")
 _OPTIONAL = re.compile(r"\[\[.*\]\]|:\w+(\(.*\))?\?|\{-\$\w+\}|\(\$\w+\)")
 """A parameter that may be left out, as Next.js, SvelteKit, Nuxt, the routers and Remix write it."""
 _LOCALE = re.compile(r"\[(locale|lang|lng|language)\]")
@@ -145,12 +146,18 @@ def of_router(app: Path) -> Iterator[str]:
     scripts = list(_scripts(app))
     code, tables = "\n".join(scripts), list(filter(_ROUTER.search, scripts))
     base = "/#" if _HASHED.search(code) else found[1].rstrip("/") if (found := _BASENAME.search(code)) else ""
+    layouts = _layouts(_FILE_ROUTE.findall(code))
     yield "/"
     for table in tables:
         from trueup_web._detect.route_tables import paths_in  # loads a parser
 
         paths = paths_in(table, is_root=len(tables) == 1 or bool(_ROOT_TABLE.search(table)))
-        yield from (base + route for path in paths for route in _shown(path) if route != "/")
+        yield from (base + route for path in paths if path not in layouts for route in _shown(path) if route != "/")
+
+
+def _layouts(paths: Sequence[str]) -> set[str]:
+    """TanStack's file routes that have others inside them. The page at such a path is its index, if it has one."""
+    return {path[: slash.start()] for path in paths for slash in re.finditer("/", path)}
 
 
 def of_angular(app: Path) -> Iterator[str]:

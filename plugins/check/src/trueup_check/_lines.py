@@ -60,6 +60,8 @@ class _Line:
     is_edited: bool
     """Whether it has something that its counterpart lacks, and so has not just moved or been indented."""
     declared: Set[str]
+    applies: bool
+    """Whether it is Tailwind's `@apply`, which may declare anything."""
     words: Set[str]
     new_words: Set[str]
     """Those that its counterpart lacks."""
@@ -126,6 +128,7 @@ def _style_score(edit: Edit, line: _Line, value: Set[str]) -> float:
     name, selector = edit.property, _names(plain_selector(edit.subject))
     family = {name.split("-")[0] or name, _KIN.get(name)}
     declares = 3 if name in line.declared else 2 * any(own.split("-")[0] in family for own in line.declared)
+    declares = declares or line.applies * (1 + _share(_names(" ".join(value)), line.new_names))
     has_value, is_inside = _share(value, line.new_words), _share(selector, line.around)
     utilities = {own.replace("\\", "") for own in re.findall(r"\.((?:\\.|[\w-])+)", edit.subject)}
     is_utility = bool(utilities & line.new_classes)
@@ -181,6 +184,7 @@ def _line(path: str, number: int, text: str, counterpart: str, heads: str, *, is
         is_removed=is_removed,
         is_edited=text.split() != counterpart.split(),
         declared={re.sub(r"(?<=[a-z])(?=[A-Z])", "-", name).lower() for name in _DECLARED.findall(text)},
+        applies="@apply" in text,
         words=_words(text),
         new_words=_words(text) - _words(counterpart) or _words(text),
         classes=classes,

@@ -7,7 +7,7 @@ from trueup.internal import reviews_folder
 from trueup_check._groups import Group, changes_of, regressions_of
 from trueup_check._record import coverage, headline, record_of
 from trueup_check._results import Result
-from trueup_check._sentences import RULES, circumstances, edit_in_words, where_in_words
+from trueup_check._sentences import RULES, circumstances, edit_in_words, edits_in_words, where_in_words
 from trueup_reports.internal import embedded, write_page
 
 _VERSION = 1
@@ -17,20 +17,19 @@ _MAX_EDITS = 3
 
 def blame_of(group: Group) -> str:
     edits = group.edits
-    told = "; ".join(map(edit_in_words, edits[:_MAX_EDITS])) + f"; and {len(edits) - _MAX_EDITS} more" * (
-        len(edits) > _MAX_EDITS
-    )
+    told = edits_in_words(edits[:_MAX_EDITS]) + f"; and {len(edits) - _MAX_EDITS} more" * (len(edits) > _MAX_EDITS)
     return "  ".join(filter(None, [group.source, told])) or "The edit to blame was not found."
 
 
 def sections_of(result: Result) -> dict[str, list[list[str]]]:
     """Each item is a line, and the lines that go under it."""
     before, after = result.scores
+    score = f"The score is still {after}." if before == after else f"The score went from {before} to {after}."
     sections = {
         "Regressions": [[group.message, blame_of(group)] for group in regressions_of(result)],
         "Changes": [[blame_of(group), where_in_words(group.views)] for group in changes_of(result)],
         "Changes of logic": [[f"{change.source}  {change.reason}"] for change in result.logic],
-        "Against the designs": [[f"The score went from {before} to {after}."]] * (None not in result.scores),
+        "Against the designs": [[score]] * (None not in result.scores),
         "Accepted": [
             [group.message, group.sightings[0].accepted or ""] for group in regressions_of(result, accepted=True)
         ],

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 
 from trueup.internal import first_few
 from trueup_check._results import Edit, Harm, Kind, State, View
@@ -77,12 +78,22 @@ def plain_selector(selector: str) -> str:
 
 
 def edit_in_words(edit: Edit) -> str:
+    return "".join(_subject_and_rest(edit))
+
+
+def edits_in_words(edits: Sequence[Edit]) -> str:
+    """A subject is named once for all its edits."""
+    runs = groupby(map(_subject_and_rest, edits), key=lambda words: words[0])
+    return "; ".join(subject + ", ".join(rest for _, rest in run) for subject, run in runs)
+
+
+def _subject_and_rest(edit: Edit) -> tuple[str, str]:
     was, now = short(edit.was), short(edit.now)
     if edit.property == "element":
-        return f"{edit.subject} is {'added' if now else 'removed'}"
+        return "", f"{edit.subject} is {'added' if now else 'removed'}"
     values = f"{was} → {now}" if was and now else f"{now} is added" if now else f"{was} is removed" if was else "differ"
     inside = f" in {edit.context}" if edit.kind == "style" and "@media" in edit.context else ""
-    return f"{short(plain_selector(edit.subject))}{inside}: {edit.property} {values}"
+    return f"{short(plain_selector(edit.subject))}{inside}: ", f"{edit.property} {values}"
 
 
 def where_in_words(views: Sequence[View]) -> str:

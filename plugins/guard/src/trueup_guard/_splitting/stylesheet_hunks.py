@@ -37,7 +37,10 @@ class _Statement:
 
     @property
     def name(self) -> str:
-        return self.bare if self.is_rule else self.bare.partition(":")[0]
+        """A rule's selector, a declaration's property, or what is called, as in `@include name(...)`."""
+        if self.is_rule:
+            return self.bare
+        return "@apply" if self.bare.startswith("@apply") else re.split(r"[:(]", self.bare)[0]
 
 
 def stylesheet_hunks(before: str, after: str) -> Hunks | None:
