@@ -68,6 +68,20 @@ async def test_other_ways_to_write_the_same_look_are_no_change(site, ui_check):
     assert any(".toast" in note for note in result["not_checked"])
 
 
+async def test_the_rules_of_a_class_that_has_gone_keep_their_place_in_the_cascade(tmp_path, ui_check):
+    """As Tailwind writes them: a fallback before its `@supports`, and all in one layer."""
+    page = '<!doctype html><link rel="stylesheet" href="a.css">\n<button class="ink {}">Go</button>\n'
+    sheet = "@layer utilities {{ .ink {{ color: navy }} {} .late {{ margin: 9px }} }}"
+    faded = ".faded:hover { color: navy } @supports (color: red) { .faded:hover { color: teal } }"
+    old = {"index.html": page.format("faded") + '<p class="early late">Text</p>'}
+    write_files(tmp_path, old | {"a.css": sheet.format(faded + ".early { margin: 1px }")})
+    commit_all(tmp_path)
+    write_files(tmp_path, {"index.html": page.format("") + '<p class="late">Text</p>', "a.css": sheet.format("")})
+    result = await ui_check(tmp_path)
+    assert [(own["kind"], own["source"]) for own in result["regressions"]] == [("state-lost", "index.html:2")]
+    assert [change["source"] for change in result["changes"]] == ["index.html:2"]
+
+
 async def test_edits_of_markup_and_pages_that_come_go_or_break(site, ui_check):
     edit(site / "index.html", ("<h1>", '<h1 class="overdue">'), ("Closed on Monday.", "Closed on Sunday."))
     edit(site / "index.html", ('<div class="slip">', ""), ("</div></dialog>", "</dialog>"))

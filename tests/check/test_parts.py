@@ -10,7 +10,7 @@ from trueup import Change, TrueupError
 from trueup_check._lines import Diff
 from trueup_check._pages import page_key
 from trueup_check._results import Edit
-from trueup_check._sentences import edits_in_words
+from trueup_check._sentences import edits_in_words, plain_selector
 from trueup_check._toggles import scripts_in
 from trueup_check._versions import versions_of
 
@@ -120,3 +120,10 @@ def test_what_an_apply_declares_is_traced_to_it():
 def test_a_subject_is_named_once_for_its_edits():
     edits = [style("a", "top", "0", "1px"), style("a", "left", None, "0"), style("b", "top", "0", None)]
     assert edits_in_words(edits) == "a: top 0 → 1px, left 0 is added; b: top 0 is removed"
+
+
+@pytest.mark.parametrize(
+    "scope", ["[_ngcontent-ng-c218508]", "[data-v-7ba5bd90]", ".svelte-1x2y3z", ":where(.svelte-1x2y3z)"]
+)
+def test_a_selector_is_told_without_its_components_scope(scope):
+    assert plain_selector(f".svelte-select-list{scope} a{scope}:hover") == ".svelte-select-list a:hover"

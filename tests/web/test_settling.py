@@ -71,6 +71,18 @@ async def test_a_page_that_never_rests_is_captured_with_a_warning(settled, notes
     assert "keeps changing" in notes[0]
 
 
+async def test_an_animation_that_is_slow_to_draw_gets_to_its_end(settled, notes):
+    html = """<p>0</p><script>
+      const clock = () => new Event("").timeStamp;
+      (function draw(frame) {
+        for (const began = clock(); clock() - began < 120; );
+        document.body.textContent = frame;
+        if (frame < 30) requestAnimationFrame(() => draw(frame + 1));
+      })(0);
+    </script>"""
+    assert (await settled(html), notes) == ("30", [])
+
+
 async def test_a_stylesheet_that_is_missing_is_named(settled, notes):
     assert await settled('<link rel="stylesheet" href="gone.css"><p>Plain</p>') == "Plain"
     assert notes == ["Target 'home': /gone.css did not load (HTTP 404)."]

@@ -195,6 +195,7 @@ OTHER_ROOT = {"vite.config.js": "export default { root: './source' }"} | dict.fr
         (NEXT | inside("src/app", empty("page.tsx (shop)/a/page.js [id]/page.tsx _x/page.tsx @m/b/page.tsx")), "/ /a"),
         (NEXT | inside("pages", empty("index.js _app.js 404.js api/a.js b/index.tsx b/c.tsx b.test.js")), "/ /b /b/c"),
         (NUXT | inside("app/pages", empty("index.vue a.client.vue [id].vue")), "/ /a"),
+        (NUXT | {"nuxt.config.ts": "// Ours\r({ srcDir: 'client/' })", "client/pages/a.vue": ""}, "/a"),
         (KIT | inside("src/routes", empty("+page.svelte (g)/a/+page@.svelte b/+server.ts [x]/+page.svelte")), "/ /a"),
         (ASTRO | inside("src/pages", empty("index.astro café.md rss.xml.js _a.astro [...x].astro")), "/ /caf%C3%A9"),
         (EXPO | inside("app", empty("_layout.tsx (tabs)/index.tsx (tabs)/a.tsx +not-found.tsx b+api.ts")), "/ /a"),

@@ -30,6 +30,8 @@ _LOAD_SECONDS = 60  # a dev server compiles a page when it is first asked for it
 _BUILD_SECONDS = 300  # while scripts keep coming: Vite compiles a library's hundreds of modules one by one
 # Seconds, after the last request, that a page gets to leave each state.
 _PATIENCE = {"loading": math.inf, "blank": 5, "busy": 2, "still": 0}
+_BUSY_LOOKS, _SLOW_SECONDS = 40, 20
+"""A scripted animation moves on by frames, and a look is one at least. So a slow machine gets longer to draw 2 s."""
 _NAVIGATED = ("Execution context was destroyed", "because of a navigation", "Cannot find context")
 _UNREACHED = re.compile(r"CONNECTION_REFUSED|NAME_NOT_RESOLVED|UNKNOWN_HOST|ADDRESS_UNREACHABLE|Could not connect")
 _REACHING = ("click", "hover", "focus", "fill", "press")  # the steps that scroll to their element
@@ -291,18 +293,20 @@ class Visit:
             def prolong() -> None:
                 scope.deadline = min(max(began, network.last_script) + _LOAD_SECONDS, began + _BUILD_SECONDS)
 
-            started, calm_since = -1, 0.0
+            started, calm_since, looks = -1, 0.0, 0
             while True:
                 await self._await_requests(may_restart, prolong)
                 if started != network.started:
-                    started, calm_since = network.started, anyio.current_time()
+                    started, calm_since, looks = network.started, anyio.current_time(), 0
                 if (state := await self._state()) == "huge":
                     raise TrueupError(
                         f"{self._name} has over {_MAX_ELEMENTS:,} elements. Show less, such as one page of a list."
                     )
                 if state == "blank" and anyio.current_time() - calm_since > 1:  # it may be waiting for a long timer
                     await self._call("release")
-                if started == network.started and anyio.current_time() - calm_since >= _PATIENCE[state]:
+                looks += 1
+                patience = _SLOW_SECONDS if state == "busy" and looks < _BUSY_LOOKS else _PATIENCE[state]
+                if started == network.started and anyio.current_time() - calm_since >= patience:
                     return state
         held = next((f", and waits for {request.url.partition('?')[0][:200]}" for request in network.waiting()), "")
         seconds = anyio.current_time() - began

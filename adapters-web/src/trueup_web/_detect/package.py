@@ -89,7 +89,7 @@ def _section(manifest: object, key: str) -> dict[str, Any]:
 def code_of(file: Path) -> str:
     """A script's text without its comments. One that cannot be read says nothing."""
     try:
-        return _STRING_OR_COMMENT.sub(lambda found: found[1] or "", TextFile.read(file).text)
+        return _STRING_OR_COMMENT.sub(lambda found: found[1] or "", re.sub(r"\r\n?", "\n", TextFile.read(file).text))
     except OSError:
         return ""
 

@@ -25,6 +25,7 @@ _OPTIONAL = re.compile(r"\[\[.*\]\]|:\w+(\(.*\))?\?|\{-\$\w+\}|\(\$\w+\)")
 _LOCALE = re.compile(r"\[(locale|lang|lng|language)\]")
 _DEFAULT_LOCALE = re.compile(r"""\b(?:defaultLocale|fallbackLng)\s*[:=]\s*["']([\w-]+)["']""")
 _VITE_ROOT = re.compile(r"""\broot\s*:\s*(?:[\w.]+\((?:[\w.]+(?:\(\))?\s*,\s*|new URL\()?)?["']([^"']+)["']""")
+_NUXT_SOURCE = re.compile(r"""\bsrcDir\s*:\s*["']([^"']*)["']""")
 _HASHED = re.compile(r"HashRouter|HashHistory|withHashLocation|useHash\s*:\s*true")
 _BASENAME = re.compile(r"""(?:\bbasename\s*[:=]\s*\{?|createWebHistory\()\s*["'](/[^"']*)["']""")
 _ENTRY = re.compile(r"""<script[^>]*\bsrc=["']?(?!/?assets/|https?:)[^>]*\.[jt]sx?\b""", re.IGNORECASE)
@@ -116,7 +117,8 @@ def _next_pages(app: Path) -> Iterator[str]:
 
 
 def of_nuxt(app: Path) -> Iterator[str]:
-    pages = _under(app, ("app/pages", "pages", "src/pages"), (".vue",))
+    named = (name for file in app.glob("nuxt.config.*") for name in _NUXT_SOURCE.findall(code_of(file)))
+    pages = _under(app, [f"{folder or '.'}/pages" for folder in (*named, "app", ".", "src")], (".vue",))
     return (
         _route(file.with_name(re.sub(r"(\.client|\.server)?\.vue$", "", file.name)))
         for file in pages

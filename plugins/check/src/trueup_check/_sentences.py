@@ -38,6 +38,11 @@ RULES: Mapping[Kind, tuple[str, str]] = {
 }
 """For each kind of harm: what is asked of a page, and the end of a sentence whose subject is the page."""
 _STATES = {"hover": "the pointer on {}", "active": "{} pressed", "focus": "the focus on {}", "open": "{} open"}
+_SCOPE = re.compile(
+    r"(?<=[^\s,>+~(])(?:\[(?:_ngcontent-[\w-]+|data-v-[\da-f]{8}|data-astro-cid-\w+)\]"
+    r"|:where\(\.s(?:velte)?-[\w-]+\)|\.svelte-\w{5,7}(?![\w-]))"
+)
+"""What Angular, Vue, Astro and Svelte add to the selectors of a component."""
 _LONGEST_QUOTE = 40
 _LONGEST_VALUE = 120
 
@@ -74,7 +79,7 @@ def short(value: str | None) -> str:
 
 def plain_selector(selector: str) -> str:
     """As its author wrote it. In a frozen page, an attribute stands for each state."""
-    return re.sub(r'\[data-trueup-state~="?([\w-]+)"?\]', r":\1", selector)
+    return re.sub(r'\[data-trueup-state~="?([\w-]+)"?\]', r":\1", _SCOPE.sub("", selector))
 
 
 def edit_in_words(edit: Edit) -> str:

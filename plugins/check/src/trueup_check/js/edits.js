@@ -27,14 +27,34 @@ const DECLARATION = /([\w-]+): ((?:"(?:\\.|[^"\\])*"|\([^()"]*\)|[^;"])*);/g;
 /** @param {string} text @returns {Map<string, string>} */
 const declarationsIn = (text) => new Map([...text.matchAll(DECLARATION)].map(([, name, value]) => [name, value]));
 
-/** An empty rule in the later version, where a removed one would have been. @param {Rule} rule @param {Rule | undefined} near @param {Side} after */
-function placeholder({ selector, around }, near, after) {
-  let top = near?.node;
-  while (top?.parentRule) top = top.parentRule;
-  const sheet = top?.parentStyleSheet ?? after.rules[0]?.node.parentStyleSheet ?? after.window.document.styleSheets[0];
-  const text = [...around, selector].reduceRight((inner, head) => `${head}{${inner}}`, "");
-  const at = sheet.insertRule(text, top ? [...sheet.cssRules].indexOf(top) + 1 : 0);
-  const node = around.reduce((group) => /** @type {CSSGroupingRule} */ (group).cssRules[0], sheet.cssRules[at]);
+/** @type {WeakMap<CSSRule, number>} For each placeholder, the number of its rule in the earlier version. */
+const places = new WeakMap();
+
+/**
+ * An empty rule in the later version, at the place in the cascade that a removed one had.
+ * @param {Rule} rule
+ * @param {number} place
+ * @param {Rule | undefined} near The last before it that is still there.
+ * @param {Side} after
+ */
+function placeholder({ selector, around }, place, near, after) {
+  /** @type {CSSRule[]} */
+  const chain = [];
+  for (let node = near?.node ?? null; node; node = node.parentRule) chain.unshift(node);
+  let depth = 0;
+  while (chain[depth]?.constructor.name === "CSSLayerBlockRule" && around[depth] === near?.around[depth]) depth++;
+  const sheet = chain[0]?.parentStyleSheet ?? after.rules[0]?.node.parentStyleSheet;
+  const layer = /** @type {CSSGroupingRule | undefined} */ (chain[depth - 1]);
+  const home = layer ?? sheet ?? after.window.document.styleSheets[0];
+  let at = [...home.cssRules].indexOf(chain[depth]) + 1;
+  while ((places.get(home.cssRules[at]) ?? place) < place) at++;
+  const heads = around.slice(depth);
+  home.insertRule(
+    [...heads, selector].reduceRight((inner, head) => `${head}{${inner}}`, ""),
+    at,
+  );
+  places.set(home.cssRules[at], place);
+  const node = heads.reduce((group) => /** @type {CSSGroupingRule} */ (group).cssRules[0], home.cssRules[at]);
   return /** @type {CSSStyleRule} */ (node).style;
 }
 
@@ -127,12 +147,12 @@ export function styleEdits(sides) {
     .flatMap((rule) => ruleEdits(twins.get(rule), rule, sides, () => /** @type {CSSStyleDeclaration} */ (rule.style)));
   /** @type {Rule | undefined} */
   let last;
-  for (const rule of before.rules) {
+  for (const [place, rule] of before.rules.entries()) {
     const near = last;
     /** @type {CSSStyleDeclaration | undefined} */
     let style;
     if (twins.has(rule)) last = twins.get(rule);
-    else edits.push(...ruleEdits(rule, undefined, sides, () => (style ??= placeholder(rule, near, after))));
+    else edits.push(...ruleEdits(rule, undefined, sides, () => (style ??= placeholder(rule, place, near, after))));
   }
   // Tailwind drops what the markup no longer uses. To take an edit of the markup back, that has to be there.
   const isOrphan = (/** @type {Edit} */ { now, reach }) =>
