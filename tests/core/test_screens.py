@@ -4,6 +4,7 @@ import pytest
 
 from support import write_files
 from trueup._plugins.registry import Plugins
+from trueup._project.plan import plan
 from trueup._project.resolve import config_of, targets_of
 
 STACK = """
@@ -88,6 +89,20 @@ def test_a_survey_is_capped_but_keeps_what_has_a_design(targets, notes):
     found = targets({"p29.html": ""}, " ".join(f"/p{number}" for number in range(30)), survey=True)
     assert (len(found), found[-1].route) == (13 * 3, "/p29")
     assert "Of 30 routes, 17 were left out" in notes[0]
+
+
+def test_a_survey_of_one_route_leaves_none_out(targets, tmp_path, notes):
+    targets(routes=" ".join(f"/p{number}" for number in range(30)))
+    assert len(plan(tmp_path, Plugins(), notes.append, route="/p1", designs=(), survey=True).targets) == 3
+    assert notes[1:] == []
+
+
+@pytest.mark.parametrize(("survey", "count"), [(True, 6), (False, 1)])
+def test_only_a_survey_takes_the_routes_that_were_not_approved(targets, tmp_path, notes, survey, count):
+    index = """{"version": 1, "clock": "2027-01-01T00:00:00",
+      "designs": [{"target": "a-1440", "route": "/a", "file": "a-1440.html"}]}"""
+    targets({"approved/approved.json": index, "approved/a-1440.html": ""}, routes="/ /a")
+    assert len(plan(tmp_path, Plugins(), notes.append, route=None, designs=(), survey=survey).targets) == count
 
 
 @pytest.mark.parametrize("survey", [True, False])

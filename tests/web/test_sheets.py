@@ -11,6 +11,7 @@ from trueup import TextFile
 from trueup_styles._css.model import Stretch
 from trueup_styles._css.parsing import edited, read_stylesheet
 from trueup_styles._css.statements import pieces_of
+from trueup_styles._tailwind.config_steps import written_steps
 from trueup_styles.internal import Sheets
 
 CSS = """\
@@ -134,3 +135,12 @@ def test_an_edited_sheet_reads_as_if_it_were_read_whole():
             partial += 1
             assert plain(pieces) == plain(pieces_of(after)), new
     assert partial > 200
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_comment_in_tailwinds_config_ends_with_its_line(tmp_path, end):
+    text = f'// Ours{end}export default {{ theme: {{ colors: {{ brand: "#123" }} }} }};'
+    config = Stretch.whole(tmp_path / "tailwind.config.js", TextFile.decode(text.encode()))
+    assert [(scale, name, literal.text) for scale, name, literal in written_steps(config)] == [
+        ("colors", "brand", "#123")
+    ]

@@ -52,7 +52,7 @@ def plan(
         config = _running_at(url, project, plugins, warn)
         config = evolve(config, platform="web") if plugins.is_on_device(config) else config
     else:
-        every_route = bool(approved) or not as_approved  # a route that was left out would pass unseen
+        every_route = bool(approved or asked) or not as_approved  # a route that was left out would pass unseen
         config = config_of(
             project, plugins, warn, survey=survey or bool(approved), has_designs=bool(designs), every_route=every_route
         )
@@ -77,6 +77,7 @@ def plan(
         config = evolve(config, tokens=tuple(str(located(project, each)) for each in tokens))
     if approved and as_approved:
         targets = tuple(evolve(each, design_ref=each.design_ref or approved.design_of(each)) for each in targets)
+        targets = targets if survey or config.tokens else _designed(targets)
         config = evolve(config, clock=approved.clock) if config.clock == "today" else config
         config = evolve(config, timezone=config.timezone or approved.timezone)
     if (on_device := bool(plugins.is_on_device(config))) and config.tokens:
@@ -93,6 +94,12 @@ def plan(
         unlisted=frozenset(target.name for target in others),
         lost=tuple(lost),
     )
+
+
+def _designed(targets: tuple[Target, ...]) -> tuple[Target, ...]:
+    """Without the routes that were only detected, if any target has a design."""
+    kept = tuple(target for target in targets if target.design_ref or not isinstance(target, Discovered))
+    return kept if any(target.design_ref for target in kept) else targets
 
 
 def _completed(target: Target, project: Path, config: Config, plugins: Plugins) -> Target:

@@ -129,7 +129,9 @@ class _Check:
         screens = screens[self.shard.number - 1 :: self.shard.total] if self.shard else screens
         self.run.progress(f"Comparing {plural(len(screens), 'page')}")
         freezer = evolve(before.freezer, app=app)
-        site = SiteComparison(before=before, freezer=freezer, setting=setting, screens=screens)
+        site = SiteComparison(
+            before=before, freezer=freezer, setting=setting, screens=screens, progress=self.run.progress
+        )
         pages = await site.run(self.versions.paths, await run_sync(detected_routes, self._hooks, self.run))
         self.notes += site.notes
         await self._score(app, "after")

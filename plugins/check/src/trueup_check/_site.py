@@ -1,7 +1,7 @@
 """Compares all pages of the app as it is served now with the frozen pages of an earlier version."""
 
 import re
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from attrs import define, evolve, field
@@ -26,6 +26,7 @@ class SiteComparison:
     setting: Setting
     screens: Sequence[Screen]
     """Those to compare."""
+    progress: Callable[[str], None] = lambda _: None
     notes: list[str] = field(factory=list)
     lacking: list[str] = field(factory=list)
     """The pages that were without some of their styles or data already."""
@@ -42,6 +43,7 @@ class SiteComparison:
 
         async def compare(ranked: tuple[int, Screen]) -> None:
             results[ranked[1].name] = await self._compared(*ranked)
+            self.progress(f"{len(results)} of {len(screens)}: {ranked[1].name}")
 
         async with AsyncExitStack() as stack:
             for _ in range(min(_STAGES, len(self.screens)) or 1):  # a shard may have no page of its own

@@ -9,7 +9,7 @@ from trueup_styles._css.values import colour_of, number_of
 
 _STRING = r""""[^"\n]*"|'[^'\n]*'"""
 _TOKEN = re.compile(
-    rf"//[^\n]*|/\*.*?\*/|`[^`]*`|(?P<key>{_STRING}|[\w.]+)\s*:\s*(?:(?P<opens>\{{)|\[?\s*(?P<value>{_STRING}))"
+    rf"//[^\r\n]*|/\*.*?\*/|`[^`]*`|(?P<key>{_STRING}|[\w.]+)\s*:\s*(?:(?P<opens>\{{)|\[?\s*(?P<value>{_STRING}))"
     rf"|{_STRING}|(?P<brace>[{{}}])",
     re.DOTALL,
 )
