@@ -114,3 +114,19 @@ async def test_a_page_is_waited_for_while_scripts_keep_coming_and_no_longer(sett
     assert await settled('<script type="module" src="0.js"></script>', files=files) == "Built"
     with pytest.RaisesGroup(pytest.RaisesExc(TrueupError, match="still loading .*10.js"), allow_unwrapped=True):
         await settled('<script type="module" src="10.js?delay=60"></script>', files=files)
+
+
+async def test_scripts_hear_of_a_new_width_and_not_of_a_picture(make_site, served):
+    html = """<!doctype html><p style="height: 2000px">Long</p><script>
+      const heard = [], wide = matchMedia("(min-width: 500px)");
+      onresize = () => heard.push(`window ${innerWidth}`);
+      wide.onchange = ({ matches }) => heard.push(`query ${matches}`);
+      new ResizeObserver(() => heard.push(`observer ${innerWidth}`)).observe(document.body);
+    </script>"""
+    async with served(make_site({"index.html": html})) as (app, _), app.open(Target(name="home")) as page:
+        await page.evaluate("heard.length = 0")
+        for _ in range(3):
+            await app.picture(page, full_page=True)
+        await app.resize(page, 400, 900)
+        await page.wait_for_function("heard.length >= 3", polling=50)
+        assert await page.evaluate("heard") == ["window 400", "query false", "observer 400"]

@@ -3,6 +3,7 @@
 import { everywhere, isVisible, roots, textNodes } from "../_util/dom.js";
 import { finishAnimationsIn } from "./animations.js";
 import { advance, awaitsTimer, hurry, installClock, isAnimating, later, nextFrame, release, stop } from "./clock.js";
+import { hideFalseResizes } from "./false_resizes.js";
 import { flutterState, followFlutter } from "./flutter.js";
 import { guardExit, leave, restore } from "./leave.js";
 import { seedRandom } from "./random.js";
@@ -57,6 +58,7 @@ export function install({ clock, origin, local, session }) {
   addEventListener("scroll", () => changes++, true);
   keepAstroSources();
   guardExit();
+  hideFalseResizes();
   followScrollWatchers();
   followFlutter();
   followServiceWorkers();
