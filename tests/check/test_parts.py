@@ -127,3 +127,13 @@ def test_a_subject_is_named_once_for_its_edits():
 )
 def test_a_selector_is_told_without_its_components_scope(scope):
     assert plain_selector(f".svelte-select-list{scope} a{scope}:hover") == ".svelte-select-list a:hover"
+
+
+def test_a_variable_that_has_the_value_outweighs_a_rule_with_a_like_name():
+    sheet = "$ink: {};\n.button {{\n  &--light:hover {{\n    color: {};\n  }}\n}}"
+    lines = diff(a_scss=(sheet.format("#102654", "$white"), sheet.format("#442266", "$cream")))
+    edits = {
+        style(".swiper-button-prev::after", "color", "rgb(16, 38, 84)", "rgb(68, 34, 102)"): "a.scss:1",
+        style(".button--light:hover", "color", "white", "ivory"): "a.scss:4",
+    }
+    assert {edit: lines.source_of(edit, "/") for edit in edits} == edits

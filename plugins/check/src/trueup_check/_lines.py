@@ -133,17 +133,11 @@ def _style_score(edit: Edit, line: _Line, value: Set[str]) -> float:
     utilities = {own.replace("\\", "") for own in re.findall(r"\.((?:\\.|[\w-])+)", edit.subject)}
     is_utility = bool(utilities & line.new_classes)
     is_new_head = bool((selector | _names(edit.context)) & line.new_names) and not line.declared - selector
-    if not (has_value or is_utility or is_new_head or (declares and is_inside)):
-        return 0
     heads = selector | _names(edit.context)
-    return (
-        declares
-        + 2 * has_value
-        + 3 * is_inside
-        + 2 * is_utility
-        + _share(line.around, heads)
-        + _share(heads, line.around)
-    )
+    is_head = _share(line.around, heads)
+    # With only its place to go by, a line must fit that well to outweigh a variable that has the value.
+    weight = 1 if has_value or is_utility or is_new_head else bool(declares) * is_inside * is_head
+    return weight * (declares + 2 * has_value + 3 * is_inside + 2 * is_utility + is_head + _share(heads, line.around))
 
 
 def _lines_of(change: Change) -> Iterator[_Line]:
