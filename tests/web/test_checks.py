@@ -103,6 +103,7 @@ FRAMEWORKS = f"""{HEAD}<style>@font-face {{ font-family: "Inter Fallback"; src: 
 <p style="font-family: 'Inter Fallback'">Words</p>
 <devframes-onboard><button style="width: 9px; height: 9px; padding: 0"></button></devframes-onboard>
 <script>console.error({json.dumps(HYDRATION)})
+console.error("%cProp `%s` is %d.", "color: red", "id", 2, "Look")
 document.body.insertAdjacentHTML("beforeend", ["<im", 'g src="gone.png" data-astro-source-file="Card.astro"',
   ' data-astro-source-loc="2:1" width="90" height="90">'].join(""))
 for (const name of ["file", "loc"]) document.images[0].removeAttribute("data-astro-source-" + name)</script>"""
@@ -113,6 +114,6 @@ async def test_what_frameworks_add_to_a_page_is_understood(make_site, ui_review)
     site = make_site({"index.html": FRAMEWORKS, "Card.astro": "<div>\n<img {...props} />\n</div>"})
     [problems] = (await ui_review(site, a11y=False))["problems"].values()
     assert {rule["id"]: [node["source"] or node["failureSummary"] for node in rule["nodes"]] for rule in problems} == {
-        "console-error": ["Hydration failed because the text differs.\n+ 3 May\n- May 3"],
+        "console-error": ["Hydration failed because the text differs.\n+ 3 May\n- May 3", "Prop `id` is 2. Look"],
         "broken-image": ["Card.astro:2"],
     }

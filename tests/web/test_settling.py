@@ -40,6 +40,13 @@ async def test_slow_styles_and_lazy_pictures_are_waited_for(settled):
     assert await settled(html, sizes, files) == [20000, 30]
 
 
+async def test_a_script_that_starts_late_finds_lazy_pictures_as_the_server_sent_them(settled):
+    html = """<p style="height: 20000px">Top</p><img loading="lazy" src="a.svg?delay=0.5"><iframe loading="lazy"
+      src="a.svg"></iframe><script>let found; setTimeout(() => found = document.images[0].loading, 900)</script>"""
+    seen = "[found, document.images[0].naturalWidth, frames[0].location.pathname]"
+    assert await settled(html, seen, {"a.svg": PICTURE}) == ["lazy", 30, "/a.svg"]
+
+
 async def test_streams_polling_and_clocks_are_not_waited_for(settled, notes):
     html = """<p>Live</p><script>
       new EventSource("/events");

@@ -1,5 +1,6 @@
 """Follows a page's requests, to tell those worth waiting for from streams, polling and dead hosts."""
 
+import re
 import time
 from collections import Counter
 from collections.abc import Callable, Container
@@ -13,6 +14,7 @@ DATA = {"fetch", "xhr"}
 _DATA_SECONDS = 4  # a request for data that takes longer is taken for a long poll
 _SILENT_SECONDS = 4
 _MAX_MESSAGES = 100
+_PLACEHOLDER = re.compile(r"%[sdifoOc]")
 _POLLING = 2  # requests for one address that are waited for
 
 
@@ -118,7 +120,7 @@ class Network:
 
     def _on_console(self, message: ConsoleMessage) -> None:
         if message.type == "error" and not message.text.startswith("Failed to load resource"):  # that is in `refused`
-            _note(self.logged, message.text)
+            _note(self.logged, _formatted(message))
 
     def _note_failure(self, request: Request, why: str) -> None:
         parts = urlsplit(request.url)
@@ -126,6 +128,19 @@ class Network:
             refusal = Refusal(request.resource_type, why, request.method, _is_prefetch(request))
             self.refused.setdefault(request.url, refusal)
             self.lacking.setdefault(request.url, refusal)
+
+
+def _formatted(message: ConsoleMessage) -> str:
+    """As a console shows it. React logs a template, and then its values."""
+    values = map(str, message.args)
+    if not _PLACEHOLDER.search(template := next(values, "")):
+        return message.text
+
+    def filled(place: re.Match[str]) -> str:
+        value = next(values, place[0])
+        return "" if place[0] == "%c" else value
+
+    return " ".join([_PLACEHOLDER.sub(filled, template), *values])
 
 
 def _is_prefetch(request: Request) -> bool:

@@ -17,7 +17,10 @@ const MAX_SCREENS = 60;
 // What dev servers lay over the app. No visitor sees it.
 const DEV_TOOLS =
   "nextjs-portal, astro-dev-toolbar, #__vue-devtools-container__, #nuxt-devtools-container, devframes-onboard";
+const LAZY = "[loading=lazy i]";
 
+/** @type {WeakMap<Element, string | null>} What each lazy picture or frame was made to load. */
+const woken = new WeakMap();
 let changes = 0;
 let watchesScrolling = false;
 
@@ -100,7 +103,7 @@ function spied(original, notice) {
 /** Watch for a moment. @param {number} mostElements @returns {Promise<"huge" | "loading" | "blank" | "busy" | "still">} */
 async function state(mostElements) {
   if (document.getElementsByTagName("*").length > mostElements) return "huge";
-  for (const lazy of everywhere("[loading=lazy i]")) lazy.setAttribute("loading", "eager");
+  wakeLazy();
   const [before, wasWaiting] = [changes, awaitsServiceWorker()];
   finishAnimations();
   await Promise.all([frame(), new Promise((done) => later(done, QUIET_MS))]);
@@ -109,6 +112,15 @@ async function state(mostElements) {
   if (ofFlutter) return ofFlutter;
   if (document.scripts.length && isBlank()) return "blank";
   return changes !== before || awaitsTimer() || document.fonts.status === "loading" ? "busy" : "still";
+}
+
+/** The attribute is put back, as React would report a change of it while it takes over the server's markup. */
+function wakeLazy() {
+  for (const lazy of everywhere(LAZY)) {
+    if (woken.get(lazy) === lazy.getAttribute("src")) continue;
+    woken.set(lazy, lazy.getAttribute("src"));
+    for (const value of ["eager", "lazy"]) lazy.setAttribute("loading", value);
+  }
 }
 
 /** Resolves once a frame has been drawn, and its observers have run. */
@@ -172,6 +184,7 @@ function finishAnimations() {
 /** @returns {boolean} Whether a script was still drawing on a canvas. */
 function freeze() {
   finishAnimations();
+  for (const lazy of everywhere(LAZY)) lazy.setAttribute("loading", "eager"); // also in a saved copy
   // For a picture of the whole page Chromium resizes the window, and a media query may then start a transition.
   addEventListener("transitionrun", finishAnimations, true);
   for (const each of everywhere(`svg, video, marquee, ${DEV_TOOLS}`)) {

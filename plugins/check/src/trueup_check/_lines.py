@@ -127,8 +127,8 @@ def _score(edit: Edit, line: _Line) -> float:
 def _style_score(edit: Edit, line: _Line, value: Set[str]) -> float:
     name, selector = edit.property, _names(plain_selector(edit.subject))
     family = {name.split("-")[0] or name, _KIN.get(name)}
-    declares = 3 if name in line.declared else 2 * any(own.split("-")[0] in family for own in line.declared)
-    declares = declares or line.applies * (1 + _share(_names(" ".join(value)), line.new_names))
+    named = 3 if name in line.declared else 2 * any(own.split("-")[0] in family for own in line.declared)
+    declares = named or line.applies * (1 + _share(_names(" ".join(value)), line.new_names))
     has_value, is_inside = _share(value, line.new_words), _share(selector, line.around)
     utilities = {own.replace("\\", "") for own in re.findall(r"\.((?:\\.|[\w-])+)", edit.subject)}
     is_utility = bool(utilities & line.new_classes)
