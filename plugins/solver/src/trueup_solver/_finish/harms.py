@@ -83,7 +83,8 @@ class Guard:
     async def _drop_spoiling(self, changes: Iterable[Change]) -> None:
         """What was added for another width's sake may not take a target from its design."""
         for change in changes:
-            if self._worth[change] < -_SPOILS and self.required.pop((change.block, change.name), None):
+            if self._worth[change] < -_SPOILS and (change.block, change.name) in self.required:
+                del self.required[change.block, change.name]
                 self.barred |= {(change.block, name) for name in longhands(change.name)}
                 await self._evaluator.adopt(without(self._evaluator.patch, change))
 
