@@ -39,7 +39,7 @@ def turn(run):
         own = asdict(evolve(run.config, model=model), recurse=False)
         config = ConfigWithSections(**own, sections={Agent: Agent(cmd=cmd, acp_cmd=cmd, timeout=timeout)})
         brief = {"task": "Make it blue.", "findings": ()} | brief
-        work = next(each.work for each in trueup_workers() if each.name == worker)
+        work = next(other.work for other in trueup_workers() if other.name == worker)
         await work(Brief(run=evolve(run, config=config), app=None, may_edit=lambda _: True, **brief))
 
     return take

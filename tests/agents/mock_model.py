@@ -71,7 +71,9 @@ def openai(body):
 
 
 def google(body):
-    tools = [each["name"] for tool in body.get("tools", []) for each in tool.get("functionDeclarations", [])]
+    tools = [
+        declaration["name"] for tool in body.get("tools", []) for declaration in tool.get("functionDeclarations", [])
+    ]
     _, call = next_call(body, tools, '"functionResponse":')
     part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": "Done."}
     return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]

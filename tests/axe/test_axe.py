@@ -37,7 +37,7 @@ async def test_violations_are_found_and_placed_through_frames_and_shadow_roots(m
         ("label", "critical"),
         ("color-contrast", "serious"),
     ]
-    button, field, note = (each["nodes"][0] for each in found.values())
+    button, field, note = (value["nodes"][0] for value in found.values())
     assert (button["target"], button["source"]) == (["x-cart", "#pay"], "index.html:3")
     assert (field["target"], field["box"], field["source"]) == (["iframe", "input"], [105, 205, 50, 20], None)
     assert (note["element"], note["source"], note["fix"]) == ('p.note "Faint"', "style.css:3", "color: #767676")
@@ -66,7 +66,9 @@ async def test_a_round_that_adds_a_serious_violation_is_dropped(make_site, ui_im
     site = make_site({"index.html": page, "style.css": ""}, allow=["*.css", "*.html"], agent={"cmd": script})
     result = await ui_implement(site, worker="command")
     assert (result["files_changed"], (site / "style.css").read_text()) == (["style.css"], "p { color: teal }\n")
-    dropped = [each.partition("has a new ")[2].partition(")")[0] for each in result["warnings"] if "dropped" in each]
+    dropped = [
+        warning.partition("has a new ")[2].partition(")")[0] for warning in result["warnings"] if "dropped" in warning
+    ]
     assert dropped == [
         "critical accessibility violation, image-alt, at img (index.html:1",
         'serious accessibility violation, color-contrast, at p "Open late" (style.css:1',

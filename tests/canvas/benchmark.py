@@ -39,7 +39,7 @@ WHEEL = """async ([frames, zooms]) => {
 
 
 async def metrics(session):
-    return {each["name"]: each["value"] for each in (await session.send("Performance.getMetrics"))["metrics"]}
+    return {metric["name"]: metric["value"] for metric in (await session.send("Performance.getMetrics"))["metrics"]}
 
 
 async def placing(stage, count):

@@ -88,7 +88,7 @@ def test_settings_are_merged_once_and_never_replaced(tmp_path):
     content = file.read_bytes()
     settings = json.loads(content)
     assert (settings["model"], settings["hooks"]["Stop"][0]) == ("é", theirs["hooks"]["Stop"][0])
-    assert [len(each) for each in settings["hooks"].values()] == [2, 1, 1, 1, 1]
+    assert [len(hook) for hook in settings["hooks"].values()] == [2, 1, 1, 1, 1]
     assert content.startswith(b'\xef\xbb\xbf{\r\n\t"')
     assert merged(file, is_local=True) == content
     for broken in ('{"hooks": ', '{"hooks": {"Stop": "say"}}', "[]"):

@@ -80,7 +80,8 @@ async def test_two_agents_share_a_hub_that_outlives_them_and_restarts_whole(tmp_
                     )
                 )
             assert [
-                (each["id"], each["widgets"]) for each in sorted((await blog("list_canvases"))["canvases"], key=str)
+                (canvas["id"], canvas["widgets"])
+                for canvas in sorted((await blog("list_canvases"))["canvases"], key=str)
             ] == [("my-blog", 1), ("shop", 11)]
 
             async with Stage.of(browser, blog) as stage:
@@ -129,7 +130,7 @@ async def test_a_damaged_file_loses_only_its_damaged_widgets(tmp_path, data):
     write_files(data / "canvas/canvases", files)
     async with agent_in(tmp_path, data) as agent:
         await agent.place("text", {"text": "new"})
-        assert [each["id"] for each in (await agent("read_canvas"))["widgets"]] == ["one", "theirs", "two", "text"]
+        assert [widget["id"] for widget in (await agent("read_canvas"))["widgets"]] == ["one", "theirs", "two", "text"]
         with pytest.raises(RefusedError, match="written by a later trueup"):
             await agent.place("text", {"text": ""}, canvas="later")
     [aside] = (data / "canvas/canvases").glob("shop.damaged-*")

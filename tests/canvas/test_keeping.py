@@ -13,7 +13,7 @@ FIELDS = [{"id": f"f{n}", "label": f"Field {n}", "type": "text"} for n in range(
 
 
 async def places(agent):
-    return {each["id"]: (each["x"], each["y"]) for each in (await agent("read_canvas"))["widgets"]}
+    return {widget["id"]: (widget["x"], widget["y"]) for widget in (await agent("read_canvas"))["widgets"]}
 
 
 async def test_the_history_and_the_view_outlast_the_hub(tmp_path, browser):

@@ -76,7 +76,7 @@ async def test_a_card_says_whether_its_edits_are_in_the_files_and_names_their_li
     site = make_site(DRIFTED)
     opened = await agent("ui_begin", project_dir=str(site), design_refs=["design.html"])
     card, findings = stage.card(f"run-{opened['run_id']}"), opened["findings"]
-    left = next(each for each in findings if each["property"] == "color")
+    left = next(finding for finding in findings if finding["property"] == "color")
     line = int(left["source"].partition(":")[2])
     edited = "\n\n" + DRIFTED["style.css"].replace("padding: 12px", "padding: 32px")
     (site / opened["workspace"] / "style.css").write_text(edited)

@@ -190,7 +190,7 @@ async def test_pan_zoom_drag_fit_tidy_the_minimap_and_clear_with_undo(stage):
         await expect(each).to_be_in_viewport(ratio=0.99)
     await page.get_by_role("button", name="Tidy up").click()
     await expect(page.locator("#zoom")).to_have_text("100%")
-    assert [(each["x"], each["y"]) for each in (await agent("read_canvas"))["widgets"]] == [(0, 0), (300, 0)]
+    assert [(widget["x"], widget["y"]) for widget in (await agent("read_canvas"))["widgets"]] == [(0, 0), (300, 0)]
     await page.get_by_role("button", name="Clear", exact=True).click()
     await page.get_by_role("button", name="Clear canvas").click()
     await expect(page.get_by_text("Your agent shows")).to_be_visible()

@@ -19,7 +19,7 @@ async def test_its_tools_are_unchanged_and_its_app_has_the_whole_bridge(stage):
     async with agent_in(stage.agent.folder, stage.agent.data, "wrap", "--", *SERVER) as agent:
         tools = (await agent.client.list_tools()).tools
         assert (tools[: len(theirs)], len(tools)) == (theirs, len(theirs) + 14)
-        reading = [each.name for each in tools[len(theirs) :] if each.annotations and each.annotations.read_only_hint]
+        reading = [tool.name for tool in tools[len(theirs) :] if tool.annotations and tool.annotations.read_only_hint]
         assert reading == ["read_widget", "read_canvas", "list_canvases"]
         assert (await agent.client.list_resources()).resources
         first = (await agent.client.call_tool("get-time", {})).content[0].text

@@ -59,7 +59,9 @@ async def rounds_of(project, edits):
         loop = Loop(rounds=opened.rounds, task="", max_rounds=len(edits), threshold=101)
         await loop.run([Worker(name="w", work=work)])
     return [
-        re.sub(r".*(dropped|`\)): ", "", each) for each in result.warnings if each.startswith(("Round", "Reverted"))
+        re.sub(r".*(dropped|`\)): ", "", warning)
+        for warning in result.warnings
+        if warning.startswith(("Round", "Reverted"))
     ]
 
 

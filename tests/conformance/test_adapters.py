@@ -49,7 +49,7 @@ class TestDesktop(AdapterSuite):
         async with Client(StdioServerParameters(command=TRUEUP, args=["mcp"], env=dict(os.environ))) as host:
             given = {"project_dir": str(sample.project), "design_refs": ["design.png"], "crops": 0}
             opened = (await host.call_tool("ui_begin", given)).structured_content
-            assert (sample.new, sample.old) in [(each["is"], each["want"]) for each in opened["findings"]]
+            assert (sample.new, sample.old) in [(finding["is"], finding["want"]) for finding in opened["findings"]]
             Path(opened["workspace"], sample.file).write_text(RESOURCES)
             result = (await host.call_tool("ui_finish", {"run_id": opened["run_id"]})).structured_content
         assert (result["match_score"], (sample.project / sample.file).read_text()) == (100, RESOURCES)

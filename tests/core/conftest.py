@@ -100,14 +100,14 @@ def snapshot():
     """`snapshot(folder)`: every file and link with its mode and content, those of git too, but for our output."""
 
     def take(folder):
-        entries = (each for each in folder.rglob("*") if ".trueup" not in each.relative_to(folder).parts)
+        entries = (path for path in folder.rglob("*") if ".trueup" not in path.relative_to(folder).parts)
         return {
-            each.relative_to(folder).as_posix(): (
-                each.lstat().st_mode,
-                each.readlink() if each.is_symlink() else each.read_bytes(),
+            entry.relative_to(folder).as_posix(): (
+                entry.lstat().st_mode,
+                entry.readlink() if entry.is_symlink() else entry.read_bytes(),
             )
-            for each in entries
-            if each.is_symlink() or each.is_file()
+            for entry in entries
+            if entry.is_symlink() or entry.is_file()
         }
 
     return take

@@ -19,7 +19,7 @@ def test_only_new_findings_fail_and_the_report_shows_both(app, trueup):
     (app / "design.txt").write_text("a: 1\nb: 2\nc: 3\n")
     done = trueup(*REVIEW, app, "--json")
     result = json.loads(done.stdout)
-    assert (done.returncode, [each["property"] for each in result["findings"]]) == (1, ["c"])
+    assert (done.returncode, [finding["property"] for finding in result["findings"]]) == (1, ["c"])
     assert [each["reason"] for each in result["accepted"]] == ["Waits for the <new> brand"] * 2
     assert "Waits for the &lt;new&gt; brand" in Path(result["report"]).read_text()
     before = file.read_bytes()

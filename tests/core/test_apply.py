@@ -227,7 +227,9 @@ def test_git_applies_any_patch_to_the_same_end_as_we_do(tmp_path, snapshot, seed
     changes = [change for change in changes if change.before != change.after]
     by_git, by_us = tmp_path / "git", tmp_path.resolve() / "us"
     for folder in (by_git, by_us):
-        write_files(folder, {"other": ""} | {each.path: each.before for each in changes if each.before is not None})
+        write_files(
+            folder, {"other": ""} | {change.path: change.before for change in changes if change.before is not None}
+        )
     (tmp_path / "patch").write_bytes(patch := patch_of(changes, Path()))
     git(by_git, "apply", "--whitespace=nowarn", "../patch")
     apply_changes(changes, by_us, tmp_path / "journal", print)

@@ -85,7 +85,7 @@ def test_plugins_lists_what_each_offers_and_exits_1_for_a_broken_one(trueup, ins
     install("bad", "import not_there")
     done = trueup("plugins", "--json")
     assert done.returncode == 1
-    assert [each["name"] for each in json.loads(done.stdout)["plugins"] if each["error"]] == ["bad"]
+    assert [plugin["name"] for plugin in json.loads(done.stdout)["plugins"] if plugin["error"]] == ["bad"]
 
 
 def test_doctor_passes_a_sound_project(app, trueup):

@@ -72,8 +72,8 @@ def test_commands_and_options(trueup):
 def test_the_arguments_of_ui_implement():
     properties = Plugins().tool("ui_implement").schema["properties"]
     assert [(row[0], *row[2:]) for row in table("tools", "Arguments")] == [
-        (f"`{name}`", f"`{json.dumps(each['default'])}`" if "default" in each else "required", each["description"])
-        for name, each in properties.items()
+        (f"`{name}`", f"`{json.dumps(other['default'])}`" if "default" in other else "required", other["description"])
+        for name, other in properties.items()
     ]
 
 
@@ -131,7 +131,7 @@ def test_links_lead_to_a_file_and_a_heading():
         return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
     pages, link = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")], re.compile(r"\]\(([\w./-]*)#?([\w-]*)\)")
-    links = [(file, *each) for file in pages for each in link.findall(file.read_text())]
+    links = [(file, *found) for file in pages for found in link.findall(file.read_text())]
     for file, path, anchor in links:
         target = file.parent / path if path else file
         assert target.exists(), f"{file.name}: {path}"

@@ -17,7 +17,7 @@ FIXED = "a: 1\n\n\n\nb: 2\n\n\n\nnote: mine\n"
 def test_the_arguments_are_those_of_agy_ui_mcp_and_two_more():
     schema = Plugins().tool("ui_implement").schema
     assert schema["required"] == ["project_dir", "task"]
-    assert {name: each["default"] for name, each in schema["properties"].items() if "default" in each} == {
+    assert {name: other["default"] for name, other in schema["properties"].items() if "default" in other} == {
         "design_refs": None,
         "target_route": None,
         "max_iters": 4,
@@ -86,7 +86,7 @@ async def test_a_gap_that_several_targets_show_is_one_line(make_app, ui_implemen
     app = make_app(targets=[{"name": name, "design_ref": "design.txt"} for name in ("wide", "narrow")])
     result = await ui_implement(app, max_iters=1)
     assert result["match_gaps"] == "[wide, narrow] page: b is 0, want 2"
-    assert [(each["target"], each["also_on"]) for each in result["findings"]] == [("wide", ["narrow"])]
+    assert [(finding["target"], finding["also_on"]) for finding in result["findings"]] == [("wide", ["narrow"])]
 
 
 async def test_no_rounds_only_measures_and_a_long_reply_is_cut(make_app, ui_implement):

@@ -53,7 +53,7 @@ async def test_a_config_is_replaced_only_on_request(project, name):
     (project / name).write_text("allow: [mine.css]")
     result = await ui_init(project)
     assert (result["status"], result["written"], result["allow"]) == ("exists", False, ["mine.css"])
-    assert [(each.name, each.read_text()) for each in project.iterdir()] == [(name, "allow: [mine.css]")]
+    assert [(entry.name, entry.read_text()) for entry in project.iterdir()] == [(name, "allow: [mine.css]")]
     result = await ui_init(project, overwrite=True)
     assert read_config(find_config(project), pytest.fail).allow == ("*.css",)
     assert bool(result["warnings"]) == (name != "trueup.yaml")

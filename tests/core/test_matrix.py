@@ -44,7 +44,7 @@ matrix:
 
 
 def test_without_devices_it_takes_the_viewports(read):
-    assert [each.name for each in read("viewports: [900, 400]\nmatrix: {routes: /a}").targets] == ["a-900", "a-400"]
+    assert [target.name for target in read("viewports: [900, 400]\nmatrix: {routes: /a}").targets] == ["a-900", "a-400"]
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,7 @@ async def test_a_client_lists_the_tools_and_runs_one_with_progress(app, install,
     async with Client(StdioServerParameters(command=TRUEUP, args=["mcp"], env=dict(os.environ)), mode=mode) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         assert {"ui_implement", "echo"} < tools.keys()
-        assert all(each["description"] for each in tools["ui_implement"].input_schema["properties"].values())
+        assert all(name["description"] for name in tools["ui_implement"].input_schema["properties"].values())
         reply = await client.call_tool("ui_implement", {"project_dir": str(app), "task": ""}, progress_callback=note)
         assert reply.structured_content == json.loads(reply.content[0].text)
         assert reply.structured_content["match_score"] == 100

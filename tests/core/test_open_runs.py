@@ -130,7 +130,7 @@ async def test_a_reply_has_only_the_findings_that_are_new_and_says_where_all_are
         assert len(json.loads(Path(opened["details"]).read_text())["findings"]) == 30
         append(Path(opened["workspace"], "style.css"), "k0: 1\nk1: 5\n")
         checked = await call("ui_check", run_id=opened["run_id"])
-    assert [each["property"] for each in checked["findings"]] == ["k1", "k25", "k26", "k27", "k28", "k29"]
+    assert [finding["property"] for finding in checked["findings"]] == ["k1", "k25", "k26", "k27", "k28", "k29"]
     assert (checked["findings_unchanged"], checked["findings_total"]) == (23, 29)
 
 
@@ -142,7 +142,7 @@ async def test_two_open_runs_do_not_collide_and_one_is_discarded(app):
         first = await call("ui_finish", run_id=runs[0]["run_id"], apply=False)
         second = await call("ui_finish", run_id=runs[1]["run_id"])
     assert (first["files_changed"], first["applied"], second["files_changed"]) == (["0.css"], False, ["1.css"])
-    assert sorted(each.name for each in app.glob("?.css")) == ["1.css"]
+    assert sorted(path.name for path in app.glob("?.css")) == ["1.css"]
 
 
 async def test_an_abandoned_run_closes_itself_and_keeps_its_patch(app, mark, monkeypatch):

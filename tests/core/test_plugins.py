@@ -71,7 +71,7 @@ def test_a_broken_plugin_is_named_and_wholly_skipped(install, source, words):
     assert "The plugin 'wrong' did not load" in plugins.advice()
     assert words in plugins.advice()
     assert sorted(name for name in plugins.tools() if not name.startswith("ui_")) == ["echo", "fail"]
-    assert [each.plugin_name for each in plugins.hooks.trueup_gate.get_hookimpls()] == ["paths"]
+    assert [hookimpl.plugin_name for hookimpl in plugins.hooks.trueup_gate.get_hookimpls()] == ["paths"]
 
 
 def test_of_two_plugins_with_one_name_ours_stays(install):
@@ -176,8 +176,8 @@ def test_a_plugin_that_fails_in_anothers_hook_leaves_the_rest_to_answer(install,
 
 def test_the_callers_view_has_the_hooks_and_arguments_of_the_specs():
     def arguments(holder):
-        functions = {name: each for name, each in vars(holder).items() if name.startswith("trueup_")}
-        return {name: inspect.signature(each).parameters.keys() - {"self"} for name, each in functions.items()}
+        functions = {name: var for name, var in vars(holder).items() if name.startswith("trueup_")}
+        return {name: inspect.signature(function).parameters.keys() - {"self"} for name, function in functions.items()}
 
     assert arguments(hookspecs.Hooks) == arguments(hookspecs) != {}
 

@@ -19,13 +19,13 @@ def routes(targets, asked):
 
 
 def test_viewports_are_used_only_without_targets():
-    assert [each.viewport_width for each in targets_of(Config(), None)] == [1440, 768, 390]
+    assert [target.viewport_width for target in targets_of(Config(), None)] == [1440, 768, 390]
     assert targets_of(Config(targets=(Target(name="a"),)), None) == (Target(name="a"),)
 
 
 def test_every_target_gets_a_name_of_its_own():
     config = Config(targets=(Target(name="t1"), Target(), Target(name="a"), Target(name="a")))
-    assert len({each.name for each in targets_of(config, None)}) == 4
+    assert len({target.name for target in targets_of(config, None)}) == 4
 
 
 def test_a_route_picks_its_targets():

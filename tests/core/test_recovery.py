@@ -21,7 +21,7 @@ CHANGES = [Change(path=path, before=OLD.get(path), after=NEW.get(path)) for path
 
 
 def files(project):
-    found = (each for each in project.rglob("*") if each.is_file() and ".trueup" not in each.parts)
+    found = (path for path in project.rglob("*") if path.is_file() and ".trueup" not in path.parts)
     return {each.relative_to(project).as_posix(): each.read_bytes() for each in found}
 
 

@@ -97,7 +97,7 @@ async def test_the_headline_says_how_it_ended(make_app, ui_implement, files, arg
 async def test_what_is_left_says_why_and_a_finding_from_a_design_tool_links_to_its_layer(app, install, ui_implement):
     install("layered", LAYERED)
     page = Page(await ui_implement(app, max_iters=1))
-    assert [each for each in page.values("href") if each[0] != "#"] == ['https://www.figma.com/design/a?node-id=1"2']
+    assert [value for value in page.values("href") if value[0] != "#"] == ['https://www.figma.com/design/a?node-id=1"2']
     assert all(
         words in page.text for words in ("Layer <b>Buy", "Component Button", "Layer Plain", "Affects 3 elements")
     )

@@ -49,7 +49,7 @@ async def test_it_reports_and_leaves_the_project_as_it_was(audited, ui_review, s
     result = await ui_review(audited)
     assert (snapshot(audited.parents[1]), (audited / ".trueup").exists()) == (before, False)
     assert (result["targets"], result["match_score"], result["scores"]) == (["home", "bare"], 0, {"home": 0})
-    assert [each["property"] for each in result["findings"]] == ["a", "b"]
+    assert [finding["property"] for finding in result["findings"]] == ["a", "b"]
     assert [each["id"] for each in result["a11y"]["bare"] + result["problems"]["bare"]] == ["faint", "noise"]
     assert result["critique"].startswith(
         "4 things to fix. Captured: 2 targets. The lowest score against the design is 0"
@@ -91,8 +91,8 @@ async def test_crops_come_as_images_and_a_review_can_outlive_its_call(audited):
         reply = await client.call_tool("ui_collect", {"run_id": started.structured_content["run_id"]})
     text, *images = reply.content
     assert reply.structured_content is None
-    assert [each["shows"][:7] for each in json.loads(text.text)["crops"]] == ["page: a", "faint: "]
-    assert [Image.open(io.BytesIO(base64.b64decode(each.data))).size for each in images] == [(57, 57), (116, 98)]
+    assert [crop["shows"][:7] for crop in json.loads(text.text)["crops"]] == ["page: a", "faint: "]
+    assert [Image.open(io.BytesIO(base64.b64decode(image.data))).size for image in images] == [(57, 57), (116, 98)]
 
 
 @pytest.mark.parametrize(
@@ -158,8 +158,10 @@ def test_the_files_for_ci(make_app, install, trueup, tmp_path):
     ]
 
     [run] = json.loads(files["sarif"].read_text())["runs"]
-    assert {rule["id"] for rule in run["tool"]["driver"]["rules"]} == {each["ruleId"] for each in run["results"]}
-    places = {(each["ruleId"], each["level"]): each["locations"][0]["physicalLocation"] for each in run["results"]}
+    assert {rule["id"] for rule in run["tool"]["driver"]["rules"]} == {result["ruleId"] for result in run["results"]}
+    places = {
+        (result["ruleId"], result["level"]): result["locations"][0]["physicalLocation"] for result in run["results"]
+    }
     assert places["faint", "error"] == {
         "artifactLocation": {"uri": "apps/web/src/my%20caf%C3%A9.css"},
         "region": {"startLine": 7, "startColumn": 1, "endLine": 7, "endColumn": 2},

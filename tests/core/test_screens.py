@@ -59,7 +59,7 @@ def test_a_design_is_matched_by_its_name(targets, name, content, screens):
 
 def test_a_design_for_one_width_wins_over_one_that_adapts(targets):
     designs = {"home.html": '<link href="a.css">', "a.css": "@media (width < 40em) {}", "home-phone.html": ""}
-    assert [each.design_ref[7:] for each in targets(designs)] == ["home.html", "home.html", "home-phone.html"]
+    assert [target.design_ref[7:] for target in targets(designs)] == ["home.html", "home.html", "home-phone.html"]
 
 
 def test_designs_that_are_not_used_are_named(targets, notes):
@@ -73,7 +73,7 @@ def test_designs_that_are_not_used_are_named(targets, notes):
 
 def test_designs_of_a_kind_that_is_not_read_are_named(targets, notes):
     files = dict.fromkeys(["home-1440.jfif", "home-390.avif", "home-390.psd", "about.pdf"], "")
-    assert [each.design_ref for each in targets(files)] == ["design/home-1440.jfif", "design/home-390.avif"]
+    assert [target.design_ref for target in targets(files)] == ["design/home-1440.jfif", "design/home-390.avif"]
     assert [note.partition(". ")[0] for note in notes[1:]] == ["Not read: design/about.pdf"]
 
 
@@ -113,11 +113,11 @@ def test_a_route_that_was_not_found_works_and_borrows_no_design(targets, survey)
 
 @pytest.mark.parametrize(("designs", "has_designs"), [({}, False), ({"a.png": ""}, False), ({"about.png": ""}, True)])
 def test_otherwise_a_run_is_about_the_first_page(targets, designs, has_designs):
-    assert [each.name for each in targets(designs, has_designs=has_designs)] == ["w1440", "w768", "w390"]
+    assert [target.name for target in targets(designs, has_designs=has_designs)] == ["w1440", "w768", "w390"]
 
 
 def test_a_config_keeps_its_viewports_and_its_targets(targets, tmp_path):
     (tmp_path / "trueup.yaml").write_text("serve: {cmd: mine}\nviewports: [800]")
-    assert [each.name for each in targets(routes="/ /a", survey=True)] == ["home-800", "a-800"]
+    assert [target.name for target in targets(routes="/ /a", survey=True)] == ["home-800", "a-800"]
     (tmp_path / "trueup.yaml").write_text("targets: [{name: mine}]")
-    assert [each.name for each in targets({"home.html": ""}, survey=True)] == ["mine"]
+    assert [target.name for target in targets({"home.html": ""}, survey=True)] == ["mine"]

@@ -54,7 +54,7 @@ async def test_clean_leaves_what_is_in_use_and_what_a_crash_needs(app, ui_implem
     with claim_copy(app.parent) as busy:
         removed = json.loads(trueup("clean", app, "--json").stdout)["removed"]
         assert busy.exists()
-    assert (removed, [each.exists() for each in runs]) == ({"copies": 1, "runs": 1, "reviews": 1}, [True, False])
+    assert (removed, [run.exists() for run in runs]) == ({"copies": 1, "runs": 1, "reviews": 1}, [True, False])
 
 
 def test_old_runs_go_but_for_the_last_twenty(tmp_path):
@@ -62,13 +62,13 @@ def test_old_runs_go_but_for_the_last_twenty(tmp_path):
         (run := tmp_path / f".trueup/runs/{number:02}").mkdir(parents=True)
         os.utime(run, None if number == 1 else (0, 0))
     prune_runs(tmp_path)
-    assert sorted(each.name for each in run.parent.iterdir()) == ["01", *(f"{number:02}" for number in range(3, 23))]
+    assert sorted(entry.name for entry in run.parent.iterdir()) == ["01", *(f"{number:02}" for number in range(3, 23))]
 
 
 @pytest.mark.anyio
 async def test_a_server_with_only_some_tools(trueup):
     server = StdioServerParameters(command=str(TRUEUP), args=["mcp", "--tools", "review,echo"], env=dict(os.environ))
     async with Client(server) as client:
-        assert sorted(each.name for each in (await client.list_tools()).tools) == ["echo", "ui_review"]
+        assert sorted(tool.name for tool in (await client.list_tools()).tools) == ["echo", "ui_review"]
         assert "Add its group to --tools" in (await client.call_tool("fail", {})).content[0].text
     assert "Did you mean 'review'?" in trueup("mcp", "--tools", "reviews").stderr

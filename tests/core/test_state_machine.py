@@ -215,7 +215,7 @@ class Checkout(RuleBasedStateMachine):
     def is_new(self, value):
         """Whether it is not one that a committed run replaced, and that an undo may so bring back."""
         return not any(
-            f": {value}\n" in each.read_text() for each in self.project.glob(".trueup/runs/*/journal/*.before")
+            f": {value}\n" in path.read_text() for path in self.project.glob(".trueup/runs/*/journal/*.before")
         )
 
     @precondition(lambda self: (self.project / ".git/refs/stash").exists())

@@ -33,11 +33,13 @@ def plain(cell):
 
 def descriptions():
     """Each class takes the longest table that lists no key but its own."""
-    kinds = [each for each in vars(model).values() if isinstance(each, type) and attrs.has(each)]
+    kinds = [var for var in vars(model).values() if isinstance(var, type) and attrs.has(var)]
     kinds.remove(model.ConfigWithSections)
     keys = {kind.__name__: set(attrs.fields_dict(kind)) for kind in (*kinds, Agent)}
     keys["Config"] |= SECTIONS.keys()
-    return {name: max((each for each in tables() if each.keys() <= keys[name]), key=len, default={}) for name in keys}
+    return {
+        name: max((table for table in tables() if table.keys() <= keys[name]), key=len, default={}) for name in keys
+    }
 
 
 if __name__ == "__main__":

@@ -29,11 +29,11 @@ def spec():
 def check(path, asked, status, answer):
     template = re.sub(r"(?<=^/v1/files/)\w+|(?<=^/v1/images/)\w+", "{file_key}", path)
     operation = spec()["paths"][template]["get"]
-    assert set(asked) <= {each["name"] for each in operation.get("parameters", ())}
+    assert set(asked) <= {parameter["name"] for parameter in operation.get("parameters", ())}
     response = operation["responses"][str(status)]["$ref"]
     body = json.loads(answer)
     if "nodes" in body:  # the spec's words say that a missing node is null, and its schema does not
-        body["nodes"] = {name: each for name, each in body["nodes"].items() if each}
+        body["nodes"] = {name: node for name, node in body["nodes"].items() if node}
     # A tree is checked a node at a time, as its schema tries every type at every depth.
     waiting = [each["document"] for each in (body, *body.get("nodes", {}).values()) if "document" in each]
     for node in waiting:
@@ -145,5 +145,5 @@ def figma(monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield state
         server.shutdown()
-    for each in state.checks:
-        check(*each)
+    for other in state.checks:
+        check(*other)

@@ -53,7 +53,7 @@ def test_other_links_are_refused(planned):
 
 def test_all_frames_come_in_two_calls_and_are_kept(figma, planned, tmp_path, monkeypatch):
     figma.frames = [screen("Home"), screen("Pricing")]
-    targets = [{"route": f"/{n}", "design_ref": link(each)} for n, each in enumerate(figma.frames)]
+    targets = [{"route": f"/{n}", "design_ref": link(frame)} for n, frame in enumerate(figma.frames)]
     write_files(tmp_path, {"trueup.yaml": json.dumps({"allow": ["*.css"], "targets": targets})})
     first = planned(route="/0")
     monkeypatch.delenv("FIGMA_API_KEY")
@@ -65,11 +65,11 @@ def test_all_frames_come_in_two_calls_and_are_kept(figma, planned, tmp_path, mon
 def test_a_page_a_file_and_a_section_offer_their_frames(figma, planned, notes, node):
     inner = [screen("Desktop / Pricing"), screen("Pricing - Mobile", 375), screen("Old idea")]
     variants = [screen(f"Platform={name}", width) for name, width in (("Desktop", 1200), ("Mobile", 390))]
-    variants = [each | {"type": "COMPONENT"} for each in variants]
+    variants = [variant | {"type": "COMPONENT"} for variant in variants]
     inner.append(box("Home", (0, 0, 9, 9), None, variants, type="COMPONENT_SET"))
     figma.frames = [layer("SECTION", "Done", (0, 0, 9, 9), id="9:9", children=inner, sectionContentsHidden=False)]
     targets = planned(link({"id": node})).targets
-    assert [(each.route, each.viewport_width) for each in targets] == [
+    assert [(target.route, target.viewport_width) for target in targets] == [
         ("/pricing.html", 1440), ("/pricing.html", 375), ("/", 1200), ("/", 390),
     ]  # fmt: skip
     assert "'Old idea' https://www.figma.com/design/" in notes[-1]
@@ -95,7 +95,7 @@ def test_what_is_pulled_needs_no_token_and_is_fetched_again_only_if_it_changed(f
 
     def pull(*links):
         printed = subprocess.check_output([TRUEUP, "design", "pull", *links, "--json"], cwd=tmp_path)
-        return [(each["version"], each["changed"]) for each in json.loads(printed)["frames"]]
+        return [(frame["version"], frame["changed"]) for frame in json.loads(printed)["frames"]]
 
     planned(link(home))
     assert (pull(link(home)), pull(), len(figma.scarce)) == ([("1", True)], [("1", False)], 2)
@@ -144,10 +144,10 @@ def test_a_missing_node_or_picture_costs_none_of_the_rest(figma, planned, notes)
 
 async def test_the_token_and_where_it_may_go(figma, planned, monkeypatch):
     figma.refusals = {"me": (403, "Invalid scope(s): file_content:read")}
-    assert [each.ok for each in await checks()] == [True]
+    assert [check.ok for check in await checks()] == [True]
     figma.refusals = {}
     monkeypatch.setenv("FIGMA_API_KEY", "expired")
-    assert [each.ok for each in await checks()] == [False]
+    assert [check.ok for check in await checks()] == [False]
     for name, value, said in [
         ("FIGMA_API_KEY", "", "FIGMA_API_KEY is not set.*trueup design pull.*get_screenshot"),
         ("FIGMA_API_KEY", "two\nlines", "characters that no token has"),

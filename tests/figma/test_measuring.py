@@ -40,7 +40,7 @@ async def test_a_link_is_reviewed_and_implemented_in_the_projects_own_names(figm
     figma.styles = {"5:1": style}
     project = make_site({"index.html": CARD, "style.css": CSS})
     review = await ui_review(project, against_design=[link(home)], a11y=False)
-    [colour] = [each for each in review["findings"] if each["property"] == "color"]
+    [colour] = [finding for finding in review["findings"] if finding["property"] == "color"]
     title = home["children"][0]["children"][0]["id"].replace(":", "-")
     assert (colour["want"], colour["layer"], colour["component"]) == ("#312e81", "Night train", "Card")
     assert colour["link"].endswith(f"/?node-id={title}")
@@ -56,7 +56,7 @@ async def test_a_link_is_reviewed_and_implemented_in_the_projects_own_names(figm
 
 
 def gradient(*colours):
-    stops = [{"position": n, "color": solid(each)["color"]} for n, each in enumerate(colours)]
+    stops = [{"position": n, "color": solid(colour)["color"]} for n, colour in enumerate(colours)]
     handles = [{"x": 0, "y": 0.5}, {"x": 1, "y": 0.5}, {"x": 0, "y": 1}]
     return {"type": "GRADIENT_LINEAR", "gradientHandlePositions": handles, "gradientStops": stops}
 

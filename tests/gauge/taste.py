@@ -31,4 +31,4 @@ class Gauge:
         return id
 
     async def bars(self):
-        return {each["id"]: each["bar"] for each in (await self("rubric"))["categories"]}
+        return {category["id"]: category["bar"] for category in (await self("rubric"))["categories"]}

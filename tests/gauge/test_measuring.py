@@ -40,7 +40,7 @@ async def test_shared_values_become_tokens_that_evidence_and_the_solver_use(gaug
     measured = result["measured"]
     assert (result["verdict"], result["scores"]) == ("pass", scores(10))
     assert (measured["contrast"], measured["type_sizes"]) == ({"failing": 1, "lowest": 2.07}, [18, 30])
-    assert [each["id"] for each in measured["violations"]] == ["color-contrast"]
+    assert [violation["id"] for violation in measured["violations"]] == ["color-contrast"]
     assert measured["spacing"] == {"scale": "the liked baselines", "off_scale": [{"value": "23px", "count": 1}]}
     [kept] = (await gauge("history"))["evaluations"]
     with Image.open(kept["picture"]) as picture:

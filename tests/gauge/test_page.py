@@ -79,7 +79,7 @@ async def test_all_the_way_round(desk):
 
     result = await agent("ui_gauge_score", target="/cart", scores=scores(9, typography=5, color=8, motion=2))
     colour, motion = (card["id"] for card in result["cards"])
-    assert [each["id"] for each in (await agent("read_canvas"))["widgets"]] == [colour, motion]
+    assert [widget["id"] for widget in (await agent("read_canvas"))["widgets"]] == [colour, motion]
     await click("History")
     await expect(page.locator("#cards h3")).to_have_text(["Motion", "Color and contrast"])
     async with page.expect_download() as download:
@@ -135,7 +135,7 @@ async def test_a_slip_loses_nothing_and_cards_follow_their_bar(desk):
         async with page.expect_response("**/save-category"):
             await page.keyboard.press("Tab")
 
-    known = [each["id"] for each in (await agent("ui_gauge_rubric"))["categories"]]
+    known = [category["id"] for category in (await agent("ui_gauge_rubric"))["categories"]]
     given = dict.fromkeys(known, 10) | {"typography": 3, "color": 1, "consistency": 1}
     opened = (await agent("ui_gauge_score", target="/slip", scores=given))["cards"][0]["id"]
     await click("Categories")
@@ -229,4 +229,4 @@ async def test_a_submitted_page_runs_nothing_and_loads_nothing(desk):
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
-    assert [each for each in answers if "?own" in each] == []
+    assert [answer for answer in answers if "?own" in answer] == []

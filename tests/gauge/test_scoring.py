@@ -65,7 +65,7 @@ async def test_a_gap_has_one_card_until_it_passes(gauge, tmp_path):
     assert edit(cards.listed, gauge.project) == []
     await gauge("score", target="/", scores=scores(color=2))
     history = await gauge("history", target="/cart")
-    assert [each["verdict"] for each in history["evaluations"]] == ["pass", "subpar", "subpar", "subpar"]
+    assert [evaluation["verdict"] for evaluation in history["evaluations"]] == ["pass", "subpar", "subpar", "subpar"]
     assert [trend["scores"]["color"] for trend in history["trends"]] == [[4, 6, 8], [1]]
     assert [card["score"] for card in history["cards"]] == [1]
     assert not (store.home().parent / "canvas").exists()
@@ -172,7 +172,7 @@ async def test_a_long_history_fits_a_reply(gauge):
 
 
 def test_the_tools_are_small():
-    assert len(json.dumps([[each.name, each.description, each.schema] for each in TOOLS])) < 2700
+    assert len(json.dumps([[tool.name, tool.description, tool.schema] for tool in TOOLS])) < 2700
 
 
 async def test_the_learned_prompt_reaches_an_agent(gauge, make_site, ui_implement, tmp_path):

@@ -103,7 +103,7 @@ def changed_lines(before, after):
 def joined(before, *versions):
     """With the changes of each version, which must be to different lines."""
     lines, hunks = before.splitlines(keepends=True), []
-    for version in (each.splitlines(keepends=True) for each in versions):
+    for version in (version.splitlines(keepends=True) for version in versions):
         found = difflib.SequenceMatcher(None, lines, version, autojunk=False).get_opcodes()
         hunks += [(start, end, version[a:b]) for kind, start, end, a, b in found if kind != "equal"]
     for start, end, new in sorted(hunks, reverse=True):
@@ -156,7 +156,7 @@ def main():
             misses[label, kind] += 1
             if options.show:
                 print(f"{label}: {kind}: {package} {name}: {verdict}", *difference(before, after), sep="\n  ")
-    files = Counter(Path(name).suffix for each in packages.values() for name, _ in each)
+    files = Counter(Path(name).suffix for package in packages.values() for name, _ in package)
     print(f"{files.total()} files: {dict(files.most_common())}. {len(distinct)} distinct edits.")
     for label in ("logic", "looks"):
         print(label, {action: actions[label, action] for action in ("pass", "escalate", "unread", "deny")})

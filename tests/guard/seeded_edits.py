@@ -270,7 +270,7 @@ def edit(name, text, label, random, family=None):
     regions = _regions(name, text)
     if family:
         table = (_styling_logic if label == "logic" else _styling_looks)(random.choice)
-        kinds = [each for each in table.items() if each[0].startswith(f"{family}:")]
+        kinds = [item for item in table.items() if item[0].startswith(f"{family}:")]
     else:
         kinds = list((_logic if label == "logic" else _looks)(name, random.choice).items())
     random.shuffle(kinds)

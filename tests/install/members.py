@@ -64,6 +64,8 @@ class Environment:
             for top in tops:
                 if not (self.packages / top.name).exists():
                     (self.packages / top.name).symlink_to(top)
-            for each in requirements:
-                if not each.marker or any(each.marker.evaluate({"extra": extra}) for extra in ("", *wanted.extras)):
-                    waiting.append(each)
+            for requirement in requirements:
+                if not requirement.marker or any(
+                    requirement.marker.evaluate({"extra": extra}) for extra in ("", *wanted.extras)
+                ):
+                    waiting.append(requirement)

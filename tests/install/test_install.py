@@ -101,8 +101,8 @@ def test_each_member_is_whole_and_loads_with_only_what_it_declares(tmp_path, mon
     for folder in MEMBERS:
         members, lines = needs(folder)
         (environment := Environment(tmp_path / folder.name)).lend(*lines)
-        for each in members:
-            wheels[each].extractall(environment.packages)
+        for member in members:
+            wheels[member].extractall(environment.packages)
         listed = run(environment.programs / "python", "-m", "trueup", "plugins", "--json", folder=tmp_path).stdout
-        expected = [name for each in members for name in plugins_in(MEMBERS[each]["project"])]
-        assert {each["name"]: each["error"] for each in json.loads(listed)["plugins"]} == dict.fromkeys(expected)
+        expected = [name for member in members for name in plugins_in(MEMBERS[member]["project"])]
+        assert {plugin["name"]: plugin["error"] for plugin in json.loads(listed)["plugins"]} == dict.fromkeys(expected)

@@ -71,7 +71,7 @@ def sha(content):
 def passed(picture=None):
     image = {"image": sha(picture or png())}
     steps = [{"state": "shelf"}, {"state": "basket", "transition": "open"}, {"state": "done", "transition": "reserve"}]
-    return [each | {"status": "verified"} | image for each in steps]
+    return [step | {"status": "verified"} | image for step in steps]
 
 
 FAILED = [*passed()[:2], {"state": "done", "transition": "reserve", "status": "failed", "reason": "covered"}]

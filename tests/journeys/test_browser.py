@@ -67,8 +67,8 @@ async def test_it_starts_the_app_and_records_its_revision_and_files(make_site, j
     assert (code, [run["revision"] for run in both["runs"]], git(site, "status", "--porcelain")) == (0, [head] * 2, "")
     flow = await query("get_flow", flow="order")
     assert flow["loadedFiles"] == ["index.html", "src/main.js", "src/reserve.js", "style.css", "theme.css"]
-    pictures = [store / f"shop/images/{each['images'][0]['digest']}.png" for each in both["runs"][1]["states"]]
-    assert [png_size(each.read_bytes(), "") for each in set(pictures)] == [(390, 844)] * 3
+    pictures = [store / f"shop/images/{state['images'][0]['digest']}.png" for state in both["runs"][1]["states"]]
+    assert [png_size(picture.read_bytes(), "") for picture in set(pictures)] == [(390, 844)] * 3
     impact = await query("get_ui_impact", revision=head, files=["src/unused.js", "src/reserve.js"])
     assert impact["flows"] == [{"flow": "order", "matchedFiles": ["src/reserve.js"]}]
 
@@ -123,7 +123,7 @@ async def test_each_kind_of_failure_is_stored_with_its_cause(server, journey, qu
     [run] = (await query("get_flow_evidence", flow="many"))["runs"]
     assert (code, run) == (1, reply["runs"][0])
     assert [each["status"] for each in run["states"]] == ["verified", "failed", "failed", "verified", "unverified"]
-    thrown, saved = (each["reason"] for each in run["failures"])
+    thrown, saved = (failure["reason"] for failure in run["failures"])
     assert "the page threw" in thrown
     assert "but it is false; POST /save was held back, as the flow lacks 'effects: writes'" in saved
     assert "HTTP 404" in reply["runs"][1]["failures"][0]["reason"]
@@ -186,7 +186,7 @@ async def test_only_a_flow_that_opts_in_is_logged_in(server, journey, tmp_path, 
     write_files(tmp_path, {"state.json": json.dumps({"cookies": [cookie]})})
     write_files(tmp_path, {"trueup.yaml": "login: {storage_state: state.json}"})
     code, reply = await journey("validate", "--origin", server.url, "--revision", A, "--project=shop", *files)
-    assert (code, [each["profile"] for each in reply["runs"]]) == (0, ["logged-in", "anonymous"])
+    assert (code, [run["profile"] for run in reply["runs"]]) == (0, ["logged-in", "anonymous"])
     with Image.open(store / f"shop/images/{reply['runs'][0]['states'][0]['images'][0]['digest']}.png") as picture:
         assert {colour: count for count, colour in picture.convert("RGB").getcolors(9999)}[0x9A, 0xA0, 0xA6] > 10_000
 
@@ -224,7 +224,7 @@ open("style.css", "a").write("h1 {{ color: navy; }}" if "covered by" in prompt e
     site = make_site(FILES, flows=["flows/*.yaml"], agent=agent)
     result = await ui_implement(site, task="Add a ribbon.", worker="command", max_iters=2)
     words = "the flow 'order' fails at 800 px, at the step 'reserve' to 'done': could not click the button \"Reserve\""
-    assert any(f"Round 1 made things worse, and was dropped: {words}" in each for each in result["warnings"])
+    assert any(f"Round 1 made things worse, and was dropped: {words}" in warning for warning in result["warnings"])
     assert json.dumps(words)[1:-1] in (tmp_path / "prompt").read_text()
     assert (site / "style.css").read_text() == SITE["style.css"] + "h1 { color: navy; }"
 
@@ -263,14 +263,16 @@ async def test_discovery_drafts_flows_that_validate_and_submits_nothing(server, 
     <button onclick="fetch('/deleted')">Delete all</button>"""
     server.pages["/help"] = "<h1>Help</h1><details><summary>When?</summary><p>At nine.</p></details>"
     code, reply = await journey("discover", "--origin", server.url, "--max-pages=2", "--depth=1")
-    assert [(Path(each["file"]).name, each["states"], each["failure"]) for each in reply["drafts"]] == [
+    assert [(Path(draft["file"]).name, draft["states"], draft["failure"]) for draft in reply["drafts"]] == [
         ("home.yaml", 2, None),
         ("help.yaml", 2, None),
     ]
     assert (code, reply["unvisited"], stranger.asked) == (0, ["/more"], [])
     assert set(server.asked) - {"GET /favicon.ico"} == {"GET /", "GET /help"}
     draft = Path("flows/home.yaml").read_text()
-    assert [each["action"]["locator"]["name"] for each in yaml.safe_load(draft)["transitions"]] == ['The "menu"']
+    assert [transition["action"]["locator"]["name"] for transition in yaml.safe_load(draft)["transitions"]] == [
+        'The "menu"'
+    ]
     assert (await journey("validate", "--origin", server.url, "--revision", A, "--flow-file=flows"))[0] == 0
     Path("flows/home.yaml").write_text("mine")
     code, reply = await journey("discover", "--origin", server.url, "--max-pages=1")

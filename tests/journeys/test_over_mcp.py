@@ -56,7 +56,7 @@ def evidence(ask):
 
 
 def statuses(items):
-    return {each["id"]: each["status"] for each in items}
+    return {item["id"]: item["status"] for item in items}
 
 
 async def test_the_nine_tools_have_their_arguments_and_are_read_only(host):
@@ -110,7 +110,7 @@ async def test_the_latest_run_wins_even_if_it_failed(add, evidence):
     add(A, "a-late", hour=10, observations=FAILED)
     add(A, "a-late", hour=10, viewport=MOBILE)
     runs = (await evidence())["runs"]
-    assert {(each["run"], each["viewport"]["name"], each["result"]) for each in runs} == {
+    assert {(run["run"], run["viewport"]["name"], run["result"]) for run in runs} == {
         ("a-late", "desktop", "failed"),
         ("a-late", "mobile", "verified"),
     }
@@ -146,7 +146,7 @@ async def test_conflicting_records_are_flagged(add, evidence, other):
 async def test_freshness_and_provenance_are_the_callers(add, evidence):
     add(A)
     replies = [await evidence(currentRevision=each) for each in (None, A, B)]
-    assert [each["freshness"] for each in replies] == ["unknown", "matches_requested_revision", "stale"]
+    assert [reply["freshness"] for reply in replies] == ["unknown", "matches_requested_revision", "stale"]
     assert replies[0]["runs"][0]["source"]["provenance"] == "caller-supplied"
 
 
@@ -179,8 +179,8 @@ async def test_a_comparison_says_whether_the_environments_match(add, ask):
     add(B, "unknown")
     compare = partial(ask, "compare_flow", flow="order", before=A)
     replies = [await compare(after=B, afterRun=run) for run in ("same", "newer", "unknown")]
-    assert [each["environmentComparable"] for each in replies] == [True, False, None]
-    assert [each["contract"]["changedStates"] for each in replies] == [["shelf"], [], []]
+    assert [reply["environmentComparable"] for reply in replies] == [True, False, None]
+    assert [reply["contract"]["changedStates"] for reply in replies] == [["shelf"], [], []]
     missing = await compare(after=C)
     assert (missing["after"]["status"], "contract" in missing, "visual" in replies[0]) == ("not_found", False, False)
 
@@ -222,11 +222,11 @@ async def test_lists_come_in_pages(add, ask, project):
     assert project in (await ask("list_flows", project="misspelt"))["knownProjects"]
     first, rest = await ask("list_flows"), await ask("list_flows", offset=20)
     assert [(each["total"], each["nextOffset"]) for each in (first, rest)] == [(23, 20), (23, None)]
-    assert [each["flow"] for each in first["items"] + rest["items"]] == [f"f{number:02}" for number in range(23)]
+    assert [item["flow"] for item in first["items"] + rest["items"]] == [f"f{number:02}" for number in range(23)]
     assert (await ask("list_flows", revision=B))["items"] == rest["items"]
     assert "maximum of 50" in await ask("list_flows", limit=51)
     assert (await ask("get_change_evidence", pr=7))["total"] == 12
-    assert [each["flow"] for each in (await ask("get_change_evidence", pr=8, revision=B))["items"]] == ["f21"]
+    assert [item["flow"] for item in (await ask("get_change_evidence", pr=8, revision=B))["items"]] == ["f21"]
 
 
 async def test_a_picture_comes_inline_and_as_a_resource_if_the_project_names_it(

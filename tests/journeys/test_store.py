@@ -77,7 +77,7 @@ async def test_a_graph_gives_a_record_for_each_viewport(bring, query, journey):
         "after",
         "base",
     ]
-    assert [each["status"] for each in desktop["states"]] == ["verified", "unavailable", "unverified"]
+    assert [state["status"] for state in desktop["states"]] == ["verified", "unavailable", "unverified"]
     assert Path((await query("get_evidence_image", digest=sha(WIDE)))["_images"][0]).read_bytes() == WIDE
 
 
@@ -235,8 +235,8 @@ async def test_eight_importers_some_killed_midway_leave_a_store_that_verifies(jo
         write_files(tmp_path, {f"in/{number}.json": json.dumps(given), f"in/{sha(picture)}.png": picture})
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
     importers = [subprocess.Popen([sys.executable, "-c", IMPORTER, store, str(n)], **pipes) for n in range(8)]  # noqa: ASYNC220
-    for each in importers:
-        each.stdout.readline()
+    for importer in importers:
+        importer.stdout.readline()
     for each in importers:
         each.stdin.close()
     for number, each in enumerate(importers[:4], 1):
@@ -248,6 +248,6 @@ async def test_eight_importers_some_killed_midway_leave_a_store_that_verifies(jo
     for each in importers:
         each.stdout.read()
         each.stdout.close()
-    assert [each.wait() for each in importers] == [-9] * 4 + [0] * 4
+    assert [importer.wait() for importer in importers] == [-9] * 4 + [0] * 4
     assert (await query("list_flows"))["total"] == count
     assert await journey("verify") == (0, {"store": str(store), "records": count, "images": count, "faults": []})

@@ -31,7 +31,7 @@ async def test_other_words_and_other_numbers_of_rows_are_listed_apart(compare, n
 async def test_the_style_of_a_sample_is_compared(compare):
     css = CSS.replace("#0f766e", "#b91c1c").replace("padding: 8px", "padding: 16px")
     look = await compare(page(LIVE), css, f"<style>{CSS}</style>{page(SAMPLE[:3])}")
-    assert {(each.property, each.want, each.source) for each in look.findings} == {
+    assert {(finding.property, finding.want, finding.source) for finding in look.findings} == {
         ("color", "#0f766e", "style.css:3"),
         ("padding", "8px", "style.css:2"),
     }

@@ -9,7 +9,7 @@ pytestmark = pytest.mark.anyio
 
 
 def said(sight):
-    return [(each.property, each.is_, each.want, each.source) for each in sight.findings]
+    return [(finding.property, finding.is_, finding.want, finding.source) for finding in sight.findings]
 
 
 async def test_a_page_that_matches_its_flat_design_scores_100(make_bakery, measure):
@@ -63,17 +63,19 @@ async def test_each_further_fault_lowers_the_score(make_bakery, measure):
 async def test_an_extra_text_is_a_finding_and_the_gap_across_it_is_none(make_bakery, measure):
     page = HTML.replace('<a class="button"', '<p>Closed for the holidays</p><a class="button"')
     wide, _ = (await measure(await make_bakery(files={"index.html": page.replace("Visit", "Hours")}))).observations
-    assert {(each.element, each.is_) for each in wide.findings if each.property == "presence"} == {
+    assert {(finding.element, finding.is_) for finding in wide.findings if finding.property == "presence"} == {
         ('p "Closed for the holidays"', "present"),
     }
-    assert [(each.is_, each.want) for each in wide.findings if each.property == "words"] == [('"Hours"', '"Visit"')]
-    assert not [each for each in wide.findings if each.property.endswith(("top", "bottom", "above"))]
+    assert [(finding.is_, finding.want) for finding in wide.findings if finding.property == "words"] == [
+        ('"Hours"', '"Visit"')
+    ]
+    assert not [finding for finding in wide.findings if finding.property.endswith(("top", "bottom", "above"))]
 
 
 async def test_small_differences_that_add_up_are_found(compare):
     rows = "".join(f"<div>Row number {number}</div>" for number in range(20))
     look = await compare(rows, "div { height: 24.5px }", f"<style>div {{ height: 24px }}</style>{rows}")
-    assert [each.property for each in look.findings] == ["top"]
+    assert [finding.property for finding in look.findings] == ["top"]
 
 
 async def test_measuring_leaves_the_page_as_it_was(make_bakery, served):
@@ -88,7 +90,9 @@ async def test_measuring_leaves_the_page_as_it_was(make_bakery, served):
 
 async def test_scrolling_sideways_is_found_though_nothing_has_moved(compare):
     look = await compare("<p>Text</p>", "p { width: 900px }", "<p>Text</p>")
-    assert [(each.property, each.is_, each.want) for each in look.findings] == [("page width", "908px", "800px")]
+    assert [(finding.property, finding.is_, finding.want) for finding in look.findings] == [
+        ("page width", "908px", "800px")
+    ]
 
 
 async def test_swapped_blocks_are_named_first(compare):
@@ -96,7 +100,7 @@ async def test_swapped_blocks_are_named_first(compare):
     body = "<main><p>{}</p><p>{}</p></main>"
     design = f"<style>{css}</style>{body.format('Recent invoices', 'Activity')}"
     look = await compare(body.format("Activity", "Recent invoices"), css, design)
-    assert [str(each) for each in look.findings] == [
+    assert [str(finding) for finding in look.findings] == [
         'p "Recent invoices": order is right of p "Activity", want left of it (index.html:1)'
     ]
 
@@ -107,7 +111,7 @@ async def test_no_two_findings_want_other_values_of_one_variable(compare):
     look = await compare(
         body, css, f"<style>h1 {{ color: red }} h2 {{ color: teal }} p {{ color: blue }}</style>{body}"
     )
-    assert len({each.source for each in look.findings}) == len(look.findings) == 3
+    assert len({finding.source for finding in look.findings}) == len(look.findings) == 3
 
 
 @pytest.mark.parametrize(("side", "physical"), [("start", "right"), ("end", "left")])
@@ -136,7 +140,7 @@ BLUE = "section { background: #cde; padding: 8px } h3 { margin: 0 }"
 )
 async def test_of_the_fixes_that_would_do_the_likeliest_is_named(compare, body, css, rule, wrong, right):
     look = await compare(body, f"{css}\n{rule % wrong}", f"<style>{css}\n{rule % right}</style>{body}")
-    assert [(each.is_, each.want, each.source) for each in look.findings] == [(wrong, right, "style.css:2")]
+    assert [(finding.is_, finding.want, finding.source) for finding in look.findings] == [(wrong, right, "style.css:2")]
 
 
 async def test_what_is_wrong_further_out_is_explained_first(compare):
@@ -144,5 +148,5 @@ async def test_what_is_wrong_further_out_is_explained_first(compare):
     css = "main { display: grid; grid-template-columns: repeat(3, 1fr); gap: %s }\n"
     css += "article { padding: %s; border: 1px solid #ccc }"
     look = await compare(body, css % ("8px", "12px"), f"<style>{css % ('24px', '24px')}</style>{body}")
-    found = {(each.property, each.is_, each.want) for each in look.findings}
+    found = {(finding.property, finding.is_, finding.want) for finding in look.findings}
     assert found == {("padding", "12px", "24px"), ("column-gap", "8px", "24px")}

@@ -62,19 +62,21 @@ async def test_the_same_screen_scores_100_and_its_scale_is_said(judge, notes, sc
 )
 async def test_a_fault_is_found_once_and_located(judge, fault, finding, corner):
     critique = await judge(screen(**fault), screen())
-    assert [(each.property, each.is_, each.want, each.box[:2]) for each in critique.findings] == [(*finding, corner)]
+    assert [(finding.property, finding.is_, finding.want, finding.box[:2]) for finding in critique.findings] == [
+        (*finding, corner)
+    ]
     assert critique.score < 90
 
 
 async def test_text_of_another_size_and_colour_is_found(judge):
     findings = (await judge(screen(size=32, ink="#cc0000"), screen())).findings
-    assert {each.property for each in findings} == {"color", "width", "height"}
-    assert len({each.box for each in findings}) == 1
+    assert {finding.property for finding in findings} == {"color", "width", "height"}
+    assert len({finding.box for finding in findings}) == 1
 
 
 async def test_one_component_is_compared_alone(judge):
     critique = await judge(screen(button="#dc2626"), screen().crop((20, 380, 480, 520)), "button@2x.png")
-    assert [(each.property, each.want) for each in critique.findings] == [("background-color", "#2563eb")]
+    assert [(finding.property, finding.want) for finding in critique.findings] == [("background-color", "#2563eb")]
 
 
 BARS = ((0, 0, 390, 30), (0, 470, 390, 30))

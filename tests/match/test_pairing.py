@@ -88,7 +88,7 @@ SAME = {
 @pytest.mark.parametrize("case", SAME)
 async def test_the_same_look_scores_100(compare, case):
     look = await compare(*SAME[case])
-    assert ([str(each) for each in look.findings], look.score) == ([], 100)
+    assert ([str(finding) for finding in look.findings], look.score) == ([], 100)
 
 
 async def test_a_box_that_lost_its_paint_is_still_paired(compare):

@@ -73,7 +73,7 @@ async def retina(studio):
 
 
 def said(verdict):
-    return [(each.property, each.is_, each.want, each.source) for each in verdict.findings]
+    return [(finding.property, finding.is_, finding.want, finding.source) for finding in verdict.findings]
 
 
 def at(text):
@@ -121,7 +121,9 @@ async def test_faults_of_boxes_are_found_at_their_lines(studio, truth):
 
 async def test_a_lost_fill_and_a_lost_border_are_found(studio, truth):
     css = spoiled(("  background: #fde7c7;\n", ""), ("  border-bottom: 1px solid var(--rule);\n", ""))
-    assert {(each.element, each.property, each.want) for each in (await studio.judge(truth, css=css)).findings} == {
+    assert {
+        (finding.element, finding.property, finding.want) for finding in (await studio.judge(truth, css=css)).findings
+    } == {
         ("span.price", "background-color", "#fde7c7"),
         ("header.bar", "border-bottom", "1px solid #e7d8c3"),
     }
@@ -168,14 +170,17 @@ async def test_the_words_of_cards_are_samples_and_an_icon_is_not(studio):
     html = HTML.replace("Wheat, rye and a starter that is older than the shop.", lorem).replace("Seeded tin", "Title")
     design = await studio.shoot(html.replace('<circle cx="4" cy="4" r="4"', '<path d="M0 8 4 0 8 8z"', 1))
     verdict = await studio.judge(design, css=spoiled(("color: #57534e", "color: #2255cc")))
-    assert [(each.element[:3], each.property) for each in verdict.findings] == [('a "', "color"), ("svg", "appearance")]
+    assert [(finding.element[:3], finding.property) for finding in verdict.findings] == [
+        ('a "', "color"),
+        ("svg", "appearance"),
+    ]
     assert {each.property for each in verdict.content} == {"words"}
 
 
 async def test_a_font_that_did_not_load_is_named(studio):
     design = await studio.shoot(css=CSS + "h1 { font-family: 'DejaVu Serif Condensed', 'Georgia', serif }")
     findings = (await studio.judge(design, css=CSS + "h1 { font-family: Fraunces, sans-serif }")).findings
-    assert [(each.element, each.property, each.want) for each in findings] == [
+    assert [(finding.element, finding.property, finding.want) for finding in findings] == [
         ('h1 "Baked before dawn"', "font-family", "Fraunces, which did not load")
     ]
 
@@ -191,7 +196,7 @@ async def test_structure_is_a_finding_and_no_distance_across_it_is(studio, truth
     html = HTML.replace('<a class="button"', '<p>Closed for the holidays</p><a class="button"')
     html = html.replace('<a href="#">Bread</a><a href="#">Cakes</a>', '<a href="#">Cakes</a><a href="#">Bread</a>')
     verdict = await studio.judge(truth, re.sub("<h2>Cardamom bun</h2>", "", html))
-    assert sorted((each.property, each.is_) for each in verdict.findings) == [
+    assert sorted((finding.property, finding.is_) for finding in verdict.findings) == [
         ("order", "here"),
         ("presence", "missing"),
         ("presence", "present"),
@@ -223,7 +228,7 @@ async def test_a_shadow_and_a_gradient_that_differ_are_findings(studio):
     css = "div, p { width: 300px; margin: 60px; padding: 40px; background: #dbeafe }\n"
     designed = "div { box-shadow: 0 8px 24px #0006 } p { background: linear-gradient(90deg, #dbeafe, #f9a8d4) }"
     verdict = await studio.judge(await studio.shoot(html, css + designed), html, css)
-    found = {(each.element.split()[0], each.property) for each in verdict.findings}
+    found = {(finding.element.split()[0], finding.property) for finding in verdict.findings}
     assert found == {("div", "box-shadow"), ("p", "background-image")}
     assert verdict.score < 90
 
@@ -242,7 +247,7 @@ async def test_a_page_with_no_text_is_measured(studio, side, found):
     design.paste("red", (0, 0, 200, 200))
     css = f"body {{ margin: 0 }} div {{ width: {side}px; height: {side}px; background: red }}"
     verdict = await studio.judge(design, '<!doctype html><link rel="stylesheet" href="style.css"><div></div>', css)
-    assert sorted((each.property, each.want) for each in verdict.findings) == found
+    assert sorted((finding.property, finding.want) for finding in verdict.findings) == found
     assert verdict.score < 90 if found else verdict.score == 100
 
 

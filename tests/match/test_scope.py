@@ -31,10 +31,10 @@ async def test_only_what_is_in_scope_is_compared(make_site, ui_review):
         "component": {"design_ref": "component.html", "element": ".card"},
         "off": {"design_ref": "component.html", "element": ".card", "route": "/off.html"},
     }
-    site = make_site(files, targets=[{"name": name, "viewport_width": 800} | each for name, each in cases.items()])
+    site = make_site(files, targets=[{"name": name, "viewport_width": 800} | case for name, case in cases.items()])
     result = await ui_review(site, a11y=False)
     assert [name for name, score in result["scores"].items() if score < 100] == ["unmasked", "off"], result["critique"]
-    [fault] = [each for each in result["findings"] if each["target"] == "off"]
+    [fault] = [finding for finding in result["findings"] if finding["target"] == "off"]
     assert (fault["property"], fault["want"], fault["box"][:2]) == ("padding", "20px", [0, 0])
 
     for name, shot in zip(result["targets"], result["shots"], strict=True):

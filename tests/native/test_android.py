@@ -124,7 +124,7 @@ async def test_a_remote_server_is_used_and_no_emulator_is_started_for_it(connect
 async def test_findings_name_elements_and_bad_controls_are_reported(android, ui_review):
     source = DRIFTED.replace("height: 48", "height: 40").replace("0F766E", "B45309")
     result = await ui_review(android.project(source, commit=False))
-    named = {(each["element"].partition(", in ")[2], each["property"]) for each in result["findings"]}
+    named = {(finding["element"].partition(", in ")[2], finding["property"]) for finding in result["findings"]}
     assert {('Button "Book a seat"', "background-color"), ('View "Night train"', "color")} <= named
     rules = {each["id"]: [node["element"] for node in each["nodes"]] for each in result["a11y"]["home"]}
     assert rules == {"control-name": ["ImageView"], "target-size": ['Button "Book a seat"', "ImageView"]}

@@ -78,9 +78,9 @@ def named_lines(folder, seeded):
     review = json.loads(trueup(folder, "review", "--no-a11y", "--json"))
     print(review["warnings"], file=sys.stderr)
     findings = review["findings"]
-    for each in findings:
-        print("{target} {element}: {property} is {is}, want {want} ({source})".format(**each), file=sys.stderr)
-    return {"findings": len(findings), "named": sum(each["source"] in seeded for each in findings)}
+    for finding in findings:
+        print("{target} {element}: {property} is {is}, want {want} ({source})".format(**finding), file=sys.stderr)
+    return {"findings": len(findings), "named": sum(finding["source"] in seeded for finding in findings)}
 
 
 def case(browser, name, seed, cache, clones):

@@ -192,7 +192,7 @@ _KINDS = {
 
 def drift(app: App, folder: Path, dice: random.Random) -> list[tuple[str, str]]:
     """Change values at random, and give each one's `file:line` and change. Some may not show on the page."""
-    files = (file for each in app.sources.split() for glob in bracex.expand(each) for file in folder.glob(glob))
+    files = (file for word in app.sources.split() for glob in bracex.expand(word) for file in folder.glob(glob))
     texts = {file: file.read_text() for file in sorted(files)}
     places = [
         (file, match, choices)
@@ -204,7 +204,7 @@ def drift(app: App, folder: Path, dice: random.Random) -> list[tuple[str, str]]:
     faults = []
     for file, match, choices in sorted(dice.sample(places, FAULTS), key=lambda place: -place[1].start(1)):
         if choices:
-            new = dice.choice([each for each in choices if each != match[1]])
+            new = dice.choice([choice for choice in choices if choice != match[1]])
         elif match[1].startswith("#"):
             new = f"#{dice.randrange(1 << 24):06x}"
         else:

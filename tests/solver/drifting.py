@@ -26,4 +26,4 @@ def assert_restored(project, files):
 
 
 def places(review):
-    return {(each["property"], each["source"]) for each in review["findings"]}
+    return {(finding["property"], finding["source"]) for finding in review["findings"]}

@@ -93,6 +93,6 @@ async def test_the_thirteenth_target_gets_its_turn(make_site, ui_implement):
         {"name": name, "route": f"/{name}.html", "design_ref": f"design/{'last' if name == 'last' else 'any'}.html"}
         for name in (*names, "last")
     ]
-    project = make_site(files, targets=[each | {"viewport_width": 320} for each in targets])
+    project = make_site(files, targets=[target | {"viewport_width": 320} for target in targets])
     await ui_implement(project, max_iters=1)
     assert git(project, "diff", "-U0").endswith("-  padding: 8px;\n+  padding: 24px;\n")

@@ -56,7 +56,7 @@ async def test_mui_is_edited_in_its_theme_its_sx_and_its_own_units(drifted, ui_r
     )
     assert ("text-transform", "App.jsx:20") in places(review)
     assert "theme.js:4" in {source for _, source in places(review)}
-    assert '<Typography> in App.jsx:16 "Projects"' in {each["element"] for each in review["findings"]}
+    assert '<Typography> in App.jsx:16 "Projects"' in {finding["element"] for finding in review["findings"]}
     result = await ui_implement(project)
     assert_restored(project, MUI)
     assert (result["match_score"], result["warnings"]) == (100, [])

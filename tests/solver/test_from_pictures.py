@@ -48,7 +48,7 @@ async def test_a_picture_of_another_screen_gets_a_low_score_and_no_edit(make_pic
         await make_pictured(spoiled(("gap: 1.25rem", "gap: 3rem")), other), design_refs=["design.png"]
     )
     assert (result["diff"], result["match_score"] < 50) == ("", True)
-    assert any("Check its route, its design and its fonts" in each for each in result["warnings"])
+    assert any("Check its route, its design and its fonts" in warning for warning in result["warnings"])
 
 
 async def test_a_background_image_and_a_gradient_are_repaired_from_pixels(make_site, served, ui_implement):

@@ -142,7 +142,7 @@ async def test_what_css_cannot_fix_is_left_as_findings(make_bakery, ui_implement
     project = await make_bakery(spoiled(CHANGED[0]), {"index.html": page})
     result = await ui_implement(project)
     assert style(project) == CSS
-    assert {(each["element"], each["property"]) for each in result["findings"]} == {
+    assert {(finding["element"], finding["property"]) for finding in result["findings"]} == {
         ('p "Closed for the holidays"', "presence")
     }
     assert (await ui_implement(project))["diff"] == ""
@@ -183,7 +183,7 @@ async def test_a_font_that_the_app_does_not_load_is_a_finding_and_no_edit(make_s
     }
     result = await ui_implement(make_site(files), design_refs=["design.html"])
     assert result["diff"] == ""
-    assert [(each["is"], each["source"]) for each in result["findings"]] == [
+    assert [(finding["is"], finding["source"]) for finding in result["findings"]] == [
         ("Brand, sans-serif (only one side loads this font)", "style.css:3")
     ]
 

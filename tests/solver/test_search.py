@@ -5,7 +5,7 @@ import pytest
 
 from trueup_solver._finish.sections import unmatched
 from trueup_solver._search.loss import DOWN, NOTICED, TRAIT, Residuals, Role
-from trueup_solver._search.regression import Column, Regression
+from trueup_solver._search.sparse_fit import Column, SparseFit
 
 
 def row(role=Role.STATED, section=0, kind=DOWN):
@@ -20,7 +20,7 @@ def column(rows, slopes, cost=0.5, keys=()):
 
 
 def solved(columns, values):
-    moves = Regression(columns, Residuals.of([[row()] * len(values)]), np.array(values, float)).solve()
+    moves = SparseFit(columns, Residuals.of([[row()] * len(values)]), np.array(values, float)).solve()
     return {number: round(move) for number, move in moves.items()}
 
 

@@ -216,4 +216,4 @@ async def test_a_plugins_writer_is_used_and_its_bad_edit_loses_no_other(drifted,
     result = await ui_implement(project, max_iters=1)
     assert (project / "look.sss").read_text() == "h1 color #123a7f\nmain padding 8px\np font-size 20px\n"
     assert result["files_changed"] == ["look.sss"]
-    assert "look.sss:2" in {each["source"] for each in result["findings"]}
+    assert "look.sss:2" in {finding["source"] for finding in result["findings"]}

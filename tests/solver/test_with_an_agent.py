@@ -41,7 +41,7 @@ async def test_what_is_missing_is_described_built_and_then_solved(make_site):
             "index.html:4",
         )
         assert ("add none" in begun["rules"][1], sorted(begun["files"])) == (True, ["index.html", "style.css"])
-        assert [each["shows"] for each in begun["images"]] == [
+        assert [image["shows"] for image in begun["images"]] == [
             "design beside app",
             "the app at 320, 1024, 1920 px, which have no design",
         ]

@@ -73,12 +73,15 @@ def test_the_written_file_says_what_was_tried_and_keeps_its_comments(read, seed)
     sheet = read("".join(rule() for _ in range(3)))
     patch = {}
     for block in sheet.blocks:
-        has = {each.name for each in block.declarations}
+        has = {declaration.name for declaration in block.declarations}
         chosen = dice.sample([*names, "margin-left", "gap"], 3)
         patch |= patch_of(block, {name: dice.choice(["3px", None]) if name in has else "4px" for name in chosen})
     text = patched(sheet, patch)
 
-    written = [[(each.name, each.value, each.important) for each in block.declarations] for block in read(text).blocks]
+    written = [
+        [(declaration.name, declaration.value, declaration.important) for declaration in block.declarations]
+        for block in read(text).blocks
+    ]
     tried = [
         [(each.name, each.value, bool(each.origin and each.origin.important)) for each in patch[block]]
         for block in sheet.blocks
@@ -145,8 +148,8 @@ def test_a_rule_goes_into_the_query_that_the_file_has(read):
 
 def test_numbers_and_colours_are_found_only_where_they_are():
     value = 'calc(1.5rem + 2vw) -.5em #123 rgb(1 2 3) url(4px.png) "5px red" var(--a-6, 7px) teal'
-    assert [each.text for each in numbers_in(value)] == ["1.5rem", "2vw", "-.5em"]
-    assert [each.text for each in colours_in(value)] == ["#123", "rgb(1 2 3)", "teal"]
+    assert [number.text for number in numbers_in(value)] == ["1.5rem", "2vw", "-.5em"]
+    assert [colour.text for colour in colours_in(value)] == ["#123", "rgb(1 2 3)", "teal"]
 
 
 @pytest.mark.parametrize(

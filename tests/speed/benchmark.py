@@ -83,9 +83,9 @@ async def reviewed(project):
 
     def memory():
         total = 0
-        for each in psutil.Process().children(recursive=True):
+        for child in psutil.Process().children(recursive=True):
             with suppress(psutil.Error):
-                total += each.memory_info().rss
+                total += child.memory_info().rss
         return total
 
     async with host() as client:

@@ -51,5 +51,5 @@ async def check(scratch):
     yardstick("drift.py", "--lay-out", scratch / "check")
     async with host() as client, async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=browser_path())
-        looks = [await looks_of(client, browser, each) for each in sorted((scratch / "check").iterdir())]
+        looks = [await looks_of(client, browser, entry) for entry in sorted((scratch / "check").iterdir())]
     return {"looks": statistics.median(looks), "most looks": max(looks)}

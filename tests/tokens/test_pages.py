@@ -20,7 +20,7 @@ CSS = """.card { padding: 15px 1.95rem; background: #eef2ff; border-radius: 20px
 async def test_alone_they_give_findings_and_near_misses_are_moved(make_site, ui_implement):
     site = make_site({"index.html": PAGE, "style.css": CSS, "tokens.css": TOKENS})
     before = await ui_implement(site, design_refs=["tokens.css"], max_iters=0)
-    assert [(each["source"], each["is"], each["want"]) for each in before["findings"]] == [
+    assert [(finding["source"], finding["is"], finding["want"]) for finding in before["findings"]] == [
         ("style.css:1", "20px", "6px (--radius)"),
         ("style.css:1", "15px", "16px (--space-m)"),
         ("style.css:1", "1.95rem", "2rem (--space-l)"),
@@ -64,4 +64,4 @@ async def test_with_nothing_to_judge_there_is_no_score(make_site, ui_implement, 
     site = make_site({"index.html": PAGE, "style.css": css, "tokens.css": ":root { --space-m: 16px }"})
     result = await ui_implement(site, design_refs=["tokens.css"])
     assert result["match_score"] == score
-    assert any("has no score" in each for each in result["warnings"]) == (score is None)
+    assert any("has no score" in warning for warning in result["warnings"]) == (score is None)

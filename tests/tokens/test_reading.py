@@ -80,7 +80,7 @@ FORMATS = {
 def read(tmp_path, notes):
     def read(files, mode="light"):
         write_files(
-            tmp_path, {name: each if isinstance(each, str) else json.dumps(each) for name, each in files.items()}
+            tmp_path, {name: file if isinstance(file, str) else json.dumps(file) for name, file in files.items()}
         )
         return Scale._read([tmp_path / next(iter(files))], mode, notes.append)
 

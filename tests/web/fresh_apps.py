@@ -75,7 +75,7 @@ def check(app):
 
 def main(folder, *names):
     (home := Path(folder).resolve()).mkdir(parents=True, exist_ok=True)
-    names = names or [*GENERATORS, *sorted(each.name for each in WRITTEN.iterdir())]
+    names = names or [*GENERATORS, *sorted(entry.name for entry in WRITTEN.iterdir())]
     faults = [f"{name}: {fault}" for name in names if (fault := check(home / name))]
     return "\n".join(faults) or None
 

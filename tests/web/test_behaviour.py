@@ -41,7 +41,7 @@ async def test_only_the_round_that_does_no_harm_is_kept(make_site):
         opened.apply = True
         await Loop(rounds=opened.rounds, task="", max_rounds=9, threshold=90).run([Worker(name="w", work=work)])
     assert (project / "style.css").read_text() == list(ROUNDS)[-1]
-    assert [re.sub(r"(;.*|\.)$", "", each) for each in result.warnings if each.startswith("Round")] == [
+    assert [re.sub(r"(;.*|\.)$", "", warning) for warning in result.warnings if warning.startswith("Round")] == [
         f"Round {number} made things worse, and was dropped: target 'w800' {harm}"
         for number, harm in enumerate(ROUNDS.values(), 1)
         if harm

@@ -25,7 +25,7 @@ async def launcher(mark):
         browser, _ = await _browser.launch(playwright.chromium, lambda _: None)
         session = await browser.new_browser_cdp_session()
         processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
-        pid = next(each["id"] for each in processes if each["type"] == "browser")
+        pid = next(process["id"] for process in processes if process["type"] == "browser")
         program = next(process.exe() for process in marked(mark) if process.pid == pid)
     return f'#!/bin/sh\nexec {shlex.quote(program)} "$@"\n'
 

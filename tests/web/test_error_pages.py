@@ -113,7 +113,7 @@ async def test_a_running_app_needs_no_project_and_no_git(stranger, ui_review, mo
     assert result["targets"] == ["w1440", "w768", "w390"]
     assert "html-has-lang" in json.dumps(result["a11y"])
     assert set(stranger.asked) - {"/favicon.ico"} == {"/shop?page=2"}
-    assert [each.name for each in tmp_path.iterdir()] == ["bin"]
+    assert [entry.name for entry in tmp_path.iterdir()] == ["bin"]
 
 
 async def test_an_address_where_nothing_runs(ui_review):

@@ -35,11 +35,11 @@ async def test_a_browser_that_is_killed_is_started_again(make_site):
     def hear(step):
         if step.startswith("1 of"):
             drivers = [
-                each
-                for each in psutil.Process().children()
-                if each.status() != "zombie" and "run-driver" in each.cmdline()
+                child
+                for child in psutil.Process().children()
+                if child.status() != "zombie" and "run-driver" in child.cmdline()
             ]
-            for browser in (child for each in drivers for child in each.children()):
+            for browser in (child for driver in drivers for child in driver.children()):
                 browser.kill()
                 killed.append(browser)
 
@@ -67,15 +67,15 @@ async def test_targets_are_spread_over_servers_and_outlast_one_that_is_stopped(m
     async with AsyncExitStack() as stack:
         commands = (f"exec {shlex.quote(sys.executable)} -m playwright run-server --port {port}" for port in ports)
         servers = [
-            await stack.enter_async_context(supervised(each, anyio.Path("/"), their_browser)) for each in commands
+            await stack.enter_async_context(supervised(command, anyio.Path("/"), their_browser)) for command in commands
         ]
-        while not all("Listening" in each.output() for each in servers):  # noqa: ASYNC110
+        while not all("Listening" in server.output() for server in servers):  # noqa: ASYNC110
             await anyio.sleep(0.05)
-        idle, busy = [len(each.pids()) for each in servers], []
+        idle, busy = [len(server.pids()) for server in servers], []
 
         def hear(step):
             if step.startswith("1 of"):
-                busy.extend(len(each.pids()) for each in servers)
+                busy.extend(len(server.pids()) for server in servers)
                 for pid in servers[0].pids():
                     os.kill(pid, signal.SIGKILL)
 

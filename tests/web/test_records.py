@@ -37,7 +37,9 @@ def typedef(record):
 
 def fits(hint, written):
     if isinstance(hint, UnionType):
-        return any(fits(each, written.removesuffix(" | null")) for each in get_args(hint) if each is not NoneType)
+        return any(
+            fits(argument, written.removesuffix(" | null")) for argument in get_args(hint) if argument is not NoneType
+        )
     origin = get_origin(hint)
     if hint in SCALARS:
         return written == SCALARS[hint]

@@ -74,7 +74,7 @@ async def test_every_place_is_reached_by_its_cause_and_has_its_own_pin(make_site
     targets = [{"name": "shop", "device": "phone"}]
     result = await ui_review(make_site({"index.html": page, "s.css": css}, devices={"phone": phone}, targets=targets))
     [contrast] = [each for each in result["a11y"]["shop"] if each["id"] == "color-contrast"]
-    assert {each["source"] for each in contrast["nodes"]} == {"s.css:1", "s.css:2"}
+    assert {node["source"] for node in contrast["nodes"]} == {"s.css:1", "s.css:2"}
     shutil.copy(result["report"], (site := make_site({})) / "index.html")
 
     async with served(site) as (app, _), app.open(Target()) as page:

@@ -77,7 +77,7 @@ def test_it_is_recognised_with_its_routes(tmp_path, files, framework, command, r
 def test_stories_have_the_ids_that_storybook_gives(tmp_path, code, ids):
     main = "export default { stories: [{ titlePrefix: 'Kit', directory: '../lib', files: '*.stories.{js,tsx}' }] };"
     write_files(tmp_path, {".storybook/main.ts": main, "lib/Card.stories.tsx": code})
-    assert list(stories_of(tmp_path)) == [f"/iframe.html?id={each}" for each in ids]
+    assert list(stories_of(tmp_path)) == [f"/iframe.html?id={key}" for key in ids]
 
 
 @pytest.mark.anyio

@@ -43,9 +43,9 @@ def test_blocks_know_their_lines_however_the_file_is_saved(tmp_path, saved):
     (tmp_path / "style.css").write_bytes(saved(CSS))
     sheet = read_stylesheet(tmp_path / "style.css")
     found = [
-        (block.selector, each.name, each.value, each.important, each.line)
+        (block.selector, declaration.name, declaration.value, declaration.important, declaration.line)
         for block in sheet.blocks
-        for each in block.declarations
+        for declaration in block.declarations
     ]
     assert found == [
         (".note, .tip", "color", "teal", False, 3),
@@ -104,7 +104,7 @@ async def test_the_deciding_declaration_is_the_one_that_wins_the_cascade(make_si
 
 def test_an_edited_sheet_reads_as_if_it_were_read_whole():
     def plain(pieces):
-        return [attrs.asdict(each, filter=lambda field, _: field.name != "manner") for each in pieces]
+        return [attrs.asdict(piece, filter=lambda field, _: field.name != "dialect") for piece in pieces]
 
     chance, partial = random.Random(3), 0
     words = [

@@ -27,9 +27,12 @@ RULES = {
 
 def edited(sheet, changes, number=0):
     block = sheet.blocks[number]
-    lines = [Line(each.name, changes.get(each.name, each.value), each) for each in block.declarations]
-    lines += [Line(name, value) for name, value in changes.items() if name not in {each.name for each in lines}]
-    lines = block.manner.settled(block, [line for line in lines if line.value is not None])
+    lines = [
+        Line(declaration.name, changes.get(declaration.name, declaration.value), declaration)
+        for declaration in block.declarations
+    ]
+    lines += [Line(name, value) for name, value in changes.items() if name not in {line.name for line in lines}]
+    lines = block.dialect.settled(block, [line for line in lines if line.value is not None])
     return rewritten([sheet], {block: lines})[sheet.file]
 
 

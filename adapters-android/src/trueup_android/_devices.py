@@ -51,12 +51,12 @@ def _plain(name: str) -> str:
 
 def _pick(online: list[_Online], wanted: str | None) -> _Online | None:
     if wanted:
-        exact = [each for each in online if _plain(wanted) in map(_plain, (each.serial, each.avd, each.model))]
+        exact = [other for other in online if _plain(wanted) in map(_plain, (other.serial, other.avd, other.model))]
         # As `flutter run -d emulator` does. A start that ends in a digit may be another device's whole name.
         is_start = not wanted[-1].isdigit()
-        online = exact or [each for each in online if is_start and each.serial.startswith(wanted)]
+        online = exact or [other for other in online if is_start and other.serial.startswith(wanted)]
     if len(online) > 1:
-        names = ", ".join(f"{each.serial} ({each.avd or each.model})" for each in online)
+        names = ", ".join(f"{other.serial} ({other.avd or other.model})" for other in online)
         raise TrueupError(f"Several devices are connected: {names}. Name one under 'devices', or in ANDROID_SERIAL.")
     return next(iter(online), None)
 
@@ -73,7 +73,7 @@ async def _running(run: Run, wanted: str | None) -> _Online | None:
         if not is_starting or anyio.current_time() > deadline:
             break
         await anyio.sleep(0.25)
-    if blamed := [unusable(*each) for each in stuck.items() if wanted in (None, each[0])]:
+    if blamed := [unusable(*item) for item in stuck.items() if wanted in (None, item[0])]:
         raise TrueupError(f"The device {' '.join(blamed)}")
     return None
 
@@ -81,9 +81,9 @@ async def _running(run: Run, wanted: str | None) -> _Online | None:
 async def _avd_for(wanted: str | None) -> str:
     lack = f"There is no device '{wanted}'." if wanted else "No Android device is connected."
     listed = await states()
-    if others := [f"{each.serial} ({each.avd or each.model})" for each in await _online(listed)]:
+    if others := [f"{attempt.serial} ({attempt.avd or attempt.model})" for attempt in await _online(listed)]:
         lack += f" Connected: {', '.join(others)}."
-    lack += "".join(f" {unusable(*each)}" for each in listed.items() if each[1] != "device")
+    lack += "".join(f" {unusable(*item)}" for item in listed.items() if item[1] != "device")
     if host := remote_host():
         raise TrueupError(f"{lack} The adb server is on {host}, so start the emulator there.")
     if not sdk_program(_EMULATOR):

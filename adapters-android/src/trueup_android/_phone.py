@@ -107,7 +107,7 @@ class Android:
 
     async def write(self, setting: str, value: str) -> None:
         if setting == "demo":
-            await self._shell(*([*_DEMO, *each.split()] for each in (_FIXED_BAR if value == "on" else ["exit"])))
+            await self._shell(*([*_DEMO, *command.split()] for command in (_FIXED_BAR if value == "on" else ["exit"])))
         elif setting == "night":
             await self._shell(["cmd", "uimode", "night", value])
         elif value != "null":

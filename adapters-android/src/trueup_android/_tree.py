@@ -87,4 +87,4 @@ def _words(element: ElementTree.Element) -> str:
 
 
 def _label(element: ElementTree.Element) -> str:
-    return _words(element) or " ".join(filter(None, (_label(each) for each in element if not _is_control(each))))
+    return _words(element) or " ".join(filter(None, (_label(other) for other in element if not _is_control(other))))

@@ -143,7 +143,7 @@ def _check(run: Run) -> None:
         _link_of(target, run.config)
         if (device := _device_of(target.device, run.config)) and not (device.name or device.udid):
             raise TrueupError(f"On {run.config.platform}, the device '{target.device}' needs a 'name' or a 'udid'.")
-        keys = [each.name for each in fields(Target) if each.name not in _FOR_DEVICES | _HARMLESS]
+        keys = [attribute.name for attribute in fields(Target) if attribute.name not in _FOR_DEVICES | _HARMLESS]
         if unused := [key for key in keys if getattr(target, key) != getattr(Target(), key)]:
             run.warn(f"Target '{target.name}': only a browser takes {', '.join(unused)}. Reach the screen by a link.")
 

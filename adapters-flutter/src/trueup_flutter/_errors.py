@@ -27,6 +27,6 @@ def build_error(run: Run, what: str, lines: Iterable[str]) -> BuildError:
         for file, line, message in list(errors)[:_MOST]
     ]
     if findings:
-        return BuildError("\n".join([what, *(f"{each.source}: {each.is_}" for each in findings)]), findings)
+        return BuildError("\n".join([what, *(f"{finding.source}: {finding.is_}" for finding in findings)]), findings)
     last = "\n".join(line[:500] for line in said[-20:])
     return BuildError(f"{what} Its last output:\n{last}" if last else f"{what} It printed nothing.")

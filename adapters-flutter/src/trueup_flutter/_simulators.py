@@ -29,36 +29,38 @@ async def simulators() -> list[Listed]:
     try:
         found = [
             Listed(
-                udid=each["udid"],
-                name=each["name"],
+                udid=device["udid"],
+                name=device["name"],
                 version=tuple(map(int, re.findall(r"\d+", runtime))),
-                is_on=each["state"] in ("Booted", "Booting"),
-                data=Path(each["dataPath"]) if "dataPath" in each else None,
+                is_on=device["state"] in ("Booted", "Booting"),
+                data=Path(device["dataPath"]) if "dataPath" in device else None,
             )
             for runtime, devices in json.loads(text)["devices"].items()
-            for each in devices
+            for device in devices
             if ".iOS-" in runtime
         ]
     except (ValueError, KeyError, TypeError):
         raise TrueupError(f"`simctl list` printed no list of devices, but: {text[:300]}\nUpdate Xcode.") from None
-    return sorted(found, key=lambda each: (each.is_on, each.version), reverse=True)
+    return sorted(found, key=lambda listed: (listed.is_on, listed.version), reverse=True)
 
 
 def _choose(known: list[Listed], device: Device | None) -> Listed:
     if not known:
         raise TrueupError("There is no iOS simulator. Run `xcodebuild -downloadPlatform iOS`.")
     if device is None:
-        if len(on := [each for each in known if each.is_on]) > 1:
-            names = ", ".join(f"{each.name} ({each.udid})" for each in on)
+        if len(on := [listed for listed in known if listed.is_on]) > 1:
+            names = ", ".join(f"{listed.name} ({listed.udid})" for listed in on)
             raise TrueupError(f"Several simulators are on: {names}. Name one under 'devices'.")
-        return next((each for each in known if each.is_on or each.name.startswith("iPhone")), known[0])
+        return next((listed for listed in known if listed.is_on or listed.name.startswith("iPhone")), known[0])
     wanted = (device.udid or device.name or "").strip().casefold()
-    exact = [each for each in known if wanted in (each.udid.casefold(), each.name.casefold())]
+    exact = [listed for listed in known if wanted in (listed.udid.casefold(), listed.name.casefold())]
     # As `flutter run -d` takes the start of a name or an id.
-    near = [each for each in known if any(name.casefold().startswith(wanted) for name in (each.udid, each.name))]
-    if chosen := exact or [each for each in near if each.is_on and not device.udid and not wanted[-1:].isdigit()]:
+    near = [
+        listed for listed in known if any(name.casefold().startswith(wanted) for name in (listed.udid, listed.name))
+    ]
+    if chosen := exact or [listed for listed in near if listed.is_on and not device.udid and not wanted[-1:].isdigit()]:
         return chosen[0]
-    names = ", ".join(sorted({each.name for each in known}))
+    names = ", ".join(sorted({listed.name for listed in known}))
     raise TrueupError(f"There is no simulator '{device.udid or device.name}'. Use one of: {names}.")
 
 

@@ -153,7 +153,7 @@ class Tab:
     @property
     def errors(self) -> list[str]:
         """What the page's scripts have thrown."""
-        return [self.redacted(each) for each in self._stay.network.errors]
+        return [self.redacted(error) for error in self._stay.network.errors]
 
     @property
     def refused(self) -> dict[str, str]:

@@ -140,5 +140,5 @@ def _is_same(one: Mapping[str, Path], other: Mapping[str, Path]) -> bool:
     with Image.open(next(iter(one.values()))) as first, Image.open(next(iter(other.values()))) as second:
         return (
             first.size == second.size
-            and not ImageChops.difference(*(each.convert("RGB") for each in (first, second))).getbbox()
+            and not ImageChops.difference(*(file.convert("RGB") for file in (first, second))).getbbox()
         )

@@ -39,10 +39,10 @@ class Emulator:
 
     def unplug(self):
         self._world.change(self.serial, state="off")
-        for each in self._sockets:
+        for other in self._sockets:
             with suppress(OSError):
-                each.shutdown(socket.SHUT_RDWR)
-            each.close()
+                other.shutdown(socket.SHUT_RDWR)
+            other.close()
 
     def _accept(self, listener, attend):
         with suppress(OSError, struct.error):

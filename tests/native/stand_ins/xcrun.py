@@ -26,7 +26,7 @@ def fail(code, message):
 
 def listing(only_booted):
     with world.devices() as devices:
-        found = {udid: each for udid, each in devices.items() if each["kind"] == "ios"}
+        found = {udid: device for udid, device in devices.items() if device["kind"] == "ios"}
     runtimes = {"com.apple.CoreSimulator.SimRuntime.watchOS-11-0": [{"udid": "W", "name": "Watch", "state": "Booted"}]}
     runtimes["com.apple.CoreSimulator.SimRuntime.iOS-26-5"] = []
     for udid, each in found.items():
@@ -97,8 +97,8 @@ def main():
         case ["simctl", "list", "devices", "available", "--json"]:
             print(json.dumps({"devices": listing(False)}, indent=2, separators=(",", " : ")).replace("/", "\\/"))
         case ["simctl", "list", "devices", "booted"]:
-            rows = [each for devices in listing(True).values() for each in devices]
-            print("== Devices ==", *(f"    {each['name']} ({each['udid']}) (Booted)" for each in rows), sep="\n")
+            rows = [device for devices in listing(True).values() for device in devices]
+            print("== Devices ==", *(f"    {row['name']} ({row['udid']}) (Booted)" for row in rows), sep="\n")
         case ["simctl", command, udid, *rest]:
             if not (device := world.device(udid)):
                 fail(148, f"Invalid device: {udid}")

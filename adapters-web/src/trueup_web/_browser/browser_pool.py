@@ -61,9 +61,9 @@ class Pool:
         if (own := self._browsers[number % len(self._browsers)]).is_connected():
             return own
         async with self._renewing:
-            if not any(each.is_connected() for each in self._browsers):
+            if not any(browser.is_connected() for browser in self._browsers):
                 self._browsers = [await self._renew()]
-        living = [each for each in self._browsers if each.is_connected()] or self._browsers
+        living = [browser for browser in self._browsers if browser.is_connected()] or self._browsers
         return living[number % len(living)]
 
 

@@ -52,7 +52,7 @@ class ContextPool:
             await entry.window.close()
 
     async def _take(self, kind: tuple[Browser, str]) -> Window | None:
-        while entry := next((each for each in self._idle if each.kind == kind), None):
+        while entry := next((idle for idle in self._idle if idle.kind == kind), None):
             self._idle.remove(entry)
             await entry.wiped.wait()
             if entry.is_clean and not (entry.window.has_crashed or entry.window.page.is_closed()):

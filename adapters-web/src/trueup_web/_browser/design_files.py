@@ -62,7 +62,7 @@ class DesignFiles:
     def _is_hidden(self, file: Path) -> bool:
         """A design is often someone else's code, and has no need of .env or .git."""
         own = (self._design, *self._design.parents)
-        return any(each.name.startswith(".") and each not in own for each in (file, *file.parents))
+        return any(path.name.startswith(".") and path not in own for path in (file, *file.parents))
 
     def _type(self, file: Path, body: bytes) -> str:
         guess = "text/javascript" if file.suffix == ".mjs" else _TYPES.guess_type(file.name)[0]

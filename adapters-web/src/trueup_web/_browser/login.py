@@ -53,7 +53,7 @@ class Keys:
     def _note(self, state: State) -> None:
         for cookie in state["cookies"]:
             self._secrets.add_token(cookie["value"])
-        stored = [(item["name"], item["value"]) for each in state["origins"] for item in each["localStorage"]]
+        stored = [(item["name"], item["value"]) for origin in state["origins"] for item in origin["localStorage"]]
         for name, value in [*stored, *state.get("session", ())]:
             self._secrets.add_stored(name, value)
         self._secrets.add_stored("", [origin.get("indexedDB") for origin in state["origins"]])
@@ -63,11 +63,15 @@ class Keys:
         host = urlsplit(origin).hostname
         if host not in LOOPBACK:
             return state
-        cookies = [each | {"domain": host} if each.get("domain") in LOOPBACK else each for each in state["cookies"]]
-        local = [each for each in state["origins"] if urlsplit(each["origin"]).hostname in LOOPBACK]
+        cookies = [
+            cookie | {"domain": host} if cookie.get("domain") in LOOPBACK else cookie for cookie in state["cookies"]
+        ]
+        local = [origin for origin in state["origins"] if urlsplit(origin["origin"]).hostname in LOOPBACK]
         port = urlsplit(self._run.config.serve.url).port
-        own = [each for each in local if each["origin"] == origin or urlsplit(each["origin"]).port == port] or local
-        origins = [each | {"origin": origin} if each in own[:1] else each for each in state["origins"]]
+        own = [
+            storage for storage in local if storage["origin"] == origin or urlsplit(storage["origin"]).port == port
+        ] or local
+        origins = [other | {"origin": origin} if other in own[:1] else other for other in state["origins"]]
         return state | {"cookies": cookies, "origins": origins}
 
 
@@ -77,11 +81,16 @@ def _read(file: Path) -> State:
         raise TrueupError(f"login.storage_state: {file} is not a file of up to 32 MiB. {advice}")
     try:
         given = json.loads(TextFile.read(file).text)
-        cookies = [each | {"name": str(each["name"]), "value": str(each["value"])} for each in given.get("cookies", [])]
+        cookies = [
+            cookie | {"name": str(cookie["name"]), "value": str(cookie["value"])} for cookie in given.get("cookies", [])
+        ]
         origins = [
-            each
-            | {"origin": str(each["origin"]), "localStorage": [_pair(item) for item in each.get("localStorage", [])]}
-            for each in given.get("origins", [])
+            origin
+            | {
+                "origin": str(origin["origin"]),
+                "localStorage": [_pair(item) for item in origin.get("localStorage", [])],
+            }
+            for origin in given.get("origins", [])
         ]
     except json.JSONDecodeError as error:
         raise TrueupError(f"{file.name}:{error.lineno}: {error.msg}. {advice}") from None

@@ -68,8 +68,8 @@ class Network:
     def silent(self) -> set[str]:
         """The origins that have left a request for an asset unanswered for too long."""
         now = time.monotonic()
-        slow = [each for each in self.waiting() if now - self._pending[each] > _SILENT_SECONDS]
-        return {origin_of(each.url) for each in slow if each not in self._answered}
+        slow = [request for request in self.waiting() if now - self._pending[request] > _SILENT_SECONDS]
+        return {origin_of(request.url) for request in slow if request not in self._answered}
 
     def _is_stream(self, request: Request) -> bool:
         return request in self._answered and request.resource_type == "image"
@@ -85,7 +85,7 @@ class Network:
             self.lacking.clear()
         address = f"{request.url.partition('?')[0]} {kind}" if kind in DATA else request.url
         self._asked[address] += 1
-        burst = any(each.resource_type in DATA for each in self._pending)
+        burst = any(request.resource_type in DATA for request in self._pending)
         if kind in ASSETS | DATA and request.url.startswith("http") and (self._asked[address] <= _POLLING or burst):
             self._pending[request] = time.monotonic()
             self.started += self._asked[address] <= _POLLING

@@ -109,7 +109,7 @@ class Window:
     @property
     def can_be_wiped(self) -> bool:
         """The storage of other origins is out of reach, and so is that of a window or worker which the page started."""
-        origins = self._origins | {each["origin"] for each in self._state["origins"]}
+        origins = self._origins | {origin["origin"] for origin in self._state["origins"]}
         return (
             self.cdp is not None
             and not (self.is_spoilt or self.has_crashed or self.page.is_closed())
@@ -117,7 +117,7 @@ class Window:
             and origins == {origin_of(self.page.url)}
             and len(self.page.context.pages) == 1
             and not self.page.context.service_workers
-            and not any(each.get("indexedDB") for each in self._state["origins"])
+            and not any(origin.get("indexedDB") for origin in self._state["origins"])
         )
 
     async def wipe(self) -> bool:
@@ -152,7 +152,7 @@ class Window:
         if state["cookies"]:
             await context.add_cookies(state["cookies"])
         await self.page.evaluate(
-            CALL, ["restore", [item for each in state["origins"] for item in each["localStorage"]]]
+            CALL, ["restore", [item for origin in state["origins"] for item in origin["localStorage"]]]
         )
 
     @property
@@ -162,7 +162,7 @@ class Window:
     def _tell(self, event: str, news: object) -> Awaitable[None] | None:
         """Playwright runs the coroutine that is returned, if a listener is async."""
         results = [listener(news) for listener in self._listeners[event]]
-        pending = [each for each in results if inspect.isawaitable(each)]
+        pending = [result for result in results if inspect.isawaitable(result)]
         return _in_turn(pending) if pending else None
 
     def _on_crash(self, _: Page) -> None:
@@ -174,8 +174,8 @@ class Window:
 
 
 async def _in_turn(pending: Iterable[Awaitable[object]]) -> None:
-    for each in pending:
-        await each
+    for awaitable in pending:
+        await awaitable
 
 
 async def _close(context: BrowserContext) -> None:

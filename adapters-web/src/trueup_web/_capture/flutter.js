@@ -18,7 +18,7 @@ export function followFlutter() {
   // A WebAssembly build paints in a worker, long after it has called the frame done.
   Worker.prototype.postMessage = new Proxy(Worker.prototype.postMessage, {
     apply(post, worker, given) {
-      if (given[0]?.constructor === Object && Object.values(given[0]).some((each) => PAINT_ORDERS.has(each))) {
+      if (given[0]?.constructor === Object && Object.values(given[0]).some((value) => PAINT_ORDERS.has(value))) {
         isPainting = true;
         worker.addEventListener("message", notePaint, { once: true, capture: true });
       }

@@ -73,7 +73,7 @@ async def _mark(elements: Locator, attribute: str, target: Target, selector: str
     try:
         return int(
             await elements.evaluate_all(
-                "(all, name) => all.map((each) => each.setAttribute(name, '')).length", attribute
+                "(all, name) => all.map((element) => element.setAttribute(name, '')).length", attribute
             )
         )
     except Error as error:

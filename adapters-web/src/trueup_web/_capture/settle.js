@@ -147,9 +147,10 @@ function mark(selector, name, value) {
 /** Show every screenful once, for what appears only when it is scrolled to. @returns {Promise<boolean>} */
 async function scrollThrough() {
   // Off the screen, the browser would neither lay these out nor paint them.
-  const skipped = everywhere("*").filter((each) => getComputedStyle(each).contentVisibility === "auto");
-  for (const each of skipped) {
-    if (each instanceof HTMLElement) Object.assign(each.style, { contentVisibility: "visible", contain: "content" });
+  const skipped = everywhere("*").filter((element) => getComputedStyle(element).contentVisibility === "auto");
+  for (const element of skipped) {
+    if (element instanceof HTMLElement)
+      Object.assign(element.style, { contentVisibility: "visible", contain: "content" });
   }
   const height = () => document.documentElement.scrollHeight;
   if (!watchesScrolling || height() <= innerHeight) return skipped.length > 0;
@@ -167,14 +168,14 @@ async function scrollThrough() {
 function panelOverflow() {
   if (document.documentElement.scrollHeight > innerHeight * 1.1) return 0;
   const panels = everywhere("*").filter(
-    (each) =>
-      each !== document.documentElement &&
-      each.scrollHeight > each.clientHeight + 1 &&
-      each.clientWidth * each.clientHeight > 0.35 * innerWidth * innerHeight &&
-      /auto|scroll/.test(getComputedStyle(each).overflowY) &&
-      isVisible(each),
+    (element) =>
+      element !== document.documentElement &&
+      element.scrollHeight > element.clientHeight + 1 &&
+      element.clientWidth * element.clientHeight > 0.35 * innerWidth * innerHeight &&
+      /auto|scroll/.test(getComputedStyle(element).overflowY) &&
+      isVisible(element),
   );
-  return Math.max(0, ...panels.map((each) => each.scrollHeight - each.clientHeight));
+  return Math.max(0, ...panels.map((panel) => panel.scrollHeight - panel.clientHeight));
 }
 
 function finishAnimations() {
@@ -187,18 +188,18 @@ function freeze() {
   for (const lazy of everywhere(LAZY)) lazy.setAttribute("loading", "eager"); // also in a saved copy
   // For a picture of the whole page Chromium resizes the window, and a media query may then start a transition.
   addEventListener("transitionrun", finishAnimations, true);
-  for (const each of everywhere(`svg, video, marquee, ${DEV_TOOLS}`)) {
-    if (each instanceof SVGSVGElement) {
-      each.pauseAnimations();
-      each.setCurrentTime(3600); // past the end of any that ends, and always the same frame of any other
-    } else if (each instanceof HTMLVideoElement) {
-      if (each.paused) continue;
-      each.pause();
-      each.currentTime = 0;
-    } else if (each instanceof HTMLMarqueeElement) {
-      each.replaceWith(Object.assign(each.cloneNode(true), { scrollAmount: 0 }));
-    } else if (each instanceof HTMLElement) {
-      each.style.setProperty("display", "none", "important");
+  for (const element of everywhere(`svg, video, marquee, ${DEV_TOOLS}`)) {
+    if (element instanceof SVGSVGElement) {
+      element.pauseAnimations();
+      element.setCurrentTime(3600); // past the end of any that ends, and always the same frame of any other
+    } else if (element instanceof HTMLVideoElement) {
+      if (element.paused) continue;
+      element.pause();
+      element.currentTime = 0;
+    } else if (element instanceof HTMLMarqueeElement) {
+      element.replaceWith(Object.assign(element.cloneNode(true), { scrollAmount: 0 }));
+    } else if (element instanceof HTMLElement) {
+      element.style.setProperty("display", "none", "important");
     }
   }
   return isAnimating() && everywhere("canvas").some(isVisible);
@@ -210,9 +211,13 @@ const isHovered = () => document.documentElement.matches(":hover");
 async function view() {
   await Promise.race([document.fonts.ready, new Promise((done) => later(done, FONT_MS))]);
   finishAnimations();
-  const whole = [document.documentElement, document.body].flatMap((each) => each ?? []);
-  const width = Math.max(...whole.flatMap((each) => [each.scrollWidth, each.offsetWidth ?? 0, each.clientWidth]));
-  const height = Math.max(...whole.flatMap((each) => [each.scrollHeight, each.offsetHeight ?? 0, each.clientHeight]));
+  const whole = [document.documentElement, document.body].flatMap((element) => element ?? []);
+  const width = Math.max(
+    ...whole.flatMap((element) => [element.scrollWidth, element.offsetWidth ?? 0, element.clientWidth]),
+  );
+  const height = Math.max(
+    ...whole.flatMap((element) => [element.scrollHeight, element.offsetHeight ?? 0, element.clientHeight]),
+  );
   const { scale = 1, pageLeft = scrollX, pageTop = scrollY } = visualViewport ?? {};
   const hasCaret = roots().some(({ activeElement }) => activeElement?.matches("input, iframe, :read-write"));
   return [devicePixelRatio, scale, width, height, pageLeft, pageTop, hasCaret];

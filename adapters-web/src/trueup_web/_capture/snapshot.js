@@ -54,7 +54,7 @@ class Writer {
   /** @param {Record<string, string>} sheets The text of each stylesheet, by URL. @param {boolean} isWhole */
   constructor(sheets, isWhole) {
     this.sheets = sheets;
-    for (const state of STATES.filter((each) => each !== "defined" && CSS.supports(`selector(:${each})`))) {
+    for (const state of STATES.filter((pseudo) => pseudo !== "defined" && CSS.supports(`selector(:${pseudo})`))) {
       for (const element of everywhere(`:${state}`))
         this.states.set(element, [...(this.states.get(element) ?? []), state]);
     }

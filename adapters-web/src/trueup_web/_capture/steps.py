@@ -41,5 +41,5 @@ async def _act(element: Locator, step: Step) -> None:
             await element.wait_for(state=cast(Any, step.state), timeout=timeout)  # Playwright names the valid states
         case "set_attribute":
             await element.evaluate(
-                "(each, pair) => each.setAttribute(...pair)", [step.attr, step.value], timeout=timeout
+                "(element, pair) => element.setAttribute(...pair)", [step.attr, step.value], timeout=timeout
             )

@@ -28,7 +28,7 @@ function wordsOf(node) {
 }
 
 export function signals() {
-  const overlay = everywhere(OVERLAYS.join()).find((each) => each.checkVisibility());
+  const overlay = everywhere(OVERLAYS.join()).find((element) => element.checkVisibility());
   const heading = everywhere("h1, h2").find(isVisible);
   const plain = (/** @type {Node | undefined} */ node) => (node ? wordsOf(node).replace(/\s+/g, " ").trim() : "");
   return {

@@ -47,13 +47,13 @@ def _of_flask(app: Path) -> Iterator[str]:
 def _of_rails(app: Path) -> Iterator[str]:
     yield "/"
     yield from (
-        f"/{each}" for each in _matches(app, "config/routes.rb", r"""^  get ["']/?([\w/-]+)["']""") if each != "up"
+        f"/{match}" for match in _matches(app, "config/routes.rb", r"""^  get ["']/?([\w/-]+)["']""") if match != "up"
     )
 
 
 def _of_laravel(app: Path) -> Iterator[str]:
     routes = _matches(app, "routes/web.php", r"""^(?:<\?php )?Route::(?:get|view)\(\s*["']/?([\w/-]*)["']""")
-    return (f"/{each}" for each in routes)
+    return (f"/{route}" for route in routes)
 
 
 _OF_PYTHON = evolve(_SERVER, allow=(STYLES, "**/templates/**"), deny=("**/staticfiles/**", "**/site-packages/**"))
@@ -103,7 +103,7 @@ def _python(app: Path) -> str:
 
 def _flask_module(app: Path) -> str | None:
     files = [*sorted(app.glob("*.py")), *sorted(app.glob("*/__init__.py")), *sorted(app.glob("*/app.py"))]
-    for file in (each for each in files if each.is_file() and not each.relative_to(app).parts[0].startswith("test")):
+    for file in (path for path in files if path.is_file() and not path.relative_to(app).parts[0].startswith("test")):
         if re.search(r"=\s*(flask\.)?Flask\(", TextFile.read(file).text):
             return (file.parent if file.stem == "__init__" else file).relative_to(app).as_posix()
     return None

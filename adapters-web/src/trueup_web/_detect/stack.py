@@ -92,9 +92,11 @@ def _is_app(folder: Path) -> bool:
 
 
 def _framework(package: Package) -> Framework:
-    known = (each for each in FRAMEWORKS if each.package in package.dependencies)
+    known = (framework for framework in FRAMEWORKS if framework.package in package.dependencies)
     # A workspace may keep the dependency at its root, so the script counts too.
-    framework = next(known, None) or next((each for each in FRAMEWORKS if own_script(package, each)), NODE)
+    framework = next(known, None) or next(
+        (framework for framework in FRAMEWORKS if own_script(package, framework)), NODE
+    )
     view = next((name for name in _VIEWS if name in package.dependencies), None)
     if package.dependencies & {"@ionic/angular", "@ionic/react", "@ionic/vue"}:
         # Capacitor copies the built app into the native projects, and Ionic's Angular build goes to www.

@@ -23,7 +23,7 @@ class StoryFile:
         for statement in (child for program in self._document.scripts for child in program.named_children):
             self._read(statement)
         self._is_factory = "default" not in self._exports
-        made = (each for each in self._values.values() if self._is_meta(each))
+        made = (value for value in self._values.values() if self._is_meta(value))
         self._meta = self._settings(next(made, None) if self._is_factory else self._exports.pop("default"))
 
     def setting(self, key: str) -> str | None:
@@ -47,13 +47,13 @@ class StoryFile:
         if is_export and (default := statement.child_by_field_name("value")):
             self._exports["default"] = default
         node = statement.child_by_field_name("declaration") or statement
-        for each in (node, *node.named_children):
-            if each.type in ("variable_declarator", "function_declaration"):
-                name, value = self._of(each.child_by_field_name("name")), each.child_by_field_name("value")
+        for other in (node, *node.named_children):
+            if other.type in ("variable_declarator", "function_declaration"):
+                name, value = self._of(other.child_by_field_name("name")), other.child_by_field_name("value")
                 self._values[name] = value
                 self._exports |= {name: value} if is_export else {}
-            elif each.type == "export_clause" and not re.match(r"export\s+type\b", self._of(statement)):
-                for item in (item for item in each.named_children if item.type == "export_specifier"):
+            elif other.type == "export_clause" and not re.match(r"export\s+type\b", self._of(statement)):
+                for item in (item for item in other.named_children if item.type == "export_specifier"):
                     self._exports[self._of(item.named_children[-1])] = item.named_children[0]
 
     def _resolved(self, node: Node | None) -> Node | None:
@@ -75,7 +75,7 @@ class StoryFile:
     def _settings(self, node: Node | None) -> dict[str, Node | None]:
         if (node := self._resolved(node)) and (arguments := node.child_by_field_name("arguments")):
             node = self._resolved(next(iter(arguments.named_children), None))
-        pairs = [each.named_children for each in (node.named_children if node else ()) if each.type == "pair"]
+        pairs = [child.named_children for child in (node.named_children if node else ()) if child.type == "pair"]
         return {self._of(pair[0]).strip("\"'"): self._resolved(pair[-1]) for pair in pairs}
 
     def _lists(self, key: str, name: str) -> bool:
@@ -83,7 +83,7 @@ class StoryFile:
         if (value := self._meta.get(key)) is None:
             return False
         if value.type == "array":
-            return name in (self._of(each)[1:-1] for each in value.named_children)
+            return name in (self._of(child)[1:-1] for child in value.named_children)
         pattern = self._of(value.child_by_field_name("pattern")) or self._of(value)[1:-1]
         try:
             return bool(re.search(pattern, name, re.I if "i" in self._of(value.child_by_field_name("flags")) else 0))

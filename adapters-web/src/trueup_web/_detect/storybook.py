@@ -24,7 +24,7 @@ def stories_of(app: Path) -> Iterator[str]:
 
     folders = _folders("\n".join(code_of(file) for file in app.glob(".storybook/main.*")))
     for file in sources(app):
-        folder = next((each for each in folders if file.is_relative_to(each)), None)
+        folder = next((path for path in folders if file.is_relative_to(path)), None)
         if folder and (named := _STORIES.fullmatch(file.name)):
             own = (SvelteStories if file.suffix == ".svelte" else StoryFile)(app / file)
             title = own.setting("title") or _title([*file.relative_to(folder).parts[:-1], named[1]])
@@ -34,7 +34,7 @@ def stories_of(app: Path) -> Iterator[str]:
 
 def _folders(settings: str) -> dict[Path, str]:
     """Those that have stories, each with what it puts before their titles."""
-    prefixed = {Path(each[1]): "".join(_PREFIX.findall(each[0])) for each in _SPECIFIER.finditer(settings)}
+    prefixed = {Path(match[1]): "".join(_PREFIX.findall(match[0])) for match in _SPECIFIER.finditer(settings)}
     plain = {Path(folder): "" for folder in _GLOB.findall(_SPECIFIER.sub("", settings))}
     return (prefixed | plain) or {Path("src"): ""}
 

@@ -141,7 +141,7 @@ class Server(Site):
                 while not (found := await self._choose(answering, anyio.current_time() - began)):  # noqa: ASYNC110
                     await anyio.sleep(0.05)
         own = listeners(self._child.pids())
-        if not (found := found or next((own[each.port] for each in answering if each.port in own), None)):
+        if not (found := found or next((own[listener.port] for listener in answering if listener.port in own), None)):
             raise TrueupError(self._timeout_advice(own))
         if self._plan.port and found.port != self._plan.port:
             self.run.warn(f"The dev server listens on port {found.port}, not on {self._plan.port}. Check serve.url.")

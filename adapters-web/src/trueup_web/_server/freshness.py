@@ -53,7 +53,7 @@ class _Served:
         # A page from a server differs at each load, in its tokens and times. So only what is also in the file counts.
         own = set(pairwise(_TOKEN.findall(content)))
         old, new = (
-            Counter(each for each in pairwise(_TOKEN.findall(body)) if each in own) for body in (self.body, answer.body)
+            Counter(pair for pair in pairwise(_TOKEN.findall(body)) if pair in own) for body in (self.body, answer.body)
         )
         return old != new or _LINKED.findall(self.body) != _LINKED.findall(answer.body)
 
@@ -125,15 +125,15 @@ class Freshness:
 
     async def _shows(self, path: str, served: list[_Served], answers: dict[str, Answer | None]) -> bool:
         file = self._run.folder / path
-        own = [each for each in served if each.file.name == file.name]
+        own = [other for other in served if other.file.name == file.name]
         content = content_of(file)
         # A file that is new, gone or binary has no response to compare, and shows through the file that names it.
         if content is None or b"\0" in content or not (own or (self._run.project / path).exists()):
             return True
-        for each in (carriers := _carriers(file, own, served)):
-            if each.path not in answers:
-                answers[each.path] = await self._server.get(each.path, _ACCEPT[each.kind], each.cookie)
-            if (answer := answers[each.path]) and each.is_outdated(answer, content):
+        for other in (carriers := _carriers(file, own, served)):
+            if other.path not in answers:
+                answers[other.path] = await self._server.get(other.path, _ACCEPT[other.kind], other.cookie)
+            if (answer := answers[other.path]) and other.is_outdated(answer, content):
                 return True
         return not carriers
 
@@ -141,9 +141,9 @@ class Freshness:
 def _carriers(file: Path, own: list[_Served], served: list[_Served]) -> list[_Served]:
     """The responses that an edit to `file` should change: its own, or else those it may be compiled into."""
     styles = [
-        each
-        for each in served
-        if file.suffix in STYLESHEETS and (each.kind == "stylesheet" or each.file.suffix in STYLESHEETS)
+        other
+        for other in served
+        if file.suffix in STYLESHEETS and (other.kind == "stylesheet" or other.file.suffix in STYLESHEETS)
     ]
-    rest = sorted((each for each in served if each not in styles), key=lambda each: each.kind != "document")
+    rest = sorted((other for other in served if other not in styles), key=lambda other: other.kind != "document")
     return (own or styles + rest)[:_MAX_ASKED]

@@ -51,9 +51,11 @@ def listeners(pids: Iterable[int]) -> dict[int, Listener]:
     found: dict[int, list[tuple[str, int]]] = {}
     for pid in pids:
         with suppress(psutil.Error):
-            for each in psutil.Process(pid).net_connections("tcp"):
-                if each.status == psutil.CONN_LISTEN and each.laddr:
-                    found.setdefault(each.laddr.port, []).append((each.laddr.ip.removeprefix("::ffff:"), pid))
+            for connection in psutil.Process(pid).net_connections("tcp"):
+                if connection.status == psutil.CONN_LISTEN and connection.laddr:
+                    found.setdefault(connection.laddr.port, []).append(
+                        (connection.laddr.ip.removeprefix("::ffff:"), pid)
+                    )
     return {
         port: Listener(port, frozenset(ip for ip, _ in pairs), frozenset(pid for _, pid in pairs))
         for port, pairs in sorted(found.items())

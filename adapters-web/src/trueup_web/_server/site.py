@@ -43,7 +43,7 @@ class Site:
     def owns(self, url: str) -> bool:
         """A site may lead on to HTTPS, or to its name with or without www."""
         there, here = urlsplit(url), self._configured
-        hosts = {(each.hostname or "").removeprefix("www.") for each in (there, here)}
+        hosts = {(result.hostname or "").removeprefix("www.") for result in (there, here)}
         return (len(hosts) == 1 or hosts.issubset(LOOPBACK)) and there.port == here.port
 
     async def ready(self) -> None:

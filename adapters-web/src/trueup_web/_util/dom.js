@@ -2,7 +2,10 @@
 
 /** @param {Document | ShadowRoot} root @returns {(Document | ShadowRoot)[]} */
 export function roots(root = document) {
-  return [root, ...[...root.querySelectorAll("*")].flatMap((each) => (each.shadowRoot ? roots(each.shadowRoot) : []))];
+  return [
+    root,
+    ...[...root.querySelectorAll("*")].flatMap((element) => (element.shadowRoot ? roots(element.shadowRoot) : [])),
+  ];
 }
 
 /** @param {string} selector */

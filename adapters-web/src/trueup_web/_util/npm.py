@@ -35,7 +35,7 @@ def fetched(manifest: Path, parent: Path) -> Path:
     packages = json.loads(manifest.read_text())
     parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="npm-", dir=parent) as scratch:
-        archives = {_digest(each): each for each in _through_npm(list(packages))}
+        archives = {_digest(archive): archive for archive in _through_npm(list(packages))}
         for package, wanted in packages.items():
             archive = archives.get(wanted["sha512"]) or (b"" if len(archives) == len(packages) else _directly(package))
             if _digest(archive) != wanted["sha512"]:

@@ -50,7 +50,7 @@ class Document:
         """The whole of a script, or the scripts in markup."""
         if self._grammar:
             return [_parsed(self._grammar, self._plain)]
-        spans = [each.byte_range for each in captured(self._html, "(script_element (raw_text) @it)", "html")]
+        spans = [node.byte_range for node in captured(self._html, "(script_element (raw_text) @it)", "html")]
         spans += [front.span(1)] if (front := _FRONT_MATTER.match(self._plain)) else []
         return [_parsed("tsx", self._plain, span) for span in spans]
 
@@ -120,7 +120,7 @@ class Document:
 
 def captured(node: Node, pattern: str, grammar: str = "tsx") -> list[Node]:
     """The nodes that a query names `@it`, in the file's order."""
-    return sorted(QueryCursor(_query(grammar, pattern)).captures(node).get("it", ()), key=lambda each: each.start_byte)
+    return sorted(QueryCursor(_query(grammar, pattern)).captures(node).get("it", ()), key=lambda node: node.start_byte)
 
 
 def _parsed(grammar: str, text: str, span: tuple[int, int] | None = None) -> Node:

@@ -40,7 +40,7 @@ def _config(plugins: Plugins, project: Path) -> Check:
     try:
         config = config_of(project, plugins, notes.append)
         targets = targets_of(config, None)
-        screens = offered(project, plugins, (each.design_ref for each in targets), notes.append, may_fetch=False)
+        screens = offered(project, plugins, (target.design_ref for target in targets), notes.append, may_fetch=False)
         designs = designs_of(project, targets, [], screens)
     except TrueupError as error:
         return Check(name="config", ok=False, detail=str(error))

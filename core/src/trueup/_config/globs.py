@@ -36,7 +36,7 @@ def check_glob(glob: str) -> None:
 @lru_cache(maxsize=32)
 def _spec(globs: tuple[str, ...]) -> GitIgnoreSpec:
     # Brackets are a set of letters to git, and a folder's name to Next.js and SvelteKit. Here they are both.
-    forms = (each for glob in globs for form in _forms(glob) for each in dict.fromkeys([form, _literal(form)]))
+    forms = (pattern for glob in globs for form in _forms(glob) for pattern in dict.fromkeys([form, _literal(form)]))
     return _compile(filter(_is_sound, forms))
 
 

@@ -18,7 +18,7 @@ def check_section(key: str, kind: type, taken: Container[str]) -> None:
         raise TrueupError(f"The config key '{key}' is taken, or is not in snake_case. Rename it.")
     if is_list(kind):
         return
-    if not attrs.has(kind) or any(each.default is attrs.NOTHING for each in attrs.fields(kind)):
+    if not attrs.has(kind) or any(attribute.default is attrs.NOTHING for attribute in attrs.fields(kind)):
         raise TrueupError(f"The config key '{key}' needs an attrs class whose fields all have defaults.")
     if not _is_readable(kind):
         raise TrueupError(
@@ -34,7 +34,7 @@ def is_list(kind: object) -> bool:
 
 def _is_readable(kind: Any) -> bool:
     if attrs.has(kind):
-        return all(_is_readable(each.type) for each in attrs.fields(attrs.resolve_types(kind)))
+        return all(_is_readable(attribute.type) for attribute in attrs.fields(attrs.resolve_types(kind)))
     if get_origin(kind) in (tuple, Mapping, Union, UnionType):
         return all(map(_is_readable, get_args(kind)))
     return get_origin(kind) is Literal or kind in _PLAIN

@@ -99,7 +99,7 @@ def parse_yaml(text: str, tolerate: Callable[[LineError], None] | None = None) -
 
 def _compose(text: str) -> yaml.Node | None:
     try:
-        roots: list[yaml.Node] = [each for each in yaml.compose_all(text, yaml.SafeLoader) if each.value]
+        roots: list[yaml.Node] = [node for node in yaml.compose_all(text, yaml.SafeLoader) if node.value]
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise LineError(line, "There is a control code here. Save it as plain text.") from None

@@ -54,7 +54,7 @@ def emit_measurement(hooks: Hooks, run: Run, measurement: Measurement) -> None:
 
 def _target(observation: Observation) -> dict[str, Any]:
     capture, score = observation.capture, observation.score
-    problems = [asdict(each) for each in (*(observation.violations or ()), *observation.problems)]
+    problems = [asdict(problem) for problem in (*(observation.violations or ()), *observation.problems)]
     keys = ("rule", "impact", "help", "element", "source", "box")
     return {
         "name": capture.target.name,
@@ -64,6 +64,6 @@ def _target(observation: Observation) -> dict[str, Any]:
         "score": score and int(score),
         "findings": [
             *map(finding_json, observation.findings),
-            *({key: each[key] for key in keys} for each in problems),
+            *({key: problem[key] for key in keys} for problem in problems),
         ],
     }

@@ -32,7 +32,7 @@ class Observation:
 
     @property
     def score(self) -> float | None:
-        return min((each.score for each in self.critiques if each.score is not None), default=None)
+        return min((critique.score for critique in self.critiques if critique.score is not None), default=None)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -40,7 +40,7 @@ class Observation:
 
     @property
     def content(self) -> tuple[Finding, ...]:
-        return tuple(each for critique in self.critiques for each in critique.content)
+        return tuple(finding for critique in self.critiques for finding in critique.content)
 
     @property
     def for_person(self) -> tuple[Finding, ...]:
@@ -48,16 +48,16 @@ class Observation:
 
     @property
     def compared(self) -> float | None:
-        return min((each.compared for each in self.critiques if each.compared is not None), default=None)
+        return min((critique.compared for critique in self.critiques if critique.compared is not None), default=None)
 
     @property
     def design_shot(self) -> Path | None:
-        return next((each.design_shot for each in self.critiques if each.design_shot), None)
+        return next((critique.design_shot for critique in self.critiques if critique.design_shot), None)
 
     @property
     def violations(self) -> tuple[Problem, ...] | None:
         """`None` if accessibility was not checked."""
-        lists = [each.violations for each in self.critiques if each.violations is not None]
+        lists = [critique.violations for critique in self.critiques if critique.violations is not None]
         return tuple(chain(*lists)) if lists else None
 
     @property
@@ -129,7 +129,7 @@ class Measurement:
 
     @property
     def content(self) -> tuple[Finding, ...]:
-        return tuple(each for observation in self.observations for each in observation.content)
+        return tuple(finding for observation in self.observations for finding in observation.content)
 
     @property
     def for_person(self) -> tuple[Finding, ...]:
@@ -182,8 +182,8 @@ class Measurer:
         """`reason` is why the other targets were not reached."""
         seen = [self._seen.get(n) or Failure(target, reason, None) for n, target in enumerate(self.run.targets)]
         return Measurement(
-            tuple(each for each in seen if isinstance(each, Observation)),
-            tuple(each for each in seen if isinstance(each, Failure)),
+            tuple(observation for observation in seen if isinstance(observation, Observation)),
+            tuple(failure for failure in seen if isinstance(failure, Failure)),
         )
 
     async def _work(self, app: object, waiting: Iterator[tuple[int, Target]]) -> None:
@@ -231,7 +231,7 @@ async def _see(
     # The handle would keep a closed page in memory.
     observation = Observation(
         evolve(capture, live=None, save_design=None, picture_hidden=None),
-        tuple(_on_shot(each, capture) for each in critiques),
+        tuple(_on_shot(critique, capture) for critique in critiques),
     )
     return Failure(target, capture.fault, shot, observation) if capture.fault else observation
 
@@ -259,7 +259,7 @@ def _on_shot(critique: Critique, capture: Capture) -> Critique:
         return box and (round(box[0] - x, 1), round(box[1] - y, 1), box[2], box[3])
 
     def moved(items: tuple[_Placed, ...]) -> tuple[_Placed, ...]:
-        return tuple(evolve(each, box=shifted(each.box)) for each in items)
+        return tuple(evolve(item, box=shifted(item.box)) for item in items)
 
     return evolve(
         critique,

@@ -20,21 +20,21 @@ Hunks: TypeAlias = Sequence[Hunk | str]
 
 
 def text_without(hunks: Hunks, keys: Set[object]) -> str:
-    def text(each: Hunk | str) -> str:
-        if isinstance(each, str):
-            return each
-        own = {inner.key for inner, _ in edits_in(each.new)} if each.key is None else {each.key}
-        return each.old if own <= keys else text_without(each.new, keys)
+    def text(part: Hunk | str) -> str:
+        if isinstance(part, str):
+            return part
+        own = {inner.key for inner, _ in edits_in(part.new)} if part.key is None else {part.key}
+        return part.old if own <= keys else text_without(part.new, keys)
 
     return "".join(map(text, hunks))
 
 
 def edits_in(hunks: Hunks, line: int = 1) -> Iterator[tuple[Hunk, int]]:
     """Each hunk that has a key, outer ones first, with its line in the new text."""
-    for each in hunks:
-        text = text_without([each], frozenset())
-        if isinstance(each, Hunk):
-            if each.key is not None:
-                yield each, line + text.count("\n", 0, len(text) - len(text.lstrip()))
-            yield from edits_in(each.new, line)
+    for hunk in hunks:
+        text = text_without([hunk], frozenset())
+        if isinstance(hunk, Hunk):
+            if hunk.key is not None:
+                yield hunk, line + text.count("\n", 0, len(text) - len(text.lstrip()))
+            yield from edits_in(hunk.new, line)
         line += text.count("\n")

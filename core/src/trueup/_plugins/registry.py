@@ -97,17 +97,19 @@ class Plugins:
     def answers(self, hook: str, arguments: Mapping[str, Any]) -> list[Any]:
         """To a hook of a plugin's. A plugin that fails is named, and the others still answer."""
         answers = []
-        for each in caller.get_hookimpls() if (caller := getattr(self._manager.hook, hook, None)) else ():
-            alone = self._manager.subset_hook_caller(hook, self._manager.get_plugins() - {each.plugin})
+        for hookimpl in caller.get_hookimpls() if (caller := getattr(self._manager.hook, hook, None)) else ():
+            alone = self._manager.subset_hook_caller(hook, self._manager.get_plugins() - {hookimpl.plugin})
             try:
                 answers += alone(**arguments)
             except Exception:
-                log.exception("The plugin '%s' failed in %s, and was skipped", each.plugin_name, hook)
+                log.exception("The plugin '%s' failed in %s, and was skipped", hookimpl.plugin_name, hook)
         return answers
 
     def tools(self, only: Sequence[str] = ()) -> Mapping[str, Tool]:
         """`only` names tools, and plugins whose tools are meant."""
-        groups = {name: (name,) for name in self._tools} | {each.name: each.tools for each in self.found if each.tools}
+        groups = {name: (name,) for name in self._tools} | {
+            plugin.name: plugin.tools for plugin in self.found if plugin.tools
+        }
         for name in only:
             if name not in groups:
                 known = groups if nearest(name, groups) else groups.keys() - self._tools.keys()
@@ -172,7 +174,7 @@ def _sections(hooks: Answered, taken: Container[str]) -> dict[str, type]:
 def _by_name(kind: type[_Named], hooks: Answered, taken: Container[str]) -> dict[str, _Named]:
     what, named = kind.__name__.lower(), dict[str, _Named]()
     offers = [function() or () for hook, function in hooks if hook == f"trueup_{what}s"]
-    for offer in chain(*(each if isinstance(each, Iterable) else [None] for each in offers)):
+    for offer in chain(*(offer if isinstance(offer, Iterable) else [None] for offer in offers)):
         if not isinstance(offer, kind):
             raise TrueupError(f"'trueup_{what}s' must return a list of {kind.__name__}.")
         name = offer.name.partition(":")[0] if kind is Resource else offer.name

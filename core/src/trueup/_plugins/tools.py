@@ -149,7 +149,7 @@ def _coerced(value: Any, schema: dict[str, Any]) -> Any:
 def _message_of(fault: "ValidationError") -> str:
     name = [*map(str, list(fault.path)[:1])]
     while fault.context:  # of the choices of a union, the one that came furthest
-        fault = max(fault.context, key=lambda each: len(each.path))
+        fault = max(fault.context, key=lambda error: len(error.path))
     return ": ".join([*name, fault.message])
 
 
@@ -159,17 +159,17 @@ def _schema_of(function: Callable[..., object]) -> dict[str, Any]:
     hints = get_type_hints(function, include_extras=True)
     parameters = list(inspect.signature(function).parameters.values())[1:]
     properties = {}
-    for each in parameters:
+    for parameter in parameters:
         try:
-            properties[_outer(each.name)] = type_schema(hints[each.name])
+            properties[_outer(parameter.name)] = type_schema(hints[parameter.name])
         except KeyError:
             raise TrueupError(
-                f"The argument '{each.name}' of '{function.__name__}' has the type {hints.get(each.name)}. "
+                f"The argument '{parameter.name}' of '{function.__name__}' has the type {hints.get(parameter.name)}. "
                 "Use str, int, float, bool, Any, Literal, list[...], dict[str, ...] or a union of them."
             ) from None
-        if each.default is not each.empty:
-            properties[_outer(each.name)]["default"] = each.default
-    required = [_outer(each.name) for each in parameters if each.default is each.empty]
+        if parameter.default is not parameter.empty:
+            properties[_outer(parameter.name)]["default"] = parameter.default
+    required = [_outer(parameter.name) for parameter in parameters if parameter.default is parameter.empty]
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
@@ -184,7 +184,7 @@ def type_schema(kind: Any, special: Callable[[Any], dict[str, Any] | None] = lam
             schema |= {"description": note} if isinstance(note, str) else note
         return schema
     if origin in (Union, UnionType):
-        return {"anyOf": [type_schema(each, special) for each in inner]}
+        return {"anyOf": [type_schema(member, special) for member in inner]}
     if origin is Literal:
         return {"enum": list(inner)}
     if origin is list:

@@ -37,7 +37,7 @@ def specifies_any(manager: pluggy.PluginManager, module: Any) -> bool:
 
 def _is_misspelt(hook: str, known: Sequence[str]) -> bool:
     """An optional hook may be of a plugin that is not installed, so only a close likeness counts."""
-    return bool(get_close_matches(hook.removeprefix(_PREFIX), [each.removeprefix(_PREFIX) for each in known], 1, 0.8))
+    return bool(get_close_matches(hook.removeprefix(_PREFIX), [name.removeprefix(_PREFIX) for name in known], 1, 0.8))
 
 
 def _check(hook: str, function: Callable[..., object], arguments: Sequence[str]) -> None:

@@ -25,14 +25,14 @@ def offered(
     for reference in (name for name in references if name not in found and name.lower().endswith(".png")):
         if (file := project / at_home(reference)).is_file() and may_be_reduced(file):
             warn(f"The design '{file.name}' {IF_REDUCED}")
-    return {each.reference or str(each.file): [each] for screens in found.values() for each in screens} | found
+    return {screen.reference or str(screen.file): [screen] for screens in found.values() for screen in screens} | found
 
 
 def designs_of(
     project: Path, targets: Sequence[Target], given: Sequence[str], screens: Offered, *, on_device: bool = False
 ) -> dict[str, tuple[Path, ...]]:
     def files(reference: str) -> list[Path]:
-        own = [each.picture if on_device and each.picture else each.file for each in screens.get(reference, ())]
+        own = [design.picture if on_device and design.picture else design.file for design in screens.get(reference, ())]
         return own or [located(project, reference)]
 
     shared = list(dict.fromkeys(file for reference in given for file in files(reference)))
@@ -46,7 +46,7 @@ def located(project: Path, reference: str) -> Path:
     if not file.is_file() and (project / reference.replace("\\", "/")).is_file():
         file = project / reference.replace("\\", "/")
     if not file.is_file():
-        guess = nearest(file.name, [each.name for each in file.parent.glob("*") if each.is_file()])
+        guess = nearest(file.name, [path.name for path in file.parent.glob("*") if path.is_file()])
         advice = f"Did you mean '{guess}'?" if guess else f"Give the path of a file, relative to {project}."
         raise TrueupError(f"The design '{reference}' was not found. {advice}")
     if file.stat().st_size > _LARGEST_DESIGN:

@@ -56,7 +56,7 @@ class _Design:
 def design_folder(project: Path, stack: Stack | None) -> Path | None:
     """The app's own, or else the project's."""
     homes = (project / stack.folder, project) if stack else (project,)
-    folders = (each for home in homes for each in sorted(home.iterdir()) if each.name.lower() in _FOLDERS)
+    folders = (entry for home in homes for entry in sorted(home.iterdir()) if entry.name.lower() in _FOLDERS)
     return next((folder for folder in folders if folder.is_dir()), None)
 
 

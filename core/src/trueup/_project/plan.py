@@ -44,8 +44,8 @@ def plan(
     Without `as_approved` the plan is for approving: it has the same targets, but not their approved designs.
     """
     screens = offered(project, plugins, designs, warn)
-    tokens = [each for each in designs if _is_tokens(each, screens)]
-    designs = [each for each in designs if each not in tokens]
+    tokens = [design for design in designs if _is_tokens(design, screens)]
+    designs = [design for design in designs if design not in tokens]
     approved = read_approved(project) if not designs else None
     asked = [*filter(None, [route] if isinstance(route, str | None) else route)]
     if url:
@@ -58,9 +58,9 @@ def plan(
         )
     if designs and screens.keys() >= {*designs} and not config.targets:
         stack = None if url else plugins.hooks.trueup_stack(project=project)
-        own = list(dict.fromkeys(screen for each in designs for screen in screens[each]))
+        own = list(dict.fromkeys(screen for design in designs for screen in screens[design]))
         config = evolve(config, targets=targets_for(own, stack, warn, asked))
-    rest = (each.design_ref for each in config.targets if each.design_ref not in screens)
+    rest = (target.design_ref for target in config.targets if target.design_ref not in screens)
     screens = {**screens, **offered(project, plugins, rest, warn)}
     # Nobody said how much of such a page to show.
     is_whole = (survey or bool(approved)) and not designs and not config.targets
@@ -70,19 +70,21 @@ def plan(
         evolve(target, full_page=True) if is_whole or isinstance(target, Discovered) else target
         for target in (*listed, *others)
     )
-    targets = tuple(_completed(each, project, config, plugins) for each in targets)
-    tokens += [each.design_ref for each in targets if each.design_ref and _is_tokens(each.design_ref, screens)]
-    targets = tuple(evolve(each, design_ref=None) if each.design_ref in tokens else each for each in targets)
+    targets = tuple(_completed(target, project, config, plugins) for target in targets)
+    tokens += [target.design_ref for target in targets if target.design_ref and _is_tokens(target.design_ref, screens)]
+    targets = tuple(evolve(target, design_ref=None) if target.design_ref in tokens else target for target in targets)
     if tokens := list(dict.fromkeys([*config.tokens, *tokens])):
-        config = evolve(config, tokens=tuple(str(located(project, each)) for each in tokens))
+        config = evolve(config, tokens=tuple(str(located(project, token)) for token in tokens))
     if approved and as_approved:
-        targets = tuple(evolve(each, design_ref=each.design_ref or approved.design_of(each)) for each in targets)
+        targets = tuple(
+            evolve(target, design_ref=target.design_ref or approved.design_of(target)) for target in targets
+        )
         targets = targets if survey or config.tokens else _designed(targets)
         config = evolve(config, clock=approved.clock) if config.clock == "today" else config
         config = evolve(config, timezone=config.timezone or approved.timezone)
     if (on_device := bool(plugins.is_on_device(config))) and config.tokens:
         warn("Design tokens are checked in a browser only. On a device, give a picture as the design.")
-    if not on_device and any(each.text_scale for each in targets):
+    if not on_device and any(target.text_scale for target in targets):
         warn("'text_scale' is a setting of devices, and has no effect in a browser.")
     found = designs_of(project, targets, designs, screens, on_device=on_device)
     return Plan(

@@ -104,7 +104,7 @@ def _for_devices(project: Path, config: Config, warn: Callable[[str], None], has
     if config.targets:
         return config
     designed = () if has_designs else discover_targets(project, None, (390,), warn, survey=False)
-    by_scheme = {each.color_scheme: each.design_ref for each in reversed(designed)} or {None: None}
+    by_scheme = {target.color_scheme: target.design_ref for target in reversed(designed)} or {None: None}
     targets = [
         Target(name=f"home-{scheme}" if scheme else "home", design_ref=design, color_scheme=scheme)
         for scheme, design in sorted(by_scheme.items(), key=lambda pair: pair[0] or "")
@@ -146,10 +146,11 @@ def uninstalled(project: Path, stack: Stack) -> str | None:
 def targets_of(config: Config, route: str | Sequence[str] | None) -> tuple[Target, ...]:
     """The targets, each with its own name. `route` picks those that have it, or else fills those that have none."""
     if not isinstance(route, str | None):
-        picked = [*dict.fromkeys(target for each in route or [""] for target in targets_of(config, each))]
-        names = Counter(each.name for each in picked)
+        picked = [*dict.fromkeys(target for path in route or [""] for target in targets_of(config, path))]
+        names = Counter(target.name for target in picked)
         return tuple(
-            evolve(each, name=f"{each.route} {each.name}") if names[each.name] > 1 else each for each in picked
+            evolve(target, name=f"{target.route} {target.name}") if names[target.name] > 1 else target
+            for target in picked
         )
     widths = config.viewports or (DESKTOP,)
     listed = config.targets or [Target(name=f"w{width}", viewport_width=width) for width in dict.fromkeys(widths)]
@@ -170,7 +171,7 @@ def targets_of(config: Config, route: str | Sequence[str] | None) -> tuple[Targe
     if not picked and isinstance(targets[0], Discovered):
         return targets_of(evolve(config, targets=()), route)
     if not picked:
-        raise TrueupError(f"No target has the route '{route}'. {suggest(route, {each.route for each in targets})}")
+        raise TrueupError(f"No target has the route '{route}'. {suggest(route, {target.route for target in targets})}")
     return tuple(picked)
 
 

@@ -36,7 +36,7 @@ async def serve(plugins: Plugins, tools: Mapping[str, Tool]) -> None:
     running: set[anyio.CancelScope] = set()
 
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listed(each) for each in tools.values()])
+        return types.ListToolsResult(tools=[_listed(tool) for tool in tools.values()])
 
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
@@ -75,16 +75,23 @@ def _resource_handlers(offered: list[Resource]) -> dict[str, Any]:
     async def list_templates(_context: object, _params: object) -> types.ListResourceTemplatesResult:
         templates = [
             types.ResourceTemplate(
-                name=_scheme(each.name), uri_template=each.name, description=each.description, mime_type=each.mime_type
+                name=_scheme(resource.name),
+                uri_template=resource.name,
+                description=resource.description,
+                mime_type=resource.mime_type,
             )
-            for each in offered
+            for resource in offered
         ]
         return types.ListResourceTemplatesResult(resource_templates=templates)
 
     async def read(_context: object, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         try:
-            if (kind := next((each for each in offered if _scheme(each.name) == _scheme(params.uri)), None)) is None:
-                raise TrueupError(f"There is no such resource. Use {' or '.join(each.name for each in offered)}.")
+            if (
+                kind := next((resource for resource in offered if _scheme(resource.name) == _scheme(params.uri)), None)
+            ) is None:
+                raise TrueupError(
+                    f"There is no such resource. Use {' or '.join(resource.name for resource in offered)}."
+                )
             blob = base64.b64encode(await kind.read(params.uri)).decode()
         except Exception as error:
             raise MCPError(types.INVALID_PARAMS, explain(error)) from None

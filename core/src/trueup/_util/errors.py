@@ -50,9 +50,9 @@ def explain(error: Exception, *, logs: bool = True) -> str:
 
 def _third_party_behind(error: BaseException) -> str | None:
     """The plugin of another's that the failure came through last."""
-    names = {each.module.partition(".")[0]: each.name for each in entry_points(group="trueup") if not is_ours(each)}
+    names = {point.module.partition(".")[0]: point.name for point in entry_points(group="trueup") if not is_ours(point)}
     packages = [frame.f_globals.get("__name__", "").partition(".")[0] for frame, _ in walk_tb(error.__traceback__)]
-    return next((names[each] for each in reversed(packages) if each in names), None)
+    return next((names[package] for package in reversed(packages) if package in names), None)
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:

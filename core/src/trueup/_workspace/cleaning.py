@@ -30,8 +30,8 @@ def prune_reviews() -> None:
 def prune_runs(project: Path) -> None:
     """The last few stay, however old."""
     _remove(_older(_runs(project)[:-_RUNS_KEPT], KEPT_FOR))
-    _remove(_older([each for each in staging_folder().iterdir() if not each.is_symlink()], KEPT_FOR))
-    _remove(each for each in staging_folder().iterdir() if not each.exists())
+    _remove(_older([entry for entry in staging_folder().iterdir() if not entry.is_symlink()], KEPT_FOR))
+    _remove(entry for entry in staging_folder().iterdir() if not entry.exists())
 
 
 def clean(project: Path) -> dict[str, int]:
@@ -41,8 +41,8 @@ def clean(project: Path) -> dict[str, int]:
         with locked(slot) as held:
             if held and not (slot / STATE).exists():
                 copies += _remove(iter([slot]))
-    ended = [each for each in _runs(project) if (each / "result.json").exists()]
-    reported = [each.parent for each in reviews_folder().glob("*/report.html")]
+    ended = [run for run in _runs(project) if (run / "result.json").exists()]
+    reported = [path.parent for path in reviews_folder().glob("*/report.html")]
     return {
         "copies": copies,
         "runs": _remove(iter(ended)) + _remove(_older(_runs(project), _BUSY_SECONDS)),
@@ -52,8 +52,8 @@ def clean(project: Path) -> dict[str, int]:
 
 def _runs(project: Path) -> list[Path]:
     """Oldest first, less those that hold an apply that was cut short, or edits that may be the user's own."""
-    runs = sorted(each for each in project.glob(".trueup/runs/*") if each.is_dir())
-    return [each for each in runs if not any(each.glob(f"*/{UNFINISHED}")) and not (each / "reverted").exists()]
+    runs = sorted(path for path in project.glob(".trueup/runs/*") if path.is_dir())
+    return [run for run in runs if not any(run.glob(f"*/{UNFINISHED}")) and not (run / "reverted").exists()]
 
 
 def _older(folders: list[Path], seconds: float) -> Iterator[Path]:

@@ -24,7 +24,7 @@ def in_copy(command: str, run: Run) -> str:
     paths = re.compile(rf"""(?<![^\s"'=:;&|(])(?:{"|".join(map(re.escape, spellings))})(?![^\s"'/:;&|)])""")
 
     def swap(match: re.Match[str]) -> str:
-        around = (each[0][0] for each in _QUOTED.finditer(command) if each.start() < match.start() < each.end())
+        around = (other[0][0] for other in _QUOTED.finditer(command) if other.start() < match.start() < other.end())
         quote = next(around, "")
         return f"{quote}{shlex.quote(str(run.root))}{quote}"
 

@@ -35,7 +35,7 @@ def staged_evidence(project: Path, run_id: str) -> Iterator[Path]:
         yield folder
     finally:
         with suppress(OSError):
-            has_files = any(each.is_file() for each in folder.rglob("*"))
+            has_files = any(path.is_file() for path in folder.rglob("*"))
             publish_evidence(folder, project) if has_files else shutil.rmtree(folder)
 
 

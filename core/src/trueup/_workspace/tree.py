@@ -107,7 +107,7 @@ def mirror_tree(
     copy.mkdir(parents=True, exist_ok=True)
     manifest = copy.with_name(f"{copy.name}.json")
     have, known = scan_mirror(copy, wanted, skips), _read_manifest(manifest)
-    if any(stat.S_ISDIR(each.st_mode) and ~each.st_mode & stat.S_IRWXU for each in (copy.stat(), *have.values())):
+    if any(stat.S_ISDIR(result.st_mode) and ~result.st_mode & stat.S_IRWXU for result in (copy.stat(), *have.values())):
         make_writable(copy)
         have = scan_mirror(copy, wanted, skips)
     fresh = {path: have[path] for path in have.keys() & wanted.keys() if _is_copy(have[path], wanted[path], known)}

@@ -74,8 +74,8 @@ def _sandbox_exec(protected: Sequence[Path], writable: Sequence[Path]) -> list[s
 
 _NONE = Confinement(name="none", prefix=lambda *_: [], stops_writes=False, stops_chmod=False)
 _ALL = {
-    each.name: each
-    for each in (
+    confinement.name: confinement
+    for confinement in (
         Confinement(name="bubblewrap", prefix=_bubblewrap),
         Confinement(name="landlock", prefix=_landlock, stops_chmod=False, seals_parents=True),
         Confinement(name="sandbox-exec", prefix=_sandbox_exec),

@@ -24,7 +24,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def _call(function: str, *arguments: int | bytes | None) -> int:
-    words = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
+    words = [ctypes.c_long(argument) if isinstance(argument, int) else argument for argument in arguments]
     if (result := int(getattr(_libc, function)(*words))) < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return result
@@ -34,7 +34,7 @@ def _all_but(protected: list[Path], folder: Path) -> Iterator[Path]:
     """Landlock can only grant, and only whole trees. So grant what lies beside the way to each protected folder."""
     if folder in protected:
         return
-    if not any(each.is_relative_to(folder) for each in protected):
+    if not any(path.is_relative_to(folder) for path in protected):
         yield folder
         return
     with suppress(PermissionError):

@@ -126,11 +126,11 @@ def _finding(finding: Finding) -> Mapping[str, object]:
 def _problems(by_target: Mapping[str, Sequence[Problem]]) -> Iterator[Mapping[str, object]]:
     told = set()
     for target, problems in by_target.items():
-        for each in problems:
-            if each.rule not in told:
-                told.add(each.rule)
-                texts = {"target": target, "rule": each.help, "element": each.element, "detail": each.detail}
-                yield {"impact": each.impact} | {key: _short(text) for key, text in texts.items() if text}
+        for problem in problems:
+            if problem.rule not in told:
+                told.add(problem.rule)
+                texts = {"target": target, "rule": problem.help, "element": problem.element, "detail": problem.detail}
+                yield {"impact": problem.impact} | {key: _short(text) for key, text in texts.items() if text}
 
 
 def _pictures(brief: Brief, folder: Path) -> Iterator[Mapping[str, object]]:

@@ -66,7 +66,7 @@ async def _run_agent(name: str, program: Program, start: Start, run: Run, confin
     )
     command = f"exec {shlex.join(argv)} <{shlex.quote(str(start.prompt))}"
     if run.is_review:  # agents write their answer to standard output, and their logs beside it
-        pipe, answer = (shlex.quote(str(scratch / each)) for each in ("pipe", "answer"))
+        pipe, answer = (shlex.quote(str(scratch / name)) for name in ("pipe", "answer"))
         command = f"mkfifo {pipe} || exit; tee {answer} <{pipe} & {command} >{pipe}"
     command = f"unset {_WITHHELD}; {command}"
     async with _watched(run, confinement, protected, writable), supervised(command, start.folder, env) as child:

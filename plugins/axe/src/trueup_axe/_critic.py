@@ -81,11 +81,11 @@ async def _violations(run: Run, target: Target, page: Page, source: str) -> tupl
         if inner or frame.parent_frame:
             parts.append(await audit.evaluate("audit => audit.part()"))
         audits[frame] = audit
-        for each in inner:
-            before, selector = len(parts), each["frameSelector"]
+        for member in inner:
+            before, selector = len(parts), member["frameSelector"]
             with suppress(Error), anyio.move_on_after(_FRAME_SECONDS):  # a frame without scripts has no timers
                 if child := await _frame_at(audit, selector):
-                    await enter(child, each["frameContext"])
+                    await enter(child, member["frameContext"])
                     continue
             parts[before:] = [None]
             run.warn(f"Target '{target.name}': the accessibility of the frame {selector} could not be checked.")
@@ -97,7 +97,7 @@ async def _violations(run: Run, target: Target, page: Page, source: str) -> tupl
 
 
 async def _frame_at(audit: JSHandle, selector: object) -> Frame | None:
-    holder = (await audit.evaluate_handle("(audit, each) => audit.find(each)", selector)).as_element()
+    holder = (await audit.evaluate_handle("(audit, selector) => audit.find(selector)", selector)).as_element()
     frame = holder and await holder.content_frame()
     return frame if frame and frame.url else None  # one with no address has not started to load
 
@@ -116,7 +116,7 @@ async def _problems(run: Run, target: Target, rules: list[Any], page: Page, audi
         for step in json.loads(key):
             frame = await _frame_at(audits[frame], step) if frame in audits else None
         if frame in audits:
-            find = "(audit, all) => all.map((each) => audit.find(each))"
+            find = "(audit, all) => all.map((selector) => audit.find(selector))"
             elements = await audits[frame].evaluate_handle(find, list(selectors.values()))
             found = await placed(run, target, frame, [problems[number] for number in selectors], elements)
             for number, problem in zip(selectors, found, strict=True):

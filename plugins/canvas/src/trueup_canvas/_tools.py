@@ -243,11 +243,11 @@ async def _answer(call: Call, kind: str, data: Json, seconds: float, done: str) 
 
 TOOLS = [
     Tool(
-        each,
-        read_only=each in (read_widget, read_canvas, list_canvases),
-        harmless=each not in (remove_widget, clear_canvas),
+        part,
+        read_only=part in (read_widget, read_canvas, list_canvases),
+        harmless=part not in (remove_widget, clear_canvas),
     )
-    for each in (
+    for part in (
         place_widget, update_widget, read_widget, read_canvas, remove_widget, clear_canvas, tidy_canvas, list_canvases,
         open_canvas, reply_annotation, reply_oldest_pending, ask_user, ask_form, post_report,
     )

@@ -94,19 +94,19 @@ class _Wrapper:
         await self._learn()
         ours = [
             types.Tool(
-                name=each.name,
-                description=each.description,
-                input_schema=each.schema,
-                annotations=types.ToolAnnotations.model_validate(each._hints),
+                name=tool.name,
+                description=tool.description,
+                input_schema=tool.schema,
+                annotations=types.ToolAnnotations.model_validate(tool._hints),
             )
-            for each in TOOLS
+            for tool in TOOLS
         ]
-        theirs = [each for each in self._tools.values() if _is_for(each, "model")]
-        return types.ListToolsResult(tools=theirs + [each for each in ours if each.name not in self._tools])
+        theirs = [tool for tool in self._tools.values() if _is_for(tool, "model")]
+        return types.ListToolsResult(tools=theirs + [our for our in ours if our.name not in self._tools])
 
     async def _answer(self, context: _Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         arguments, tool = params.arguments or {}, await self._tool(params.name)
-        if not tool and any(each.name == params.name for each in TOOLS):
+        if not tool and any(tool.name == params.name for tool in TOOLS):
             return await self._ours(context, params.name, arguments)
         if tool and not _is_for(tool, "model"):
             return _text(f"The tool '{tool.name}' is for its app alone.", is_error=True)

@@ -132,7 +132,7 @@ def _label(key: str) -> str:
     return key.rpartition("\n")[0]
 
 
-class Design(TypedDict):
+class DesignIntent(TypedDict):
     """What a critic says of a target's design."""
 
     absent: list[str]
@@ -144,9 +144,9 @@ class Design(TypedDict):
     isCentred: bool
 
 
-def note_design(run: Run, target: Target, design: Design) -> None:
+def note_design(run: Run, target: Target, design: DesignIntent) -> None:
     """What a design lacks stays noted, though the page may by now lack it too."""
-    known: dict[str, Design] = run.memo.setdefault(_DESIGNS, {})
+    known: dict[str, DesignIntent] = run.memo.setdefault(_DESIGNS, {})
     absent = {*design["absent"], *(known[target.name]["absent"] if target.name in known else ())}
     known[target.name] = {**design, "absent": sorted(absent)}
 
@@ -169,7 +169,7 @@ class Intent:
     @classmethod
     def of(cls, run: Run, targets: Mapping[str, tuple[Health, Health]]) -> Self:
         """`targets` has, by name, each at its own width: before, and now."""
-        designs: dict[str, Design] = run.memo.get(_DESIGNS, {})
+        designs: dict[str, DesignIntent] = run.memo.get(_DESIGNS, {})
         seen = [(*targets[name], design) for name, design in designs.items() if name in targets]
         as_designed = {words for *_, design in seen for words in design["asDesigned"]}
         shown = (text for _, now, _ in seen for text in now.shown.items())

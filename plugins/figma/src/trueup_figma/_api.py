@@ -77,7 +77,9 @@ def variable_names(key: str) -> dict[str, str]:
     """By id. Only the Enterprise plan tells them."""
     with suppress(FigmaError, KeyError):
         variables = _call(f"/v1/files/{key}/variables/local")["meta"]["variables"]
-        return {name: each.get("codeSyntax", {}).get("WEB") or each["name"] for name, each in variables.items()}
+        return {
+            name: variable.get("codeSyntax", {}).get("WEB") or variable["name"] for name, variable in variables.items()
+        }
     return {}
 
 

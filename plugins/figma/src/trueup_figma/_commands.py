@@ -26,8 +26,8 @@ async def _design(call: Call, options: Namespace) -> int:
     """keep designs from Figma in the project, so that CI and teammates need no token"""
     project, warnings = folder_of(options.project), list[str]()
     targets = written_config(project, plugins_of(call), warnings.append).targets
-    for each in (each for each in options.links if not link_in(each)):
-        raise TrueupError(f"'{each}' is not a link to Figma. To name the app's folder, use --project.")
+    for other in (link for link in options.links if not link_in(link)):
+        raise TrueupError(f"'{other}' is not a link to Figma. To name the app's folder, use --project.")
     links = filter(None, map(link_in, [*options.links, *(target.design_ref or "" for target in targets)]))
     frames = await run_sync(_pull, project, list(links), warnings.append)
     if options.json:

@@ -67,7 +67,9 @@ def _saved(file: Path) -> list[Frame] | None:
             said = answer.get("err") or "no such node"
             raise TrueupError(f"{file.name} holds an error of Figma's ({said}), and no frame. Save it again.")
         return None
-    return [Frame(node=node, name=name, entry=each) for each in entries for node, name in screens_in(each["document"])]
+    return [
+        Frame(node=node, name=name, entry=entry) for entry in entries for node, name in screens_in(entry["document"])
+    ]
 
 
 def _linked(
@@ -83,9 +85,9 @@ def _linked(
             fetch(own, [link.node for link in lacking], warn)
     found = {}
     for reference, link in links.items():
-        store = next(each for each in stores if each.holder_of(link.node) is not None)
+        store = next(store for store in stores if store.holder_of(link.node) is not None)
         frames = store.frames(link.node)
-        found[reference] = [_design(each, str(store.folder), store.picture_of(each)) for each in frames]
+        found[reference] = [_design(frame, str(store.folder), store.picture_of(frame)) for frame in frames]
     return found
 
 

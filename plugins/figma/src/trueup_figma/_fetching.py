@@ -26,7 +26,7 @@ def fetch(store: Store, nodes: Sequence[str], warn: Callable[[str], None], optio
         store.put(found, _api.variable_names(store.key))
         fetch_pictures(store, [node for node in nodes if store.holder_of(node) in found], version, warn)
     gone = [Link(store.key, node) for node in nodes if store.holder_of(node) not in found]
-    for link in (each for each in gone if each.node in optional):
+    for link in (link for link in gone if link.node in optional):
         warn(f"Figma no longer has {link}. It stays as it was pulled.")
     if missing := [str(link) for link in gone if link.node not in optional]:
         raise TrueupError(

@@ -32,7 +32,7 @@ def entries_in(answer: object) -> list[Node]:
     if not isinstance(answer, dict):
         return []
     if isinstance(nodes := answer.get("nodes"), dict):
-        return [each for each in nodes.values() if isinstance(each, dict) and _is_node(each.get("document"))]
+        return [node for node in nodes.values() if isinstance(node, dict) and _is_node(node.get("document"))]
     return [answer] if _is_node(answer.get("document")) else [{"document": answer}] if _is_node(answer) else []
 
 
@@ -59,5 +59,5 @@ def screens_in(node: Node, name: str = "") -> Iterator[tuple[Node, str]]:
     for child in node.get("children") or ():
         if child.get("visible", True) and child["type"] in _SCREENS | _HOLDERS:
             # A variant is named after its properties alone, as in "Platform=Mobile".
-            values = [each.rpartition("=")[2] for each in child["name"].split(",")]
+            values = [part.rpartition("=")[2] for part in child["name"].split(",")]
             yield from screens_in(child, " ".join([node["name"], *values]) * (node["type"] == "COMPONENT_SET"))

@@ -44,14 +44,14 @@ class Store:
 
     def holder_of(self, node: str) -> str | None:
         """The latest entry that has that node, at any depth."""
-        return next((name for name, each in reversed(self.entries.items()) if node_in(each["document"], node)), None)
+        return next((name for name, other in reversed(self.entries.items()) if node_in(other["document"], node)), None)
 
     def frames(self, node: str) -> list[Frame]:
         entry = self.entries.get(self.holder_of(node) or "")
         found = entry and node_in(entry["document"], node)
         return [
-            Frame(node=each, name=name, entry=entry or {}, key=self.key, variables=self.variables)
-            for each, name in (screens_in(found) if found else ())
+            Frame(node=node, name=name, entry=entry or {}, key=self.key, variables=self.variables)
+            for node, name in (screens_in(found) if found else ())
         ]
 
     def picture_of(self, frame: Frame) -> Path:
@@ -59,11 +59,11 @@ class Store:
         return self.folder / (re.sub(r"\W", "-", f"{frame.id}-{frame.entry['file_version']}") + ".png")
 
     def put(self, entries: dict[str, Node], variables: dict[str, str]) -> None:
-        self.entries = {name: each for name, each in self.entries.items() if name not in entries} | entries
+        self.entries = {name: entry for name, entry in self.entries.items() if name not in entries} | entries
         self.variables |= variables
         kept = {"version": _VERSION, "variables": self.variables, "nodes": self.entries}
         write_atomically(self._file, json.dumps(kept, separators=(",", ":")).encode() + b"\n")
-        versions = tuple(re.sub(r"\W", "-", f"-{each['file_version']}") for each in self.entries.values())
+        versions = tuple(re.sub(r"\W", "-", f"-{entry['file_version']}") for entry in self.entries.values())
         for picture in self.folder.glob("*.png"):
             if re.fullmatch(r"I?[\d-]+", picture.stem) and not picture.stem.endswith(versions):
                 picture.unlink()

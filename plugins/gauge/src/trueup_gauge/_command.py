@@ -23,8 +23,8 @@ def _arguments(parser: ArgumentParser) -> None:
     generate.add_argument("--worker", default="builtin", help="a coding agent (default: builtin, which needs none)")
     generate.add_argument("--model", default="", help="for the agent")
     generate.set_defaults(act=_generate)
-    for each in (cards, generate):
-        each.add_argument("project", nargs="?", default=".", help="its folder (default: this one)")
+    for argument_parser in (cards, generate):
+        argument_parser.add_argument("project", nargs="?", default=".", help="its folder (default: this one)")
     actions.add_parser("prompt", help="print the learned prompt").set_defaults(act=_print_prompt)
     actions.add_parser("tokens", help="print what the liked baselines share, as tokens").set_defaults(act=_print_tokens)
 

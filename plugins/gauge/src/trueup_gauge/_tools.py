@@ -14,16 +14,18 @@ async def ui_gauge_rubric(call: Call) -> dict[str, Any]:
     from trueup_gauge._data.taste import taste
 
     known = await stored(taste)
-    ranked = sorted((each for each in known["baselines"] if each["ranks"]), key=lambda each: -each["average"])
-    ordered = [*ranked, *(each for each in known["baselines"] if not each["ranks"])]
+    ranked = sorted(
+        (baseline for baseline in known["baselines"] if baseline["ranks"]), key=lambda baseline: -baseline["average"]
+    )
+    ordered = [*ranked, *(baseline for baseline in known["baselines"] if not baseline["ranks"])]
     if len(ranked) > _MAX_BASELINES:  # both ends of the scale are anchors
         ordered = [*ranked[: _MAX_BASELINES // 2], *ranked[-_MAX_BASELINES // 2 :]]
     keys = ("id", "title", "origin", "directive", "ranks", "average")
     return {
         "categories": [
-            {key: each[key] for key in ("id", "name", "description", "bar")} for each in known["categories"]
+            {key: category[key] for key in ("id", "name", "description", "bar")} for category in known["categories"]
         ],
-        "baselines": [{key: each[key] for key in keys} for each in ordered[:_MAX_BASELINES]],
+        "baselines": [{key: baseline[key] for key in keys} for baseline in ordered[:_MAX_BASELINES]],
         "baseline_count": len(known["baselines"]),
         "baseline_prompt": known["baseline_prompt"],
     }
@@ -74,8 +76,8 @@ async def ui_gauge_history(call: Call, target: str | None = None) -> dict[str, A
 
     target = clean(target or "", "target", 300) or None
     found = await stored(evaluations.history, target, 20)
-    for each in found["evaluations"]:
-        each["picture"] = each["picture"] and str(pictures.path_of(each["picture"]))
+    for evaluation in found["evaluations"]:
+        evaluation["picture"] = evaluation["picture"] and str(pictures.path_of(evaluation["picture"]))
     found["cards"] = [card for card in await stored(cards.listed) if target in (None, card["target"])]
     for key in ("evaluations", "trends", "cards"):
         if (fitting := _fitting(found[key])) < len(found[key]):
@@ -85,7 +87,7 @@ async def ui_gauge_history(call: Call, target: str | None = None) -> dict[str, A
 
 def _fitting(entries: list[Any]) -> int:
     room = _MAX_CHARACTERS
-    over = (number for number, each in enumerate(entries) if (room := room - len(json.dumps(each))) < 0)
+    over = (number for number, entry in enumerate(entries) if (room := room - len(json.dumps(entry))) < 0)
     return max(next(over, len(entries)), 1)
 
 
@@ -104,7 +106,7 @@ async def ui_gauge_submit_baseline(
 
 
 TOOLS = [
-    *(Tool(each, read_only=True) for each in (ui_gauge_rubric, ui_gauge_baseline_image, ui_gauge_history)),
+    *(Tool(function, read_only=True) for function in (ui_gauge_rubric, ui_gauge_baseline_image, ui_gauge_history)),
     Tool(ui_gauge_score),
     Tool(ui_gauge_submit_baseline),
 ]

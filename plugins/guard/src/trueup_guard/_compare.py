@@ -9,7 +9,7 @@ from attrs import frozen
 from trueup_guard._parts import Part
 
 _VAGUE = {"a binding", "a call", "a computation", "a value"}
-_TELLING = {"a binding", "a condition", "a form action", "a handler", "a link", "a request"}
+_SPECIFIC = {"a binding", "a condition", "a form action", "a handler", "a link", "a request"}
 
 
 @frozen
@@ -27,14 +27,14 @@ def difference(old: Part, new: Part) -> Difference | None:
 
 def strays(part: Part, other: Part) -> list[Part]:
     """The parts of a tree, at any depth, that the other has fewer of."""
-    keys = Counter(each.key for _, each in _places(other, 0))
-    own = [each for _, each in _places(part, 0)]
-    spare = Counter(each.key for each in own) - keys
-    return [each for each in own if each.key in spare]
+    keys = Counter(part.key for _, part in _places(other, 0))
+    own = [other for _, other in _places(part, 0)]
+    spare = Counter(part.key for part in own) - keys
+    return [part for part in own if part.key in spare]
 
 
 def count_strays(one: Part, other: Part) -> int:
-    ours, theirs = (Counter(each.key for _, each in _places(side, 0)) for side in (one, other))
+    ours, theirs = (Counter(part.key for _, part in _places(side, 0)) for side in (one, other))
     return (ours - theirs).total() + (theirs - ours).total()
 
 
@@ -67,12 +67,12 @@ def _new_holder(parts: list[Part], others: list[Part]) -> Part | None:
     """A wrapper that gains logic takes its content in with it. The wrapper is then the change, and not the content."""
     keys, words = {part.key for part in others}, {part.word for part in others}
     holders = (part for part in parts if part.word not in words or (part.word == "<>" and len(parts) < len(others)))
-    return next((part for part in holders if any(each.key in keys for each in part.parts)), None)
+    return next((part for part in holders if any(other.key in keys for other in part.parts)), None)
 
 
 def _name(outer: str, inner: str) -> str:
     """The inner name, unless the outer says more."""
-    return outer if not inner or (inner in _VAGUE and outer in _TELLING) else inner
+    return outer if not inner or (inner in _VAGUE and outer in _SPECIFIC) else inner
 
 
 def _inner_name(part: Part) -> str:
@@ -81,13 +81,13 @@ def _inner_name(part: Part) -> str:
 
 def _unmatched(part: Part, other: Part) -> list[Part]:
     """Of equal parts, those that kept their line are matched first."""
-    left, stayed = Counter(each.key for each in other.parts), {(each.key, each.line) for each in other.parts}
+    left, stayed = Counter(part.key for part in other.parts), {(part.key, part.line) for part in other.parts}
     found = []
-    for each in sorted(part.parts, key=lambda each: (each.key, each.line) not in stayed):
-        left[each.key] -= 1
-        if left[each.key] < 0:
-            found.append(each)
-    return sorted(found, key=lambda each: each.line)
+    for inner in sorted(part.parts, key=lambda part: (part.key, part.line) not in stayed):
+        left[inner.key] -= 1
+        if left[inner.key] < 0:
+            found.append(inner)
+    return sorted(found, key=lambda part: part.line)
 
 
 def _moved_text(old: Part, new: Part) -> Difference | None:
@@ -111,5 +111,5 @@ def _owners(root: Part) -> defaultdict[str, dict[int, Part]]:
 
 def _places(part: Part, place: int) -> Iterator[tuple[int, Part]]:
     yield place, part
-    for index, each in enumerate(part.parts):
-        yield from _places(each, hash((place, index if part.ordered else each.key)))
+    for index, other in enumerate(part.parts):
+        yield from _places(other, hash((place, index if part.ordered else other.key)))

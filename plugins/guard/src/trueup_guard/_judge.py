@@ -131,7 +131,9 @@ def _objection(old: Reading, new: Reading, usage: Usage | None) -> Difference | 
 
 
 def _distance(old: Reading, new: Reading, objection: Difference | None, usage: Usage | None) -> Distance:
-    gone, come = ({each.line for each in strays(*sides)} for sides in ((old.logic, new.logic), (new.logic, old.logic)))
+    gone, come = (
+        {stray.line for stray in strays(*sides)} for sides in ((old.logic, new.logic), (new.logic, old.logic))
+    )
     size = count_strays(old.logic, new.logic) + bool(objection)
     for loss in losses(old, new):
         size += 1
@@ -141,20 +143,20 @@ def _distance(old: Reading, new: Reading, objection: Difference | None, usage: U
         notices = lost_notices(old.texts, new.texts)
         size += 1 + numbers.total() + lost_units(old.texts, new.texts).total() + len(notices)
         gone |= {notice.line for notice in notices}
-        gone |= {each.line for each in old.texts if any(number in each.words for number in numbers)}
+        gone |= {text.line for text in old.texts if any(number in text.words for number in numbers)}
         (gone if reworded.verb == "removes" else come).add(reworded.line)
     return Distance(objection, size, gone, come)
 
 
 def _words_apart(one: str, other: str) -> int:
-    ours, theirs = (Counter(re.findall(r"\w+", each)) for each in (one, other))
+    ours, theirs = (Counter(re.findall(r"\w+", text)) for text in (one, other))
     return (ours - theirs).total() + (theirs - ours).total()
 
 
 def _reason(every: Sequence[Difference], before: str, after: str) -> str:
     found, *others = every
     advice = found.advice or next(text for what, text in _ADVICE.items() if re.fullmatch(what, found.what, re.S))
-    more = "".join(f". Also, {_place(each, before, after)}" for each in others[:_MAX_OTHERS])
+    more = "".join(f". Also, {_place(other, before, after)}" for other in others[:_MAX_OTHERS])
     rest = f". And {len(others) - _MAX_OTHERS} more" * (len(others) > _MAX_OTHERS)
     return f"{_place(found, before, after)}. {advice}{more}{rest}"
 

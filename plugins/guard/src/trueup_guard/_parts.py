@@ -50,7 +50,7 @@ def group(word: str, line: int, pieces: Iterable[Piece], what: str = "") -> Part
         levels[-1].append(piece)
         if role == "close" and len(levels) > 1:
             block = levels.pop()
-            first = next(each for each in block if isinstance(each, Part))
+            first = next(piece for piece in block if isinstance(piece, Part))
             levels[-1].append(_fenced("block", first.line, block, first.what))
     return _fenced(word, line, [piece for level in levels for piece in level], what)
 

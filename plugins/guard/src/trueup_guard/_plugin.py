@@ -45,7 +45,10 @@ def trueup_internal_text_changes(change: Change, run: Run) -> list[tuple[int, st
     from trueup_guard._judge import reworded
     from trueup_guard._project import Project
 
-    return [(each.line, each.was, each.now) for each in reworded(change, Project(change.path, run))]
+    return [
+        (text_change.line, text_change.was, text_change.now)
+        for text_change in reworded(change, Project(change.path, run))
+    ]
 
 
 @hookimpl

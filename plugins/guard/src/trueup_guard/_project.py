@@ -37,5 +37,5 @@ class Project:
         for path in (stem + ending for stem in stems for ending in _ENDINGS):
             if (file := Path(os.path.normpath(run.folder / path))).is_relative_to(run.root) and file.is_file():
                 with suppress(OSError, TrueupError):
-                    return [TextFile.read(each).text for each in (file, run.project / path) if each.is_file()]
+                    return [TextFile.read(other).text for other in (file, run.project / path) if other.is_file()]
         return []

@@ -26,11 +26,11 @@ class TextChange:
 
 def text_changes(old: Sequence[Text], new: Sequence[Text]) -> Iterator[TextChange]:
     """Text that only moved, or that is split among other elements, has not changed."""
-    matcher = SequenceMatcher(None, [each.words for each in old], [each.words for each in new], autojunk=False)
+    matcher = SequenceMatcher(None, [text.words for text in old], [text.words for text in new], autojunk=False)
     lost, gained = _counted(old) - _counted(new), _counted(new) - _counted(old)
     for kind, start, end, new_start, new_end in matcher.get_opcodes():
-        gone = [each for each in old[start:end] if each.words in lost]
-        come = [each for each in new[new_start:new_end] if each.words in gained]
+        gone = [text for text in old[start:end] if text.words in lost]
+        come = [text for text in new[new_start:new_end] if text.words in gained]
         if kind != "equal" and _joined(gone) != _joined(come):
             for was, now in zip_longest(gone, come):
                 yield TextChange((now or was).line, was.words if was else "", now.words if now else "")
@@ -41,7 +41,9 @@ def text_objection(old: Sequence[Text], new: Sequence[Text], usage: Usage) -> Di
         return None
 
     def objection(words: str, what: str) -> Difference:
-        change = next((each for each in changes if words.casefold() in each.was.casefold()), changes[0])
+        change = next(
+            (text_change for text_change in changes if words.casefold() in text_change.was.casefold()), changes[0]
+        )
         return Difference("changes" if change.now else "removes", what, change.line, _ADVICE)
 
     for number in lost_numbers(old, new):
@@ -53,10 +55,10 @@ def text_objection(old: Sequence[Text], new: Sequence[Text], usage: Usage) -> Di
             "removes", "a legal notice", notice.line, "Keep it word for word, also if the design lacks it"
         )
     for owner, path in usage.read.items():
-        was, now = ([each for each in side if owner in each.owners] for side in (old, new))
+        was, now = ([text for text in side if owner in text.owners] for side in (old, new))
         if was and _joined(was) != _joined(now):
             return objection(was[0].words, f"the text of {owner}, which {path} reads,")
-    before, after = (" ".join(each.words for each in side).casefold() for side in (old, new))
+    before, after = (" ".join(text.words for text in side).casefold() for side in (old, new))
     for words, path in usage.sought.items():
         whole = re.compile(rf"(?<!\w){re.escape(words)}(?!\w)")
         if words.strip() and whole.search(before) and not whole.search(after):
@@ -81,15 +83,15 @@ def lost_notices(old: Sequence[Text], new: Sequence[Text]) -> list[Text]:
 
 
 def _counted(texts: Sequence[Text]) -> Counter[str]:
-    return Counter(each.words for each in texts)
+    return Counter(text.words for text in texts)
 
 
 def _joined(texts: Sequence[Text]) -> str:
-    return "".join(each.words for each in texts).replace(" ", "")
+    return "".join(text.words for text in texts).replace(" ", "")
 
 
 def _numbers(texts: Sequence[Text]) -> Counter[str]:
-    return Counter(number for each in texts for number in numbers(each.words))
+    return Counter(number for text in texts for number in numbers(text.words))
 
 
 def _figures(texts: Sequence[Text]) -> list[str]:

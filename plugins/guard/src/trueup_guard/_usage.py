@@ -108,7 +108,7 @@ class Usage:
         reads = list(_READ.finditer(code))
         self.read |= {name: path for read in reads for name in _receivers(read, code) or names}
         found = _SOUGHT.finditer(code) if _TEST.search(path) else _COMPARED.finditer(code) if reads else ()
-        self.sought |= {(each["text"] or each["bare"]).strip("^$").casefold(): path for each in found}
+        self.sought |= {(match["text"] or match["bare"]).strip("^$").casefold(): path for match in found}
 
     def including(self, path: str, code: str) -> "Usage":
         wider = Usage(*map(copy, astuple(self, recurse=False)))

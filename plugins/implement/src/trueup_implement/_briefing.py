@@ -63,7 +63,8 @@ class Briefing:
             "workspace_score": (outcome.draft and outcome.draft.score) if rounds.is_holding else rounds.best.score,
             "escalations": list(rounds.escalations),
             "escalated": fitting(
-                (each | {"reason": shortened(each["reason"], 40)} for each in escalated_of(rounds)), 1000
+                (escalation | {"reason": shortened(escalation["reason"], 40)} for escalation in escalated_of(rounds)),
+                1000,
             ),
         }
         reply |= self._state(outcome.draft or rounds.best, [*map(finding_json, outcome.errors)], outlines, crops)
@@ -119,9 +120,9 @@ class Briefing:
     def _news(self, key: str, entries: Sequence[dict[str, Any]], room: float) -> tuple[list[dict[str, Any]], int]:
         """Those that the agent has not had, as far as they fit, and how many others it has had."""
         told = self._told.get(key, set()).intersection(map(_gist, entries))
-        new = fitting([each for each in entries if _gist(each) not in told][:_MAX_FINDINGS], room)
+        new = fitting([entry for entry in entries if _gist(entry) not in told][:_MAX_FINDINGS], room)
         self._told[key] = told.union(map(_gist, new))
-        return new, sum(_gist(each) in told for each in entries)
+        return new, sum(_gist(entry) in told for entry in entries)
 
     def _images(self, seen: Measurement, findings: Sequence[dict[str, Any]], crops: int) -> dict[str, Any]:
         if not crops:
@@ -129,12 +130,12 @@ class Briefing:
         is_new, self._pictured = seen is not self._pictured, seen
         whole = [*comparisons_of(seen), *strips_of(seen, self.rounds.run.memo[OTHER_WIDTHS])] if is_new else []
         parts = crops_of(seen, findings, crops)
-        files = [each["file"] for each in (*whole, *parts)]
+        files = [entry["file"] for entry in (*whole, *parts)]
         return {"images": whole, "crops": parts} | ({IMAGES: files} if files else {})
 
     def _new_warnings(self, told: Sequence[str]) -> list[str]:
         new, self._warned = self.result.warnings[self._warned :], len(self.result.warnings)
-        return first_lines([each for each in new if each not in told], 2000, each=1000)
+        return first_lines([line for line in new if line not in told], 2000, each=1000)
 
 
 def _gist(entry: dict[str, Any]) -> str:
@@ -159,11 +160,11 @@ def _summary(outcome: Outcome, rounds: Rounds) -> str:
 
 def _files_to_read(run: Run, measurement: Measurement) -> list[str]:
     """Those that findings lead to, and in a small project all that style or lay out a page."""
-    named = [each.source.rpartition(":")[0] for each in measurement.findings if each.source]
+    named = [finding.source.rpartition(":")[0] for finding in measurement.findings if finding.source]
     found = source_files(run.folder)
     designs = {os.path.relpath(file, run.project) for files in run.designs.values() for file in files}
     others = {os.path.relpath(file, run.folder) for file in found if file.name.endswith(_TEXT_FILE)} - designs
     named, rest = (
-        [path for path in each if judge_path(path, run.config).action == "allow"] for each in (named, sorted(others))
+        [path for path in paths if judge_path(path, run.config).action == "allow"] for paths in (named, sorted(others))
     )
     return list(dict.fromkeys(named + rest * (len(rest) <= _MAX_FILES)))[:_MAX_FILES]

@@ -84,12 +84,16 @@ def _show_run(result: dict[str, Any]) -> None:
     if result["for_person"]:
         say("For you to settle:", Style.BOLD)
         theirs = (
-            sentence(*(each[key] for key in ("element", "property", "is", "want"))) for each in result["for_person"]
+            sentence(*(entry[key] for key in ("element", "property", "is", "want"))) for entry in result["for_person"]
         )
         say("".join(f"  {words}\n" for words in theirs))
     if result["text_changes"]:
         say("Text that changed:", Style.BOLD)
-        say("".join(f'  {each["source"]}: "{each["was"]}" to "{each["now"]}"\n' for each in result["text_changes"]))
+        say(
+            "".join(
+                f'  {change["source"]}: "{change["was"]}" to "{change["now"]}"\n' for change in result["text_changes"]
+            )
+        )
     for warning in result["warnings"]:
         say(f"Warning: {warning}", Style.YELLOW)
     before, after = result["score_before"], result["match_score"]
@@ -104,7 +108,7 @@ def _show_run(result: dict[str, Any]) -> None:
     else:
         say(f"Patch    {result['patch']} (not applied)" if result["patch"] else "Changed  nothing")
     if result["escalations"]:
-        say(f"Reverted, for you to decide: {', '.join(each['source'] for each in result['escalated'])}")
+        say(f"Reverted, for you to decide: {', '.join(escalation['source'] for escalation in result['escalated'])}")
     if result["report"]:
         say(f"Report   {result['report']}")
 

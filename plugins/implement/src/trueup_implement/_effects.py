@@ -62,17 +62,17 @@ def fixed_among(before: Iterable[Likeness], after: Iterable[Likeness]) -> set[Li
         return each[0].partition(' "')[0], *each[1:]
 
     was, now = set(before), set(after)
-    left, reworded = {each[:2] for each in now}, {wordless(each) for each in now - was}
-    return {each for each in was if each[:2] not in left and wordless(each) not in reworded}
+    left, reworded = {key[:2] for key in now}, {wordless(key) for key in now - was}
+    return {key for key in was if key[:2] not in left and wordless(key) not in reworded}
 
 
 def fixed_in(look: Look) -> list[Finding]:
     fixed = fixed_among(*(map(likeness, side.findings) for side in look))
-    return [each for each in look[0].findings if likeness(each) in fixed]
+    return [finding for finding in look[0].findings if likeness(finding) in fixed]
 
 
 def effects_of(edits: Sequence[dict[str, Any]], hunks: Sequence[Hunk], looks: Sequence[Look]) -> Iterator[Effect]:
-    fixed = [each for look in looks for each in fixed_in(look)]
+    fixed = [finding for look in looks for finding in fixed_in(look)]
     names = [look[0].capture.target.name for look in looks]
     for edit in edits:
         closed = [found for line in edit["closes"] if (found := _CLOSED.fullmatch(line))]
@@ -89,7 +89,7 @@ def effects_of(edits: Sequence[dict[str, Any]], hunks: Sequence[Hunk], looks: Se
         yield Effect(edit, None, own, [*nearer], notes, _places(looks, own, named))
     for hunk in hunks:
         if not any(_has(hunk, edit) for edit in edits):
-            own = [each for each in fixed if _hunk_for(each, hunks) is hunk]
+            own = [finding for finding in fixed if _hunk_for(finding, hunks) is hunk]
             yield Effect(None, hunk, own, [], [], _places(looks, own, []))
 
 
@@ -98,7 +98,7 @@ def _capital(text: str) -> str:
 
 
 def _fixed_by(edit: dict[str, Any], fixed: Sequence[Finding]) -> list[Finding]:
-    """Those that it names, or whose declaration it gives the wanted value. Of namesakes, only the value can tell."""
+    """Those that it names, or whose declaration it gives the wanted value. If names repeat, only the value tells."""
     declared = edit["source"], edit["property"], edit["now"]
     own = [
         finding
@@ -123,7 +123,7 @@ def _has(hunk: Hunk, edit: dict[str, Any]) -> bool:
 def _hunk_for(finding: Finding, hunks: Sequence[Hunk]) -> Hunk | None:
     """The one that rewrites its line, or else the nearest after it that sets its property."""
     line, own = line_of(finding.source), [hunk for hunk in hunks if hunk.is_in(finding.source)]
-    setting = (h for h in own if h.old.start > line and any(finding.property in each.text for each in h.lines))
+    setting = (h for h in own if h.old.start > line and any(finding.property in line.text for line in h.lines))
     return next((hunk for hunk in own if line in hunk.old), None) or next(setting, None)
 
 
@@ -132,7 +132,7 @@ def _places(
 ) -> dict[str, Place]:
     """`named` has targets, elements and properties, to look at where no finding says where to."""
     by_name = {look[0].capture.target.name: look for look in looks}
-    wanted = [(each.target, each.element, each.property, each.box) for each in findings if each.box]
+    wanted = [(finding.target, finding.element, finding.property, finding.box) for finding in findings if finding.box]
     choices = []
     for target, element, property, near in [*wanted, *((*closed, None) for closed in named)][:_MAX_TRIED]:
         look = by_name.get(target)
@@ -159,17 +159,17 @@ def _foot(box: Box) -> Box:
 def _boxes(look: Look, element: str, near: Box | None) -> tuple[Box, Box] | None:
     """The element before and after. One that cannot be followed is looked for where it was."""
     before, after = ([*_named(side)] for side in look)
-    namesakes = [number for number, (name, _) in enumerate(before) if name == element]
+    same_named = [number for number, (name, _) in enumerate(before) if name == element]
     if near:
-        number = min(namesakes or range(len(before)), key=lambda n: _distance(before[n][1], near), default=None)
+        number = min(same_named or range(len(before)), key=lambda n: _distance(before[n][1], near), default=None)
     else:
-        number = next(iter(namesakes), None)
+        number = next(iter(same_named), None)
     if number is None:
         return (near, near) if near else None
     name, was = before[number]
     rank = sum(other == name for other, _ in before[:number])
     now = next(iter([box for other, box in after if other == name][rank:]), was)
-    if near and not namesakes:  # it paints nothing itself, so it goes with what it holds
+    if near and not same_named:  # it paints nothing itself, so it goes with what it holds
         return near, (near[0] + now[0] - was[0], near[1] + now[1] - was[1], near[2], near[3])
     return was, now
 
@@ -186,7 +186,7 @@ def _distance(one: Box, other: Box) -> float:
 
 def _windows(look: Look, boxes: tuple[Box, Box]) -> tuple[Box, Box] | None:
     """Of one size, and over the same columns if they fit, so that a move sideways shows. `None` if off a picture."""
-    sizes = [[side / each.capture.scale for side in size_of(each.capture.shot)] for each in look]
+    sizes = [[side / observation.capture.scale for side in size_of(observation.capture.shot)] for observation in look]
     if any(
         min(size[n] - box[n], box[n] + box[n + 2]) < 0 for box, size in zip(boxes, sizes, strict=True) for n in (0, 1)
     ):

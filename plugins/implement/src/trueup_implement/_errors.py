@@ -13,5 +13,5 @@ class RunError(TrueupError):
     """A run failed. What it had warned of until then may be the cause."""
 
     def __init__(self, cause: str, warnings: Sequence[str]) -> None:
-        super().__init__("\n".join([cause, *(f"Warning: {each}" for each in warnings if each not in cause)]))
+        super().__init__("\n".join([cause, *(f"Warning: {warning}" for warning in warnings if warning not in cause)]))
         self.warnings = list(warnings)

@@ -29,9 +29,9 @@ _STRIP_SCALE = 0.5
 
 def comparisons_of(measurement: Measurement) -> list[dict[str, str]]:
     """One for each target that has a design, the worst first."""
-    worst = sorted(measurement.observations, key=lambda each: each.score or 0)
-    designed = [(each, each.design_shot) for each in worst if each.design_shot]
-    return [_comparison(*each) for each in designed[:_MAX_COMPARISONS]]
+    worst = sorted(measurement.observations, key=lambda observation: observation.score or 0)
+    designed = [(observation, observation.design_shot) for observation in worst if observation.design_shot]
+    return [_comparison(*pair) for pair in designed[:_MAX_COMPARISONS]]
 
 
 def _comparison(observation: Observation, design: Path) -> dict[str, str]:
@@ -41,7 +41,7 @@ def _comparison(observation: Observation, design: Path) -> dict[str, str]:
         "design": _in_units(design, _design_scale(observation, design)),
         "app": _in_units(capture.shot, capture.scale),
     }
-    width, height = sum(each.width for each in sides.values()), max(each.height for each in sides.values())
+    width, height = sum(side.width for side in sides.values()), max(side.height for side in sides.values())
     folds = min(max(round(math.sqrt(height / width)), 1), _MAX_FOLDS)
     step = min(math.ceil(height / folds), (_MAX_FOLDS + 1) * width)
     parts = [
@@ -59,15 +59,15 @@ def _comparison(observation: Observation, design: Path) -> dict[str, str]:
 def strips_of(measurement: Measurement, other_widths: Mapping[Path, Mapping[int, Path]]) -> list[dict[str, str]]:
     """For each screen, the app at the widths that have no design."""
     screens: dict[str | None, tuple[Observation, dict[int, Path]]] = {}
-    for each in sorted(measurement.observations, key=lambda each: each.score or 0):
-        _, shots = screens.setdefault(each.capture.target.route, (each, {}))
-        shots |= {width: file for width, file in other_widths.get(each.capture.shot, {}).items() if width not in shots}
-    return [_strip(*each) for each in screens.values() if each[1]][:_MAX_STRIPS]
+    for other in sorted(measurement.observations, key=lambda observation: observation.score or 0):
+        _, shots = screens.setdefault(other.capture.target.route, (other, {}))
+        shots |= {width: file for width, file in other_widths.get(other.capture.shot, {}).items() if width not in shots}
+    return [_strip(*screen) for screen in screens.values() if screen[1]][:_MAX_STRIPS]
 
 
 def _strip(observation: Observation, shots: Mapping[int, Path]) -> dict[str, str]:
     widths, capture = sorted(shots), observation.capture
-    parts = [labelled(_in_units(shots[each], capture.scale / _STRIP_SCALE), f"{each} px") for each in widths]
+    parts = [labelled(_in_units(shots[width], capture.scale / _STRIP_SCALE), f"{width} px") for width in widths]
     file = _saved(side_by_side(parts), _WHOLE, capture.shot.with_suffix(".widths.jpg"))
     shows = f"the app at {', '.join(map(str, widths))} px, which have no design"
     return {"target": capture.target.name, "shows": shows, "file": file}
@@ -79,8 +79,8 @@ def crops_of(measurement: Measurement, findings: Sequence[Mapping[str, Any]], ma
 
 
 def _crops(measurement: Measurement, findings: Sequence[Mapping[str, Any]]) -> Iterator[dict[str, str]]:
-    observations = {each.capture.target.name: each for each in measurement.observations}
-    told = {(each["element"], each["property"]) for each in findings if each["property"] in _STRUCTURE}
+    observations = {observation.capture.target.name: observation for observation in measurement.observations}
+    told = {(finding["element"], finding["property"]) for finding in findings if finding["property"] in _STRUCTURE}
     for number, (finding, _) in enumerate(measurement.differences, 1):
         observation = observations[finding.target]
         capture, design = observation.capture, observation.design_shot

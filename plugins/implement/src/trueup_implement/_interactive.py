@@ -83,7 +83,7 @@ async def _checked(rounds: Rounds, briefing: Briefing, request: _Request) -> dic
         rounds.run.warn(f"The solver did not run in round {rounds.count}. It needs a round with no refused edit.")
     await rounds.begin()
     reply = await run_sync(briefing.after, outcome, await briefing.outliner.now(outcome), request.crops)
-    edits = [f"{each.source}: {each.property} {each.was} -> {each.now}" for each in rounds.edits[known:]]
+    edits = [f"{edit.source}: {edit.property} {edit.was} -> {edit.now}" for edit in rounds.edits[known:]]
     return reply | ({"solver_edits": first_lines(edits, 1500)} if request.solver else {})
 
 

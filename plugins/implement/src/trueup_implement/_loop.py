@@ -21,7 +21,7 @@ class Loop:
     async def run(self, chain: Sequence[Worker]) -> None:
         """Each worker takes what those before it left. A deterministic one runs again after later ones' rounds."""
         for number, worker in enumerate(chain):
-            finishers = [each for each in chain[:number] if each.deterministic]
+            finishers = [worker for worker in chain[:number] if worker.deterministic]
             outcome = _NO_ROUND
             for turn in range(self.max_rounds):
                 # The task may ask for more than the design shows, so whoever is asked first always gets to read it.

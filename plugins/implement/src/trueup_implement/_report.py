@@ -41,12 +41,12 @@ class _Difference:
 def write_report(folder: Path, run: Run, before: Measurement, after: Measurement, result: Result) -> Path:
     looks, hunks = list(zip(before.observations, after.observations, strict=True)), hunks_of(result.diff)
     differences = _differences(before, after)
-    left = [each for each in differences.values() if each.is_left]
-    for each in left if not result.applied else ():  # they were measured on the private copy
-        each.finding = evolve(each.finding, source=moved(each.finding.source, hunks, backwards=True))
+    left = [difference for difference in differences.values() if difference.is_left]
+    for remaining in left if not result.applied else ():  # they were measured on the private copy
+        remaining.finding = evolve(remaining.finding, source=moved(remaining.finding.source, hunks, backwards=True))
     by_reason: dict[str, list[_Difference]] = {}
-    for each in left:
-        by_reason.setdefault(_why_left(each, run, result), []).append(each)
+    for remaining in left:
+        by_reason.setdefault(_why_left(remaining, run, result), []).append(remaining)
     names = ("".join(letters) for size in count(1) for letters in product(ascii_uppercase, repeat=size))
     for difference in chain(*by_reason.values()):
         difference.letters = next(names)
@@ -57,13 +57,13 @@ def write_report(folder: Path, run: Run, before: Measurement, after: Measurement
         "report.html",
         project=run.project.name,
         result=result,
-        found=sum(not each.is_new for each in differences.values()),
+        found=sum(not difference.is_new for difference in differences.values()),
         left=left,
         by_reason=by_reason,
-        earlier=[each for each in differences.values() if not each.is_left],
-        fixed={likeness(each) for look in looks for each in fixed_in(look)},
+        earlier=[difference for difference in differences.values() if not difference.is_left],
+        fixed={likeness(finding) for look in looks for finding in fixed_in(look)},
         content=after.content,
-        for_person=list({str(each): each for each in after.for_person}.values()),
+        for_person=list({str(finding): finding for finding in after.for_person}.values()),
         targets=[_target(look, differences, effects) for look in looks],
         effects=list(_shown(effects)),
         diff=list(lines_of(result.diff)),

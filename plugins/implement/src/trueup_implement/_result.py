@@ -79,8 +79,8 @@ class Result:
         self.shots_before = [str(observation.capture.shot) for observation in before.observations]
         self.shots_after = [str(observation.capture.shot) for observation in after.observations]
         self.findings = [finding_json(finding) for finding in after.findings]
-        self.compared, self.content = after.compared, [finding_json(each) for each in after.content]
-        self.for_person = [finding_json(each) for each in after.for_person]
+        self.compared, self.content = after.compared, [finding_json(finding) for finding in after.content]
+        self.for_person = [finding_json(finding) for finding in after.for_person]
         gaps = [f"[{', '.join(targets)}] {words}" for words, targets in with_costs(after.findings)]
         more = [f"... and {len(gaps) - _MAX_GAPS} more."] * (len(gaps) > _MAX_GAPS)
         self.match_gaps = "\n".join(gaps[:_MAX_GAPS] + more)
@@ -107,7 +107,7 @@ class Result:
         }
         findings = merged(after.findings)
         reply = self.whole() | {"findings": fitting(findings[:_MAX_FINDINGS], 4000)}
-        reply |= {key: fitting(*each) for key, each in every.items()}
+        reply |= {key: fitting(*section) for key, section in every.items()}
         reply |= {"match_gaps": shortened(self.match_gaps, 1000), "diff": shortened(self.diff, 6000)}
         reply["warnings"] = warnings = first_lines(self.warnings, 2000, each=1000)
         if (kept := len(reply["findings"])) < len(findings):
@@ -126,7 +126,10 @@ class Result:
 
 
 def escalated_of(rounds: Rounds) -> list[dict[str, str]]:
-    return [{"source": f"{path}:{each.line}", "reason": each.reason} for path, each in rounds.escalations.items()]
+    return [
+        {"source": f"{path}:{escalation.line}", "reason": escalation.reason}
+        for path, escalation in rounds.escalations.items()
+    ]
 
 
 def _brief(edit: dict[str, Any]) -> dict[str, Any]:

@@ -59,9 +59,9 @@ async def ui_implement(
             may_write = apply and max_iters > 0
             planned = await prepare(call, result, project, design_refs or [], target_route, may_write=may_write)
             able = _for_devices(chain, result.warn) if planned.on_device and max_iters else chain
-            result.worker = ",".join(each.name for each in able)
+            result.worker = ",".join(worker.name for worker in able)
             # A deterministic worker only follows the design, and the design's own violations are excused.
-            a11y = max_iters > 0 and not all(each.deterministic for each in able)
+            a11y = max_iters > 0 and not all(worker.deterministic for worker in able)
             async with session(call, result, planned, a11y=a11y) as opened:
                 opened.apply, opened.threshold = apply, match_threshold
                 loop = Loop(rounds=opened.rounds, task=task, max_rounds=max_iters, threshold=match_threshold)
@@ -74,7 +74,7 @@ async def ui_implement(
 def _for_devices(chain: list[Worker], warn: Callable[[str], None]) -> list[Worker]:
     """Said now, and not after a build that takes minutes."""
     why = "The built-in worker edits web pages only"
-    if not (able := [each for each in chain if each.name != SOLVER]):
+    if not (able := [worker for worker in chain if worker.name != SOLVER]):
         raise TrueupError(
             f"{why}. For an app on a device, name a coding agent as the worker (--worker claude, or TRUEUP_WORKER), "
             "or make the edits yourself with ui_begin, ui_check and ui_finish. With max_iters 0, it is only measured."

@@ -84,11 +84,11 @@ def _targets(call: Call, project: Path, stack: Stack | None, design: str, warnin
     if not screens:
         raise TrueupError(f"'{design}' is no link to a design. Put design files in design/, named after their routes.")
     entries = []
-    for each in targets_for(screens, stack, warnings.append):
+    for target in targets_for(screens, stack, warnings.append):
         # The frames of a saved file have no links. The one that fits is picked from it on each run.
-        reference = each.design_ref if any(screen.reference for screen in screens) else design
-        keys = {"name": each.name, "route": each.route, "viewport_width": each.viewport_width, "full_page": True}
-        keys |= {"color_scheme": each.color_scheme, "design_ref": reference}
+        reference = target.design_ref if any(screen.reference for screen in screens) else design
+        keys = {"name": target.name, "route": target.route, "viewport_width": target.viewport_width, "full_page": True}
+        keys |= {"color_scheme": target.color_scheme, "design_ref": reference}
         entries.append("\n    ".join(f"{key}: {_quoted(value)}" for key, value in keys.items() if value))
     return "targets:\n" + "".join(f"  - {entry}\n" for entry in entries)
 
@@ -148,7 +148,7 @@ def _reply(project: Path, stack: Stack | None, config: Config, steps: list[str],
 
 def _next_steps(project: Path, stack: Stack, warnings: list[str], has_targets: bool) -> list[str]:
     targets = discover_targets(project, stack, stack.config.viewports, warnings.append, survey=False)
-    designs = ", ".join(dict.fromkeys(f"{each.design_ref} for {each.route}" for each in targets))
+    designs = ", ".join(dict.fromkeys(f"{target.design_ref} for {target.route}" for target in targets))
     designs = "those of the config's targets" if has_targets else designs
     steps = [
         uninstalled(project, stack),

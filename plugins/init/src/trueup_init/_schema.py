@@ -64,7 +64,7 @@ def _of(kind: Any, bounds: Mapping[str, int]) -> dict[str, Any]:
         """Where the config's reader takes more, or less, than the type says."""
         origin, inner = get_origin(kind), get_args(kind)
         if NoneType in inner:
-            return _of(reduce(or_, (each for each in inner if each is not NoneType)), bounds)
+            return _of(reduce(or_, (member for member in inner if member is not NoneType)), bounds)
         if origin is tuple:
             items = {"type": "array", "items": _of(inner[0], bounds)}
             return items if attrs.has(inner[0]) else {"anyOf": [items, items["items"]]}

@@ -65,7 +65,7 @@ async def _validate(call: Call, options: Namespace, warn: Callable[[str], None])
     from trueup_journeys._browser.validate import validate
 
     runs = await validate(call, options, store := _store(options), warn)
-    result = min((each["result"] for each in runs), key=["failed", "unverified", "verified"].index)
+    result = min((run["result"] for run in runs), key=["failed", "unverified", "verified"].index)
     return {"project": store.project, **(runs[0] if len(runs) == 1 else {"result": result, "runs": runs})}
 
 

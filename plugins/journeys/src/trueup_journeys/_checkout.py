@@ -37,8 +37,8 @@ def checkout_of(folder: Path, store: Path) -> Checkout | None:
     if status is None:
         raise TrueupError(f"`git status` fails in {top}, so its revision is unknown. Fix the repository.")
     # Git looks away from files that are marked assume-unchanged.
-    unwatched = [each[2:] for each in (ask_git(top, "ls-files", "-v", "-z") or "").split("\0") if each[:1].islower()]
-    names = {each[3:] for each in status.split("\0") if each}
+    unwatched = [part[2:] for part in (ask_git(top, "ls-files", "-v", "-z") or "").split("\0") if part[:1].islower()]
+    names = {part[3:] for part in status.split("\0") if part}
     names |= {
         name
         for name in unwatched

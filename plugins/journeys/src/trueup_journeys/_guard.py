@@ -21,8 +21,8 @@ def trials(run: Run, app: object) -> list[Trial]:
         run.warn(f"Flows run in a browser, so they do not guard the platform '{run.config.platform}'.")
         return []
     screens = dict.fromkeys(
-        run.config.devices.get(each.device or "") or Device(width=each.viewport_width or 1440, height=900)
-        for each in run.targets
+        run.config.devices.get(target.device or "") or Device(width=target.viewport_width or 1440, height=900)
+        for target in run.targets
     )
     return [
         Trial(name=f"The flow '{name}'", failure=partial(_failure, flow, run, app, screen))
@@ -61,7 +61,7 @@ def completed(project: Path, config: Config, target: Target) -> Target:
         raise TrueupError(f"The target '{target.name}': '{flow['id']}' has no state '{name}'. {guess(name, paths)}")
     actions = [edge["action"] for edge in paths[name]]
     steps = [Step(action=a["kind"], selector=selector(a["locator"]), value=a.get("value", "")) for a in actions]
-    assertions = next(each["assertions"] for each in flow["states"] if each["id"] == name)
+    assertions = next(state["assertions"] for state in flow["states"] if state["id"] == name)
     return evolve(
         target,
         route=flow["route"],
@@ -83,7 +83,7 @@ def _wait_for(assertion: Json) -> Step:
 
 def selector(locator: Json) -> str:
     """A pattern in which every sign is escaped, so that no name can be read as part of a selector."""
-    words = [re.sub(r"[^\w\x80-\U0010ffff]", lambda m: f"\\x{ord(m[0]):02x}", each) for each in locator["name"].split()]
+    words = [re.sub(r"[^\w\x80-\U0010ffff]", lambda m: f"\\x{ord(m[0]):02x}", word) for word in locator["name"].split()]
     name = r"\s+".join(words)
     pattern = rf"/^\s*{name}\s*$/" if locator.get("exact", True) else f"/{name}/i"
     if locator["role"] == "listitem":

@@ -128,8 +128,8 @@ async def read_image(uri: str) -> bytes:
 
 
 TOOLS = [
-    Tool(each, read_only=True)
-    for each in (
+    Tool(part, read_only=True)
+    for part in (
         *(list_flows, get_flow, get_flow_evidence, compare_flow, trace_journey),
         *(get_ui_impact, get_coverage_gaps, get_change_evidence, get_evidence_image),
     )

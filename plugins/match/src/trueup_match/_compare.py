@@ -53,7 +53,9 @@ async def html_comparers(run: Run, app: WebApp, target: Target, page: Page) -> l
         return []
     width, script = await page.evaluate("innerWidth"), await load_script(page, SCRIPT)
     if not target.design_ref:
-        designs = [each for each in designs if each.width is None or _NARROWEST <= each.width / width <= _WIDEST]
+        designs = [
+            design for design in designs if design.width is None or _NARROWEST <= design.width / width <= _WIDEST
+        ]
     return [await _bind(script, design, target) for design in designs]
 
 

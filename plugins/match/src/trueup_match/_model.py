@@ -124,13 +124,13 @@ class Survey:
     @classmethod
     def parse(cls, text: str, palette: list[list[float]], faces: dict[str, list[int]]) -> "Survey":
         given = json.loads(text)
-        back = [-each for each in given["origin"]]
+        back = [-offset for offset in given["origin"]]
         nodes: list[Node] = []
-        for each in given["nodes"]:
-            parent = nodes[each["parent"]] if each["parent"] >= 0 else None
-            words = [Word(word, is_spaced, rect and moved(rect, back)) for word, is_spaced, rect in each["words"]]
-            rects = {name: moved(each[name], back) for name in ("rect", "visible")}
-            nodes.append(Node(**each | rects | {"parent": parent, "words": words}))
+        for node in given["nodes"]:
+            parent = nodes[node["parent"]] if node["parent"] >= 0 else None
+            words = [Word(word, is_spaced, rect and moved(rect, back)) for word, is_spaced, rect in node["words"]]
+            rects = {name: moved(node[name], back) for name in ("rect", "visible")}
+            nodes.append(Node(**node | rects | {"parent": parent, "words": words}))
             if parent:
                 parent.children.append(nodes[-1])
         return cls(nodes=nodes, palette=palette, faces=faces, origin=given["origin"])

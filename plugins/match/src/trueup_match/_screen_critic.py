@@ -32,7 +32,7 @@ async def critique_screen(run: Run, app: object, capture: Capture) -> Critique:
     if not tried:
         run.warn(f"Target '{target.name}' was not measured: it needs a picture that is drawn for its width.")
         return Critique()
-    picture, like = max(tried, key=lambda each: (each[1].coverage, -len(each[1].rows)))
+    picture, like = max(tried, key=lambda attempt: (attempt[1].coverage, -len(attempt[1].rows)))
     whole = await run_sync(picture.reduced, like.scale, shot[-1, 0]) if hidden else like.design
     design_shot = drawn.get(picture) or await run_sync(announce, run, target, picture, like.scale, whole)
     rows = [_named(row, capture) for row in like.rows]

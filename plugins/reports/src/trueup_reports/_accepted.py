@@ -72,20 +72,20 @@ def accepted_entries(project: Path) -> list[AcceptedEntry]:
         if int(content.get("version", _VERSION)) > _VERSION:
             raise TrueupError(f"{file} was written by a later trueup. Upgrade, and try again.")
         entries = content.get("accepted") or []
-        if lacking := [each["rule"] for each in entries if not str(each.get("reason") or "").strip()]:
+        if lacking := [entry["rule"] for entry in entries if not str(entry.get("reason") or "").strip()]:
             raise TrueupError(f"In {file}, the entry for '{lacking[0]}' has no reason. Give it one, or delete it.")
         return [
             AcceptedEntry(
                 accepted_key(
-                    str(each["target"]),
-                    str(each["rule"]),
-                    *(str(each.get(name) or "") for name in AcceptedKey._fields[2:]),
+                    str(entry["target"]),
+                    str(entry["rule"]),
+                    *(str(entry.get(name) or "") for name in AcceptedKey._fields[2:]),
                 ),
-                int(each.get("count", 1)),
-                str(each["reason"]),
-                str(each.get("fingerprints") or "").split(),
+                int(entry.get("count", 1)),
+                str(entry["reason"]),
+                str(entry.get("fingerprints") or "").split(),
             )
-            for each in entries
+            for entry in entries
         ]
     except LineError as error:
         raise TrueupError(f"{file} is not valid YAML. Fix line {error.line}: {error}") from None

@@ -23,9 +23,9 @@ def merged(findings: Iterable[Finding]) -> list[dict[str, Any]]:
 
 def _entry(group: list[Finding]) -> dict[str, Any]:
     entry = finding_json(group[0])
-    if costs := [each.cost for each in group if each.cost is not None]:
+    if costs := [finding.cost for finding in group if finding.cost is not None]:
         entry["cost"] = round(max(costs), 1)
-    return entry | ({"also_on": [each.target for each in group[1:]]} if group[1:] else {})
+    return entry | ({"also_on": [finding.target for finding in group[1:]]} if group[1:] else {})
 
 
 def with_costs(findings: Iterable[Finding]) -> list[tuple[str, list[str]]]:
@@ -34,7 +34,7 @@ def with_costs(findings: Iterable[Finding]) -> list[tuple[str, list[str]]]:
     for finding in findings:
         groups.setdefault(str(finding), []).append(finding)
     return [
-        (words + _cost_in_words(_entry(group).get("cost")), list(dict.fromkeys(each.target for each in group)))
+        (words + _cost_in_words(_entry(group).get("cost")), list(dict.fromkeys(finding.target for finding in group)))
         for words, group in groups.items()
     ]
 

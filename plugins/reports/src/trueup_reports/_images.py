@@ -95,7 +95,7 @@ def cropped(png: Path, box: Box, scale: float, margin: float, longest: float) ->
 def side_by_side(images: Sequence["Image"], gap: int = 16) -> "Image":
     from PIL import Image
 
-    size = sum(each.width + gap for each in images) - gap, max(each.height for each in images)
+    size = sum(image.width + gap for image in images) - gap, max(image.height for image in images)
     whole, left = Image.new("RGB", size, "grey"), 0
     for image in images:
         whole.paste(image, (left, 0))

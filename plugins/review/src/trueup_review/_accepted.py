@@ -121,10 +121,12 @@ def without_accepted(review: Review, project: Path) -> Review:
         return evolve(critique, findings=findings, for_person=theirs, problems=problems, violations=violations)
 
     observations = tuple(
-        Observation(each.capture, tuple(filtered(each.capture.target.name, own) for own in each.critiques))
-        for each in whole.observations
+        Observation(
+            observation.capture, tuple(filtered(observation.capture.target.name, own) for own in observation.critiques)
+        )
+        for observation in whole.observations
     )
-    seen = {accepted_key(each.capture.target.name, "", "", "").target for each in observations}
+    seen = {accepted_key(observation.capture.target.name, "", "", "").target for observation in observations}
     gone = sum(
         key.target in seen and sum(entry.many for entry in own) > len(items.get(key, ()))
         for key, own in entries.items()

@@ -93,11 +93,13 @@ async def _designs(hooks: Hooks, run: Run, app: object) -> tuple[dict[Target, Pa
     failures = (await Measurer(hooks, run, "shots", save).at(app)).failures
     best = {target: (-1.0, forms[target][0]) for target in run.targets if target in forms}
     for number in range(2):
-        if not (unsure := [each for each, (score, _) in best.items() if score < 100 and number < len(forms[each])]):
+        if not (
+            unsure := [target for target, (score, _) in best.items() if score < 100 and number < len(forms[target])]
+        ):
             break
         run.progress("Measuring the app against what was saved")
-        targets = {evolve(each, design_ref=str(forms[each][number])): each for each in unsure}
-        designs = {each.name: (forms[each][number],) for each in unsure}
+        targets = {evolve(target, design_ref=str(forms[target][number])): target for target in unsure}
+        designs = {target.name: (forms[target][number],) for target in unsure}
         trial = evolve(run, targets=tuple(targets), designs=designs, memo={}, warn=lambda _: None)
         for observation in (await measure(hooks, trial, app, "trial")).observations:
             if (
@@ -123,11 +125,11 @@ def _store(
     folder = project / APPROVED_FOLDER
     entries = [entry for entry in old if entry not in dropped and not any(map(entry.is_for, designs))]
     freed = {entry.file for entry in old} - {entry.file for entry in entries}
-    taken = {each.name.lower() for each in folder.glob("*") if each.name not in freed}
+    taken = {path.name.lower() for path in folder.glob("*") if path.name not in freed}
     written = {}
     for target, draft in designs.items():
         names = (f"{file_name(target)}{f'-{n}' * (n > 1)}{draft.suffix}" for n in range(1, len(taken) + 2))
-        taken.add((name := next(each for each in names if each.lower() not in taken)).lower())
+        taken.add((name := next(name for name in names if name.lower() not in taken)).lower())
         for file in draft.parent.glob("*/*"):  # what the drafts link to
             write_atomically(folder / file.relative_to(draft.parent), file.read_bytes())
         write_atomically(folder / name, draft.read_bytes())

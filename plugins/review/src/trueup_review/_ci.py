@@ -25,7 +25,7 @@ class Thresholds:
 def cases_of(review: Review, thresholds: Thresholds) -> list[Case]:
     """A bar that nothing could be held to is not met."""
     cases = [Case(failure.target.name, "capture", failure.reason) for failure in review.measurement.failures]
-    excused = {each.target for each in review.accepted if each.is_difference}
+    excused = {accepted.target for accepted in review.accepted if accepted.is_difference}
     for observation in review.measurement.observations:
         cases += _cases(
             observation, thresholds, observation.capture.target.name in excused and not observation.findings
@@ -51,9 +51,9 @@ def _cases(observation: Observation, thresholds: Thresholds, is_accepted: bool) 
     for kind, name in (("a11y", "accessibility"), ("page", "layout and errors"))[observation.violations is None :]:
         rules = [rule for rule in rules_of([observation]) if rule.kind == kind]
         severe = [
-            each.first.rule
-            for each in rules
-            if thresholds.impact and each.impact in IMPACTS[IMPACTS.index(thresholds.impact) :]
+            rule.first.rule
+            for rule in rules
+            if thresholds.impact and rule.impact in IMPACTS[IMPACTS.index(thresholds.impact) :]
         ]
         failure = f"At or above {thresholds.impact}: {', '.join(severe)}." if severe else None
         yield Case(target.name, name, failure, tuple(map(str, rules)))
@@ -83,22 +83,22 @@ def alerts_of(review: Review, cases: Sequence[Case] = ()) -> Iterator[Alert]:
             source=finding.source,
             subject=(finding.element, finding.property, finding.want),
         )
-    for each in (place for rule in review.rules for place in rule.places):
-        sentences = [each.help and f"{each.help}.", instance(each), each.help_url and gist(each)]
+    for problem in (place for rule in review.rules for place in rule.places):
+        sentences = [problem.help and f"{problem.help}.", instance(problem), problem.help_url and gist(problem)]
         yield Alert(
-            rule=each.rule,
-            asks=each.help,
-            url=each.help_url,
-            level=_LEVELS[each.impact],
+            rule=problem.rule,
+            asks=problem.help,
+            url=problem.help_url,
+            level=_LEVELS[problem.impact],
             text=" ".join(dict.fromkeys(filter(None, sentences))),
-            source=each.source,
-            subject=(each.element or each.detail,),
+            source=problem.source,
+            subject=(problem.element or problem.detail,),
         )
 
 
 def markdown(review: Review, cases: list[Case]) -> str:
     failed = {case.target for case in cases if case.failure}
-    rows = [(each.target.name, f"not {review.failed_to_be}", "", "") for each in review.measurement.failures]
+    rows = [(failure.target.name, f"not {review.failed_to_be}", "", "") for failure in review.measurement.failures]
     for observation in sorted(
         review.measurement.observations, key=lambda observation: observation.capture.target.name not in failed
     ):

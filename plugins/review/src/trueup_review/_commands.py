@@ -160,7 +160,7 @@ async def _approve(call: Call, options: Namespace) -> int:
         if result["approved"]:
             _show_section("Approved", list(result["approved"].values()))
         next_step = "Commit these. `trueup review --fail-under 100` then catches drift." if result["approved"] else None
-        _show_end(result["warnings"], {"Next": next_step}, [each["reason"] for each in result["failed"]])
+        _show_end(result["warnings"], {"Next": next_step}, [failure["reason"] for failure in result["failed"]])
     return FELL_SHORT if result["failed"] else OK
 
 

@@ -36,14 +36,20 @@ def crops_of(review: Review, many: int) -> list[Crop]:
 
 def _worst(review: Review) -> Iterator[tuple[str, str, Box]]:
     """Differences and rules in turn, and then the other places where rules are broken."""
-    differences = [(each.target, str(each), each.box) for each, _ in review.measurement.differences if each.box]
+    differences = [
+        (finding.target, str(finding), finding.box) for finding, _ in review.measurement.differences if finding.box
+    ]
     cases = [
-        {f"{each.rule}: {instance(each)}": (target, each.box) for target, each in reversed(rule.cases) if each.box}
+        {
+            f"{problem.rule}: {instance(problem)}": (target, problem.box)
+            for target, problem in reversed(rule.cases)
+            if problem.box
+        }
         for rule in review.rules
     ]
-    by_rule = [[(target, words, box) for words, (target, box) in reversed(each.items())] for each in cases]
-    problems = [each for rank in zip_longest(*by_rule) for each in rank if each]
-    return (each for pair in zip_longest(differences, problems) for each in pair if each)
+    by_rule = [[(target, words, box) for words, (target, box) in reversed(case.items())] for case in cases]
+    problems = [problem for rank in zip_longest(*by_rule) for problem in rank if problem]
+    return (finding for pair in zip_longest(differences, problems) for finding in pair if finding)
 
 
 def _cut(observation: Observation, box: Box, file: Path) -> Path | None:

@@ -22,8 +22,8 @@ def record_of(review: Review) -> dict[str, Any]:
     """All of it."""
     record: dict[str, Any] = {"version": _VERSION} | _frame(review) | _of_targets(review.measurement.observations)
     record["findings"] = [finding_json(finding) for finding in review.measurement.findings]
-    record["content"] = [finding_json(each) for each in review.measurement.content]
-    record["for_person"] = [finding_json(each) for each in review.measurement.for_person]
+    record["content"] = [finding_json(finding) for finding in review.measurement.content]
+    record["for_person"] = [finding_json(finding) for finding in review.measurement.for_person]
     for observation in review.measurement.examined:
         for rule in rules_of([observation]):
             record[_KEYS[rule.kind]].setdefault(rule.targets[0], []).append(_entry(rule, None))
@@ -35,7 +35,9 @@ def reply_of(review: Review, crops: Sequence[Crop]) -> dict[str, Any]:
     reply: dict[str, Any] = _frame(review) | {"crops": [crop.caption for crop in crops]}
     reply["critique"] = shortened(reply["critique"], 1500)
     reply["warnings"] = first_lines(reply["warnings"], 1000)
-    reply["failed"] = fitting((each | {"reason": shortened(each["reason"], 300)} for each in reply["failed"]), 1000)
+    reply["failed"] = fitting(
+        (failure | {"reason": shortened(failure["reason"], 300)} for failure in reply["failed"]), 1000
+    )
     reply["accepted"] = fitting(reply["accepted"], 500)
     reply["content"] = fitting(content := merged(review.measurement.content), 700)
     reply["for_person"] = fitting(theirs := merged(review.measurement.for_person), 500)
@@ -85,10 +87,13 @@ def _frame(review: Review) -> dict[str, Any]:
         "compared": measurement.compared,
         "critique": "\n\n".join(filter(None, [opinion, review.summary])),
         "failed": [
-            {"target": each.target.name, "reason": each.reason, "shot": each.shot and str(each.shot)}
-            for each in measurement.failures
+            {"target": failure.target.name, "reason": failure.reason, "shot": failure.shot and str(failure.shot)}
+            for failure in measurement.failures
         ],
-        "accepted": [{"target": each.target, "finding": each.text, "reason": each.reason} for each in review.accepted],
+        "accepted": [
+            {"target": accepted.target, "finding": accepted.text, "reason": accepted.reason}
+            for accepted in review.accepted
+        ],
         "report": review.report and str(review.report),
         "details": review.details and str(review.details),
         "warnings": list(review.warnings),

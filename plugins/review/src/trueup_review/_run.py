@@ -104,7 +104,9 @@ async def review(call: Call, request: Request, run_id: str) -> Review:
     critics = [worker for worker in workers if worker.review]
     async with AsyncExitStack() as stack:
         if request.url and request.project_dir is None:
-            designs = (each if "://" in each else str(Path(each).expanduser().absolute()) for each in request.designs)
+            designs = (
+                design if "://" in design else str(Path(design).expanduser().absolute()) for design in request.designs
+            )
             request = evolve(request, designs=tuple(designs))
             project = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="trueup-"))).resolve()
         else:

@@ -55,10 +55,14 @@ def save_shard(review: Review, shard: Shard, folder: Path) -> None:
         shutil.copyfile(file, own / (name := "-".join(file.relative_to(review.folder).parts)))
         return name
 
-    seen = [_of_observation(each) for each in (review.whole or review.measurement).observations]
-    for each in review.measurement.failures:
-        partial = _of_observation(each.observation) if each.observation else _Seen(target=each.target, shot=each.shot)
-        seen.append(evolve(partial, failure=each.reason))
+    seen = [_of_observation(observation) for observation in (review.whole or review.measurement).observations]
+    for failure in review.measurement.failures:
+        partial = (
+            _of_observation(failure.observation)
+            if failure.observation
+            else _Seen(target=failure.target, shot=failure.shot)
+        )
+        seen.append(evolve(partial, failure=failure.reason))
     part = _Part(
         number=shard.number, total=shard.total, subject=review.subject, names=review.all_targets, seen=tuple(seen),
         warnings=review.warnings,
@@ -88,9 +92,13 @@ def merge_shards(folders: Sequence[Path], run_id: str, evidence: Path) -> Review
         raise TrueupError("These shards are not of one review. Give a folder with each of its shards once.")
     require_shards(numbers, first.total)
     order = {name: number for number, name in enumerate(first.names)}
-    seen = sorted((each for part in parts for each in part.seen), key=lambda each: order.get(each.target.name, 0))
-    observations = tuple(observation for each in seen if each.failure is None and (observation := _observation(each)))
-    failures = tuple(Failure(each.target, each.failure, each.shot, _observation(each)) for each in seen if each.failure)
+    seen = sorted((seen for part in parts for seen in part.seen), key=lambda seen: order.get(seen.target.name, 0))
+    observations = tuple(
+        observation for other in seen if other.failure is None and (observation := _observation(other))
+    )
+    failures = tuple(
+        Failure(other.target, other.failure, other.shot, _observation(other)) for other in seen if other.failure
+    )
     warnings = tuple(dict.fromkeys(warning for part in parts for warning in part.warnings))
     return Review(
         run_id=run_id,

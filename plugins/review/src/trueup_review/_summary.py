@@ -41,8 +41,8 @@ class Rule:
     def places(self) -> list[Problem]:
         """One element that shows on several targets is one place."""
         if len(self.targets) == 1:
-            return [each for _, each in self.cases]
-        return list({place_of(each): each for _, each in reversed(self.cases)}.values())[::-1]
+            return [problem for _, problem in self.cases]
+        return list({place_of(problem): problem for _, problem in reversed(self.cases)}.values())[::-1]
 
     @property
     def causes(self) -> list[list[Problem]]:
@@ -55,7 +55,7 @@ class Rule:
     @property
     def varied(self) -> list[Problem]:
         """Its places, one of each cause before any second."""
-        return [each for rank in zip_longest(*self.causes) for each in rank if each]
+        return [cause for rank in zip_longest(*self.causes) for cause in rank if cause]
 
     def __str__(self) -> str:
         extent = f"{plural(len(self.places), 'place')} on {plural(len(self.targets), 'target')}"
@@ -112,7 +112,11 @@ class Review:
     def not_compared(self) -> list[str]:
         """The targets that have a design, such as tokens, which applies to nothing on them."""
         seen = self.measurement.observations
-        return [each.capture.target.name for each in seen if each.score is None and each.compared == 0]
+        return [
+            observation.capture.target.name
+            for observation in seen
+            if observation.score is None and observation.compared == 0
+        ]
 
     @property
     def has_nothing_left(self) -> bool:
@@ -122,7 +126,7 @@ class Review:
     @property
     def failed_to_be(self) -> str:
         """A target with a screenshot failed for what it showed, or for its design."""
-        return "reviewed" if any(each.shot for each in self.measurement.failures) else "captured"
+        return "reviewed" if any(failure.shot for failure in self.measurement.failures) else "captured"
 
     @property
     def headline(self) -> str:
@@ -146,7 +150,7 @@ class Review:
             "For a person to settle": [f"{words} [{first_few(targets, 3)}]" for words, targets in with_costs(theirs)],
             "Accessibility": [str(rule) for rule in rules if rule.kind == "a11y"],
             "Layout and errors": [str(rule) for rule in rules if rule.kind == "page"],
-            "Accepted": list(dict.fromkeys(f"{each.text} [{each.reason}]" for each in self.accepted)),
+            "Accepted": list(dict.fromkeys(f"{accepted.text} [{accepted.reason}]" for accepted in self.accepted)),
         }
         return {title: lines for title, lines in sections.items() if lines}
 
@@ -191,8 +195,8 @@ def _rules(cases: Iterable[tuple[Literal["a11y", "page"], str, Problem]]) -> lis
 
 
 def _problems(observation: Observation) -> Iterator[tuple[Literal["a11y", "page"], Problem]]:
-    yield from (("a11y", each) for each in observation.violations or ())
-    yield from (("page", each) for each in observation.problems)
+    yield from (("a11y", violation) for violation in observation.violations or ())
+    yield from (("page", problem) for problem in observation.problems)
 
 
 def severity(observation: Observation) -> tuple[float, ...]:
@@ -200,7 +204,7 @@ def severity(observation: Observation) -> tuple[float, ...]:
     impacts = [problem.impact for _, problem in _problems(observation)]
     return (
         100 if observation.score is None else observation.score,
-        *(-impacts.count(each) for each in reversed(IMPACTS)),
+        *(-impacts.count(impact) for impact in reversed(IMPACTS)),
     )
 
 

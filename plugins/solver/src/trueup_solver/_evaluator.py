@@ -51,7 +51,7 @@ class Effect(NamedTuple):
     values: Vector
 
 
-class Trial(NamedTuple):
+class Attempt(NamedTuple):
     patch: Patch
     restyles: bool = True
     """Whether paint and type are measured."""
@@ -126,12 +126,12 @@ class Evaluator:
         """Pair each page with its design afresh: nodes that were too far apart may now be known for the same."""
         pages = await self.ask("evaluator => evaluator.pair()")
         self.residuals = self._as_designed = Residuals.of([page["rows"] for page in pages])
-        self.values = np.array([each for page in pages for each in page["residuals"]], float)
+        self.values = np.array([residual for page in pages for residual in page["residuals"]], float)
         self._starts = [0, *np.cumsum([len(page["rows"]) for page in pages]).tolist()]
         facts = ((n, SectionFact(**fact)) for n, page in enumerate(pages) for fact in page["sections"])
         self.sections = {(page, fact.number): fact for page, fact in facts}
         self.unshown = [page["unshown"] for page in pages]
-        [unedited], self._origins = await self.effects([Trial({})]), self.values.copy()
+        [unedited], self._origins = await self.effects([Attempt({})]), self.values.copy()
         self._origins[unedited.rows] = unedited.values
         self._anchor(self.is_left)
 
@@ -144,7 +144,7 @@ class Evaluator:
     async def survey(self, name: str, *arguments: object) -> list[Any]:
         """What a function of survey.js says of each page that has a design."""
         call = f"(script, given) => script.{name}(...given)"
-        asked = (each.script.evaluate(call, [each.handle, *arguments]) for each in self.pages if each.has_design)
+        asked = (page.script.evaluate(call, [page.handle, *arguments]) for page in self.pages if page.has_design)
         return [json.loads(text) for text in await asyncio.gather(*asked)]
 
     async def add(self, blocks: Iterable[Block]) -> None:
@@ -161,7 +161,7 @@ class Evaluator:
         if rules:
             await self.ask("(evaluator, rules) => evaluator.add(rules)", rules)
 
-    async def effects(self, trials: Sequence[Trial]) -> list[Effect]:
+    async def effects(self, trials: Sequence[Attempt]) -> list[Effect]:
         await self.add(block for trial in trials for block in trial.patch)
         found = []
         for start in range(0, len(trials), _BATCH):
@@ -176,7 +176,7 @@ class Evaluator:
 
     async def effects_without(self, changes: Sequence[Change]) -> list[Effect]:
         """Of taking each of the patch's edits back alone."""
-        return await self.effects([Trial(without(self.patch, change)) for change in changes])
+        return await self.effects([Attempt(without(self.patch, change)) for change in changes])
 
     def gain(self, effect: Effect, residuals: Residuals) -> float:
         rows = effect.rows
@@ -213,4 +213,4 @@ class Evaluator:
 
 
 def _texts(blocks: Iterable[Block], patch: Patch) -> dict[str, str]:
-    return {block.id: block.manner.css(lines_in(patch, block)) for block in blocks}
+    return {block.id: block.dialect.css(lines_in(patch, block)) for block in blocks}

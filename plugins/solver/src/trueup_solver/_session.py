@@ -16,10 +16,10 @@ from trueup_match.internal import comparer, is_same_screen
 from trueup_solver._candidates.facts import NameFact, PageFact
 from trueup_solver._candidates.utilities import Utilities, is_library
 from trueup_solver._evaluator import Evaluator, OpenPage
+from trueup_solver._finish.design_variables import design_variables
 from trueup_solver._finish.explaining import explained
-from trueup_solver._finish.harms import Guard
+from trueup_solver._finish.harms import WidthCheck
 from trueup_solver._finish.layouts import Layouts
-from trueup_solver._finish.namesakes import namesakes
 from trueup_solver._finish.pixels import PixelCheck
 from trueup_solver._finish.proof import loss_of
 from trueup_solver._finish.reasons import OTHER_SCREEN, give_reasons
@@ -60,7 +60,7 @@ async def solution(brief: Brief, app: WebApp, targets: Sequence[Target]) -> Solu
         measured = await asyncio.gather(*(Layouts.of(app, *own, narrowest) for own in zip(targets, pages, strict=True)))
         layouts = {target.name: own for target, own in zip(targets, measured, strict=True)}
         sheets: dict[Path, Stylesheet] = {}
-        opened = await asyncio.gather(*(_opened(brief, app, *each) for each in zip(targets, pages, strict=True)))
+        opened = await asyncio.gather(*(_opened(brief, app, *pair) for pair in zip(targets, pages, strict=True)))
         for _, own in opened:
             sheets |= own
         return await _solved(brief, app, [page for page, _ in opened], sheets, layouts)
@@ -77,12 +77,12 @@ async def _solved(
         {
             name
             for block in every
-            for each in block.declarations
-            for name in re.findall(r"--[\w-]+", f"{each.name} {each.value}")
+            for declaration in block.declarations
+            for name in re.findall(r"--[\w-]+", f"{declaration.name} {declaration.value}")
         }
     )
     evaluator = Evaluator(pages, {})
-    facts = [PageFact(**each) for each in await evaluator.survey("pageFacts", variables)]
+    facts = [PageFact(**fact) for fact in await evaluator.survey("pageFacts", variables)]
     ems = {block: em for page in reversed(facts) for block, em in page.ems.items()}
     evaluator.blocks |= {block.id: block for block in every if block.id in ems}
     if not evaluator.blocks:
@@ -93,22 +93,22 @@ async def _solved(
     before = await _loss(designed)
     await evaluator.start()
     search = Search(evaluator, conventions, costs, rules, variables, Utilities(every), run.progress)
-    guard = Guard(run, app, evaluator, rules, layouts)
+    width_check = WidthCheck(run, app, evaluator, rules, layouts)
     pixels = PixelCheck(app, evaluator, conventions, rules)
 
     await search.run()
-    guard.barred |= await pixels.veto()
-    guard.required |= await pixels.fit_images()
-    await guard.enforce()
+    width_check.barred |= await pixels.veto()
+    width_check.required |= await pixels.fit_images()
+    await width_check.enforce()
     # Other edits may do what those did. But on a page that has drifted, they were the cause, and others would stand in.
-    if guard.losses and not search.has_drifted:
-        search.barred, search.required = guard.barred | guard.required.keys(), set(guard.required)
+    if width_check.losses and not search.has_drifted:
+        search.barred, search.required = width_check.barred | width_check.required.keys(), set(width_check.required)
         await search.resume(cycles=1)
         await pixels.veto()
     rewrites = await _rewrites(run, evaluator, conventions)
-    await _settle(evaluator, costs, guard, rules, rewrites)
-    await give_reasons(brief, evaluator, guard.losses)
-    edits = await explained(evaluator, guard.required, run.folder)
+    await _settle(evaluator, costs, width_check, rules, rewrites)
+    await give_reasons(brief, evaluator, width_check.losses)
+    edits = await explained(evaluator, width_check.required, run.folder)
     targets = [page.target for page in designed]
     return Solution(
         sheets=sheets, targets=targets, patch=evaluator.patch, edits=edits, before=before, after=await _loss(designed)
@@ -119,24 +119,26 @@ async def _rewrites(run: Run, evaluator: Evaluator, conventions: Conventions) ->
     """The ways to write a value by its name: as a variable, a token, or the design's own."""
     scales = {id(scale): scale for page in evaluator.pages if (scale := await scale_for(run, page.target))}
     names = [NameFact(**fact) for page in await evaluator.survey("nameFacts") for fact in page]
-    return [naming(conventions), *map(snapping, scales.values()), namesakes(names, conventions.variables)]
+    return [naming(conventions), *map(snapping, scales.values()), design_variables(names, conventions.variables)]
 
 
-async def _settle(evaluator: Evaluator, costs: Costs, guard: Guard, rules: NewRules, names: list[Rewrite]) -> None:
+async def _settle(
+    evaluator: Evaluator, costs: Costs, width_check: WidthCheck, rules: NewRules, names: list[Rewrite]
+) -> None:
     """Only takes edits away, until every section matches or is left, and no width is harmed."""
     for _ in range(_MAX_SETTLINGS):
-        await prune(evaluator, costs, evaluator.residuals, guard.required.keys())
+        await prune(evaluator, costs, evaluator.residuals, width_check.required.keys())
         if evaluator.protect_spoilt():
-            await prune(evaluator, costs, evaluator.residuals, guard.required.keys())
+            await prune(evaluator, costs, evaluator.residuals, width_check.required.keys())
             evaluator.protect_only_left()
-        await drop_inexact(evaluator, guard.required.keys())
+        await drop_inexact(evaluator, width_check.required.keys())
         while await leave_unmatched(evaluator):
-            await prune(evaluator, costs, evaluator.residuals, guard.required.keys())
+            await prune(evaluator, costs, evaluator.residuals, width_check.required.keys())
         await rewrite_each(evaluator, merging, costs)
-        await rewrite_each(evaluator, hoisting(rules, guard.barred, guard.required.keys()), costs)
+        await rewrite_each(evaluator, hoisting(rules, width_check.barred, width_check.required.keys()), costs)
         for rewrite in names:
             await rewrite_each(evaluator, rewrite)
-        if not await guard.enforce():
+        if not await width_check.enforce():
             return
 
 

@@ -41,14 +41,16 @@ def _batches(brief: Brief) -> Iterator[list[Target]]:
     targets = [target for target in brief.run.targets if brief.run.designs[target.name]]
     names = {finding.target for finding in brief.findings}
     routes = list(dict.fromkeys(target.route for target in targets if target.name in names))
-    waiting = sorted((each for each in targets if each.route in routes), key=lambda each: routes.index(each.route))
+    waiting = sorted(
+        (target for target in targets if target.route in routes), key=lambda target: routes.index(target.route)
+    )
     size = _MAX_PAGES if len(waiting) == len(brief.run.targets) <= _MAX_PAGES else _MAX_PAGES - _WITNESSES
     while waiting:
         batch = waiting[:size]
         if len(waiting) > size and waiting[size].route == batch[-1].route != batch[0].route:
-            batch = [each for each in batch if each.route != batch[-1].route]
+            batch = [target for target in batch if target.route != batch[-1].route]
         waiting = waiting[len(batch) :]
-        others = [each for each in brief.run.targets if each not in batch and each not in waiting]
+        others = [target for target in brief.run.targets if target not in batch and target not in waiting]
         yield [*batch, *others[::-1], *waiting][:_MAX_PAGES]
 
 

@@ -85,7 +85,7 @@ async def element_sheets(
 def _sites(run: Run, classes: set[str], makers: set[Path], with_inline: bool) -> list[Site]:
     """In `makers`, the files whose tags made some element, tailwind-merge may have dropped some of a list's classes."""
     folder, project = run.folder.resolve(), run.project.resolve()
-    designs = {each.resolve() for files in run.designs.values() for each in files}
+    designs = {path.resolve() for files in run.designs.values() for path in files}
     found: list[Site] = []
     for file in markup_files(folder):
         with suppress(OSError):
@@ -134,7 +134,9 @@ def _described(
         "end": site.holder.end,
         "text": site.holder.text,
         "classes": [] if sheet else site.text.split(),
-        "declared": [(each.name, each.value) for block in sheet.blocks[:1] for each in block.declarations]
+        "declared": [
+            (declaration.name, declaration.value) for block in sheet.blocks[:1] for declaration in block.declarations
+        ]
         if sheet
         else [],
     }

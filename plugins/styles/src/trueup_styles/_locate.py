@@ -39,19 +39,19 @@ async def placed(
     markup = await markup_of(run)
 
     def place(number: int, problem: Problem) -> Problem:
-        if not (each := seen[number]):
+        if not (element := seen[number]):
             return problem
-        at = each["box"]
+        at = element["box"]
         box = (round(at[0] + x, 1), round(at[1] + y, 1), round(at[2], 1), round(at[3], 1)) if at else None
         return evolve(
             problem,
-            element=each["label"],
-            selector=problem.selector or tuple(each["selector"]),
+            element=element["label"],
+            selector=problem.selector or tuple(element["selector"]),
             box=problem.box or box,
-            source=declared.get(number) or markup.source_of(each, frame.url),
+            source=declared.get(number) or markup.source_of(element, frame.url),
         )
 
-    return [place(*each) for each in enumerate(problems)]
+    return [place(*pair) for pair in enumerate(problems)]
 
 
 async def _corner(frame: Frame, target: Target) -> tuple[float, float]:

@@ -63,7 +63,7 @@ class Origins:
         parts = Path(unquote(address.path)).parts[1:]
         if (plain := self._folder.joinpath(*parts)).is_file():
             return [self._choice([plain])]
-        return [self._choice([file], is_sure=False) for file in self._namesakes(parts)]
+        return [self._choice([file], is_sure=False) for file in self._same_named(parts)]
 
     def stretches(self, file: Path) -> list[Stretch]:
         """None if it is not one of the project's source files."""
@@ -88,7 +88,7 @@ class Origins:
         if folder == self._folder or folder in self._folder.parents:
             return False
         is_hidden = folder.name.startswith(".") and folder.name not in {".vitepress", ".vuepress", ".storybook"}
-        is_built = folder.name in _OUTPUT and any(folder.with_name(each).is_dir() for each in ("src", "app"))
+        is_built = folder.name in _OUTPUT and any(folder.with_name(name).is_dir() for name in ("src", "app"))
         is_built |= folder.as_posix().endswith(("/public/build", "/assets/builds", "/staticfiles"))
         return is_hidden or is_built or folder.name == "node_modules"
 
@@ -96,7 +96,7 @@ class Origins:
         sources = dict.fromkeys(source.resolve() for file in files for source in self._made_from(file))
         own = [stretch for file in sources for stretch in self.stretches(file)]
         seen = set(sources)
-        return Choice(own, [each for stretch in own for each in self._imported(stretch, seen)], is_sure)
+        return Choice(own, [other for stretch in own for other in self._imported(stretch, seen)], is_sure)
 
     def _imported(self, stretch: Stretch, seen: set[Path]) -> Iterator[Stretch]:
         may_import = stretch.writer.syntax == "css" and "@import" in stretch.writer.styles.lower()
@@ -105,9 +105,9 @@ class Origins:
             file = (self._folder / path[1:] if path.startswith("/") else stretch.file.parent / path).resolve()
             if file not in seen:
                 seen.add(file)
-                for each in self._choice([file]).own:
-                    yield from self._imported(each, seen)
-                    yield each
+                for source in self._choice([file]).own:
+                    yield from self._imported(source, seen)
+                    yield source
 
     def _made_from(self, file: Path) -> list[Path]:
         """The file itself, unless a compiler wrote it."""
@@ -117,12 +117,12 @@ class Origins:
         if "/*! tailwindcss v" in text[:200] or "\n! tailwindcss v" in text[:4000]:
             return self._holding("@tailwind tailwindcss", other_than=file)[:1]
         stem = file.name.partition(".")[0]
-        mapped = [each for name in _mapped(text, file.parent) if (each := self._located(name, file.parent))]
-        beside = [each for suffix in _PREPROCESSED if (each := file.with_suffix(suffix)).is_file()]
+        mapped = [found for name in _mapped(text, file.parent) if (found := self._located(name, file.parent))]
+        beside = [found for suffix in _PREPROCESSED if (found := file.with_suffix(suffix)).is_file()]
         # A map lists the files that gave rules. The one that was compiled may only import them.
-        mapped = [each for each in mapped if self._is_source(each)]
+        mapped = [path for path in mapped if self._is_source(path)]
         entries = [
-            each for path in mapped for suffix in _PREPROCESSED if (each := path.with_name(stem + suffix)).is_file()
+            found for path in mapped for suffix in _PREPROCESSED if (found := path.with_name(stem + suffix)).is_file()
         ]
         return beside[:1] or entries[:1] or mapped or [file]
 
@@ -133,29 +133,31 @@ class Origins:
     def _located(self, name: str, beside: Path) -> Path | None:
         name = re.sub(r"^(webpack://[^/]*/|file://)", "", unquote(name))
         # A loader's output is named after its input, with more suffixes.
-        for each in dict.fromkeys([name, re.sub(r"(\.(css|s[ac]ss|less))(\.module|\.css)+$", r"\1", name)]):
+        for spelling in dict.fromkeys([name, re.sub(r"(\.(css|s[ac]ss|less))(\.module|\.css)+$", r"\1", name)]):
             for top in (beside, *(top for top in self._folder.parents if top.is_relative_to(self._root))):
-                if (top / each).is_file():
-                    return (top / each).resolve()
+                if (top / spelling).is_file():
+                    return (top / spelling).resolve()
         # Turbopack's root may be above the project.
         tail = name.partition(f"{self._root.name}/")[2]
         return self._located(tail, self._root) if tail else None
 
     @cached_property
     def _files(self) -> list[Path]:
-        designs = {each.resolve() for files in self._run.designs.values() for each in files}
+        designs = {file.resolve() for files in self._run.designs.values() for file in files}
         files = source_files(self._folder, self._is_output)
         found = islice((file for file in files if not _NOT_STYLES.fullmatch(file.name)), _MAX_FILES)
         return [file for file in found if self._run.project.resolve() / file.relative_to(self._folder) not in designs]
 
-    def _namesakes(self, parts: tuple[str, ...]) -> list[Path]:
+    def _same_named(self, parts: tuple[str, ...]) -> list[Path]:
         """For a server whose root is some other folder, or that mounts the files under a prefix."""
 
         def shared_tail(file: Path) -> int:
             return max(n for n in range(1, len(parts) + 1) if file.parts[-n:] == parts[-n:] or n == 1)
 
-        stems = {each.removesuffix(".css") for name in parts[-1:] for each in (name, _FINGERPRINT.sub("", name, 1))}
-        names = {*parts[-1:], *(stem + each for stem in stems for each in (".css", ".css.scss", *_PREPROCESSED))}
+        stems = {
+            spelling.removesuffix(".css") for name in parts[-1:] for spelling in (name, _FINGERPRINT.sub("", name, 1))
+        }
+        names = {*parts[-1:], *(stem + suffix for stem in stems for suffix in (".css", ".css.scss", *_PREPROCESSED))}
         found = [file for file in self._files if file.name in names]
         return sorted(found, key=lambda file: (-shared_tail(file), len(file.parts), file))[:_MAX_GUESSES]
 
@@ -163,17 +165,22 @@ class Origins:
         """The files whose styles have most of the words of that text, the page's own first."""
         words, own = _words(text), page_files(self._url)
         ranked = [
-            (-len(words & each) / len(words), file.relative_to(self._folder).as_posix() not in own, len(each), file)
-            for file, each in (self._vocabularies if words else ())
-            if file != other_than and 2 * len(words & each) >= len(words)
+            (
+                -len(words & vocabulary) / len(words),
+                file.relative_to(self._folder).as_posix() not in own,
+                len(vocabulary),
+                file,
+            )
+            for file, vocabulary in (self._vocabularies if words else ())
+            if file != other_than and 2 * len(words & vocabulary) >= len(words)
         ]
-        return [each[-1] for each in sorted(ranked)[:_MAX_GUESSES]]
+        return [entry[-1] for entry in sorted(ranked)[:_MAX_GUESSES]]
 
     @cached_property
     def _vocabularies(self) -> list[tuple[Path, set[str]]]:
         small = (file for file in self._files if file.is_file() and file.stat().st_size < _LARGEST_SHEET / 16)
         styled = ((file, self.stretches(file)) for file in small)
-        return [(file, _words(" ".join(each.writer.styles for each in found))) for file, found in styled if found]
+        return [(file, _words(" ".join(stretch.writer.styles for stretch in found))) for file, found in styled if found]
 
 
 def _words(text: str) -> set[str]:

@@ -37,7 +37,11 @@ def read_all(stretches: Sequence[Stretch], origins: Origins, run: Run) -> dict[S
         for stretch in stretches:
             source, reading = known.get(stretch.key, (None, None))
             imported = reading.sources[1:] if reading else ()
-            if not reading or source != stretch or any(each not in origins.stretches(each.file) for each in imported):
+            if (
+                not reading
+                or source != stretch
+                or any(stretch not in origins.stretches(stretch.file) for stretch in imported)
+            ):
                 is_css = stretch.writer.syntax == "css"
                 reading = _plain(stretch, stretches, run) if is_css else _compiled(stretch, compiler, origins, run)
                 known[stretch.key] = stretch, reading
@@ -49,9 +53,9 @@ def _plain(stretch: Stretch, others: Sequence[Stretch], run: Run) -> Reading:
     sheet, folder = parse(stretch), run.folder.resolve()
     if "@apply" in stretch.writer.styles and (tailwind := tailwind_in(folder, [stretch.file])):
         themed = [
-            parse(each)
-            for each in others
-            if each.writer.syntax == "css" and any(mark in each.writer.styles for mark in ("--", "@config"))
+            parse(other)
+            for other in others
+            if other.writer.syntax == "css" and any(mark in other.writer.styles for mark in ("--", "@config"))
         ]
         if theme := read_theme(tailwind, folder, themed):
             applied = Applied(sheet, theme)

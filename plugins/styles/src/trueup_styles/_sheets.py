@@ -67,9 +67,9 @@ class Sheets:
             files=files,
             blocks={block.id: block for sheet in files.values() for block in sheet.blocks},
             literals={
-                each.blocks[0].declarations[0].name: each.blocks[0]
-                for each in files.values()
-                if "?at=" in str(each.key)
+                file.blocks[0].declarations[0].name: file.blocks[0]
+                for file in files.values()
+                if "?at=" in str(file.key)
             },
             chains=chains,
             page=page,
@@ -95,8 +95,8 @@ class Sheets:
         decided = await self.handle.evaluate(_DECIDE, [questions, asked])
         longhands = [longhand for _, longhand in asked]
         names = [
-            self._literals[each].id if each in self._literals else name
-            for (name, _), each in zip(decided, longhands, strict=True)
+            self._literals[longhand].id if longhand in self._literals else name
+            for (name, _), longhand in zip(decided, longhands, strict=True)
         ]
         setters = await self._setters(list(zip(names, longhands, (is_rtl for _, is_rtl in decided), strict=True)))
         untraced = await self.in_markup(questions, [n for (n, _), name in zip(asked, names, strict=True) if not name])
@@ -115,9 +115,11 @@ class Sheets:
         script = await load_script(self._page, Path(__file__).with_name("locate.js"))
         seen: list[Located | None] = json.loads(await script.evaluate(_DESCRIBE, [questions, numbers]))
         markup = await markup_of(self._run)
-        sources = {n: markup.source_of(each, self._page.url) for n, each in zip(numbers, seen, strict=True) if each}
+        sources = {
+            n: markup.source_of(located, self._page.url) for n, located in zip(numbers, seen, strict=True) if located
+        }
         for number, chain in zip(numbers, await self._chains_of(questions, numbers), strict=True):
-            if made := next((each for each in chain if each.is_component), chain[0] if chain else None):
+            if made := next((made for made in chain if made.is_component), chain[0] if chain else None):
                 sources[number] = self._source_of(made)
         return {number: (source, None) for number, source in sources.items() if source}
 
@@ -130,13 +132,13 @@ class Sheets:
         for number, chain, is_generated in zip(
             numbers, await self._chains_of(questions, numbers), are_generated, strict=True
         ):
-            if is_generated and (made := next((each for each in chain if each.is_component), None)):
+            if is_generated and (made := next((made for made in chain if made.is_component), None)):
                 found[number] = f"<{made.tag.name}> in {made.module.file.name}:{made.module.line(made.tag.start)}"
         return found
 
     async def _chains_of(self, questions: JSHandle, numbers: list[int]) -> list[Sequence[Made]]:
         found = await self.handle.evaluate(_CHAINS, [questions, numbers]) if self._chains else [None] * len(numbers)
-        return [() if each is None else self._chains[each] for each in found]
+        return [() if number is None else self._chains[number] for number in found]
 
     def _source_of(self, made: Made) -> str:
         file = Path(os.path.relpath(made.module.file, self._run.folder.resolve()))
@@ -145,14 +147,14 @@ class Sheets:
     async def _setters(self, decided: Sequence[tuple[str | None, str, bool]]) -> list[Declaration | None]:
         """For each block, longhand property and direction of text: the declaration of that block that sets it."""
         blocks = [self.blocks[name].declarations if name else () for name, *_ in decided]
-        names = sorted({each.name for block in blocks for each in block})
+        names = sorted({declaration.name for block in blocks for declaration in block})
         sets = await self.handle.evaluate(
             "(sheets, names) => [false, true].map((rtl) => sheets.longhands(names, rtl))", names
         )
 
         def setter(block: Sequence[Declaration], longhand: str, is_rtl: bool) -> Declaration | None:
-            setters = [each for each in block if longhand in sets[is_rtl][each.name]]
-            return max(setters, key=lambda each: (each.important, each.start)) if setters else None
+            setters = [declaration for declaration in block if longhand in sets[is_rtl][declaration.name]]
+            return max(setters, key=lambda setter: (setter.important, setter.start)) if setters else None
 
         return [setter(block, name, is_rtl) for block, (_, name, is_rtl) in zip(blocks, decided, strict=True)]
 
@@ -176,13 +178,13 @@ def _read(origins: list[Origin], url: str, run: Run) -> tuple[list[list[Sources]
     finder = Origins(run, url)
     choices = [finder.choices(origin) for origin in origins]
     readings = read_all(
-        [each for own in choices for choice in own for each in (*choice.imported, *choice.own)], finder, run
+        [stretch for own in choices for choice in own for stretch in (*choice.imported, *choice.own)], finder, run
     )
     sources: list[list[Sources]] = [
         [
             {
-                "own": [readings[each].described for each in choice.own],
-                "imported": [readings[each].described for each in choice.imported],
+                "own": [readings[stretch].described for stretch in choice.own],
+                "imported": [readings[stretch].described for stretch in choice.imported],
                 "isSure": choice.is_sure,
             }
             for choice in own
@@ -193,4 +195,4 @@ def _read(origins: list[Origin], url: str, run: Run) -> tuple[list[list[Sources]
 
 
 def _texts(blocks: Iterable[Block]) -> dict[str, str]:
-    return {block.id: block.manner.css(block.lines) for block in blocks}
+    return {block.id: block.dialect.css(block.lines) for block in blocks}

@@ -15,14 +15,14 @@ const content = (rule) => rule.style.cssText.replace(/url\("[^"]*"\)|url\([^)]*\
 
 /** @param {string} selector */
 const listOf = (selector) =>
-  selector.match(/(?:\\.|"[^"]*"|\((?:[^()]|\([^()]*\))*\)|[^,])+/g)?.map((each) => each.trim()) ?? [];
+  selector.match(/(?:\\.|"[^"]*"|\((?:[^()]|\([^()]*\))*\)|[^,])+/g)?.map((part) => part.trim()) ?? [];
 
 /** Its selectors, as they are without nesting. @param {Rule} rule */
 const selectorsOf = ({ path }) =>
   path
     .filter((step) => !step.startsWith("@"))
     .map(listOf)
-    .reduce((outer, own) => outer.flatMap((parent) => own.map((each) => each.replaceAll("&", () => parent))));
+    .reduce((outer, own) => outer.flatMap((parent) => own.map((selector) => selector.replaceAll("&", () => parent))));
 
 /** @param {string} selector */
 const unscoped = (selector) =>
@@ -45,7 +45,9 @@ function outline({ path, active }, selector) {
 
 /** @param {string} live @param {string} written @param {boolean} isModule */
 function hasSameClasses(live, written, isModule) {
-  const [names, wanted] = [live, written].map((each) => [...unscoped(each).matchAll(CLASS)].map((match) => match[1]));
+  const [names, wanted] = [live, written].map((selector) =>
+    [...unscoped(selector).matchAll(CLASS)].map((match) => match[1]),
+  );
   return wanted.every((name, n) => names[n] === name || (isModule && `${names[n]}_`.includes(`_${name}_`)));
 }
 

@@ -18,7 +18,7 @@ function selectorOf(element) {
       ? `#${CSS.escape(id)}`
       : CSS.escape(localName) + (classList.length ? `.${CSS.escape(classList[0])}` : "");
     steps.unshift(
-      kin.filter((each) => each.matches(own)).length > 1 ? `${own}:nth-child(${kin.indexOf(at) + 1})` : own,
+      kin.filter((sibling) => sibling.matches(own)).length > 1 ? `${own}:nth-child(${kin.indexOf(at) + 1})` : own,
     );
     if (root.querySelectorAll(steps.join(" > ")).length === 1) break;
   }
@@ -57,7 +57,7 @@ export function describe(elements, fromPageTop) {
     elements.map((element) => {
       if (!element) return null;
       const { left, top, width, height } = element.getBoundingClientRect();
-      const namesakes = [...document.getElementsByTagName(element.localName)];
+      const sameNamed = [...document.getElementsByTagName(element.localName)];
       return /** @satisfies {Located} */ ({
         label: labelOf(element),
         selector: selectorOf(element),
@@ -65,7 +65,7 @@ export function describe(elements, fromPageTop) {
         tag: element.localName,
         attributes: Object.fromEntries([...element.attributes].map(({ name, value }) => [name, value.slice(0, 2000)])),
         text: (element.textContent ?? "").trim().slice(0, 400),
-        ordinal: [namesakes.indexOf(element), namesakes.length],
+        ordinal: [sameNamed.indexOf(element), sameNamed.length],
         hint: hintOf(element),
       });
     }),

@@ -44,7 +44,7 @@ function isolated(rule, kin) {
   const { node, style, owned = [] } = rule;
   // Bundlers repeat a declaration for newer browsers.
   const repeats = kin.filter(({ block, path }) => !block && path.some((step) => step.startsWith("@supports")));
-  for (const each of repeats) for (const name of owned) each.style.removeProperty(name);
+  for (const repeat of repeats) for (const name of owned) repeat.style.removeProperty(name);
   const isShared = node instanceof CSSStyleRule && !(node.parentRule instanceof CSSStyleRule) && !node.cssRules.length;
   const hasMore = [...style].some((name) => !owned.includes(name) && !name.startsWith("-webkit-"));
   if (!isShared || (!hasMore && node.selectorText === rule.selector)) return rule;
@@ -136,7 +136,7 @@ export class Sheets {
       names.map((name) => {
         style.cssText = "";
         style.setProperty(name, "inherit");
-        return [name, [...style].map((each) => physical(each, isRtl))];
+        return [name, [...style].map((longhand) => physical(longhand, isRtl))];
       }),
     );
   }
@@ -164,7 +164,7 @@ export class Sheets {
     resets.replaceSync([...asked].map((name) => `@property --trueup-${name}{syntax:"*";inherits:false}`).join(""));
     document.adoptedStyleSheets.push(resets);
     used.forEach(({ style }, number) => {
-      for (const name of [...style].filter((each) => asked.has(physical(each, rtl)))) {
+      for (const name of [...style].filter((longhand) => asked.has(physical(longhand, rtl)))) {
         const passesOn = style.getPropertyValue(name) === "inherit";
         style.setProperty(
           `--trueup-${physical(name, rtl)}`,
@@ -192,7 +192,7 @@ export class Sheets {
         const block = this.blockAt(at, rule, used) ?? this.overlay.blockOfValue(rule, property);
         // What a library decides is overridden at the element's own tag.
         if (block || !element.hasAttribute("data-trueup-js")) return block;
-        return used.findLast((each) => each.block && each.path.length === 1 && this.matches(each).includes(element))
+        return used.findLast((other) => other.block && other.path.length === 1 && this.matches(other).includes(element))
           ?.block;
       }
       if (!mark && !INHERITED.test(property)) break;
@@ -208,7 +208,7 @@ export class Sheets {
 
   /** @param {Element} element @param {Rule} rule One that styles it. @param {Rule[]} used */
   blockAt(element, rule, used) {
-    const share = used.find((each) => each.node === rule.node && this.matches(each).includes(element));
+    const share = used.find((other) => other.node === rule.node && this.matches(other).includes(element));
     return share?.block ?? this.sites.blockOfRule(element, rule);
   }
 }

@@ -48,7 +48,7 @@ class Tokens:
     ) -> Iterator[tuple[str, str, Tree]]:
         while base := self._base_of(node):
             _check_cycle(base, way)
-            own = {key: each for key, each in node.items() if key not in ("$extends", "$ref")}
+            own = {key: value for key, value in node.items() if key not in ("$extends", "$ref")}
             node, way = merged([self._group(base, path), own]), (*way, base)
         declared = node.get("$type") or node.get("type")
         kind = declared if isinstance(declared, str) else kind
@@ -62,7 +62,7 @@ class Tokens:
     @staticmethod
     def _base_of(node: Tree) -> str | None:
         """A group that has members of its own may name its base with `$ref` too."""
-        has_members = any(isinstance(each, dict) and not key.startswith("$") for key, each in node.items())
+        has_members = any(isinstance(value, dict) and not key.startswith("$") for key, value in node.items())
         base = node.get("$extends") or (has_members and node.get("$ref"))
         return base if isinstance(base, str) else None
 
@@ -75,7 +75,7 @@ class Tokens:
             raise TrueupError(f"The group '{'.'.join(path)}' extends {base}, which is not there. Add it.") from None
         if not isinstance(group, dict) or "$value" in group:
             raise TrueupError(f"The group '{'.'.join(path)}' extends {base}, which is no group. Name a group.")
-        return merged([*({"$type": each["$type"]} for each in around if "$type" in each), group])
+        return merged([*({"$type": parent["$type"]} for parent in around if "$type" in parent), group])
 
     def _token(self, name: str, way: tuple[str, ...]) -> Token:
         if name not in self._known:
@@ -136,7 +136,7 @@ class Tokens:
 
     def _aliased(self, alias: str, way: tuple[str, ...]) -> Token:
         spellings = (alias, alias.removesuffix(".value"), f"{alias}.$root", self._in_sets.get(alias))
-        if (name := next((each for each in spellings if each in self._written), None)) is None:
+        if (name := next((spelling for spelling in spellings if spelling in self._written), None)) is None:
             raise KeyError(alias)
         return self._token(name, way)
 
@@ -152,9 +152,9 @@ class Tokens:
         if isinstance(written, dict) and isinstance(pointer := written.get("$ref"), str):
             return self._pointed(pointer, way)
         if isinstance(written, dict):
-            return {key: self._part(each, way) for key, each in written.items()}
+            return {key: self._part(value, way) for key, value in written.items()}
         if isinstance(written, list):
-            return [self._value(each, way) for each in written]
+            return [self._value(value, way) for value in written]
         if not isinstance(written, str):
             return written
         if alias := _ALIAS.fullmatch(written.strip()):

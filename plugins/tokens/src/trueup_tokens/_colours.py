@@ -32,7 +32,7 @@ def colour_of(value: Any) -> "Color | None":
     if isinstance(value, dict) and isinstance(parts := value.get("components"), list) and len(parts) == 3:
         space = value.get("colorSpace")
         shape = _SPACES.get(str(space), f"color({space} {{}} {{}} {{}} / {{}})")
-        text = shape.format(*(0 if each == "none" else each for each in parts), value.get("alpha", 1))
+        text = shape.format(*(0 if part == "none" else part for part in parts), value.get("alpha", 1))
         return colour_of(text) or colour_of(value.get("hex"))
     if not isinstance(value, str):
         return None

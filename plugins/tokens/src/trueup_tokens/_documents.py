@@ -120,7 +120,7 @@ class _Resolver:
         return [merged(trees) for trees in (usual, *others[:_MAX_VARIANTS])]
 
     def _joined(self, sources: Sequence[Tree], way: tuple[str, ...]) -> Tree:
-        return merged(self._source(each, way) if "$ref" in each else each for each in sources)
+        return merged(self._source(source, way) if "$ref" in source else source for source in sources)
 
     def _source(self, source: Tree, way: tuple[str, ...]) -> Tree:
         """Tokens, or a set of them."""
@@ -138,7 +138,7 @@ class _Resolver:
             raise TrueupError(f"{self._file.name} refers to {path}. Download that, and refer to the file.")
         document = _json(self._file.parent / unquote(path)) if path else self._document
         found: Tree = followed(document, steps_in(f"#{pointer}"))
-        return found | {key: each for key, each in item.items() if key != "$ref"}
+        return found | {key: value for key, value in item.items() if key != "$ref"}
 
 
 def _of_figma(values: Tree) -> Tree:
@@ -162,7 +162,7 @@ def _of_studio(document: Tree, mode: str) -> list[Tree]:
         return [merged(document[name] for name in sets if name not in modes or name in _choices(modes, mode, None))]
     chosen = _choices(list(themes), mode, None)
     # Themes come in groups, so a set that only other themes use may still be needed by an alias.
-    spare = [name for name in sets if all(themes[each].get(name, "disabled") == "disabled" for each in themes)]
+    spare = [name for name in sets if all(themes[key].get(name, "disabled") == "disabled" for key in themes)]
     return [
         merged(document[name] for name in sets if name in spare or themes[theme].get(name, "disabled") != "disabled")
         for theme in chosen
@@ -172,7 +172,7 @@ def _of_studio(document: Tree, mode: str) -> list[Tree]:
 def _variables(css: str, mode: str) -> Tree:
     """Custom properties as tokens. Those under a selector or query that says `dark` are the dark mode's."""
     found = list(_definitions(tinycss2.parse_stylesheet(css), is_dark=False))
-    chosen = [each for each in found if not each[0]] + [each for each in found if each[0] and mode == "dark"]
+    chosen = [entry for entry in found if not entry[0]] + [entry for entry in found if entry[0] and mode == "dark"]
     tree = {}
     for is_dark, name, written in chosen:
         value = re.sub(r"var\(\s*(--[^\s,)]+)\s*\)", r"{\1}", written)
@@ -183,7 +183,11 @@ def _variables(css: str, mode: str) -> Tree:
 def _definitions(nodes: Iterable[Any], *, is_dark: bool) -> Iterator[tuple[bool, str, str]]:
     for node in nodes:
         if node.type == "declaration" and node.name.startswith("--"):
-            yield is_dark, node.name, tinycss2.serialize(each for each in node.value if each.type != "comment").strip()
+            yield (
+                is_dark,
+                node.name,
+                tinycss2.serialize(token for token in node.value if token.type != "comment").strip(),
+            )
         elif node.type in ("qualified-rule", "at-rule") and node.content:
             inner = tinycss2.parse_blocks_contents(node.content)
             yield from _definitions(inner, is_dark=is_dark or says_dark(tinycss2.serialize(node.prelude)))

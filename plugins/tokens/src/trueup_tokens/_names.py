@@ -29,7 +29,7 @@ def says_dark(selector: str) -> bool:
 
 
 def keys_of(name: str) -> tuple[str, str]:
-    """What a token and a variable share if they are namesakes: all their words, or else all but "colour"."""
+    """What a token and a variable share if they have the same name: all their words, or else all but "colour"."""
     words = [word.lower() for word in re.findall(rf"{_WORD.pattern}|\d+|[^\W\d_]+", name)]
     whole = " ".join(words[:-1] if name.endswith(".DEFAULT") else words)
     return whole, re.sub(r"^colou?rs? ", "", whole)
@@ -45,7 +45,7 @@ def kind_named(name: str) -> str:
 def kinds_of(name: str, type_: str, scopes: tuple[str, ...]) -> list[str]:
     """What Figma offers a variable for counts first, then a type that is more than a length, and then the name."""
     if scopes and "ALL_SCOPES" not in scopes:
-        kinds = [_FIGMA_SCOPES[each] for each in scopes if each in _FIGMA_SCOPES]
+        kinds = [_FIGMA_SCOPES[scope] for scope in scopes if scope in _FIGMA_SCOPES]
         return kinds or ["size" if "WIDTH_HEIGHT" in scopes else "other"]
     typed = kind_named(type_)
     return [typed if typed not in ("", "size") else kind_named(name) or typed]

@@ -35,7 +35,7 @@ async def scale_for(run: Run, target: Target) -> Scale | None:
 
 
 async def _scale(run: Run, target: Target, mode: str) -> Scale:
-    files = [run.project / each for each in run.config.tokens]
+    files = [run.project / token for token in run.config.tokens]
     rem = run.memo.get("tokens.rem", {}).get(target.name, DEFAULT_REM)
     scales: dict[tuple[str, float], Scale] = run.memo.setdefault("tokens", {})
     async with run.memo.setdefault("tokens.reading", anyio.Lock()):
@@ -108,7 +108,7 @@ async def critique(run: Run, target: Target, page: Page) -> Critique:
         run.warn(
             f"These variables have no token of their name, so they were left alone: {first_few(sorted({*unnamed}))}."
         )
-    findings = tuple(dict.fromkeys(finding for _, finding in sorted(found, key=lambda each: each[0])))
+    findings = tuple(dict.fromkeys(finding for _, finding in sorted(found, key=lambda pair: pair[0])))
     if not judged:
         run.warn(
             f"Target '{target.name}' has no score: none of the project's styles has a value that the tokens cover. "
@@ -134,7 +134,12 @@ async def snapped_lines(run: Run, target: Target, page: Page, sheets: Sheets) ->
     if (scale := await _scale_on(run, target, page)) is None:
         return {}
     blocks = await _used(sheets, page, target)
-    defined = {each.name for block in blocks if block.selector in (":root", "html") for each in block.declarations}
+    defined = {
+        declaration.name
+        for block in blocks
+        if block.selector in (":root", "html")
+        for declaration in block.declarations
+    }
     by_name = await _named(run, target, sheets)
 
     def wanted(block: Block, own: Declaration) -> str:
@@ -151,7 +156,7 @@ async def snapped_lines(run: Run, target: Target, page: Page, sheets: Sheets) ->
     return {
         block: new
         for block, new in lines.items()
-        if [each.value for each in new] != [each.value for each in block.declarations]
+        if [line.value for line in new] != [declaration.value for declaration in block.declarations]
     }
 
 

@@ -106,7 +106,7 @@ class Scale:
                 names.setdefault(key, []).append(name)
         return names
 
-    def _namesake(self, variable: str) -> list[Token]:
+    def _tokens_named(self, variable: str) -> list[Token]:
         """The variants of the one token that has its name."""
         names = next(filter(None, (self._by_key.get(key) for key in enumerate(keys_of(variable)))), [])
         return self._tokens[names[0]] if len(names) == 1 else []
@@ -131,7 +131,7 @@ class Scale:
         With `exactly`, a colour that nobody could tell from a token's is moved too.
         """
         for miss in reversed(
-            [each for each in self._judge(name, value, 1e-6 if exactly else _SAME_COLOUR) if each and each.is_near]
+            [miss for miss in self._judge(name, value, 1e-6 if exactly else _SAME_COLOUR) if miss and miss.is_near]
         ):
             is_named = miss.token in variables and miss.token != name and _is_whole(miss.want)
             value = value[: miss.start] + (f"var({miss.token})" if is_named else miss.want) + value[miss.end :]
@@ -139,7 +139,7 @@ class Scale:
 
     def _judge(self, name: str, value: str, same: float = _SAME_COLOUR) -> Iterator[Miss | None]:
         """For each part of the value that a scale covers: how it misses, or `None`."""
-        kind = next((each for each, pattern in _PROPERTIES.items() if re.fullmatch(pattern, name)), "")
+        kind = next((group for group, pattern in _PROPERTIES.items() if re.fullmatch(pattern, name)), "")
         kind = kind_named(name) if name.startswith("--") else kind
         steps = self._numbers.get(kind) or (self._numbers.get("size") if kind == "space" else None)
         for part in _PART.finditer(value):
@@ -156,7 +156,7 @@ class Scale:
         """A token at any opacity is on the scale."""
         if part[0] not in self._nearest:
             own = colour.clone().set("alpha", 1).convert("lab-d65")
-            far = ((own.delta_e(each, method="2000"), key) for key, (each, _) in self._colours.items())
+            far = ((own.delta_e(color, method="2000"), key) for key, (color, _) in self._colours.items())
             self._nearest[part[0]] = min(far)
         distance, key = self._nearest[part[0]]
         if distance <= same:
@@ -182,7 +182,7 @@ def _of_length(
 ) -> Miss | None:
     sign, digits, unit = length.groups()
     pixels = float(digits) * size
-    step, *others = sorted(steps, key=lambda each: abs(each - pixels))
+    step, *others = sorted(steps, key=lambda key: abs(key - pixels))
     off = abs(step - pixels)
     if off <= _SAME_LENGTH:
         return None

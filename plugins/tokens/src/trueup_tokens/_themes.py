@@ -74,7 +74,7 @@ def named_variables(blocks: Iterable[Block], scales: Mapping[str, Scale], mode: 
     for block, theme in themes.items():
         scale = scales[theme or usual]
         for declaration in _variables(block):
-            tokens = scale._namesake(declaration.name)
+            tokens = scale._tokens_named(declaration.name)
             if tokens and (theme in ("", "light") or _is_of_mode(tokens[0], scale, scales["light"])):
                 value = _followed(declaration.value, values[""] | values[theme], scale)
                 if wants := [want for token in tokens if (want := scale._as_token(value, token))]:
@@ -103,5 +103,5 @@ def _followed(value: str, values: Mapping[str, str], scale: Scale) -> str:
     for _ in range(_MAX_HOPS):
         if (alias := _ALIAS.fullmatch(value)) and alias[1] in values:
             value = values[alias[1]]
-            value = next((scale._as_token(value, token) or value for token in scale._namesake(alias[1])), value)
+            value = next((scale._as_token(value, token) or value for token in scale._tokens_named(alias[1])), value)
     return value

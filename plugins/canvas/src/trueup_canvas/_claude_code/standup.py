@@ -19,7 +19,7 @@ _BULLET = re.compile(r"\s*(?:[-*•]|\d+\.)\s+")
 
 def report_of(event: Json, folder: Path) -> Json:
     blocks = list(_blocks(event.get("agent_transcript_path") or event.get("transcript_path")))
-    spoken = [each["text"] for role, each in blocks if role == "assistant" and each.get("type") == "text"]
+    spoken = [block["text"] for role, block in blocks if role == "assistant" and block.get("type") == "text"]
     words = str(event.get("last_assistant_message") or (spoken[-1] if spoken else "")).strip()
     report = {
         "worktree": (top := repository_of(folder)).name,
@@ -28,7 +28,7 @@ def report_of(event: Json, folder: Path) -> Json:
         "filesChanged": _changes(top)[:_MAX_FILES],
         "risks": _risks(words)[:5],
     }
-    return report | ({"tests": tests} if (tests := _tests([each for _, each in blocks])) else {})
+    return report | ({"tests": tests} if (tests := _tests([block for _, block in blocks])) else {})
 
 
 def _git(folder: Path, *arguments: str) -> str:
@@ -59,7 +59,7 @@ def _blocks(transcript: str | None) -> Iterator[tuple[str, Json]]:
         for line in stream:
             with suppress(ValueError, KeyError, TypeError):
                 message = json.loads(line)["message"]
-                yield from ((message["role"], each) for each in message["content"] if isinstance(each, dict))
+                yield from ((message["role"], block) for block in message["content"] if isinstance(block, dict))
 
 
 def _risks(words: str) -> list[str]:
@@ -76,14 +76,14 @@ def _risks(words: str) -> list[str]:
 
 def _tests(blocks: list[Json]) -> Json | None:
     commands = {
-        each["id"]: command
-        for each in blocks
-        if each.get("type") == "tool_use" and _TESTING.search(command := str(each["input"].get("command", "")))
+        block["id"]: command
+        for block in blocks
+        if block.get("type") == "tool_use" and _TESTING.search(command := str(block["input"].get("command", "")))
     }
-    if not (result := next((each for each in reversed(blocks) if each.get("tool_use_id") in commands), None)):
+    if not (result := next((block for block in reversed(blocks) if block.get("tool_use_id") in commands), None)):
         return None
     content = result.get("content", "")
-    output = content if isinstance(content, str) else "\n".join(each.get("text", "") for each in content)
+    output = content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
     passed, failed = counts_in(re.sub(r"\x1b\[[\d;]*m", "", output))
     status = "fail" if failed or result.get("is_error") else "pass" if passed else "unknown"
     counts = {"passed": passed, "failed": failed} if passed or failed else {}

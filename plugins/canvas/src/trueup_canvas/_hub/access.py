@@ -34,7 +34,7 @@ def reply(value: Json, status: int = 200) -> Response:
     return Response(json.dumps(value), status, media_type="application/json")
 
 
-class Guard:
+class AccessCheck:
     def __init__(self, app: ASGIApp, port: int, secret: str) -> None:
         self._app = app
         self._hosts = {f"{host}:{port}" for host in ("127.0.0.1", "localhost")}

@@ -67,7 +67,7 @@ class ForAgents:
             "canvas": own.id,
             "pendingQuestions": marks.pending(own),
             "annotations": [marks.told(own, mark) for mark in own.marks.values()],
-            "widgets": [_outline(each) for each in own.widgets.values()],
+            "widgets": [_outline(widget) for widget in own.widgets.values()],
         }
 
     def pending(self, canvas: str) -> Json:
@@ -79,7 +79,7 @@ class ForAgents:
 
     def retire(self, id: str) -> Json:
         """Take a plugin's widget away, wherever it is. That can be undone only if the person had marked it."""
-        for holder in [each for each in self._board.canvases.values() if id in each.widgets]:
+        for holder in [canvas for canvas in self._board.canvases.values() if id in canvas.widgets]:
             if holder.marks_on(id):
                 undoable.remove(holder, id)
             else:
@@ -138,7 +138,9 @@ class ForAgents:
         own = self._board.canvas(canvas)
         if frame:
             shown = {
-                name for each in self._board.canvases.values() for name in (*each.widgets, *each.history.widget_ids())
+                name
+                for canvas in self._board.canvases.values()
+                for name in (*canvas.widgets, *canvas.history.widget_ids())
             }
             for name in self._frames.keys() - shown:
                 del self._frames[name]
@@ -176,7 +178,7 @@ def _outline(widget: Json) -> Json:
 
 def _make_way(canvas: Canvas) -> None:
     """Old runs go, unless the person has marked them or has an escalation left to decide."""
-    for old in [each for each in canvas.widgets.values() if each["kind"] == "run"][: 1 - _MAX_RUNS]:
-        is_undecided = any("decision" not in each for each in old["data"].get("escalations", ()))
+    for old in [widget for widget in canvas.widgets.values() if widget["kind"] == "run"][: 1 - _MAX_RUNS]:
+        is_undecided = any("decision" not in escalation for escalation in old["data"].get("escalations", ()))
         if not is_undecided and not canvas.marks_on(old["id"]):
             canvas.drop("widget", old["id"])

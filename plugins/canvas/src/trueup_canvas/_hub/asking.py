@@ -27,7 +27,7 @@ class Asking:
         """It is two cells wide, which can be read in a window beside an editor."""
         title, parts = (data["question"], data["choices"]) if kind == "question" else (data["prompt"], data["fields"])
         if kind == "question":
-            is_tall = any(each.get("preview", "").count("\n") > 3 for each in parts)
+            is_tall = any(part.get("preview", "").count("\n") > 3 for part in parts)
             size = {"w": 2, "h": min(2 + is_tall + (len(parts) - 1) // 3 + (is_tall and len(parts) > 2), 4)}
         else:
             size = {"w": 2, "h": min(2 + (len(parts) - 1) // 2, 4)}

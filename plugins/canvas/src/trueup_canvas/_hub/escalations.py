@@ -33,5 +33,5 @@ def evidence_folder(project: Path, run_id: str) -> Iterator[Path]:
     try:
         yield folder
     finally:
-        if not any(each.is_file() for each in folder.rglob("*")):
+        if not any(path.is_file() for path in folder.rglob("*")):
             shutil.rmtree(folder, ignore_errors=True)

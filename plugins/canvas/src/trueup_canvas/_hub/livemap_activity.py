@@ -16,8 +16,8 @@ def node_of(data: Json, path: str) -> str | None:
     covering = []
     for node in data["nodes"]:
         with suppress(ValueError):
-            if GitIgnoreSpec.from_lines(globs := [each.removeprefix("./") for each in node["globs"]]).match_file(path):
-                covering.append((max(len(each.replace("*", "")) for each in globs), node["id"]))
+            if GitIgnoreSpec.from_lines(globs := [glob.removeprefix("./") for glob in node["globs"]]).match_file(path):
+                covering.append((max(len(glob.replace("*", "")) for glob in globs), node["id"]))
     return str(max(covering)[1]) if covering else None
 
 
@@ -27,7 +27,7 @@ def unmapped(widget: Json) -> list[str]:
 
 def play(board: Board, agent: str, action: str, file: Path) -> None:
     for canvas in board.canvases.values():
-        for widget in [each for each in canvas.widgets.values() if each["kind"] == "livemap"]:
+        for widget in [widget for widget in canvas.widgets.values() if widget["kind"] == "livemap"]:
             if not file.is_relative_to(root := Path(widget["data"].get("root", "/"))):
                 continue
             node = node_of(widget["data"], path := file.relative_to(root).as_posix())

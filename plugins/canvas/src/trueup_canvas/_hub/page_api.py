@@ -75,15 +75,15 @@ class ForPeople:
         own.save_head()
 
     def sample(self, canvas: str) -> None:
-        for each in json.loads(Path(__file__).with_name("sample.json").read_bytes()):
-            widgets.place(self._board, self._board.canvas(canvas), **each)
+        for load in json.loads(Path(__file__).with_name("sample.json").read_bytes()):
+            widgets.place(self._board, self._board.canvas(canvas), **load)
 
     def create(self, canvas: str, title: str) -> Json:
         (made := self._board.canvas(title)).save_head()
         return {"id": made.id}
 
     def hush(self, canvas: str, muted: bool, quiet: list[str]) -> None:
-        if len(quiet) not in (0, 2) or not all(re.fullmatch(r"\d\d:\d\d", each) for each in quiet):
+        if len(quiet) not in (0, 2) or not all(re.fullmatch(r"\d\d:\d\d", time) for time in quiet):
             raise TrueupError("Quiet hours need a start and an end.")
         (own := self._board.canvas(canvas)).muted = bool(muted)
         own.save_head()
@@ -129,7 +129,7 @@ class ForPeople:
         """On an escalation. One that is accepted is merged into the person's files, as a run that can be undone."""
         own, widget = self._widget(canvas, id)
         data = widget["data"] if widget["kind"] == "run" else {}
-        asked = next((each for each in data.get("escalations", ()) if each["path"] == path), None)
+        asked = next((escalation for escalation in data.get("escalations", ()) if escalation["path"] == path), None)
         if not asked or "decision" in asked or data["state"] == "running":
             raise TrueupError("That can be decided once, when its run has ended.")
         asked["decision"] = "accepted" if accept else "rejected"

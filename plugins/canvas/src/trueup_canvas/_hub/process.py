@@ -20,7 +20,7 @@ from trueup import Call, TrueupError
 from trueup.internal import plugins_of, setting
 from trueup_canvas._client import PROTOCOL
 from trueup_canvas._home import home, made, secret, write
-from trueup_canvas._hub.access import Guard
+from trueup_canvas._hub.access import AccessCheck
 from trueup_canvas._hub.agent_api import ForAgents
 from trueup_canvas._hub.asking import Asking
 from trueup_canvas._hub.page_api import ForPeople
@@ -59,7 +59,7 @@ async def serve(call: Call) -> None:
         frames: dict[str, Json] = {}
         parts = board, (sources := Sources(board, relay)), (asking := Asking(board)), relay, frames
         web = Web(board=board, agents=ForAgents(*parts, remark), people=ForPeople(*parts), frames=frames, pages=pages)
-        app = Guard(web.app(libraries), port, board.secret)
+        app = AccessCheck(web.app(libraries), port, board.secret)
         server = _Server(uvicorn.Config(app, lifespan="off", ws="none", log_level="warning", proxy_headers=False))
         write(note, json.dumps({"version": PROTOCOL, "pid": os.getpid(), "port": port}).encode())
         signal.signal(signal.SIGPIPE, signal.SIG_IGN)

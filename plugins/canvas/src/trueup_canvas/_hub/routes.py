@@ -141,8 +141,8 @@ def _policy_of(declared: Json, own_port: str) -> dict[str, str]:
 
     def hosts(key: str) -> str:
         listed = declared[key] if isinstance(declared.get(key), list) else ()
-        sound = (each for each in listed if isinstance(each, str) and _DOMAIN.fullmatch(each))
-        return " ".join(each for each in sound if not each.rstrip("/").endswith(f":{own_port}"))
+        sound = (domain for domain in listed if isinstance(domain, str) and _DOMAIN.fullmatch(domain))
+        return " ".join(domain for domain in sound if not domain.rstrip("/").endswith(f":{own_port}"))
 
     files, none = hosts("resourceDomains"), "'none'"
     directives = [

@@ -29,7 +29,7 @@ class RunWatch:
     async def keep(self) -> None:
         while True:
             for canvas in list(self._board.canvases.values()):
-                for widget in [each for each in canvas.widgets.values() if each["kind"] == "run"]:
+                for widget in [widget for widget in canvas.widgets.values() if widget["kind"] == "run"]:
                     self._notice_loss(canvas, widget)
                     await self._notice_undo(canvas, widget)
             await anyio.sleep(_PAUSE_SECONDS)
@@ -45,13 +45,16 @@ class RunWatch:
         """An accepted escalation is a run of its own."""
         data = widget["data"]
         applied = [data] * bool(data.get("applied")) + [
-            each for each in data.get("escalations", ()) if "run_id" in each
+            escalation for escalation in data.get("escalations", ()) if "run_id" in escalation
         ]
-        for each in applied:
+        for operation in applied:
             with suppress(OSError, TrueupError):  # with its record gone, it stays as it was last seen
-                undone = await run_sync(self._is_undone, Path(data["project"]), each["run_id"])
-                if undone != each.get("undone", False) and canvas.widgets.get(widget["id"], {}).get("data") is data:
-                    each["undone"] = undone
+                undone = await run_sync(self._is_undone, Path(data["project"]), operation["run_id"])
+                if (
+                    undone != operation.get("undone", False)
+                    and canvas.widgets.get(widget["id"], {}).get("data") is data
+                ):
+                    operation["undone"] = undone
                     canvas.put("widget", canvas.widgets[widget["id"]] | {"updatedAt": now()})
 
     def _is_undone(self, project: Path, run_id: str) -> bool:

@@ -58,7 +58,7 @@ class Sources:
         return "live" if digest(source) in self._board.settings["approved"] else "needs-approval"
 
     def decide(self, source: Json, *, is_approved: bool) -> None:
-        others = [each for each in self._board.settings["approved"] if each != digest(source)]
+        others = [approval for approval in self._board.settings["approved"] if approval != digest(source)]
         self._board.save_settings(approved=others + [digest(source)] * is_approved)
         self._board.wake()
 
@@ -73,7 +73,7 @@ class Sources:
     def _reconcile(self, group: TaskGroup) -> None:
         due = {}
         for canvas in self._board.canvases.values():
-            for widget in [each for each in canvas.widgets.values() if "source" in each]:
+            for widget in [widget for widget in canvas.widgets.values() if "source" in widget]:
                 status = self.status(widget["source"])
                 if status == "live":
                     due[canvas.id, widget["id"], digest(widget["source"]), widget.get("intervalMs", 30_000)] = canvas
@@ -170,7 +170,7 @@ async def fetch(url: str, most: int) -> bytes:
 
 
 def _output_of(result: Json) -> str | Json:
-    text = "\n".join(each["text"] for each in result.get("content", ()) if each["type"] == "text")
+    text = "\n".join(part["text"] for part in result.get("content", ()) if part["type"] == "text")
     if result.get("isError"):
         raise TrueupError(f"The tool failed: {text}")
     if len(json.dumps(result)) > 2 * _MAX_BYTES:  # it may hold its output twice

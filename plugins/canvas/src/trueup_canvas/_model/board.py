@@ -105,8 +105,8 @@ class Board:
 
     def listing(self) -> list[Json]:
         return [
-            {"id": each.id, "title": each.title, "widgets": len(each.widgets), "muted": each.muted}
-            for each in self.canvases.values()
+            {"id": canvas.id, "title": canvas.title, "widgets": len(canvas.widgets), "muted": canvas.muted}
+            for canvas in self.canvases.values()
         ]
 
     def _shared(self) -> Json:
@@ -153,7 +153,7 @@ class Board:
     @contextmanager
     def watching(self, canvas: Canvas) -> Iterator[Tab]:
         whole = {shelf: list(items.values()) for shelf, items in canvas.shelves.items()}
-        whole["widget"] = [self.shown(canvas, each) for each in whole["widget"]]
+        whole["widget"] = [self.shown(canvas, widget) for widget in whole["widget"]]
         tab = Tab(canvas.id)
         own = {"notice": canvas.notice, "view": canvas.view, "history": canvas.history.outline()}
         tab.send(encoded({"canvas": canvas.id, "whole": whole, **own, **self._shared()}))

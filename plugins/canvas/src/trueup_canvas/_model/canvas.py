@@ -80,7 +80,7 @@ class Canvas:
                 except TrueupError:
                     damaged += 1
                     del items[name]
-        for mark in [each for each in self.marks.values() if each["target"]]:
+        for mark in [mark for mark in self.marks.values() if mark["target"]]:
             if mark["target"]["widgetId"] not in self.widgets:
                 damaged += 1
                 del self.marks[mark["id"]]

@@ -36,7 +36,7 @@ class History:
         """`shapes` has that of each shelf's items. A step that is damaged, or from a later release, is passed over."""
         shape = record(
             number={"type": "integer"}, label=TEXT, at=TEXT, is_removal=TRUTH, version={"const": _VERSION},
-            put=record(**{shelf: many(each) for shelf, each in shapes.items()}),
+            put=record(**{shelf: many(shape) for shelf, shape in shapes.items()}),
             drop=record(**dict.fromkeys(shapes, many(TEXT))), places={"type": "object", "additionalProperties": _PLACE},
         )  # fmt: skip
         for way, steps in self.steps.items():
@@ -74,7 +74,7 @@ class History:
         }
 
     def widget_ids(self) -> set[str]:
-        return {each["id"] for steps in self.steps.values() for step in steps for each in step["put"]["widget"]}
+        return {widget["id"] for steps in self.steps.values() for step in steps for widget in step["put"]["widget"]}
 
     def _file(self, way: Way, number: int) -> Path:
         assert self._folder

@@ -45,7 +45,7 @@ def _diagram(data: Json) -> Json:
         return data
 
     def quoted(text: str) -> str:
-        return '"' + re.sub(r'["#<>&`\n]', lambda each: f"#{ord(each[0])};", text or " ") + '"'
+        return '"' + re.sub(r'["#<>&`\n]', lambda match: f"#{ord(match[0])};", text or " ") + '"'
 
     names = {node["id"]: f"n{number}" for number, node in enumerate(_graph(data)["nodes"])}
     lines = [f"flowchart {data.get('direction', 'TD')}"] if names else []
@@ -86,14 +86,14 @@ def _log(data: Json) -> Json:
 
 
 def _checklist(data: Json) -> Json:
-    items = [{"status": "todo"} | each for each in data["items"]]
+    items = [{"status": "todo"} | item for item in data["items"]]
     distinct(items, "items")
     for name, status in data.pop("set", {}).items():
-        if not (item := next((each for key in ("id", "label") for each in items if each.get(key) == name), None)):
-            known = ", ".join(each.get("id") or each["label"] for each in items[:20])
+        if not (item := next((item for key in ("id", "label") for item in items if item.get(key) == name), None)):
+            known = ", ".join(item.get("id") or item["label"] for item in items[:20])
             raise TrueupError(f"The checklist has no item '{name}'. Use one of: {known}.")
         item["status"] = status
-    done = sum(each["status"] in ("done", "skipped") for each in items)
+    done = sum(item["status"] in ("done", "skipped") for item in items)
     return data | {"items": items, "progress": {"done": done, "total": len(items)}}
 
 

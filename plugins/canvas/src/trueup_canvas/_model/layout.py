@@ -43,10 +43,10 @@ def overlap(one: Json, other: Json) -> bool:
 def make_room(fixed: Sequence[Json], others: Iterable[Json]) -> list[Json]:
     """Push down what the fixed widgets cover, and what that covers in turn. Returns those that moved."""
     pushing = [*fixed]
-    for widget in sorted(others, key=lambda each: each["y"]):
+    for widget in sorted(others, key=lambda other: other["y"]):
         start = widget["y"]
-        while covering := [each for each in pushing if overlap(each, widget)]:
-            widget["y"] = max(_edges(each)[3] for each in covering)
+        while covering := [other for other in pushing if overlap(other, widget)]:
+            widget["y"] = max(_edges(other)[3] for other in covering)
         pushing += [widget] * (widget["y"] != start)
     return pushing[len(fixed) :]
 

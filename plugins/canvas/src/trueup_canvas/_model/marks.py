@@ -62,4 +62,4 @@ def pending(canvas: Canvas) -> list[Json]:
             target = told(canvas, mark)["target"]
             question = {"id": mark["id"], "kind": mark["kind"], "text": last["text"], "target": target}
             waiting.append(question | {"since": last.get("at", "")})
-    return sorted(waiting, key=lambda each: each["since"])
+    return sorted(waiting, key=lambda request: request["since"])

@@ -28,7 +28,8 @@ def checked_form(data: Json) -> Json:
     for field in data["fields"]:
         name = f"The field '{field['id']}'"
         options = [
-            each if isinstance(each, dict) else {"value": each, "label": each} for each in field.get("options", ())
+            option if isinstance(option, dict) else {"value": option, "label": option}
+            for option in field.get("options", ())
         ]
         if field["type"] == "select" and not options:
             raise TrueupError(f"{name} is a select, so it needs 'options'.")
@@ -62,7 +63,7 @@ def answer_to(kind: str, data: Json, given: Any) -> Json:
     if kind == "form":
         values = given if isinstance(given, dict) else {}
         return {"values": {field["id"]: _value(field, values.get(field["id"])) for field in data["fields"]}}
-    if not (choice := next((each for each in data["choices"] if each["id"] == given), None)):
+    if not (choice := next((choice for choice in data["choices"] if choice["id"] == given), None)):
         raise TrueupError("That is not one of the choices.")
     return {"choice": {"id": choice["id"], "label": choice["label"]}}
 
@@ -84,6 +85,6 @@ def _value(field: Json, value: object) -> object:
             raise TrueupError(f"{label} must be {' and '.join(bounds)}.")
     elif not isinstance(value, bool if kind == "checkbox" else str):
         raise TrueupError(f"{label} has a value of the wrong kind.")
-    elif kind == "select" and value not in [each["value"] for each in field["options"]]:
+    elif kind == "select" and value not in [option["value"] for option in field["options"]]:
         raise TrueupError(f"{label} must be one of its options.")
     return value

@@ -26,15 +26,22 @@ def after(data: Json, kind: str, facts: Json) -> Json:
     if kind == "progress":
         return data | {"step": facts["message"][:200]}
     if kind == "look":
-        targets = [_target(each) for each in facts["targets"][:_MAX_TARGETS]]
+        targets = [_target(target) for target in facts["targets"][:_MAX_TARGETS]]
         first = {"first": data.get("first", data["targets"])} if "targets" in data else {}
         scores = {"score": facts["score"], "before": data.get("before", facts["score"])}
         return data | first | scores | {"targets": targets, "moreTargets": len(facts["targets"]) - len(targets)}
     if kind == "round":
         row = {key: facts[key] for key in ("number", "fate", "score", "refusals")}
         cleared = facts["cleared"]
-        known = {each["path"]: each for each in data.get("escalations", ()) if each["path"] not in cleared}
-        known |= {each["path"]: each | {"diff": each["diff"][: _MAX_DIFF // 10]} for each in facts["escalations"][:20]}
+        known = {
+            escalation["path"]: escalation
+            for escalation in data.get("escalations", ())
+            if escalation["path"] not in cleared
+        }
+        known |= {
+            escalation["path"]: escalation | {"diff": escalation["diff"][: _MAX_DIFF // 10]}
+            for escalation in facts["escalations"][:20]
+        }
         rounds, diff = [*data.get("rounds", ()), row], facts["diff"][:_MAX_DIFF]
         return data | {"rounds": rounds, "diff": diff, "escalations": list(known.values())}
     return data | facts | {"step": ""}
@@ -45,7 +52,9 @@ def _target(target: Json) -> Json:
     by_cause: dict[str, list[int]] = {}
     for number, finding in enumerate(every := target["findings"]):
         by_cause.setdefault(_cause_of(finding) if "rule" in finding else "", []).append(number)
-    kept = [each for rank in zip_longest(*by_cause.values()) for each in rank if each is not None][:_MAX_FINDINGS]
+    kept = [finding for rank in zip_longest(*by_cause.values()) for finding in rank if finding is not None][
+        :_MAX_FINDINGS
+    ]
     findings = [every[number] for number in sorted(kept)]
     return target | {"findings": findings, "moreFindings": len(every) - len(kept), "pins": _pins(target, findings)}
 
@@ -61,7 +70,7 @@ def _pins(target: Json, findings: list[Json]) -> list[Json]:
         width, height = (side / target["scale"] for side in size_of(Path(target["shot"])))
     except (OSError, struct.error):
         return []
-    boxes = enumerate((each["box"] for each in findings), 1)
+    boxes = enumerate((finding["box"] for finding in findings), 1)
     return [asdict(pin) for pin in pins(boxes, width, height)]
 
 
@@ -83,7 +92,7 @@ def _current(data: Json) -> Json:
     for side in {"first", "targets"} & data.keys():
         line = _relining(data, side)
         sides[side] = [
-            target | {"findings": [each | {"source": line(each["source"])} for each in target["findings"]]}
+            target | {"findings": [finding | {"source": line(finding["source"])} for finding in target["findings"]]}
             for target in data[side]
         ]
     return data | sides
@@ -95,15 +104,15 @@ def drawn(data: Json) -> Json:
     for target in (*data.get("first", ()), *data.get("targets", ())):
         if "pins" not in target:  # an earlier release stored none
             target["pins"] = _pins(target, target["findings"])
-        for each in target["findings"]:
-            if "rule" in each:
-                each["cause"] = _cause_of(each)
+        for finding in target["findings"]:
+            if "rule" in finding:
+                finding["cause"] = _cause_of(finding)
             else:
-                each["sentence"] = sentence(each["element"], each["property"], each["is"], each["want"])
+                finding["sentence"] = sentence(finding["element"], finding["property"], finding["is"], finding["want"])
     for first, last in zip(data.get("first", ()), data.get("targets", ()), strict=False):
-        fixed = fixed_among(*(map(_likeness_of, each["findings"]) for each in (first, last)))
-        for each in first["findings"]:  # what the card has no room for may still be there
-            each["isFixed"] = _likeness_of(each) in fixed and not last["moreFindings"]
+        fixed = fixed_among(*(map(_likeness_of, measurement["findings"]) for measurement in (first, last)))
+        for problem in first["findings"]:  # what the card has no room for may still be there
+            problem["isFixed"] = _likeness_of(problem) in fixed and not last["moreFindings"]
     return data | {"isInFiles": _is_in_files(data)}
 
 
@@ -126,7 +135,7 @@ def told(data: Json) -> Json:
 
 def pictures(data: Json) -> set[str]:
     targets = (*data.get("first", ()), *data.get("targets", ()))
-    return {each[key] for each in targets for key in ("shot", "design_shot") if each[key]}
+    return {target[key] for target in targets for key in ("shot", "design_shot") if target[key]}
 
 
 def elements_file(shot: Path) -> Path:
@@ -136,22 +145,23 @@ def elements_file(shot: Path) -> Path:
 def explained(data: Json, point: Json) -> Json:
     """An area of a capture, with the elements and findings in it. Their lines are those of the files with `patch`."""
     side = "first" if point.get("isBefore") and "first" in data else "targets"
-    target = next((each for each in data.get(side, ()) if each["name"] == point.get("target")), None)
+    target = next((seen for seen in data.get(side, ()) if seen["name"] == point.get("target")), None)
     if not target or not isinstance(area := point.get("box"), list) or len(area) != 4:
         return point
     elements: list[Json] = []
     with suppress(OSError, ValueError, KeyError):
         elements = json.loads(elements_file(Path(target["shot"])).read_bytes())["elements"]
     # What fills the area best is meant. Under a point, that is the smallest thing there.
-    ranked = sorted(elements, key=lambda each: _likeness(area, each["box"]))[::-1]  # of equals, the innermost
-    meant = [each for each in ranked[:_MAX_ELEMENTS] if _likeness(area, each["box"])]
-    boxes = [area, *(each["box"] for each in meant[:1])]
+    ranked = sorted(elements, key=lambda element: _likeness(area, element["box"]))[::-1]  # of equals, the innermost
+    meant = [element for element in ranked[:_MAX_ELEMENTS] if _likeness(area, element["box"])]
+    boxes = [area, *(element["box"] for element in meant[:1])]
     findings = [
-        each
-        for each in target["findings"]
-        if each["box"] and any(_shared(box, each["box"]) > 0.5 * min(_size(box), _size(each["box"])) for box in boxes)
+        finding
+        for finding in target["findings"]
+        if finding["box"]
+        and any(_shared(box, finding["box"]) > 0.5 * min(_size(box), _size(finding["box"])) for box in boxes)
     ]
-    findings.sort(key=lambda each: -_likeness(area, each["box"]))
+    findings.sort(key=lambda finding: -_likeness(area, finding["box"]))
     found = {"elements": meant, "findings": findings[:8], "patch": data.get("diff", "") if side == "targets" else ""}
     return point | {"project": data["project"], "shot": target["shot"]} | found
 

@@ -54,6 +54,6 @@ def _not_finite(value: object) -> Iterator[float]:
 
 
 def distinct(items: list[Json], what: str) -> None:
-    ids = [each["id"] for each in items if "id" in each]
-    if twice := next((each for each in ids if ids.count(each) > 1), None):
+    ids = [item["id"] for item in items if "id" in item]
+    if twice := next((key for key in ids if ids.count(key) > 1), None):
         raise TrueupError(f"Two {what} have the id '{twice}'. Give each its own.")

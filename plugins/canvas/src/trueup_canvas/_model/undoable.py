@@ -58,18 +58,18 @@ def _is_same_move(last: Json, step: Json) -> bool:
 
 def tidy(canvas: Canvas, columns: int) -> list[Json]:
     grid, places = Grid(columns=columns), dict[str, Json]()
-    for widget in sorted(canvas.widgets.values(), key=lambda each: (each["y"], each["x"])):
+    for widget in sorted(canvas.widgets.values(), key=lambda widget: (widget["y"], widget["x"])):
         grid.fit(packed := dict(widget))
         if packed != widget:
             places |= _places_of([packed])
     if places:
         _do(canvas, _step("Tidied up", places=places))
-    return [{key: each[key] for key in ("id", "x", "y")} for each in canvas.widgets.values()]
+    return [{key: widget[key] for key in ("id", "x", "y")} for widget in canvas.widgets.values()]
 
 
 def take(canvas: Canvas, way: Way, number: int | None = None) -> str:
     """Undo or redo the step with that number, or the last. Returns its label."""
-    steps = [each for each in canvas.history.steps[way] if number in (None, each["number"])]
+    steps = [step for step in canvas.history.steps[way] if number in (None, step["number"])]
     if not steps:
         raise TrueupError(f"There is nothing to {way}.")
     step = steps[-1]
@@ -82,7 +82,7 @@ def take(canvas: Canvas, way: Way, number: int | None = None) -> str:
 
 def restore(canvas: Canvas) -> int:
     """Undo the last clear or removal, for an agent. Returns how many widgets came back."""
-    if not (steps := [each for each in canvas.history.steps["undo"] if each["is_removal"]]):
+    if not (steps := [step for step in canvas.history.steps["undo"] if step["is_removal"]]):
         raise TrueupError("There is no clear to undo.")
     before = len(canvas.widgets)
     take(canvas, "undo", steps[-1]["number"])
@@ -112,14 +112,14 @@ def _record(canvas: Canvas, undo: Json) -> None:
 
 
 def _keep(canvas: Canvas, way: Way, step: Json) -> None:
-    known = canvas.widgets | {each["id"]: each for each in step["put"]["widget"]}
+    known = canvas.widgets | {widget["id"]: widget for widget in step["put"]["widget"]}
 
     def lasts(name: str) -> bool:
         return known.get(name, {}).get("kind") not in FLEETING
 
     put = {
-        "widget": [each for each in step["put"]["widget"] if lasts(each["id"])],
-        "mark": [each for each in step["put"]["mark"] if not each["target"] or lasts(each["target"]["widgetId"])],
+        "widget": [widget for widget in step["put"]["widget"] if lasts(widget["id"])],
+        "mark": [mark for mark in step["put"]["mark"] if not mark["target"] or lasts(mark["target"]["widgetId"])],
     }
     is_empty = not any((*put.values(), *step["drop"].values(), step["places"]))
     canvas.history.push(way, step, None if is_empty else step | {"put": put})

@@ -20,7 +20,7 @@ MAX_DATA = 2 << 20
 
 def kind_named(board: Board, name: str) -> Kind:
     if name not in board.kinds:
-        known = [each for each in board.kinds if each not in OWN]
+        known = [name for name in board.kinds if name not in OWN]
         raise choose("kind of widget", name, known, f"Use one of: {', '.join(known)}.")
     return board.kinds[name]
 

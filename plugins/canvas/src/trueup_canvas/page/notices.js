@@ -14,7 +14,7 @@ export function toast(text, { label, does, seconds = 6 } = {}) {
   };
   const element = h("div.toast", {}, h("span", {}, text), label && h("button", { onclick }, label));
   for (const old of [...holder.children].filter(
-    (each, n, all) => each.textContent === element.textContent || n <= all.length - MAX_TOASTS,
+    (child, n, all) => child.textContent === element.textContent || n <= all.length - MAX_TOASTS,
   ))
     old.remove();
   holder.append(element);

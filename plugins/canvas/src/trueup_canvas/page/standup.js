@@ -44,7 +44,7 @@ function cardOf({ agent, branch, at, summary, tests, filesChanged: files, risks 
       h(
         "ul.risks",
         { "aria-label": "Risks" },
-        risks.map((/** @type {string} */ each) => h("li", {}, each)),
+        risks.map((/** @type {string} */ risk) => h("li", {}, risk)),
       ),
   );
 }

@@ -37,9 +37,9 @@ function sidewaysScroll(lines) {
   const past = (/** @type {Rect} */ { left, right }) => (isBackwards ? -left - scrollX : right + scrollX - width);
   const isFree = (/** @type {Element | null} */ element) =>
     !element || (![...clippersOf(element)].length && ![...outwards(element)].some(isFixed));
-  const sticksOut = (/** @type {Element | null} */ each) => !!each && past(each.getBoundingClientRect()) > 1;
+  const sticksOut = (/** @type {Element | null} */ box) => !!box && past(box.getBoundingClientRect()) > 1;
   const boxes = everywhere("body, body *").filter(
-    (each) => sticksOut(each) && !sticksOut(parentOf(each)) && !isFixed(each) && isFree(parentOf(each)),
+    (element) => sticksOut(element) && !sticksOut(parentOf(element)) && !isFixed(element) && isFree(parentOf(element)),
   );
   const texts = lines.filter(({ ink, element }) => past(ink) > 1 && !sticksOut(element) && isFree(element));
   const culprits = [...new Set([...boxes, ...texts.map(({ element }) => element)])];
@@ -61,7 +61,7 @@ function clippedText(lines) {
     const holder = path[Math.max(path.indexOf(at) - 1, 0)];
     const isTrack = holder !== element && holder.scrollWidth > at.clientWidth * 1.5; // a carousel's
     if (isTrack || own.every(({ ink }) => isEmpty(shared(ink, box)))) return [];
-    const [cutsAcross, cutsDown] = [style.overflowX, style.overflowY].map((each) => Number(each !== "visible"));
+    const [cutsAcross, cutsDown] = [style.overflowX, style.overflowY].map((overflow) => Number(overflow !== "visible"));
     const cuts = own.flatMap(({ ink }) => [
       cutsAcross * Math.max(box.left - ink.left, ink.right - box.right),
       cutsDown * Math.max(box.top - ink.top, ink.bottom - box.bottom),
@@ -97,7 +97,7 @@ function overlappingText(lines) {
 function brokenFiles() {
   const images = /** @type {HTMLImageElement[]} */ (everywhere("img[src], img[srcset]"));
   const broken = images.filter(
-    (each) => each.currentSrc && each.complete && !each.naturalWidth && each.checkVisibility(),
+    (image) => image.currentSrc && image.complete && !image.naturalWidth && image.checkVisibility(),
   );
   // Next.js, Nuxt and Astro add a fallback for each font, which names a system font that may not be there.
   const failed = [...document.fonts].filter(
@@ -107,7 +107,7 @@ function brokenFiles() {
   const users = (/** @type {string} */ family) =>
     textNodes()
       .map((node) => node.parentElement)
-      .find((each) => each && getComputedStyle(each).fontFamily.includes(family.replaceAll('"', "")));
+      .find((element) => element && getComputedStyle(element).fontFamily.includes(family.replaceAll('"', "")));
   return [
     ...broken.map((element) => ({ rule: "broken-image", element, detail: "", url: element.currentSrc })),
     ...[...families].map((family) => ({
@@ -121,8 +121,8 @@ function brokenFiles() {
 /** The area that takes a tap, a label's or a child's included. @param {Element} element @returns {DOMRect} */
 function reachOf(element) {
   const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
-  const rects = [element, ...labels, ...element.children].map((each) => each.getBoundingClientRect());
-  return rects.reduce((most, each) => (each.width * each.height > most.width * most.height ? each : most));
+  const rects = [element, ...labels, ...element.children].map((part) => part.getBoundingClientRect());
+  return rects.reduce((most, rect) => (rect.width * rect.height > most.width * most.height ? rect : most));
 }
 
 /** @param {Element} element */
@@ -134,7 +134,10 @@ const isInSentence = (element) =>
 function smallTargets() {
   const isTouched = navigator.maxTouchPoints > 0 || innerWidth <= 600;
   const targets = everywhere(TARGETS)
-    .filter((each) => isVisible(each) && !each.matches(":disabled") && getComputedStyle(each).pointerEvents !== "none")
+    .filter(
+      (element) =>
+        isVisible(element) && !element.matches(":disabled") && getComputedStyle(element).pointerEvents !== "none",
+    )
     .map((element) => ({ element, rect: reachOf(element) }))
     .filter(({ rect }) => !isEmpty(rect));
   return targets.flatMap(({ element, rect }) => {
@@ -167,7 +170,7 @@ export function check() {
   ];
   const counted = hits.filter(({ element }) => {
     const around = element ? [...outwards(element)] : [];
-    return (!part || part === document.body || around.includes(part)) && !masked.some((each) => around.includes(each));
+    return (!part || part === document.body || around.includes(part)) && !masked.some((mask) => around.includes(mask));
   });
   const byRule = [...Map.groupBy(counted, ({ rule }) => rule)];
   return {

@@ -49,7 +49,7 @@ def _from_network(app: WebApp, visit: Visit, told: set[str]) -> Iterator[Problem
         for url, (kind, *_) in visit.network.refused.items()
         if url not in told and kind != "document"
     }
-    yield from (_problem(visit, *each) for each in sorted(failures))
+    yield from (_problem(visit, *failure) for failure in sorted(failures))
 
 
 def _failure(app: WebApp, visit: Visit, url: str) -> str:

@@ -32,7 +32,9 @@ export function sidewaysOverflow() {
 
 /** Whether the window cuts off what is wider than it, and does not scroll. */
 export function isCutSideways() {
-  const [own, passedUp] = [document.documentElement, document.body].map((each) => getComputedStyle(each).overflowX);
+  const [own, passedUp] = [document.documentElement, document.body].map(
+    (element) => getComputedStyle(element).overflowX,
+  );
   return /hidden|clip/.test(own === "visible" ? passedUp : own);
 }
 

@@ -62,7 +62,7 @@ function isPainted(element) {
 /** The texts that some other box is painted over. @param {Line[]} lines @param {Element[]} elements */
 function covered(lines, elements) {
   const covers = elements
-    .filter((each) => (each.matches("img, video") || isFilled(each)) && [...outwards(each)].some(isLayer))
+    .filter((element) => (element.matches("img, video") || isFilled(element)) && [...outwards(element)].some(isLayer))
     .map((element) => ({ element, rect: element.getBoundingClientRect() }))
     // A visitor can scroll out from under what is pinned, but not further up than the top.
     .filter(({ element, rect }) => !isPinned(element) || (rect.top <= 0 && !scrollY));
@@ -159,8 +159,8 @@ function offsets(elements) {
   const width = document.documentElement.clientWidth;
   const offset = (/** @type {{left: number, right: number}} */ { left, right }) =>
     Math.abs(left + right + 2 * scrollX - width) / 2;
-  const labelled = (/** @type {Element} */ each) =>
-    `${each.localName} ${JSON.stringify((each.textContent ?? "").slice(0, 400).trim().replace(/\s+/g, " ").slice(0, 30))}`;
+  const labelled = (/** @type {Element} */ element) =>
+    `${element.localName} ${JSON.stringify((element.textContent ?? "").slice(0, 400).trim().replace(/\s+/g, " ").slice(0, 30))}`;
   const names = keyed(elements, labelled);
   const blocks = elements
     .map((element) => ({ element, rect: element.getBoundingClientRect() }))

@@ -35,7 +35,7 @@ def layout_of(node: Node) -> Css:
     }
     visible = (child for child in node.get("children") or () if child.get("visible", True))
     children = [child for child in visible if child.get("layoutPositioning") != "ABSOLUTE"]
-    if children and all(sizing_of(each)[mode == "HORIZONTAL"] == "fill" for each in children):
+    if children and all(sizing_of(child)[mode == "HORIZONTAL"] == "fill" for child in children):
         css["align-items"] = "stretch"
     if css["justify-content"] != "space-between" and len(children) > 1:
         css[along] = px(max(node.get("itemSpacing", 0), 0))

@@ -55,7 +55,7 @@ def drawn(frame: Frame, picture: str) -> str:
     is_screen = not paint.corners(root) or box.width * box.height > _SCREEN
     ground = paint.fills(root, 0, 0).get("background-color", "") if is_screen else ""
     if is_screen:
-        plain = {"fills": [each for each in shown(root, "fills") if each["type"] != "SOLID"], "clipsContent": True}
+        plain = {"fills": [node for node in shown(root, "fills") if node["type"] != "SOLID"], "clipsContent": True}
         root = root | plain | {"cornerRadius": 0, "rectangleCornerRadii": None, "effects": [], "strokes": []}
     body = f"position:relative;width:{px(box.width)};height:{px(box.height)};background:{ground or 'none'}"
     head = f'<meta charset="utf-8"><meta name="trueup-layers" content="{escape(picture)}"><style>{_RESET}</style>'
@@ -81,7 +81,7 @@ def _box_of(node: Node) -> Box:
 def _children(node: Node) -> list[Node]:
     """Those that show, from the bottom."""
     own = shown(node, "children") if node["type"] != "BOOLEAN_OPERATION" else []
-    return [each for each in own if each.get("absoluteBoundingBox")]
+    return [node for node in own if node.get("absoluteBoundingBox")]
 
 
 def _is_line(node: Node) -> bool:
@@ -125,7 +125,7 @@ class _Drawer:
         box = _box_of(node).grown(*paint.outsets(node))
         fills, children = paint.fills(node, box.width, box.height), _children(node)
         css = box.within(outer) | paint.strokes(node) | paint.corners(node) | paint.effects(node, is_box=bool(fills))
-        if not children and any(each["type"] in ("IMAGE", "VIDEO") for each in shown(node, "fills")):
+        if not children and any(other["type"] in ("IMAGE", "VIDEO") for other in shown(node, "fills")):
             yield _opening(f'img alt="" src="{paint.PLACEHOLDER}"', facts | {"isImage": True}, css)
             return
         yield _opening("div", facts, css | fills | ({"overflow": "hidden"} if node.get("clipsContent") else {}))
@@ -147,11 +147,11 @@ class _Drawer:
     def _shapes(self, node: Node) -> list[Node] | None:
         """Those in it, if it holds nothing else."""
         if id(node) not in self._leaves:
-            is_image = any(each["type"] == "IMAGE" for each in shown(node, "fills"))
+            is_image = any(other["type"] == "IMAGE" for other in shown(node, "fills"))
             if node["type"] == "TEXT" or is_image:
                 self._leaves[id(node)] = None
-            elif children := [each for each in _children(node) if not each.get("isMask")]:
-                inner = [self._shapes(each) for each in children]
+            elif children := [child for child in _children(node) if not child.get("isMask")]:
+                inner = [self._shapes(child) for child in children]
                 self._leaves[id(node)] = None if None in inner else [leaf for own in inner for leaf in own or ()]
             else:
                 self._leaves[id(node)] = [node] if shown(node, "fills") or shown(node, "strokes") else []
@@ -163,24 +163,24 @@ class _Drawer:
         if not (shapes and children):
             return [node] if shapes and _is_vector(node) else []
         is_small = max(box.width, box.height) <= _ICON
-        vectors = [each for each in shapes if _is_vector(each) and (is_small or not _is_line(each))]
+        vectors = [shape for shape in shapes if _is_vector(shape) and (is_small or not _is_line(shape))]
         is_plate = not is_small or paint.corners(node) or layout_of(node)
         is_painted = any(paint.stroke_widths(node)) or (shown(node, "fills") and is_plate)
-        holds_icons = any(each["type"] in ("FRAME", "INSTANCE", "COMPONENT") for each in children)
+        holds_icons = any(child["type"] in ("FRAME", "INSTANCE", "COMPONENT") for child in children)
         is_row = layout_of(node) and (holds_icons or len(children) > 1)
         has_own_box = not is_small and 2 * len(vectors) <= len(shapes)
         return [] if not vectors or is_painted or is_row or has_own_box else shapes
 
     def _drawing(self, node: Node, parts: Sequence[Node], facts: dict[str, Any], outer: Box) -> str:
         """The nodes have no outlines, so each shape is shown as its box. Its `ink` is the box of them all."""
-        masks = [each for each in _children(node) if each.get("isMask")]
-        box, boxes = _box_of(masks[0] if masks else node), [_box_of(each) for each in parts]
-        left, top = min(each.left for each in boxes), min(each.top for each in boxes)
-        right, bottom = max(each.left + each.width for each in boxes), max(each.top + each.height for each in boxes)
+        masks = [child for child in _children(node) if child.get("isMask")]
+        box, boxes = _box_of(masks[0] if masks else node), [_box_of(part) for part in parts]
+        left, top = min(box.left for box in boxes), min(box.top for box in boxes)
+        right, bottom = max(box.left + box.width for box in boxes), max(box.top + box.height for box in boxes)
         ink = [left - box.left, top - box.top, right - box.left, bottom - box.top]
-        stroke = max(max(paint.stroke_widths(each)) for each in parts)
-        colours = {paint.colour_of(shown(each, "strokes") or shown(each, "fills")) for each in parts}
-        facts = facts | {"ink": [round(each, 2) for each in ink], "stroke": stroke, "hasOneColour": len(colours) == 1}
+        stroke = max(max(paint.stroke_widths(part)) for part in parts)
+        colours = {paint.colour_of(shown(part, "strokes") or shown(part, "fills")) for part in parts}
+        facts = facts | {"ink": [round(edge, 2) for edge in ink], "stroke": stroke, "hasOneColour": len(colours) == 1}
         shapes = "".join(_rectangle(part, own, box) for part, own in zip(parts, boxes, strict=True))
         css = box.within(outer) | paint.effects(node, is_box=False) | {"overflow": "hidden" if masks else "visible"}
         return f"{_opening('svg', facts, css)}{shapes}</svg>"

@@ -32,24 +32,24 @@ def px(value: float) -> str:
 
 def shown(node: Node, key: str) -> list[Node]:
     """Of its fills, strokes, effects or children, from the bottom."""
-    return [each for each in node.get(key) or () if each.get("visible", True) and each.get("opacity", 1)]
+    return [paint for paint in node.get(key) or () if paint.get("visible", True) and paint.get("opacity", 1)]
 
 
 def colour_of(paints: Sequence[Node]) -> str:
     """What those make together. A gradient counts as its first stop."""
     colours = [
-        _colour(each.get("color") or each["gradientStops"][0]["color"], each)
-        for each in paints
-        if each.keys() & {"color", "gradientStops"}
+        _colour(paint.get("color") or paint["gradientStops"][0]["color"], paint)
+        for paint in paints
+        if paint.keys() & {"color", "gradientStops"}
     ]
     return _written(reduce(_over, colours, (0.0, 0.0, 0.0, 0.0)))
 
 
 def fills(node: Node, width: float, height: float) -> Css:
     paints = shown(node, "fills")
-    solid = next((number for number, each in enumerate(paints) if each["type"] != "SOLID"), len(paints))
+    solid = next((number for number, paint in enumerate(paints) if paint["type"] != "SOLID"), len(paints))
     css = {"background-color": colour_of(paints[:solid])} if solid else {}
-    if images := [_image(each, width, height) for each in reversed(paints[solid:])]:
+    if images := [_image(paint, width, height) for paint in reversed(paints[solid:])]:
         css["background-image"] = ", ".join(images)
     return css
 
@@ -80,22 +80,22 @@ def corners(node: Node) -> Css:
     if node["type"] == "ELLIPSE":
         return {"border-radius": "50%"}
     radii, outset = node.get("rectangleCornerRadii") or [node.get("cornerRadius") or 0], max(outsets(node))
-    return {"border-radius": " ".join(px(each and each + outset) for each in radii)} if any(radii) else {}
+    return {"border-radius": " ".join(px(radius and radius + outset) for radius in radii)} if any(radii) else {}
 
 
 def effects(node: Node, *, is_box: bool) -> Css:
     """What is no filled box casts the shadow of its own shape."""
     own = shown(node, "effects")
-    blurs = [(_BLURS.get(each["type"]), each.get("radius", 0) / 2) for each in own]
+    blurs = [(_BLURS.get(node["type"]), node.get("radius", 0) / 2) for node in own]
     filters = {name: [f"blur({px(radius)})" for kind, radius in blurs if kind == name] for name in _BLURS.values()}
     shadows = []
-    for each in (each for each in reversed(own) if each["type"] in _SHADOWS):
-        offset, colour = f"{px(each['offset']['x'])} {px(each['offset']['y'])}", _written(_colour(each["color"], {}))
+    for other in (node for node in reversed(own) if node["type"] in _SHADOWS):
+        offset, colour = f"{px(other['offset']['x'])} {px(other['offset']['y'])}", _written(_colour(other["color"], {}))
         if is_box:
-            blur = f"{px(each['radius'])} {px(each.get('spread', 0))}"
-            shadows.append(f"{offset} {blur} {colour}{_SHADOWS[each['type']]}")
-        elif each["type"] == "DROP_SHADOW":
-            filters["filter"].append(f"drop-shadow({offset} {px(each['radius'] / 2)} {colour})")
+            blur = f"{px(other['radius'])} {px(other.get('spread', 0))}"
+            shadows.append(f"{offset} {blur} {colour}{_SHADOWS[other['type']]}")
+        elif other["type"] == "DROP_SHADOW":
+            filters["filter"].append(f"drop-shadow({offset} {px(other['radius'] / 2)} {colour})")
     css = {"box-shadow": ", ".join(shadows), **{name: " ".join(parts) for name, parts in filters.items()}}
     css["opacity"] = number(node["opacity"]) if node.get("opacity", 1) < 1 else ""
     return {name: value for name, value in css.items() if value}
@@ -121,7 +121,9 @@ def _image(paint: Node, width: float, height: float) -> str:
         return f"linear-gradient({colour_of([paint])}, {colour_of([paint])})"
     if not paint["type"].startswith("GRADIENT"):
         return f'url("{PLACEHOLDER}")'
-    start, end, *side = (complex(each["x"] * width, each["y"] * height) for each in paint["gradientHandlePositions"])
+    start, end, *side = (
+        complex(handle["x"] * width, handle["y"] * height) for handle in paint["gradientHandlePositions"]
+    )
     centre = f"at {px(start.real)} {px(start.imag)}"
     if paint["type"] == "GRADIENT_LINEAR":
         return _linear(paint, start - complex(width, height) / 2, end - start, width, height)
@@ -145,6 +147,6 @@ def _degrees(way: complex) -> float:
 
 def _stops(paint: dict[str, Any], first: float, span: float) -> str:
     return ", ".join(
-        f"{_written(_colour(each['color'], paint))} {number(round(100 * (first + span * each['position']), 1))}%"
-        for each in paint["gradientStops"]
+        f"{_written(_colour(stop['color'], paint))} {number(round(100 * (first + span * stop['position']), 1))}%"
+        for stop in paint["gradientStops"]
     )

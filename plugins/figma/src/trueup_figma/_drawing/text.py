@@ -92,7 +92,7 @@ def _runs(node: Node) -> list[tuple[str, Node]]:
     for letter in node.get("characters", ""):
         marked.append((marks[place] if place < len(marks) else 0, letter))
         place += 1 + (ord(letter) > 0xFFFF)
-    groups = groupby(marked, key=lambda each: each[0])
+    groups = groupby(marked, key=lambda pair: pair[0])
     return [("".join(letter for _, letter in own), table.get(str(mark), {})) for mark, own in groups]
 
 

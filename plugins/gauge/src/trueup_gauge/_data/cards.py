@@ -57,7 +57,7 @@ def _public(row: Json) -> Json:
 
 def _follow_bars(db: Db) -> None:
     """Bars move with each rank, so cards are brought in step with the latest scores whenever they are read."""
-    bars = {each["id"]: each["bar"] for each in taste(db)["categories"]}
+    bars = {category["id"]: category["bar"] for category in taste(db)["categories"]}
     for latest in db.execute(_LATEST).fetchall():
         subject = {key: latest[key] for key in ("project", "target")}
         for gap in gaps_of(subject, json.loads(latest["scores"]), json.loads(latest["notes"]), bars):

@@ -18,7 +18,7 @@ def active(db: Db) -> list[Json]:
 
 def check_known(db: Db, given: Mapping[str, object]) -> list[str]:
     """Returns the ids of all categories."""
-    known = [each["id"] for each in active(db)]
+    known = [category["id"] for category in active(db)]
     if unknown := [name for name in given if name not in known]:
         raise TrueupError(f"There is no category '{unknown[0][:80]}'. Use these ids: {', '.join(known)}.")
     return known
@@ -61,8 +61,8 @@ def _id_for(db: Db, name: str) -> str:
     names = {row["id"]: row["name"].casefold() for row in rows}
     stem = re.sub(r"[\W_]+", "-", name.casefold()).strip("-") or "category"
     choices = (stem, *(f"{stem}-{number}" for number in range(2, len(names) + 3)))
-    earlier = [id for id, each in names.items() if each == name.casefold()]
-    return str(earlier[0]) if earlier else next(each for each in choices if each not in names)
+    earlier = [id for id, other in names.items() if other == name.casefold()]
+    return str(earlier[0]) if earlier else next(choice for choice in choices if choice not in names)
 
 
 def remove(db: Db, id: str) -> None:

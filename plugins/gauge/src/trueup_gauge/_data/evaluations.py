@@ -18,7 +18,7 @@ _MAX_TRENDS, _MAX_POINTS = 20, 20
 def checked_notes(db: Db, scores: Mapping[str, float], notes: str | Mapping[str, str] | None) -> dict[str, str]:
     """Refuses scores that do not fit the rubric. Returns the notes by category."""
     known = categories.check_known(db, scores)
-    if missing := [each for each in known if each not in scores]:
+    if missing := [key for key in known if key not in scores]:
         raise TrueupError(f"There is no score for {', '.join(missing)}. Score every category of ui_gauge_rubric.")
     for name, score in scores.items():
         if not 1 <= score <= 10:
@@ -31,11 +31,11 @@ def checked_notes(db: Db, scores: Mapping[str, float], notes: str | Mapping[str,
 def record(db: Db, subject: Json, scores: Mapping[str, float], notes: Mapping[str, str], evidence: Json) -> Json:
     """`subject` has the `project` and the `target`, and `evidence` any `picture` and what was `measured`."""
     checked_notes(db, scores, notes)  # the rubric may have changed during the capture
-    bars = {each["id"]: each["bar"] for each in taste(db)["categories"]}
+    bars = {category["id"]: category["bar"] for category in taste(db)["categories"]}
     scores = {name: int(score) if (score := scores[name]) % 1 == 0 else score for name in bars}
     verdict = "subpar" if any(scores[name] < bar for name, bar in bars.items()) else "pass"
     parts = {"scores": scores, "bars": bars, "notes": notes, "measured": evidence.get("measured")}
-    texts = {key: json.dumps(each) for key, each in parts.items()}
+    texts = {key: json.dumps(part) for key, part in parts.items()}
     id = insert(db, "evaluations", at=now(), verdict=verdict, picture=evidence.get("picture"), **subject, **texts)
     cards = [card for gap in gaps_of(subject, scores, notes, bars) if (card := settle(db, gap))]
     return {
@@ -74,12 +74,12 @@ def _trend(db: Db, subject: Json) -> Json:
     where = "project = :project AND target = :target"
     rows = db.execute(f"SELECT * FROM evaluations WHERE {where} ORDER BY id DESC LIMIT {_MAX_POINTS}", subject)
     points = [_read(row) for row in rows][::-1]
-    averages = [round(mean(each["scores"].values()), 2) for each in points]
+    averages = [round(mean(point["scores"].values()), 2) for point in points]
     return subject | {
         "verdict": points[-1]["verdict"],
         "averages": averages,
         "change": round(averages[-1] - averages[0], 2),
-        "scores": {name: [each["scores"].get(name) for each in points] for name in points[-1]["scores"]},
+        "scores": {name: [point["scores"].get(name) for point in points] for name in points[-1]["scores"]},
     }
 
 

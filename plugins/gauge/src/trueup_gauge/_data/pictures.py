@@ -40,7 +40,7 @@ def _opened(content: bytes, what: str) -> Image.Image:
         raise too_large
     Image.init()
     try:
-        with Image.open(io.BytesIO(content), formats=[each for each in _FORMATS if each in Image.OPEN]) as given:
+        with Image.open(io.BytesIO(content), formats=[name for name in _FORMATS if name in Image.OPEN]) as given:
             if given.width * given.height > _MAX_PIXELS:
                 raise too_large
             upright = ImageOps.exif_transpose(given)

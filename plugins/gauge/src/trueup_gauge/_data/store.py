@@ -64,7 +64,9 @@ def transaction() -> Iterator[Db]:
     home().mkdir(parents=True, exist_ok=True, mode=0o700)
     try:
         with closing(sqlite3.connect(database(), timeout=_PATIENCE, isolation_level=None)) as db:
-            db.row_factory = lambda cursor, row: dict(zip((each[0] for each in cursor.description), row, strict=True))
+            db.row_factory = lambda cursor, row: dict(
+                zip((column[0] for column in cursor.description), row, strict=True)
+            )
             db.execute("PRAGMA foreign_keys = ON")
             db.execute("BEGIN IMMEDIATE")
             _prepare(db)

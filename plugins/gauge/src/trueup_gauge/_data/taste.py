@@ -18,26 +18,32 @@ _HEADINGS = {
 
 def taste(db: Db) -> Json:
     baselines = listed(db)
-    categories = [each | _bar(each, baselines) for each in active(db)]
+    categories = [category | _bar(category, baselines) for category in active(db)]
     lists = _directives(baselines)
-    prompt = "\n\n".join("\n- ".join([_HEADINGS[key], *each]) for key, each in lists.items() if each)
+    prompt = "\n\n".join("\n- ".join([_HEADINGS[key], *lines]) for key, lines in lists.items() if lines)
     return {"categories": categories, "baselines": baselines, "baseline_prompt": prompt, **lists}
 
 
 def _bar(category: Json, baselines: Sequence[Json]) -> Json:
     """Only liked baselines count: to upload a bad example must not lower a bar."""
-    ranks = [rank for each in baselines if each["standing"] == "liked" and (rank := each["ranks"].get(category["id"]))]
+    ranks = [
+        rank
+        for baseline in baselines
+        if baseline["standing"] == "liked" and (rank := baseline["ranks"].get(category["id"]))
+    ]
     derived = math.floor(median(ranks)) if ranks else DEFAULT_BAR
     return {"bar": category["pinned"] or derived, "derived": derived, "ranked": len(ranks)}
 
 
 def _directives(baselines: Sequence[Json]) -> dict[str, list[str]]:
     """Strongest first. Of baselines with the same directive, the newest that is liked or disliked decides."""
-    decided = [each for each in baselines if each["directive"] and each["standing"] in ("liked", "disliked")]
-    newest = [*{each["directive"].casefold(): each for each in reversed(decided)}.values()][::-1]
+    decided = [
+        baseline for baseline in baselines if baseline["directive"] and baseline["standing"] in ("liked", "disliked")
+    ]
+    newest = [*{decision["directive"].casefold(): decision for decision in reversed(decided)}.values()][::-1]
 
     def of(standing: str, sign: int) -> list[str]:
-        ordered = sorted(newest, key=lambda each: sign * each["average"])
-        return [each["directive"] for each in ordered if each["standing"] == standing][:_MAX_DIRECTIVES]
+        ordered = sorted(newest, key=lambda decision: sign * decision["average"])
+        return [decision["directive"] for decision in ordered if decision["standing"] == standing][:_MAX_DIRECTIVES]
 
     return {"follow": of("liked", -1), "avoid": of("disliked", 1)}

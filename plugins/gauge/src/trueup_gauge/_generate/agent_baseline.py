@@ -87,22 +87,26 @@ def _styles_of(project: Path) -> Iterator[Path]:
 
 def _best_page(db: Db, known: Json) -> str | None:
     """The best that is liked, or else the newest that is not disliked."""
-    pages = [each for each in known["baselines"] if each["origin"] != "upload" and each["standing"] != "disliked"]
-    best = max(pages, key=lambda each: each["average"] if each["standing"] == "liked" else 0, default=None)
+    pages = [
+        baseline
+        for baseline in known["baselines"]
+        if baseline["origin"] != "upload" and baseline["standing"] != "disliked"
+    ]
+    best = max(pages, key=lambda page: page["average"] if page["standing"] == "liked" else 0, default=None)
     return baselines.whole(db, best["id"])["html"] if best else None
 
 
 def _guidance(known: Json) -> tuple[str, ...]:
-    tried = [each["directive"] for each in known["baselines"] if each["directive"]][:_MAX_TRIED]
+    tried = [baseline["directive"] for baseline in known["baselines"] if baseline["directive"]][:_MAX_TRIED]
     return known["baseline_prompt"], "\n- ".join(["These changes have been tried already.", *tried]) if tried else ""
 
 
 async def _handed_in(call: Call, folder: Path, known: Json) -> Json | None:
     """An agent that can call the tool itself may have done so."""
-    before = {each["id"] for each in known["baselines"]}
-    for each in await stored(baselines.listed):
-        if each["origin"] == "agent" and each["id"] not in before:
-            return each
+    before = {baseline["id"] for baseline in known["baselines"]}
+    for baseline in await stored(baselines.listed):
+        if baseline["origin"] == "agent" and baseline["id"] not in before:
+            return baseline
     files = {"html": folder / _PAGE, "change_summary": folder / _SUMMARY}
     if not all(file.is_file() for file in files.values()):
         return None

@@ -15,10 +15,10 @@ ASPECTS: dict[str, dict[str, Json]] = tomllib.loads(Path(__file__).with_name("as
 
 def best_look(baselines: Sequence[Json]) -> dict[str, str]:
     look = {aspect: next(iter(choices)) for aspect, choices in ASPECTS.items()}
-    liked = [each for each in reversed(baselines) if each["standing"] == "liked"]
-    for each in sorted(liked, key=lambda each: each["average"]):
-        if each["choice"] in ASPECTS.get(each["aspect"], ()):
-            look[each["aspect"]] = each["choice"]
+    liked = [baseline for baseline in reversed(baselines) if baseline["standing"] == "liked"]
+    for favourite in sorted(liked, key=lambda baseline: baseline["average"]):
+        if favourite["choice"] in ASPECTS.get(favourite["aspect"], ()):
+            look[favourite["aspect"]] = favourite["choice"]
     return look
 
 
@@ -26,11 +26,11 @@ def next_change(baselines: Sequence[Json]) -> tuple[str, str]:
     """The aspect that we know least about, and its least tried choice. One that awaits its rank counts as asked."""
 
     def known(key: str, value: str, among: Sequence[Json]) -> tuple[int, int]:
-        asked = [each for each in among if each[key] == value]
-        return len(asked), sum(each["standing"] != "unranked" for each in asked)
+        asked = [baseline for baseline in among if baseline[key] == value]
+        return len(asked), sum(baseline["standing"] != "unranked" for baseline in asked)
 
     aspect = min(ASPECTS, key=lambda name: known("aspect", name, baselines))
-    own = [each for each in baselines if each["aspect"] == aspect]
+    own = [baseline for baseline in baselines if baseline["aspect"] == aspect]
     others = [choice for choice in ASPECTS[aspect] if choice != best_look(baselines)[aspect]]
     return aspect, min(others, key=lambda choice: known("choice", choice, own))
 

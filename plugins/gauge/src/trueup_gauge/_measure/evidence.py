@@ -40,7 +40,7 @@ async def gather(call: Call, project: Path, address: str) -> tuple[Json, list[st
     finally:
         MEASURES.reset(token)
     if not reply["shots"]:
-        raise TrueupError(" ".join([*(each["reason"] for each in reply["failed"][:1]), *reply["warnings"][:1]]))
+        raise TrueupError(" ".join([*(failure["reason"] for failure in reply["failed"][:1]), *reply["warnings"][:1]]))
     review, traits = json.loads(Path(reply["details"]).read_text()), [*measures.values()]
     measured = {
         "screens": review["targets"],
@@ -55,8 +55,8 @@ async def gather(call: Call, project: Path, address: str) -> tuple[Json, list[st
 def _most(traits: Sequence[Json], scale: str) -> Counter[str]:
     """Each value with its count on the screen that has it most, since screens show the same elements."""
     counts = Counter[str]()
-    for each in traits:
-        counts |= Counter(each[scale])
+    for trait in traits:
+        counts |= Counter(trait[scale])
     return counts
 
 
@@ -65,9 +65,9 @@ def _accessibility(screens: Sequence[Sequence[Json]]) -> Json:
     if not screens:
         return {"contrast": None, "violations": None}
     entries = sorted((entry for screen in screens for entry in screen), key=lambda entry: entry["count"])
-    rules = {each["id"]: {key: each[key] for key in ("id", "impact", "help", "count")} for each in entries}
+    rules = {entry["id"]: {key: entry[key] for key in ("id", "impact", "help", "count")} for entry in entries}
     details = " ".join(
-        node["failureSummary"] for each in entries if each["id"] == "color-contrast" for node in each["nodes"]
+        node["failureSummary"] for entry in entries if entry["id"] == "color-contrast" for node in entry["nodes"]
     )
     ratios = map(float, re.findall(r"contrast of (\d+(?:\.\d+)?)", details))
     failing = rules["color-contrast"]["count"] if "color-contrast" in rules else 0
@@ -77,11 +77,13 @@ def _accessibility(screens: Sequence[Sequence[Json]]) -> Json:
 
 async def _spacing(call: Call, traits: Sequence[Json], findings: Sequence[Json]) -> Json:
     used = _most(traits, "space")
-    if all(each["has_tokens"] for each in traits):
+    if all(trait["has_tokens"] for trait in traits):
         spaces = [
-            each for each in findings if re.match(r"margin|padding|(row-|column-)?gap|--.*(spac|gap)", each["property"])
+            finding
+            for finding in findings
+            if re.match(r"margin|padding|(row-|column-)?gap|--.*(spac|gap)", finding["property"])
         ]
-        off = Counter(value for value, _ in {(each["is"], each["source"]) for each in spaces})
+        off = Counter(value for value, _ in {(space["is"], space["source"]) for space in spaces})
         scale = "the project's tokens"
     else:
         steps = (await tokens.learned(call)).get("space")

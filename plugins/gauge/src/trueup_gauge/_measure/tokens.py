@@ -19,9 +19,9 @@ _TYPES = {
 
 async def learned(call: Call) -> dict[str, list[str]]:
     """By scale. A picture tells only its flat colours, so pictures count only while no page is liked."""
-    liked = [each for each in await stored(baselines.listed) if each["standing"] == "liked"]
-    pages = [each for each in liked if each["origin"] != "upload"]
-    return in_common([row["traits"] for row in await drawn(call, [each["id"] for each in pages or liked])])
+    liked = [baseline for baseline in await stored(baselines.listed) if baseline["standing"] == "liked"]
+    pages = [baseline for baseline in liked if baseline["origin"] != "upload"]
+    return in_common([row["traits"] for row in await drawn(call, [page["id"] for page in pages or liked])])
 
 
 def in_common(traits: Sequence[Json]) -> dict[str, list[str]]:
@@ -29,8 +29,8 @@ def in_common(traits: Sequence[Json]) -> dict[str, list[str]]:
     least = max(len(traits) / 2, min(len(traits), 2))
     scales = {}
     for scale in _TYPES:
-        users = Counter(value for each in traits for value in each.get(scale, ()))
-        uses = sum((Counter(each.get(scale, {})) for each in traits), Counter[str]())
+        users = Counter(value for trait in traits for value in trait.get(scale, ()))
+        uses = sum((Counter(trait.get(scale, {})) for trait in traits), Counter[str]())
         if values := [value for value, _ in uses.most_common() if users[value] >= least]:
             scales[scale] = values
     return scales
@@ -47,10 +47,10 @@ async def document(call: Call) -> Json:
 def _group(scale: str, values: Sequence[str]) -> Json:
     if scale == "color":
         return {str(number): {"$value": _colour(value)} for number, value in enumerate(values, 1)}
-    numbers = [int(each) if each % 1 == 0 else each for each in sorted(map(float, values))]
+    numbers = [int(number) if number % 1 == 0 else number for number in sorted(map(float, values))]
     return {
-        str(each).replace(".", "_"): {"$value": each if scale == "font-weight" else {"value": each, "unit": "px"}}
-        for each in numbers
+        str(number).replace(".", "_"): {"$value": number if scale == "font-weight" else {"value": number, "unit": "px"}}
+        for number in numbers
     }
 
 

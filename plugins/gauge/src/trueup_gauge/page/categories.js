@@ -48,7 +48,8 @@ function fill(row, { name, description, pinned, derived }) {
 }
 
 function draw() {
-  for (const [id, row] of rows) if (!state.categories.some((each) => each.id === id) && rows.delete(id)) row.remove();
+  for (const [id, row] of rows)
+    if (!state.categories.some((category) => category.id === id) && rows.delete(id)) row.remove();
   for (const [at, category] of state.categories.entries()) {
     const row = rows.get(category.id) ?? rowOf(category.id);
     if (!row.isConnected) byId("editor").insertBefore(row, byId("editor").children[at] ?? null);

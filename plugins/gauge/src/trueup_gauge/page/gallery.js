@@ -17,8 +17,8 @@ function tileOf({ id, title }) {
   const onkeydown = (event) => {
     const rank = digitOf(event);
     if (!rank) return;
-    const was = state.baselines.find((each) => each.id === id)?.ranks ?? {};
-    const ranks = Object.fromEntries(state.categories.map((each) => [each.id, was[each.id] ?? null]));
+    const was = state.baselines.find((baseline) => baseline.id === id)?.ranks ?? {};
+    const ranks = Object.fromEntries(state.categories.map((category) => [category.id, was[category.id] ?? null]));
     rankAll(id, rank);
     if (Object.keys(was).length) toast(`“${title}” now ranks ${rank} throughout.`, () => act("rank", { id, ranks }));
     tile.nextElementSibling?.querySelector("button")?.focus();
@@ -31,7 +31,7 @@ function tileOf({ id, title }) {
 }
 
 function draw() {
-  const ids = new Set(state.baselines.map((each) => each.id));
+  const ids = new Set(state.baselines.map((baseline) => baseline.id));
   for (const [id, tile] of tiles) if (!ids.has(id) && tiles.delete(id)) tile.remove();
   for (const baseline of state.baselines.toReversed()) {
     const tile = tiles.get(baseline.id) ?? tileOf(baseline);
@@ -48,7 +48,7 @@ function draw() {
   Object.assign(byId("rank-next"), { hidden: !waiting, textContent: `Rank ${waiting} new` });
 }
 
-const unranked = () => state.baselines.filter((each) => each.standing === "unranked");
+const unranked = () => state.baselines.filter((baseline) => baseline.standing === "unranked");
 
 /** One bad file does not stop the others. @param {Iterable<File>} files */
 async function upload(files) {

@@ -11,7 +11,7 @@ const [WIDTH, HEIGHT, EDGE] = [160, 72, 5];
 const unfolded = new Set();
 
 /** @param {string} id */
-const categoryOf = (id) => state.categories.find((each) => each.id === id);
+const categoryOf = (id) => state.categories.find((category) => category.id === id);
 /** @param {string} id */
 const nameOf = (id) => categoryOf(id)?.name ?? id;
 /** @param {string} project */
@@ -59,10 +59,10 @@ function chartOf(id, scores) {
 /** @param {Trend} trend */
 function trendOf({ target, project, count, change, scores }) {
   // By today's bars, as its charts and its cards are.
-  const isUnder = Object.entries(scores).some(([id, each]) => (each.at(-1) ?? 10) < (categoryOf(id)?.bar ?? 0));
+  const isUnder = Object.entries(scores).some(([id, history]) => (history.at(-1) ?? 10) < (categoryOf(id)?.bar ?? 0));
   const moved = change ? `, average ${change > 0 ? "up" : "down"} ${Math.abs(change).toFixed(1)}` : "";
   const summary = h("small", {}, some(count, "evaluation") + moved);
-  const charts = Object.entries(scores).map(([id, each]) => chartOf(id, each));
+  const charts = Object.entries(scores).map(([id, history]) => chartOf(id, history));
   const heading = h(
     "div.heading",
     {},
@@ -81,10 +81,11 @@ function factsOf({ screens, contrast, violations, type_sizes: sizes, spacing }) 
     Screens: screens.join(", "),
     Contrast:
       contrast && (contrast.failing ? `Too low on ${some(contrast.failing, "element")}${lowest}` : "No failure found"),
-    Violations: violations && (violations.map((each) => `${each.id} (${each.count})`).join(", ") || "None found"),
+    Violations:
+      violations && (violations.map((violation) => `${violation.id} (${violation.count})`).join(", ") || "None found"),
     "Type sizes": sizes && (sizes.length ? `${sizes.join(", ")} px` : "No text"),
     "Stray spacing":
-      spacing && `${spacing.off_scale.map((each) => each.value).join(", ") || "Nothing"}, against ${spacing.scale}`,
+      spacing && `${spacing.off_scale.map((length) => length.value).join(", ") || "Nothing"}, against ${spacing.scale}`,
   };
   return h(
     "dl",

@@ -50,7 +50,7 @@ function drawPrompt() {
     ...list("Avoid", "bad", state.avoid),
   );
   byId("copy").hidden = !state.baseline_prompt;
-  byId("tokens").hidden = !state.baselines.some((each) => each.standing === "liked");
+  byId("tokens").hidden = !state.baselines.some((baseline) => baseline.standing === "liked");
 }
 
 export function startLearning() {
@@ -58,7 +58,7 @@ export function startLearning() {
   watch(["generation"], drawOutcome);
   watch(["baseline_prompt", "baselines"], drawPrompt);
   watch(["categories"], () =>
-    byId("bars").replaceChildren(...state.categories.map((each) => meter(each.name, each.bar))),
+    byId("bars").replaceChildren(...state.categories.map((category) => meter(category.name, category.bar))),
   );
   form.worker.onchange = fitModel;
   form.onsubmit = (event) => {

@@ -15,7 +15,7 @@ const dialog = /** @type {HTMLDialogElement} */ (byId("ranking"));
 const directive = /** @type {HTMLTextAreaElement} */ (byId("directive"));
 let shown = "";
 
-const current = () => state.baselines.find((each) => each.id === shown);
+const current = () => state.baselines.find((baseline) => baseline.id === shown);
 const rows = () => /** @type {HTMLElement[]} */ ([...byId("rows").children]);
 
 /** @param {KeyboardEvent} event */
@@ -26,7 +26,7 @@ export function digitOf(event) {
 
 /** @param {string} id @param {number | null} rank */
 export const rankAll = (id, rank) =>
-  act("rank", { id, ranks: Object.fromEntries(state.categories.map((each) => [each.id, rank])) });
+  act("rank", { id, ranks: Object.fromEntries(state.categories.map((category) => [category.id, rank])) });
 
 /** The row with no category stands for all. @param {string} category @param {number | null} rank */
 const give = (category, rank) =>
@@ -57,7 +57,7 @@ function rowOf({ id, name }) {
 function draw() {
   const baseline = current();
   if (!baseline) return dialog.close();
-  const all = new Set(state.categories.map((each) => baseline.ranks[each.id]));
+  const all = new Set(state.categories.map((category) => baseline.ranks[category.id]));
   for (const row of rows()) {
     const rank = row.dataset.category ? baseline.ranks[row.dataset.category] : all.size === 1 && [...all][0];
     for (const [at, button] of row.querySelectorAll("button").entries()) button.ariaPressed = String(at + 1 === rank);
@@ -69,14 +69,16 @@ function draw() {
 /** @param {number} by */
 const step = (by) =>
   openRanking(
-    state.baselines.at((state.baselines.findIndex((each) => each.id === shown) + by) % state.baselines.length)?.id ??
-      "",
+    state.baselines.at((state.baselines.findIndex((baseline) => baseline.id === shown) + by) % state.baselines.length)
+      ?.id ?? "",
   );
 
 /** After the last category comes the next baseline that has no rank. @param {number} at */
 function advance(at) {
   if (at < rows().length - 2) return rows()[at + 1].focus();
-  const next = state.baselines.find((each) => each.standing === "unranked" && each.id !== shown && !seen.has(each.id));
+  const next = state.baselines.find(
+    (baseline) => baseline.standing === "unranked" && baseline.id !== shown && !seen.has(baseline.id),
+  );
   if (next) openRanking(next.id);
 }
 

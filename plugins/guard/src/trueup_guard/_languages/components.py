@@ -49,12 +49,12 @@ class Template:
 
     def walk(self) -> Iterator["Template"]:
         yield self
-        for each in self.content:
-            yield from each.walk() if isinstance(each, Template) else ()
+        for content in self.content:
+            yield from content.walk() if isinstance(content, Template) else ()
 
     def props(self) -> set[str]:
-        shown = {each.name for part in self.walk() for each in part.content if isinstance(each, Prop)}
-        return shown | {name for part in self.walk() for each in part.settings for name in each.props}
+        shown = {content.name for part in self.walk() for content in part.content if isinstance(content, Prop)}
+        return shown | {name for part in self.walk() for setting in part.settings for name in setting.props}
 
 
 class _HasLogicError(Exception):
@@ -88,8 +88,8 @@ class _Reader:
 
     def function(self, node: Node) -> Template:
         parameter = node.child_by_field_name("parameter")
-        for each in [parameter] if parameter else named(node.child_by_field_name("parameters")):
-            self._parameter(each.child_by_field_name("pattern") or each)
+        for other in [parameter] if parameter else named(node.child_by_field_name("parameters")):
+            self._parameter(other.child_by_field_name("pattern") or other)
         body = node.child_by_field_name("body")
         while body and body.type in {"statement_block", "return_statement", "parenthesized_expression"}:
             body = named(body)[0] if len(named(body)) == 1 else None
@@ -115,12 +115,14 @@ class _Reader:
         tag = self._text(name := opening.child_by_field_name("name"))
         if tag and tag not in PLAIN_TAGS and tag not in self._wrappers:
             raise _HasLogicError
-        attributes = [each for each in named(opening) if each != name]
-        spreads = [each for each in attributes if self._text(each).replace(" ", "") == f"{{...{self._rest}}}"]
+        attributes = [node for node in named(opening) if node != name]
+        spreads = [
+            attribute for attribute in attributes if self._text(attribute).replace(" ", "") == f"{{...{self._rest}}}"
+        ]
         content = [piece for child in children[:-1] for piece in self._content(child)]
         if spreads and not children and "children" not in self._props:
             content = [Prop("children")]
-        settings = tuple(self._setting(tag, each) for each in attributes if each not in spreads)
+        settings = tuple(self._setting(tag, attribute) for attribute in attributes if attribute not in spreads)
         return Template(tag, settings, tuple(content), bool(spreads))
 
     def _setting(self, tag: str, node: Node) -> Setting:
@@ -129,7 +131,7 @@ class _Reader:
         is_picture = tag == "img" and plain == "src" and value and self._prop(value[0])
         if not (is_picture or LOOK_ATTRIBUTE.fullmatch(plain) or TEXT_ATTRIBUTE.fullmatch(plain)):
             raise _HasLogicError
-        props = dict.fromkeys(prop for each in value for prop in self._inputs(each))
+        props = dict.fromkeys(prop for node in value for prop in self._inputs(node))
         return Setting(self._text(name), self._text(value[0]) if value else "", tuple(props))
 
     def _inputs(self, node: Node) -> Iterator[str]:

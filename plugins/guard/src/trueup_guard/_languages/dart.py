@@ -80,7 +80,7 @@ class _Dart:
                 return list(widgets.parts[0].parts) if is_wrapped else [widgets]
             return [self._other(call)]
         if len(chain) > 1:
-            return [Part("chain", line, tuple(part for each in chain for part in self._code([each])), "a call")]
+            return [Part("chain", line, tuple(part for node in chain for part in self._code([node])), "a call")]
         if node.type in {"const_builtin", ","} or _STYLE_IMPORT.fullmatch(self._text(node)):
             return []
         if node.type == "string_literal" or not node.children:
@@ -146,8 +146,8 @@ class _Dart:
     def _looks(self, chain: Chain) -> list[Piece]:
         node, line = chain[0], self._line(chain[0])
         if self._is_style(chain):
-            lists = (found for each in chain if (found := _arguments(each)))
-            values = (value for each in lists for _, value in self._labelled(each))
+            lists = (found for node in chain if (found := _arguments(node)))
+            values = (value for node in lists for _, value in self._labelled(node))
             parts = (
                 part for value in values if self._text(value[0]) != "context" for part in logic(self._looks(value))
             )
@@ -161,21 +161,23 @@ class _Dart:
     def _simple(self, node: Node) -> list[Piece] | None:
         kind, line = node.type, self._line(node)
         if kind == "string_literal":
-            placeholders = [each for each in named(node) if each.type == "template_substitution"]
+            placeholders = [other for other in named(node) if other.type == "template_substitution"]
             return [
                 self._text(node).strip("'\""),
-                *(Part(self._text(each), line, what="a binding") for each in placeholders),
+                *(Part(self._text(placeholder), line, what="a binding") for placeholder in placeholders),
             ]
         if re.fullmatch(r"-?[\d.]+|0x\w+|true|false|null|\.\w+", self._text(node)[:40]):
             return []
         if kind == "list_literal":
-            items = (each for each in _chains(named(node)) if each[0].type not in {"const_builtin", "type_arguments"})
+            items = (
+                chain for chain in _chains(named(node)) if chain[0].type not in {"const_builtin", "type_arguments"}
+            )
             return [piece for item in items for piece in self._looks(item)]
         if kind == "conditional_expression":
             test, *branches = _chains(named(node))
-            groups = (group("branch", line, [*self._looks(each), *self._hiding(each)]) for each in branches)
+            groups = (group("branch", line, [*self._looks(branch), *self._hiding(branch)]) for branch in branches)
             return [Part("?", line, (*self._code(test), *groups), "a condition")]
-        if kind == "spread_element" and [each.type for each in named(node)] == ["list_literal"]:
+        if kind == "spread_element" and [other.type for other in named(node)] == ["list_literal"]:
             return [group("widgets", line, self._looks(named(node)))]
         return None
 
@@ -186,7 +188,7 @@ class _Dart:
 
     def _is_style(self, chain: Chain) -> bool:
         first = named(chain[0])[1] if chain[0].type == "const_object_expression" else chain[0]
-        steps = ["".join(self._text(each).split()) for each in chain[1:] if not _arguments(each)]
+        steps = ["".join(self._text(node).split()) for node in chain[1:] if not _arguments(node)]
         if first.type not in {"identifier", "type_identifier"} or not all(map(_STEP.fullmatch, steps)):
             return False
         return bool(STYLE_TYPE.fullmatch(self._text(first)) or _THEME.match(self._text(first) + "".join(steps)))

@@ -21,10 +21,10 @@ def inlined(
 ) -> list[Piece] | None:
     """`None` if the component would ignore something that it is given."""
     used = template.props()
-    rest = [each for name, each in given.items() if name not in used and name != "key"]
-    is_passed_on = any(each.takes_rest for each in template.walk())
+    rest = [attribute for name, attribute in given.items() if name not in used and name != "key"]
+    is_passed_on = any(other.takes_rest for other in template.walk())
     if (has_children and "children" not in used) or (
-        not is_passed_on and not all(is_look_prop(each.name) for each in rest)
+        not is_passed_on and not all(is_look_prop(attribute.name) for attribute in rest)
     ):
         return None
 
@@ -36,10 +36,15 @@ def inlined(
     def expanded(part: Template | Prop | str) -> list[Piece]:
         if not isinstance(part, Template):
             return show(part.name) if isinstance(part, Prop) else [scope.show(part, line)]
-        own = [each for setting in part.settings for each in attributes(setting)] + rest * part.takes_rest
+        own = [attribute for setting in part.settings for attribute in attributes(setting)] + rest * part.takes_rest
         own += [given["key"]] if part is template and "key" in given else []
         return element(
-            scope, part.tag, line, own, lambda: [piece for each in part.content for piece in expanded(each)], plain=True
+            scope,
+            part.tag,
+            line,
+            own,
+            lambda: [piece for content in part.content for piece in expanded(content)],
+            plain=True,
         )
 
     return expanded(template)

@@ -29,23 +29,25 @@ class Jsx:
         tag = self._source.text(name)
         if children and self._source.text(children[-1].child_by_field_name("name")) != tag:
             raise UnparsableError(self._source.line(children[-1]))
-        attributes = [self._attribute(each) for each in named(opening) if each.type.startswith("jsx_") and each != name]
+        attributes = [self._attribute(node) for node in named(opening) if node.type.startswith("jsx_") and node != name]
 
         def content() -> list[Piece]:
             return [piece for child in children[:-1] for piece in self._child(child)]
 
         if template := self._scope.templates.get(tag):
-            given = {each.name: each for each in attributes}
+            given = {attribute.name: attribute for attribute in attributes}
             shown = {
-                self._source.text(named(each)[0]): named(each)[1:]
-                for each in named(opening)
-                if each.type == "jsx_attribute"
+                self._source.text(named(node)[0]): named(node)[1:]
+                for node in named(opening)
+                if node.type == "jsx_attribute"
             }
 
             def show(prop: str) -> list[Piece]:
                 values = shown.get(prop, ())
                 pieces = [
-                    piece for each in values for piece in (self._shown if each.type == "string" else self._child)(each)
+                    piece
+                    for value in values
+                    for piece in (self._shown if value.type == "string" else self._child)(value)
                 ]
                 return pieces + (content() if prop == "children" else [])
 

@@ -66,8 +66,8 @@ def _program(data: bytes, line: int, grammar: Grammar, scope: Scope) -> Part:
 
 def _lines(text: str, first: int, what: str) -> list[Part]:
     keeps_indents = "`" in text
-    lines = enumerate((each if keeps_indents else each.strip() for each in text.split("\n")), first)
-    parts = tuple(Part(each, number) for number, each in lines if each.strip())
+    lines = enumerate((part if keeps_indents else part.strip() for part in text.split("\n")), first)
+    parts = tuple(Part(line, number) for number, line in lines if line.strip())
     return [Part("lines", first, parts, what)] if parts else []
 
 
@@ -114,7 +114,7 @@ class Markup:
             return [self._unreadable(node)]
         if node.type == "text":
             if self._dialect in {"html", "blade"} and any(
-                isinstance(each, str) and _CODE_IN_TEXT.search(each) for each in self._split(node)
+                isinstance(piece, str) and _CODE_IN_TEXT.search(piece) for piece in self._split(node)
             ):
                 return [Part("code", line, tuple(self._exact(node)), "text that reads as code", role="fence")]
             return list(self._run(node, content=True))
@@ -127,7 +127,7 @@ class Markup:
         if node.type in {"comment", "raw_text"} and _LIVE.search(self._text(node)):
             pieces.append(Part(_tidy(self._text(node)), line, what="a comment or style that may run"))
         if node.type == "raw_text":
-            pieces += [Part(each, line, what="a binding") for each in _STYLE_BINDING.findall(self._text(node))]
+            pieces += [Part(found, line, what="a binding") for found in _STYLE_BINDING.findall(self._text(node))]
         return pieces
 
     def _unreadable(self, node: Node) -> Part:
@@ -144,10 +144,10 @@ class Markup:
                 self._scope.flaws.append(line)
         elif opening.type == "start_tag" and tag not in VOID_TAGS | OPTIONAL_END_TAGS:
             self._scope.flaws.append(line)
-        nodes = [each for each in named(opening) if each.type == "attribute"]
+        nodes = [node for node in named(opening) if node.type == "attribute"]
         is_conditional = any(found.role != "value" for child in nodes for found in self._within(named(child)[0]))
         attributes = [found for child in nodes for found in self._attributes(child, is_conditional=is_conditional)]
-        values = {each.name: each.literal for each in attributes}
+        values = {attribute.name: attribute.literal for attribute in attributes}
 
         def content() -> list[Piece]:
             if node.type == "script_element":
@@ -233,13 +233,13 @@ class Markup:
 
     def _run(self, node: Node, *, content: bool = False) -> Iterator[Piece]:
         """Free text, and the placeholders in it."""
-        for each in self._split(node):
-            if isinstance(each, str):
-                yield self._scope.show(each, self._line(node.start_byte)) if content else each
-            elif (expression := self._expression(each)) is None:
-                yield from self._statement(each)
+        for placeholder in self._split(node):
+            if isinstance(placeholder, str):
+                yield self._scope.show(placeholder, self._line(node.start_byte)) if content else placeholder
+            elif (expression := self._expression(placeholder)) is None:
+                yield from self._statement(placeholder)
             elif not _COMMENT.fullmatch(f"{{{expression}}}"):
-                yield from self._looks(expression, self._line(each.start), content=content)
+                yield from self._looks(expression, self._line(placeholder.start), content=content)
 
     def _styles(self, node: Node) -> Iterator[Piece]:
         """The value of a class or a style. Its text is free, unless a condition chooses it and it hides."""
@@ -262,13 +262,13 @@ class Markup:
 
     def _exact(self, node: Node) -> list[Part]:
         parts: list[Part] = []
-        for each in self._split(node):
-            if isinstance(each, str):
-                parts.append(Part(each, self._line(node.start_byte)))
-            elif (expression := self._expression(each)) is None:
-                parts += self._statement(each)
+        for placeholder in self._split(node):
+            if isinstance(placeholder, str):
+                parts.append(Part(placeholder, self._line(node.start_byte)))
+            elif (expression := self._expression(placeholder)) is None:
+                parts += self._statement(placeholder)
             else:
-                parts += self._code(expression, self._line(each.start))
+                parts += self._code(expression, self._line(placeholder.start))
         return parts
 
     def _expression(self, placeholder: Placeholder) -> str | None:

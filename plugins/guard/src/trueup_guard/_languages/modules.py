@@ -61,7 +61,7 @@ class Module:
         if is_inert or (names and len(free) == len(names)):
             return []
         parts = [Part(f"{name} as {local}", line) for name, local in names if (name, local) not in free]
-        parts += [Part(text(each), line) for each in node.children if each.type in {"type", "import_attribute"}]
+        parts += [Part(text(child), line) for child in node.children if child.type in {"type", "import_attribute"}]
         return [Part(f"import {package}", line, tuple(parts), "an import", ordered=False)]
 
     def _learn_origin(self, package: str, components: list[str]) -> None:

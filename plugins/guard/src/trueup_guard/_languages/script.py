@@ -94,9 +94,9 @@ class Script:
         """The constants that it makes with `cva`, `tv` or `makeStyles`."""
         node = statement.child_by_field_name("declaration") or statement
         return [
-            self._text(each.child_by_field_name("name"))
-            for each in (named(node) if node.children and node.children[0].type == "const" else ())
-            if (value := each.child_by_field_name("value"))
+            self._text(other.child_by_field_name("name"))
+            for other in (named(node) if node.children and node.children[0].type == "const" else ())
+            if (value := other.child_by_field_name("value"))
             and self._text(value.child_by_field_name("function")) in VARIANT_BUILDERS | SHEET_BUILDERS
         ]
 
@@ -179,13 +179,13 @@ class Script:
         if node.type == "parenthesized_expression" and len(named(node)) == 1:
             return self.shown(named(node)[0])
         if node.type in {"string", "template_string"}:
-            for each in named(node):
-                self._scope.show(self._text(each) if each.type == "string_fragment" else "", self._line(each))
+            for other in named(node):
+                self._scope.show(self._text(other) if other.type == "string_fragment" else "", self._line(other))
         if node.type in {"string", "template_string", "null", *ELEMENTS}:
             return self.looks(node)
         if node.type == "ternary_expression" or self._operator(node) in {"&&", "||", "??"}:
             test, *branches = named(node)
-            groups = (group("branch", self._line(each), self.shown(each)) for each in branches)
+            groups = (group("branch", self._line(branch), self.shown(branch)) for branch in branches)
             return [Part(self._operator(node) or "?", self._line(node), (*self.code(test), *groups), "a condition")]
         return [Part("binding", self._line(node), tuple(self.code(node)), "a binding")]
 
@@ -207,14 +207,14 @@ class Script:
         """One that gives a class or a style, as `({ isActive }) => ...` and `({ theme }) => ...` do."""
         *head, body = named(node)
         parts = self.code(node.children[0]) if node.children[0].type == "async" else []
-        for each in named(body) if body.type == "statement_block" else [body]:
-            if each is body:
-                parts += logic(self.looks(each))
+        for statement in named(body) if body.type == "statement_block" else [body]:
+            if statement is body:
+                parts += logic(self.looks(statement))
             else:
-                is_result = each.type == "return_statement" and named(each)
-                parts += logic(self.looks(named(each)[0])) if is_result else self.code(each)
-        if any(re.search(r"[(=]", self._text(each)[1:]) for each in head) or parts:  # a default may run code
-            parameters = (part for each in head for part in self.code(each))
+                is_result = statement.type == "return_statement" and named(statement)
+                parts += logic(self.looks(named(statement)[0])) if is_result else self.code(statement)
+        if any(re.search(r"[(=]", self._text(node)[1:]) for node in head) or parts:  # a default may run code
+            parameters = (part for node in head for part in self.code(node))
             return [Part("callback", self._line(node), (*parameters, *parts), "the logic of a style")]
         return []
 

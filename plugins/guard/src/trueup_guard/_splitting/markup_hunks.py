@@ -27,8 +27,8 @@ def markup_hunks(before: str, after: str) -> Hunks:
             pieces += stylesheet_hunks(old, new) or [Hunk(old, [new])]
         else:
             pieces += stretches_of(LINE.findall(old), LINE.findall(new), first=number * len(after))
-    keys = _keys([each for each in pieces if isinstance(each, Stretch)])
-    return [_hunk(each, keys, before) if isinstance(each, Stretch) else each for each in pieces]
+    keys = _keys([piece for piece in pieces if isinstance(piece, Stretch)])
+    return [_hunk(piece, keys, before) if isinstance(piece, Stretch) else piece for piece in pieces]
 
 
 def _hunk(stretch: Stretch, keys: dict[int, object], before: str) -> Hunk | str:
@@ -57,10 +57,10 @@ def _looks(markup: str, before: str) -> Iterator[Hunk | str]:
 def _keys(stretches: Sequence[Stretch]) -> dict[int, object]:
     """By edit. The two ends of a wrapper share a key, and so do the two halves of a move."""
     sides: dict[int, list[str]] = {}
-    for each in stretches:
-        if each.edit is not None:
-            old, new = sides.get(each.edit, ["", ""])
-            sides[each.edit] = [old + each.old, new + each.new]
+    for stretch in stretches:
+        if stretch.edit is not None:
+            old, new = sides.get(stretch.edit, ["", ""])
+            sides[stretch.edit] = [old + stretch.old, new + stretch.new]
     keys = {edit: object() for edit in sides}
     for one, other in (*_wrappers(sides), *_moves(sides)):
         keys |= {edit: keys[one] for edit, key in keys.items() if key is keys[other]}
@@ -76,16 +76,18 @@ def _wrappers(sides: dict[int, list[str]]) -> Iterator[tuple[int, int]]:
 
 
 def _depth(text: str) -> int:
-    marks = (each for each in _BRACKET.findall(text) if each[1:] not in VOID_TAGS)
+    marks = (found for found in _BRACKET.findall(text) if found[1:] not in VOID_TAGS)
     closed_voids = len(re.findall(rf"<(?:{'|'.join(VOID_TAGS)})\b[^<>]*/>", text))
-    return closed_voids + sum(-1 if each.startswith(("</", "/>", ")", "}", "]")) else 1 for each in marks)
+    return closed_voids + sum(-1 if mark.startswith(("</", "/>", ")", "}", "]")) else 1 for mark in marks)
 
 
 def _moves(sides: dict[int, list[str]]) -> Iterator[tuple[int, int]]:
     contents = {edit: [_contents(side) for side in both] for edit, both in sides.items()}
     lost = {content: edit for edit, (old, new) in contents.items() for content in old - new}
-    yield from ((lost[each], edit) for edit, (old, new) in contents.items() for each in new - old if each in lost)
+    yield from (
+        (lost[content], edit) for edit, (old, new) in contents.items() for content in new - old if content in lost
+    )
 
 
 def _contents(text: str) -> Counter[str]:
-    return Counter(word for each in _CONTENT.findall(CLASS_OR_STYLE.sub("", text)) for word in "".join(each).split())
+    return Counter(word for found in _CONTENT.findall(CLASS_OR_STYLE.sub("", text)) for word in "".join(found).split())

@@ -40,8 +40,8 @@ class Repair:
         self._before, self._after, self._distance = before, after, distance
         self._readings = _MAX_CHARACTERS / max(len(after), 1)
         self._failed: set[tuple[str, ...]] = set()
-        sides = [phrases(each) for each in (before, after)]
-        self._phrases = [each for each in {*sides[0], *sides[1]} if len(each) >= _SHORTEST_PHRASE]
+        sides = [phrases(text) for text in (before, after)]
+        self._phrases = [phrase for phrase in {*sides[0], *sides[1]} if len(phrase) >= _SHORTEST_PHRASE]
         old, new = self._counts(before), self._counts(after)
         self._least, self._most = old & new, old | new
         self._steps: list[str] = []
@@ -64,7 +64,7 @@ class Repair:
             if each := between(better, worse):
                 texts = (better, self._before) if each.verb == "removes" else (worse, self._after)
                 found.append(evolve(each, line=_same_line(each.line, *texts)))
-        return list({(each.verb, each.line): each for each in found}.values())
+        return list({(difference.verb, difference.line): difference for difference in found}.values())
 
     def _with_imports(self, text: str) -> str:
         """What was put back may need a picture or a style that the worker no longer imports."""
@@ -79,9 +79,9 @@ class Repair:
         for group in reversals(self._before, text, now.old_lines, now.new_lines):
             if self._readings <= 0:
                 return
-            if better := [each for each in self._tried(text, group) if each[1].size < now.size]:
-                yield min(better, key=lambda each: each[1].size)
-            self._failed |= {_name(each, text) for each in group}
+            if better := [attempt for attempt in self._tried(text, group) if attempt[1].size < now.size]:
+                yield min(better, key=lambda attempt: attempt[1].size)
+            self._failed |= {_name(splice, text) for splice in group}
 
     def _tried(self, text: str, group: Sequence[Splice]) -> Iterator[tuple[str, Distance]]:
         for splice in dict.fromkeys(group):
@@ -95,15 +95,15 @@ class Repair:
 
     def _counts(self, text: str) -> Counter[str]:
         words = " ".join(phrases(text))
-        return Counter({each: words.count(each) for each in self._phrases})
+        return Counter({phrase: words.count(phrase) for phrase in self._phrases})
 
 
 def _same_line(line: int, text: str, other: str) -> int:
     """The line of `other` that is most like that line of `text`, and of several the nearest."""
     own, lines = "".join(LINE.findall(text)[line - 1 : line]).strip(), [*map(str.strip, LINE.findall(other))] or [""]
-    likest = own if own in lines else max(lines, key=lambda each: SequenceMatcher(None, own, each).quick_ratio())
+    likest = own if own in lines else max(lines, key=lambda line: SequenceMatcher(None, own, line).quick_ratio())
     return min(
-        (number for number, each in enumerate(lines, 1) if each == likest), key=lambda number: abs(number - line)
+        (number for number, line in enumerate(lines, 1) if line == likest), key=lambda number: abs(number - line)
     )
 
 

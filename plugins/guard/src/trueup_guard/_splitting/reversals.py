@@ -39,35 +39,37 @@ def reversals(before: str, now: str, old_lines: Set[int], new_lines: Set[int]) -
     only_old, only_new = _lacking(old, new), _lacking(new, old)
     gone, come = _on_lines(only_old, old_lines), _on_lines(only_new, new_lines)
     # Links with one address are all on such lines. Those whose words are lost or new are the likelier.
-    old_words, new_words = (Counter((each.tag, each.words) for each in side) for side in (old, new))
-    gone.sort(key=lambda each: new_words[each.tag, each.words] >= old_words[each.tag, each.words])
-    come.sort(key=lambda each: old_words[each.tag, each.words] >= new_words[each.tag, each.words])
+    old_words, new_words = (Counter((element.tag, element.words) for element in side) for side in (old, new))
+    gone.sort(key=lambda element: new_words[element.tag, element.words] >= old_words[element.tag, element.words])
+    come.sort(key=lambda element: old_words[element.tag, element.words] >= new_words[element.tag, element.words])
     pairs = _pairs(gone, only_new, come, only_old)
     yield from (list(_with_old_attributes(*pair)) for pair in pairs)
     yield from ([Splice(one.inner_start, one.inner_end, was.inner)] for was, one in pairs if _are_leaves(was, one))
-    yield from (list(_without_logic(each)) for each in come if each.tag in PLAIN_TAGS)
-    yield from (list(_around_its_words(each, new)) for each in gone if each.tag not in PLAIN_TAGS)
-    yield from (list(_taken_out(each)) for each in come if each.tag not in PLAIN_TAGS)
-    yield from (list(_put_back(each, old, new)) for each in sorted(gone, key=lambda each: each.tag in PLAIN_TAGS))
-    yield from ([each] for each in sorted(_old_lines(before, now), key=lambda each: each.end - each.start))
+    yield from (list(_without_logic(element)) for element in come if element.tag in PLAIN_TAGS)
+    yield from (list(_around_its_words(element, new)) for element in gone if element.tag not in PLAIN_TAGS)
+    yield from (list(_taken_out(element)) for element in come if element.tag not in PLAIN_TAGS)
+    yield from (
+        list(_put_back(other, old, new)) for other in sorted(gone, key=lambda element: element.tag in PLAIN_TAGS)
+    )
+    yield from ([splice] for splice in sorted(_old_lines(before, now), key=lambda line: line.end - line.start))
     yield from (
         [Splice(one.start, one.end, was.text)] for was, one in sorted(pairs, key=lambda pair: len(pair[1].text))
     )
 
 
 def _lacking(elements: Sequence[Element], others: Sequence[Element]) -> list[Element]:
-    spare = Counter(each.text for each in elements) - Counter(each.text for each in others)
-    return [each for each in elements if each.text in spare]
+    spare = Counter(element.text for element in elements) - Counter(other.text for other in others)
+    return [element for element in elements if element.text in spare]
 
 
 def _on_lines(elements: Sequence[Element], lines: Set[int]) -> list[Element]:
     """Those whose start tag is on one, and the innermost around each."""
-    innermost = {next((each for each in reversed(elements) if line in each.lines), None) for line in lines}
+    innermost = {next((element for element in reversed(elements) if line in element.lines), None) for line in lines}
     return [
-        each
-        for each in elements
-        if each in innermost
-        or not lines.isdisjoint(each.lines[: each.source.count("\n", each.start, each.inner_start) + 1])
+        element
+        for element in elements
+        if element in innermost
+        or not lines.isdisjoint(element.lines[: element.source.count("\n", element.start, element.inner_start) + 1])
     ]
 
 
@@ -76,8 +78,8 @@ def _pairs(
 ) -> list[tuple[Element, Element]]:
     """Old elements with the new ones that may stand for them, the likeliest first."""
     scores: dict[tuple[Element, Element], float] = {}
-    for group in (*(product([each], new) for each in gone), *(product(old, [each]) for each in come)):
-        ranked = sorted(((_likeness(*pair), pair) for pair in group), key=lambda each: -each[0])
+    for group in (*(product([element], new) for element in gone), *(product(old, [element]) for element in come)):
+        ranked = sorted(((_likeness(*pair), pair) for pair in group), key=lambda scored: -scored[0])
         scores |= {pair: score + (pair[0] in gone and pair[1] in come) for score, pair in ranked[:_MAX_TWINS] if score}
     return sorted(scores, key=lambda pair: -scores[pair])
 
@@ -102,7 +104,10 @@ def _shared_letters(one: str, other: str) -> float:
 
 
 def _are_leaves(*elements: Element) -> bool:
-    return all(each.inner_end < each.end and (each.tag == "script" or "</" not in each.inner) for each in elements)
+    return all(
+        element.inner_end < element.end and (element.tag == "script" or "</" not in element.inner)
+        for element in elements
+    )
 
 
 def _with_old_attributes(old: Element, new: Element) -> Iterator[Splice]:
@@ -119,8 +124,8 @@ def _with_old_classes(old: Element, new: Element) -> Iterator[dict[str, str]]:
     """A script may need one of them."""
     for name, text in old.looks.items():
         if (had := _CLASS.fullmatch(text)) and (has := _CLASS.fullmatch(new.looks.get(name, f' {name}=""'))):
-            lost = [each for each in had[2].split() if each not in has[2].split()]
-            for names in (*([each] for each in lost), lost):
+            lost = [word for word in had[2].split() if word not in has[2].split()]
+            for names in (*([name] for name in lost), lost):
                 yield new.looks | {name: f' {name}="{" ".join([*has[2].split(), *names])}"'}
 
 
@@ -135,17 +140,21 @@ def _without_logic(new: Element) -> Iterator[Splice]:
 def _around_its_words(old: Element, new: Sequence[Element]) -> Iterator[Splice]:
     """A link whose words have stayed, as plain text."""
     if (label := old.inner.strip()) and "<" not in label:
-        for each in new:
-            holds_it = each.tag in PLAIN_TAGS and not any(other.parent is each and label in other.text for other in new)
-            if holds_it and (found := re.search(rf"(?<!\w){re.escape(label)}(?!\w)", each.inner)):
-                yield Splice(each.inner_start + found.start(), each.inner_start + found.end(), old.text)
+        for element in new:
+            holds_it = element.tag in PLAIN_TAGS and not any(
+                other.parent is element and label in other.text for other in new
+            )
+            if holds_it and (found := re.search(rf"(?<!\w){re.escape(label)}(?!\w)", element.inner)):
+                yield Splice(element.inner_start + found.start(), element.inner_start + found.end(), old.text)
 
 
 def _taken_out(new: Element) -> Iterator[Splice]:
     """With the wrappers that hold nothing else. If its words were there before, they stay."""
-    wrappers = [each for each in new.lineage() if each.words == new.words and each.tag not in _OUTERMOST]
+    wrappers = [element for element in new.lineage() if element.words == new.words and element.tag not in _OUTERMOST]
     yield from (
-        _removal(each) for each in reversed(wrappers) if each is new or each.inner.count("<") <= new.text.count("<")
+        _removal(wrapper)
+        for wrapper in reversed(wrappers)
+        if wrapper is new or wrapper.inner.count("<") <= new.text.count("<")
     )
     if new.tag not in VOID_TAGS and new.tag != "script":
         yield Splice(new.start, new.end, new.rewritten("div" if new.tag == "form" else "span", new.looks))
@@ -164,11 +173,13 @@ def _indent(element: Element) -> str:
 
 def _put_back(lost: Element, old: Sequence[Element], new: Sequence[Element]) -> Iterator[Splice]:
     """With as much around it as is lost too, beside the text that it was beside."""
-    leaves = {each.words: each for each in new if each.words}  # of those with the same words, the innermost
-    known = [each for each in old if each.words in leaves and not any(other.parent is each for other in old)]
-    for whole in reversed([each for each in lost.lineage() if each.parent and each.tag not in _OUTERMOST]):
-        earlier = next((leaves[each.words] for each in reversed(known) if each.end <= whole.start), None)
-        later = next((leaves[each.words] for each in known if each.start >= whole.end), None)
+    leaves = {element.words: element for element in new if element.words}  # of those with the same words, the innermost
+    known = [
+        element for element in old if element.words in leaves and not any(other.parent is element for other in old)
+    ]
+    for whole in reversed([element for element in lost.lineage() if element.parent and element.tag not in _OUTERMOST]):
+        earlier = next((leaves[element.words] for element in reversed(known) if element.end <= whole.start), None)
+        later = next((leaves[element.words] for element in known if element.start >= whole.end), None)
         for beside in _apart(earlier, later):
             yield Splice(beside.end, beside.end, _indent(beside) + whole.text)
         for beside in _apart(later, earlier):
@@ -178,8 +189,8 @@ def _put_back(lost: Element, old: Sequence[Element], new: Sequence[Element]) -> 
 def _apart(one: Element | None, other: Element | None) -> list[Element]:
     """`one` and the elements around it that do not hold `other`, outermost first."""
     shared = set(other.lineage()) if other else set()
-    own = (each for each in one.lineage() if each not in shared) if one else ()
-    return [each for each in own if each.parent and each.tag not in _OUTERMOST][::-1]
+    own = (element for element in one.lineage() if element not in shared) if one else ()
+    return [element for element in own if element.parent and element.tag not in _OUTERMOST][::-1]
 
 
 def _old_lines(before: str, now: str) -> Iterator[Splice]:

@@ -35,12 +35,12 @@ def salvage(before: str, after: str, objection: Callable[[str], object]) -> str 
     if max(len(old), len(new)) > MAX_LINES:
         return None
     stretches = list(stretches_of(old, new))
-    edits = sorted({each.edit for each in stretches if each.edit is not None})
+    edits = sorted({stretch.edit for stretch in stretches if stretch.edit is not None})
     if len(edits) < 2 or len(edits) * len(after) > _MAX_CHARACTERS:
         return None
 
     def text(chosen: Collection[int]) -> str:
-        return "".join(each.new if each.edit in chosen else each.old for each in stretches)
+        return "".join(stretch.new if stretch.edit in chosen else stretch.old for stretch in stretches)
 
     def is_harmless(chosen: Collection[int]) -> bool | None:
         try:

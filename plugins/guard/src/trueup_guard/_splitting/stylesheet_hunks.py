@@ -51,7 +51,7 @@ def stylesheet_hunks(before: str, after: str) -> Hunks | None:
 
 def _parsed(text: str) -> _Statement | None:
     stack, start = [_Statement("", "")], 0
-    for token in (each for each in _TOKEN.finditer(text) if each[0] in "{};"):
+    for token in (match for match in _TOKEN.finditer(text) if match[0] in "{};"):
         lead = _COMMENTS.match(text, start, token.start())
         assert lead
         head, start = text[lead.end() : token.end()], token.end()
@@ -72,15 +72,15 @@ def _parsed(text: str) -> _Statement | None:
 def _hunks(old: Sequence[_Statement], new: Sequence[_Statement]) -> Iterator[Hunk | str]:
     twins = _twins(old, new)
     paired, gone, gone_before = set(twins.values()), list[_Statement](), {}
-    for each in old:
-        if each in paired:
-            gone_before[each], gone = gone, []
+    for statement in old:
+        if statement in paired:
+            gone_before[statement], gone = gone, []
         else:
-            gone.append(each)
-    for each in new:
-        if twin := twins.get(each):
+            gone.append(statement)
+    for added in new:
+        if twin := twins.get(added):
             yield from (Hunk(_closed(lost), []) for lost in gone_before[twin])
-        yield from _changed(twin, each)
+        yield from _changed(twin, added)
     joint = ";" * (bool(new) and _closed(new[-1]) != str(new[-1]))
     yield from (Hunk(joint + _closed(lost), []) for lost in gone)
 
@@ -103,9 +103,13 @@ def _closed(statement: _Statement) -> str:
 def _twins(old: Sequence[_Statement], new: Sequence[_Statement]) -> dict[_Statement, _Statement]:
     """For each new statement, the old one that it stands for: one that is the same, or else one of its name."""
     twins: dict[_Statement, _Statement] = {}
-    for key in (lambda each: "".join(str(each).split()), lambda each: each.name):
+    for key in (lambda declaration: "".join(str(declaration).split()), lambda declaration: declaration.name):
         taken, free = set(twins.values()), dict[str, list[_Statement]]()
-        for each in (each for each in old if each not in taken):
-            free.setdefault(key(each), []).append(each)
-        twins |= {each: free[key(each)].pop(0) for each in new if each not in twins and free.get(key(each))}
+        for other in (statement for statement in old if statement not in taken):
+            free.setdefault(key(other), []).append(other)
+        twins |= {
+            statement: free[key(statement)].pop(0)
+            for statement in new
+            if statement not in twins and free.get(key(statement))
+        }
     return twins

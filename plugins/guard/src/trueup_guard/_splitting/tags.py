@@ -87,16 +87,16 @@ def elements_of(source: str) -> list[Element]:
     while mark := _TAG.search(source, position):
         tag, position = mark["tag"], mark.end()
         if mark["end"]:
-            if element := next((each for each in reversed(unclosed) if each.tag == tag), None):
+            if element := next((element for element in reversed(unclosed) if element.tag == tag), None):
                 element.inner_end, element.end = mark.span()
                 del unclosed[unclosed.index(element) :]
         elif tag:
-            attributes = {each[1] or each[0].strip(): each[0] for each in _ATTRIBUTE.finditer(mark["all"])}
+            attributes = {match[1] or match[0].strip(): match[0] for match in _ATTRIBUTE.finditer(mark["all"])}
             found.append(Element(source, tag, attributes, mark.start(), position, position, position))
             unclosed += found[-1:] * (not mark["void"] and tag not in VOID_TAGS)
             position = max(position, source.find(f"</{tag}", position)) if tag in _RAW else position
     for earlier, element in pairwise(found):
-        element.parent = next((each for each in earlier.lineage() if each.end > element.start), None)
+        element.parent = next((other for other in earlier.lineage() if other.end > element.start), None)
     return found
 
 
@@ -108,4 +108,4 @@ def phrases(markup: str) -> list[str]:
         return f"\0{picture[1]}\0" if picture else "\0"
 
     runs = _TAG.sub(parted, re.sub(r"<style\b.*?</style>", "", markup, flags=re.S)).casefold().split("\0")
-    return [" ".join(each.split()) for each in runs if each.strip()]
+    return [" ".join(run.split()) for run in runs if run.strip()]

@@ -38,8 +38,8 @@ def load_journal(journal: Path) -> list[Change]:
 
     try:
         return [
-            Change(path=str(each["path"]), before=content(each["before"]), after=content(each["after"]))
-            for each in _index(journal)["files"]
+            Change(path=str(file["path"]), before=content(file["before"]), after=content(file["after"]))
+            for file in _index(journal)["files"]
         ]
     except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
         raise TrueupError(f"{journal} is damaged ({error}). Check its files with `git diff`, and delete it.") from None

@@ -28,7 +28,7 @@ def undo_run(project: Path, run_id: str | None, warn: Warn) -> Undone:
     run_id = (run_id or "").strip()
     with repository_lock(project):
         recoveries = recover(project, warn)
-        recovered = [path for each in recoveries for path in each.written]
+        recovered = [path for recovery in recoveries for path in recovery.written]
         if recoveries and run_id in ("", recoveries[-1].run_id):  # that was the run to take back
             return Undone(recoveries[-1].run_id, sorted(set(recovered)))
         undone = _redo(project, *named.groups()) if (named := _UNDO_ID.fullmatch(run_id)) else _undo(project, run_id)
@@ -77,9 +77,9 @@ def _applied(project: Path) -> dict[str, list[Change]]:
     """
     runs = {}
     for index in sorted(
-        project.glob(f".trueup/runs/*/journal/{JOURNAL_INDEX}"), key=lambda each: each.stat().st_mtime_ns
+        project.glob(f".trueup/runs/*/journal/{JOURNAL_INDEX}"), key=lambda path: path.stat().st_mtime_ns
     ):
-        undos = [each.parent for each in index.parent.parent.glob(f"undo*/{JOURNAL_INDEX}")]
+        undos = [path.parent for path in index.parent.parent.glob(f"undo*/{JOURNAL_INDEX}")]
         taken = {step.path for undo in undos for step in load_journal(undo)}
         steps = [step for step in load_journal(index.parent) if step.path not in taken]
         if left := [step for step in steps if not undos or _shows(step, project)]:

@@ -60,17 +60,17 @@ class Split:
     def __init__(self, hooks: Hooks, changes: Sequence[Change], config: Config) -> None:
         ordered = sorted(changes, key=lambda change: change.path.endswith(STYLESHEETS))
         self._hunks = {change: _hunks_of(hooks, change, config) for change in ordered}
-        self.suspects = [each for change, hunks in self._hunks.items() for each in _suspects(change.path, hunks)]
+        self.suspects = [suspect for change, hunks in self._hunks.items() for suspect in _suspects(change.path, hunks)]
 
     def rule_of(self, suspect: Suspect) -> list[Suspect]:
         """The declarations of the new rule that it is one of, if it is."""
         keys = next((own for hunks in self._hunks.values() for own in rules_in(hunks) if suspect.key in own), set())
-        return [each for each in self.suspects if each.key in keys]
+        return [suspect for suspect in self.suspects if suspect.key in keys]
 
     def without(self, suspects: Set[Suspect]) -> list[Change]:
         changes = []
         for change, hunks in self._hunks.items():
-            keys = {each.key for each in suspects if each.path == change.path}
+            keys = {suspect.key for suspect in suspects if suspect.path == change.path}
             if not keys:
                 changes.append(change)
             elif any(hunk.key not in keys for hunk, _ in edits_in(hunks)):
@@ -130,16 +130,16 @@ class Bisection:
                 left = await self._harms(frozenset(blamed), left[0])
         if left:
             fewest = min((out for out, found in self._seen.items() if not found), key=len)
-            return {each: blamed.get(each, harms[0]) for each in self.suspects if each in fewest}
+            return {suspect: blamed.get(suspect, harms[0]) for suspect in self.suspects if suspect in fewest}
         # One that was blamed early may only have worked with the true culprit.
-        for each in list(blamed)[:-1]:
-            if not await self._harms(frozenset(blamed) - {each}, blamed[each]):
-                del blamed[each]
+        for suspect in list(blamed)[:-1]:
+            if not await self._harms(frozenset(blamed) - {suspect}, blamed[suspect]):
+                del blamed[suspect]
         return blamed
 
     async def _culprit(self, out: frozenset[Suspect], harm: Harm) -> Suspect:
         """Half a rewrite often does a like harm of its own, so only the very same harm clears a half."""
-        left = [each for each in self.suspects if each not in out]
+        left = [suspect for suspect in self.suspects if suspect not in out]
         while len(left) > 1:
             if anyio.current_time() > self._deadline:
                 raise _OutOfTimeError
@@ -160,7 +160,7 @@ class Bisection:
         found = await self._harms(out, harm)
         if harm in found:
             return "same"
-        return "unclear" if any(each.kind == harm.kind or each.hides_others for each in found) else "gone"
+        return "unclear" if any(other.kind == harm.kind or other.hides_others for other in found) else "gone"
 
     async def _harms(self, out: frozenset[Suspect], traced: Harm) -> Sequence[Harm]:
         if out not in self._seen:
@@ -170,10 +170,10 @@ class Bisection:
 
 def rules_in(hunks: Hunks) -> Iterator[set[object]]:
     """For each hunk that has no key, as a new rule has none, the keys of those right inside it."""
-    for each in (each for each in hunks if isinstance(each, Hunk)):
-        if each.key is None:
-            yield {inner.key for inner in each.new if isinstance(inner, Hunk)} - {None}
-        yield from rules_in(each.new)
+    for other in (hunk for hunk in hunks if isinstance(hunk, Hunk)):
+        if other.key is None:
+            yield {inner.key for inner in other.new if isinstance(inner, Hunk)} - {None}
+        yield from rules_in(other.new)
 
 
 def by_lines(before: str, after: str) -> Hunks:

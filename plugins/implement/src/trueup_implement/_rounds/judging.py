@@ -53,9 +53,11 @@ class Judge:
 
     async def show(self, changes: Sequence[Change]) -> None:
         """Make the workspace and the app have these changes and no others."""
-        await run_sync(self.workspace.undo, {each.path for each in self.written} - {each.path for each in changes})
-        await run_sync(self.workspace.write, [each for each in changes if each not in self.written])
-        paths = sorted({each.path for each in set(changes) ^ set(self._shown)})
+        await run_sync(
+            self.workspace.undo, {change.path for change in self.written} - {change.path for change in changes}
+        )
+        await run_sync(self.workspace.write, [change for change in changes if change not in self.written])
+        paths = sorted({change.path for change in set(changes) ^ set(self._shown)})
         self.written = self._shown = changes
         if paths and (reloading := self.hooks.trueup_reload(app=self.app, paths=paths)):
             await reloading

@@ -74,20 +74,24 @@ def _new_violations(new: Observation, old: Observation, follows_design: bool) ->
     """One for each rule that more elements now break. They are counted, since an edit may rename any of them."""
     if old.violations is None:
         return
-    had = [each for each in old.violations if each.impact in _SEVERE]
-    has = [each for each in new.violations or () if each.impact in _SEVERE]
-    known = {(each.rule, each.element, each.detail) for each in had}
-    for rule in Counter(each.rule for each in has) - Counter(each.rule for each in had):
-        broken = [each for each in has if each.rule == rule]
-        fresh = [each for each in broken if (rule, each.element, each.detail) not in known] or broken
-        yield from [each for each in fresh if not _is_designed(each, new, follows_design)][:1]
+    had = [violation for violation in old.violations if violation.impact in _SEVERE]
+    has = [text for text in new.violations or () if text.impact in _SEVERE]
+    known = {(problem.rule, problem.element, problem.detail) for problem in had}
+    for rule in Counter(problem.rule for problem in has) - Counter(problem.rule for problem in had):
+        broken = [problem for problem in has if problem.rule == rule]
+        fresh = [problem for problem in broken if (rule, problem.element, problem.detail) not in known] or broken
+        yield from [problem for problem in fresh if not _is_designed(problem, new, follows_design)][:1]
 
 
 def _is_designed(problem: Problem, observation: Observation, follows_design: bool) -> bool:
     """Whether the design itself has these colours: it was measured, and no colour differs at that place."""
     if not problem.of_colour or observation.score is None:
         return False
-    recoloured = [each.box for each in observation.findings if each.box and COLOUR.search(f"{each.is_} {each.want}")]
+    recoloured = [
+        finding.box
+        for finding in observation.findings
+        if finding.box and COLOUR.search(f"{finding.is_} {finding.want}")
+    ]
     return follows_design or not any(problem.box and _overlap(problem.box, box) for box in recoloured)
 
 

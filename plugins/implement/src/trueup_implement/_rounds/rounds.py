@@ -101,7 +101,7 @@ class Rounds:
             hooks=self.hooks, run=self.run, app=self.app, workspace=self.workspace, trials=self._trials or (),
             best=self.best, deterministic=deterministic, may_lower_score=may_lower_score, written=gated.allowed,
         )  # fmt: skip
-        mendable = [each for each in gated.in_scope if judge_path(each.path, self.run.config).action == "allow"]
+        mendable = [change for change in gated.in_scope if judge_path(change.path, self.run.config).action == "allow"]
         has_draft = hold and set(mendable) != set(gated.allowed)
         draft = await judge.look(mendable, f"round-{self.count}-draft") if has_draft else None
         sifted = await self._sifted(judge, gated.allowed, hold)
@@ -159,8 +159,8 @@ class Rounds:
         rests = (evolve(change, before=kept.get(change.path, change.before)) for change in gated.in_scope)
         refused = tuple(change for change in rests if change.before != change.after)
         held = {change.path for change in self._held} & {change.path for change in self.workspace.changes()}
-        refusals = (evolve(each, is_part=True) if each.path in held else each for each in gated.refusals)
-        notes = [each.to_mend if hold and each.is_in_scope else each.reverted for each in refusals]
+        refusals = (evolve(refusal, is_part=True) if refusal.path in held else refusal for refusal in gated.refusals)
+        notes = [refusal.to_mend if hold and refusal.is_in_scope else refusal.reverted for refusal in refusals]
         return Outcome(
             "kept" if sifted.kept else "dropped" if gated.allowed else "unchanged",
             (*notes, *self._harm_notes(sifted, hold)),
@@ -191,12 +191,14 @@ class Rounds:
         """What is held is judged again in the next round, so its refusal is no warning yet, and may clear."""
         for change in self._held:
             self.escalations.pop(change.path, None)
-        self.escalations |= {each.path: each for each in gated.refusals if each.escalated}
+        self.escalations |= {refusal.path: refusal for refusal in gated.refusals if refusal.escalated}
         was_held, self._held = self._held, outcome.refused if hold else ()
-        for note in [each.reverted for each in gated.refusals if not each.is_in_scope] if hold else outcome.refusals:
+        for note in (
+            [refusal.reverted for refusal in gated.refusals if not refusal.is_in_scope] if hold else outcome.refusals
+        ):
             self.run.warn(note)
         if outcome.status != "unchanged" or outcome.refusals or was_held:
-            escalated = {each.escalated: each.reason for each in gated.refusals if each.escalated}
+            escalated = {refusal.escalated: refusal.reason for refusal in gated.refusals if refusal.escalated}
             facts = {
                 "number": self.count,
                 "fate": outcome.status,

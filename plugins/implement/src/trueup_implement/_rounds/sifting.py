@@ -65,4 +65,4 @@ class Sieve:
 
     def _are_allowed(self, changes: Set[Change]) -> bool:
         hooks, run = self._judge.hooks, self._judge.run
-        return all(decide(hooks, each, run.config, run).action == "allow" for each in changes)
+        return all(decide(hooks, change, run.config, run).action == "allow" for change in changes)

@@ -29,4 +29,6 @@ export const links = () =>
 
 /** The words of each summary that shows. It can be clicked, but has no role to be found by. */
 export const summaries = () =>
-  [...document.querySelectorAll("summary")].filter((each) => each.checkVisibility()).map((each) => each.innerText);
+  [...document.querySelectorAll("summary")]
+    .filter((element) => element.checkVisibility())
+    .map((element) => element.innerText);

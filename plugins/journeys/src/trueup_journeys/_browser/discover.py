@@ -48,8 +48,8 @@ class _Thing:
 def _things(node: Any) -> Iterator[_Thing]:
     """What an ARIA snapshot names."""
     if isinstance(node, list):
-        for each in node:
-            yield from _things(each)
+        for child in node:
+            yield from _things(child)
         return
     for line, inner in node.items() if isinstance(node, dict) else [(node or "", None)]:
         if not (parts := _LINE.fullmatch(line)):
@@ -70,9 +70,9 @@ class _View:
 
     async def things(self) -> list[_Thing]:
         tree = yaml.load(await self.tab.page.locator("body").aria_snapshot(), yaml.BaseLoader)
-        summaries = [_Thing("summary", each.strip()) for each in await self.script.evaluate("s => s.summaries()")]
-        named = [each for each in (*_things(tree), *summaries) if 0 < len(each.name) <= _LONGEST_NAME]
-        return [each for each in dict.fromkeys(named) if self.tab.redacted(each.name) == each.name]
+        summaries = [_Thing("summary", text.strip()) for text in await self.script.evaluate("s => s.summaries()")]
+        named = [thing for thing in (*_things(tree), *summaries) if 0 < len(thing.name) <= _LONGEST_NAME]
+        return [thing for thing in dict.fromkeys(named) if self.tab.redacted(thing.name) == thing.name]
 
     async def is_single(self, thing: _Thing) -> bool:
         element = locate(self.tab.page, thing.locator)
@@ -80,8 +80,8 @@ class _View:
 
     async def singles(self, things: list[_Thing], most: int) -> list[_Thing]:
         """Those that best tell a state: headings first, and words with no digit, which change less."""
-        ranked = sorted(things, key=lambda each: (bool(re.search(r"\d", each.name)), each.role != "heading"))
-        return [each for each in ranked[:10] if await self.is_single(each)][:most]
+        ranked = sorted(things, key=lambda thing: (bool(re.search(r"\d", thing.name)), thing.role != "heading"))
+        return [thing for thing in ranked[:10] if await self.is_single(thing)][:most]
 
     async def controls(self, things: list[_Thing]) -> list[_Thing]:
         safe: list[_Thing] = []
@@ -152,7 +152,7 @@ class _Explorer:
                 if is_sent or view.tab.errors or "writes" in view.tab.refused.values():
                     return
                 things = await view.things()
-                known = next((each for each in self._states if set(each.things) == set(things)), None)
+                known = next((state for state in self._states if set(state.things) == set(things)), None)
                 reached = known or await self._new_state(view, state, control, things)
         except (TrueupError, Error):  # it cannot be clicked, or leads to another page
             return
@@ -164,16 +164,18 @@ class _Explorer:
     async def _new_state(self, view: _View, last: _State, control: _Thing, things: list[_Thing]) -> _State | None:
         if len(self._states) >= self.options.max_states:
             return None
-        before, now = ({(each.role, each.name) for each in side} for side in (last.things, things))
-        came = [each for each in things if (each.role, each.name) not in before]
-        went = [each for each in last.things if (each.role, each.name) not in now]
-        assertions: list[Json] = [{"kind": "visible", "locator": each.locator} for each in await view.singles(came, 2)]
-        marks = next((each.marks for each in things if (each.role, each.name) == (control.role, control.name)), "")
+        before, now = ({(thing.role, thing.name) for thing in side} for side in (last.things, things))
+        came = [thing for thing in things if (thing.role, thing.name) not in before]
+        went = [thing for thing in last.things if (thing.role, thing.name) not in now]
+        assertions: list[Json] = [
+            {"kind": "visible", "locator": single.locator} for single in await view.singles(came, 2)
+        ]
+        marks = next((thing.marks for thing in things if (thing.role, thing.name) == (control.role, control.name)), "")
         for mark in sorted({*marks.split()} - {*control.marks.split()} - {"disabled"}):
             assertions.append(
                 {"kind": "attribute", "locator": control.locator, "name": f"aria-{mark}", "value": "true"}
             )
-        if not (assertions := assertions or [{"kind": "hidden", "locator": each.locator} for each in went[:1]]):
+        if not (assertions := assertions or [{"kind": "hidden", "locator": thing.locator} for thing in went[:1]]):
             return None
         name = _unused(slug(control.name, "state"), self.flow["states"])
         # What was already there has been tried from an earlier state.
@@ -185,7 +187,7 @@ class _Explorer:
 
 def _unused(name: str, taken: list[Json]) -> str:
     names = (name if number == 1 else f"{name}-{number}" for number in count(1))
-    return next(each for each in names if all(other["id"] != each for other in taken))
+    return next(name for name in names if all(other["id"] != name for other in taken))
 
 
 def _route(address: str, base: str) -> str | None:
@@ -200,7 +202,7 @@ async def discover(call: Call, options: Namespace, warn: Callable[[str], None]) 
     flows: list[Json] = []
     async with web_app(call, options, warn) as (run, app):
         base = urlsplit(app.url).path
-        found = [_route(each.route, base) for each in run.targets]
+        found = [_route(target.route, base) for target in run.targets]
         routes = list(dict.fromkeys([f"/{r.lstrip('/')}" for r in options.route or ()] or filter(None, found))) or ["/"]
         deadline = anyio.current_time() + options.timeout
         while routes[len(flows) :] and len(flows) < options.max_pages and anyio.current_time() < deadline:
@@ -240,5 +242,8 @@ async def _draft(explorer: _Explorer, folder: Path, deadline: float) -> Json:
     with file.open("x", encoding="utf-8") as stream:
         stream.write(_HEADER + yaml.safe_dump(flow, sort_keys=False, allow_unicode=True, default_flow_style=None))
     sizes = {key: len(flow[key]) for key in ("states", "transitions")}
-    outcome = {"complete": not limit.cancelled_caught, "failure": next((each.failure for each in walk.failures), None)}
+    outcome = {
+        "complete": not limit.cancelled_caught,
+        "failure": next((failure.failure for failure in walk.failures), None),
+    }
     return {"file": str(file), "route": flow["route"], **sizes, **outcome}

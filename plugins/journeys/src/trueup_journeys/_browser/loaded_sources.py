@@ -64,7 +64,7 @@ class Loaded:
 
     async def gather(self, tab: Tab) -> None:
         """Before the page closes."""
-        fresh, self._fresh = [each for each in self._fresh if not _PACKAGES.search(each.url)], []
+        fresh, self._fresh = [response for response in self._fresh if not _PACKAGES.search(response.url)], []
         for response in fresh:
             path = unquote(urlsplit(response.url).path).removeprefix(self._base)
             pages = [f"{path.rstrip('/')}/index.html", f"{path}.html", "/index.html"]
@@ -73,7 +73,9 @@ class Loaded:
             if response.request.resource_type == "document":
                 self._found.update(pages_for(path, self._inside, self._known))
         with anyio.move_on_after(_SECONDS):
-            for response in (each for each in fresh if each.request.resource_type in ("script", "stylesheet")):
+            for response in (
+                response for response in fresh if response.request.resource_type in ("script", "stylesheet")
+            ):
                 with suppress(Error, ValueError):  # the server has gone, or what it sent is no map
                     await self._look_inside(tab, response)
             with suppress(Error, TrueupError):
@@ -110,7 +112,7 @@ class Loaded:
                 return [path]
         own = "" if self._inside == "." else f"{self._inside}/"
         alike = [p for p in self._by_name[posixpath.basename(name)] if p.startswith(own) and p.endswith(f"/{name}")]
-        return [path for path in alike if path.count("/") == min(each.count("/") for each in alike)]
+        return [path for path in alike if path.count("/") == min(other.count("/") for other in alike)]
 
 
 async def _body(tab: Tab, response: Response) -> bytes:
@@ -126,9 +128,9 @@ def pages_for(route: str, inside: str, files: Iterable[str]) -> list[str]:
     for file in files:
         if found := _PAGE.fullmatch(file.removeprefix(f"{inside}/")):
             path = re.sub(r"(^|/)(index|page|\+page(\.server)?)$", "", found[1] or found[2])
-            parts = [each for each in path.split("/") if each and each[0] != "("]
+            parts = [part for part in path.split("/") if part and part[0] != "("]
             pattern = "".join(
-                "(/.*)?" if "[..." in each else "/[^/]+" if "[" in each else re.escape(f"/{each}") for each in parts
+                "(/.*)?" if "[..." in part else "/[^/]+" if "[" in part else re.escape(f"/{part}") for part in parts
             )
             if re.fullmatch(pattern, route.rstrip("/")) and (inside == "." or file.startswith(f"{inside}/")):
                 matches.setdefault(path.count("[") + path.count("..."), []).append(file)

@@ -12,7 +12,7 @@ export function pointOut(elements) {
       : (at ?? []);
   });
   shown[0]?.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-  for (const { x, y, width, height } of shown.map((each) => each.getBoundingClientRect())) {
+  for (const { x, y, width, height } of shown.map((element) => element.getBoundingClientRect())) {
     // In the top layer, since what failed may be covered.
     const frame = Object.assign(document.createElement("div"), { popover: "manual" });
     frame.style.cssText = `all:initial;position:fixed;left:${x}px;top:${y}px;width:${width}px;height:${height}px;outline:3px solid #d91e5b;outline-offset:3px`;
@@ -23,6 +23,6 @@ export function pointOut(elements) {
 /** @param {Element} element @param {Element} holder */
 function before(element, holder) {
   return [...holder.children].findLast(
-    (each) => each.checkVisibility() && each.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING,
+    (child) => child.checkVisibility() && child.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING,
   );
 }

@@ -127,7 +127,7 @@ async def _observe(flow: Json, viewport: str, run: Run, app: WebApp, seconds: fl
     await walk.take(seconds)
     for sight in walk.failures:
         run.progress(f"'{sight.transition or sight.state}' failed: {sight.failure}")
-    sights = [evolve(each, picture=each.picture and _within_limit(each.picture)) for each in walk.sights]
+    sights = [evolve(sight, picture=sight.picture and _within_limit(sight.picture)) for sight in walk.sights]
     seen: Json = {"viewport": VIEWPORTS[viewport], "flow": flow, "loadedFiles": loaded.files}
     time = _iso(clock_of(flow, run.config) or datetime.now(UTC))
     seen["environment"] = {
@@ -136,8 +136,8 @@ async def _observe(flow: Json, viewport: str, run: Run, app: WebApp, seconds: fl
         "timezone": "UTC",
         "fixedTime": time,
     }
-    seen["observations"] = [_observation(each) for each in sights]
-    return seen, {digest_of(each.picture): each.picture for each in sights if each.picture}
+    seen["observations"] = [_observation(sight) for sight in sights]
+    return seen, {digest_of(sight.picture): sight.picture for sight in sights if sight.picture}
 
 
 def _observation(sight: Sight) -> Json:

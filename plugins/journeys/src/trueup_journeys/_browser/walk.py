@@ -82,7 +82,7 @@ def screen_of(viewport: str) -> Device:
 def _routes(flow: Json) -> Iterator[list[Json]]:
     """The shortest way to each transition, but for those that lie on the way to another."""
     paths = shortest_paths(flow, flow["initial"])
-    passed = {edge["id"] for each in flow["transitions"] for edge in paths[each["from"]]}
+    passed = {edge["id"] for transition in flow["transitions"] for edge in paths[transition["from"]]}
     yield from [[*paths[edge["from"]], edge] for edge in flow["transitions"] if edge["id"] not in passed] or [[]]
 
 
@@ -102,13 +102,13 @@ class Walk:
 
     @property
     def failures(self) -> list[Sight]:
-        return [each for each in self.sights if each.failure]
+        return [sight for sight in self.sights if sight.failure]
 
     async def take(self, seconds: float = SECONDS) -> None:
         self._next = Sight(state=self.flow["initial"], transition=None)
         with anyio.move_on_after(seconds) as limit:
             for route in _routes(self.flow):
-                broken = {each.transition for each in self.failures}
+                broken = {failure.transition for failure in self.failures}
                 if None in broken or (broken and not self.is_thorough):
                     break
                 if broken.isdisjoint(edge["id"] for edge in route):
@@ -138,7 +138,7 @@ class Walk:
 
     async def _arrive(self, tab: Tab) -> None:
         sight = self._next
-        state = next(each for each in self.flow["states"] if each["id"] == sight.state)
+        state = next(state for state in self.flow["states"] if state["id"] == sight.state)
         for assertion in state["assertions"]:
             try:
                 await _check(locate(tab.page, assertion["locator"]), assertion)
@@ -149,7 +149,7 @@ class Walk:
                 ) from None
         if tab.errors:
             raise _FailureError("a script failed")
-        if not any((each.state, each.transition) == (sight.state, sight.transition) for each in self.sights):
+        if not any((other.state, other.transition) == (sight.state, sight.transition) for other in self.sights):
             self.sights.append(evolve(sight, picture=await tab.picture() if self.is_thorough else None))
             if self.is_thorough and sum(seen.state == sight.state for seen in self.sights) == 1:
                 await self._look_further(tab, sight, state["assertions"])
@@ -162,7 +162,7 @@ class Walk:
 
     async def _fail(self, tab: Tab, words: str, locator: Json | None) -> None:
         notes = [f"the page threw {quoted(error[:80])}" for error in tab.errors[:1]]
-        likeliest = sorted(tab.refused.items(), key=lambda each: each[1] != "other-origins")[-1:]
+        likeliest = sorted(tab.refused.items(), key=lambda item: item[1] != "other-origins")[-1:]
         for request, lack in likeliest if "it is covered" not in words else ():
             notes.append(f"{request} was held back, as the flow lacks '{_LEAVES.get(lack, f'allow: {lack}')}'")
         picture = None

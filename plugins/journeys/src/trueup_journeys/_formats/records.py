@@ -108,8 +108,8 @@ def _once_each(key: str, ids: Iterable[str]) -> None:
 def as_flow(value: Any) -> Json:
     flow: Json = _FLOW(value)
     for key in ("states", "transitions"):
-        _once_each(key, (each["id"] for each in flow[key]))
-    states = [each["id"] for each in flow["states"]]
+        _once_each(key, (entry["id"] for entry in flow[key]))
+    states = [state["id"] for state in flow["states"]]
     ends = [(edge[end], "transitions", n, end) for n, edge in enumerate(flow["transitions"]) for end in ("from", "to")]
     for state, *place in [(flow["initial"], "initial"), *ends]:
         if state not in states:
@@ -162,7 +162,7 @@ def as_snapshot(value: Any) -> Json:
         raise ShapeError(f"must be '{flow['id']}', as in flow", "declaredFlow", "id")
     if snapshot["source"]["kind"] == "mapped" and snapshot["observations"]:
         raise ShapeError("must be empty, because source.kind says that the flow was only mapped", "observations")
-    possible = {(each["id"], None) for each in flow["states"]} | {(e["to"], e["id"]) for e in flow["transitions"]}
+    possible = {(state["id"], None) for state in flow["states"]} | {(e["to"], e["id"]) for e in flow["transitions"]}
     for number, seen in enumerate(snapshot["observations"]):
         if (seen["state"], seen.get("transition")) not in possible:
             raise ShapeError("names a state, or a transition to it, that the flow lacks", "observations", number)
@@ -191,8 +191,8 @@ _GRAPH = mapping(
 
 def as_graph(value: Any) -> Json:
     graph: Json = _GRAPH(value)
-    declared = [each["id"] for each in graph["journeys"]]
-    executed = [each["journey"]["id"] for each in graph["executedContracts"]]
+    declared = [journey["id"] for journey in graph["journeys"]]
+    executed = [contract["journey"]["id"] for contract in graph["executedContracts"]]
     _once_each("journeys", declared)
     _once_each("executedContracts", executed)
     for number, seen in enumerate(graph["observations"]):

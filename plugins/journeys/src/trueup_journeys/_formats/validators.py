@@ -24,7 +24,7 @@ class ShapeError(ValueError):
         self.path = list(path)
 
     def __str__(self) -> str:
-        place = "".join(f"[{each}]" if isinstance(each, int) else f".{each}" for each in self.path).lstrip(".")
+        place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in self.path).lstrip(".")
         return f"{place or 'it'} {self.args[0]}"
 
 

@@ -26,7 +26,7 @@ def laid_out(initial: str, states: list[str], edges: list[Json]) -> Graph:
     exits = {state: [edge for edge in edges if edge["from"] == state] for state in states}
     tops, starts, floor = {}, {}, 0
     seen: set[str] = set()
-    for state in (each for root in (initial, *states) for each in _depth_first(root, exits, seen)):
+    for state in (reached for root in (initial, *states) for reached in _depth_first(root, exits, seen)):
         tops[state], floor = floor, floor + HEAD
         for edge in exits[state]:
             starts[edge["id"]], floor = floor + ROW // 2, floor + ROW
@@ -56,7 +56,7 @@ def _depth_first(state: str, exits: dict[str, list[Json]], seen: set[str]) -> It
 def _lanes(spans: dict[str, tuple[int, int]]) -> dict[str, int]:
     """The arrows to one state share a lane. The shortest are nearest to the cards."""
     lanes: dict[str, int] = {}
-    for state, (top, bottom) in sorted(spans.items(), key=lambda each: each[1][1] - each[1][0]):
+    for state, (top, bottom) in sorted(spans.items(), key=lambda item: item[1][1] - item[1][0]):
         taken = {lane for other, lane in lanes.items() if spans[other][0] <= bottom and top <= spans[other][1]}
         lanes[state] = next(lane for lane in count() if lane not in taken)
     return lanes

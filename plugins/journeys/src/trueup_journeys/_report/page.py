@@ -65,8 +65,10 @@ class _Screen:
 def report(store: Store, options: Namespace) -> Json:
     (sides, revisions), faults = consult(store, lambda index: (_sides(index, options), index.faults()))
     last = [*sides.values()][-1][0]
-    viewports = {each["viewport"]["name"]: each["viewport"] for records in sides.values() for each in records}
-    screens = [_screen(store, sides, each) for each in sorted(viewports.values(), key=lambda each: -each["width"])]
+    viewports = {record["viewport"]["name"]: record["viewport"] for records in sides.values() for record in records}
+    screens = [
+        _screen(store, sides, other) for other in sorted(viewports.values(), key=lambda viewport: -viewport["width"])
+    ]
     screens.sort(key=lambda screen: not screen.has_failed)
     file = options.output or _usual_folder() / f"{last['flow']['id']}.html"
     file.parent.mkdir(parents=True, exist_ok=True)
@@ -74,7 +76,7 @@ def report(store: Store, options: Namespace) -> Json:
         project=store.project,
         flow=last["flow"],
         is_deleted=declared(last) is None,
-        sides={side: [summary(each) for each in records] for side, records in sides.items()},
+        sides={side: [summary(record) for record in records] for side, records in sides.items()},
         screens=screens,
         checkout=revisions.checkout,
         is_by_time=revisions.is_by_time,
@@ -122,7 +124,7 @@ def _sides(index: Index, options: Namespace) -> tuple[dict[str, list[Json]], Rev
             selection = select(index, flow, revision or after, run)
             if not selection.records:
                 reason = selection.reply.get("reason", "no such run").replace("_", " ")
-                runs = "".join(f" {each}" for each in selection.reply.get("runs", ()))
+                runs = "".join(f" {run}" for run in selection.reply.get("runs", ()))
                 raise TrueupError(
                     f"No run can be shown for '{side}' ({reason}). Pass --{side}-run.{runs and f' There are:{runs}'}"
                 )
@@ -132,16 +134,16 @@ def _sides(index: Index, options: Namespace) -> tuple[dict[str, list[Json]], Rev
 
 def _screen(store: Store, sides: dict[str, list[Json]], viewport: Json) -> _Screen:
     records = {
-        side: next((each for each in own if each["viewport"]["name"] == viewport["name"]), None)
+        side: next((run for run in own if run["viewport"]["name"] == viewport["name"]), None)
         for side, own in sides.items()
     }
-    present = [each for each in records.values() if each]
-    changes = {each["state"]: each for each in visual_changes(store, present[:1], present[1:])}
-    flows = [each["flow"] for each in present]
+    present = [record for record in records.values() if record]
+    changes = {change["state"]: change for change in visual_changes(store, present[:1], present[1:])}
+    flows = [run["flow"] for run in present]
     checks = {
         state["id"]: list(map(assertion_words, state["assertions"])) for flow in flows for state in flow["states"]
     }
-    outcomes = {each["id"]: each["status"] for each in summary(present[-1])["transitions"]}
+    outcomes = {transition["id"]: transition["status"] for transition in summary(present[-1])["transitions"]}
     edges = [
         edge | {"words": action_words(edge["action"]), "status": outcomes.get(name, "removed")}
         for name, edge in {edge["id"]: edge for flow in flows for edge in flow["transitions"]}.items()
@@ -167,9 +169,9 @@ def _verdict(shots: list[_Shot], change: Json) -> str:
 def _shot(store: Store, side: str, record: Json | None, name: str, digest: str | None) -> _Shot:
     """With a `digest`, that one of its pictures."""
     shown = summary(record) if record else {"states": []}
-    if not (state := next((each for each in shown["states"] if each["id"] == name), None)):
+    if not (state := next((state for state in shown["states"] if state["id"] == name), None)):
         return _Shot(side, "absent" if record else "not run")
-    failure: Json = next((each for each in shown.get("failures", ()) if each["state"] == name), {})
+    failure: Json = next((failure for failure in shown.get("failures", ()) if failure["state"] == name), {})
     reason, edges = failure.get("reason", ""), record["flow"]["transitions"] if record else ()
     step = next((e | {"words": action_words(e["action"])} for e in edges if e["id"] == failure.get("transition")), None)
     images = (image for image in state["images"] if digest in (None, image["digest"]))

@@ -22,8 +22,8 @@ class Revisions:
     def named(self, name: str) -> str:
         """Its first digits will do, or any name that git has for it."""
         start = commit_named(self._folder, name) or name.lower()
-        if len(fits := [each for each in self._times if each.startswith(start)]) != 1:
-            some = ", ".join(each[:12] for each in (fits or list(self._times))[:10])
+        if len(fits := [key for key in self._times if key.startswith(start)]) != 1:
+            some = ", ".join(fit[:12] for fit in (fits or list(self._times))[:10])
             raise TrueupError(f"'{name}' names {len(fits)} of the revisions that have evidence. Use one of: {some}.")
         return str(fits[0])
 
@@ -41,7 +41,9 @@ class Revisions:
     def before(self, revision: str) -> str | None:
         """Its nearest ancestor. Changes that were never committed are no commit's ancestor."""
         ancestors = self._ancestry(self._base(revision))
-        if nearest := next((each for each in ancestors if each in self._times and each != revision), None):
+        if nearest := next(
+            (ancestor for ancestor in ancestors if ancestor in self._times and ancestor != revision), None
+        ):
             return nearest
         for other, time in self._times.items():
             is_earlier = time and self._times[revision] and time < self._times[revision]
@@ -51,10 +53,10 @@ class Revisions:
         return None
 
     def _nearest(self, commits: list[str]) -> str | None:
-        if own := next((each for each in commits if each in self._times), None):
+        if own := next((commit for commit in commits if commit in self._times), None):
             return own
-        bases = {self._base(each): each for each in reversed(self._times)}
-        return next((bases[each] for each in commits if each in bases), None)
+        bases = {self._base(key): key for key in reversed(self._times)}
+        return next((bases[commit] for commit in commits if commit in bases), None)
 
     def _descends(self, other: str, commit: str, revision: str) -> bool:
         """Two sets of changes over one commit are told apart by time alone."""

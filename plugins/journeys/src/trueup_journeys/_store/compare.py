@@ -39,7 +39,7 @@ def contract_changes(before: Json | None, after: Json | None) -> Json:
         "flowRemoved": bool(before and not after),
     }
     for key in ("states", "transitions"):
-        old, new = ({each["id"]: each for each in flow[key]} if flow else {} for flow in (before, after))
+        old, new = ({entry["id"]: entry for entry in flow[key]} if flow else {} for flow in (before, after))
         changes[f"added{key.title()}"] = [name for name in new if name not in old]
         changes[f"removed{key.title()}"] = [name for name in old if name not in new]
         changes[f"changed{key.title()}"] = [name for name in old if new.get(name, old[name]) != old[name]]
@@ -49,16 +49,16 @@ def contract_changes(before: Json | None, after: Json | None) -> Json:
 def are_comparable(before: list[Json], after: list[Json]) -> bool | None:
     def settings(records: list[Json]) -> Json:
         return {
-            each["viewport"]["name"]: (
-                each["viewport"],
-                each["environment"],
-                each["flow"]["fixture"],
-                each["flow"]["profile"],
+            record["viewport"]["name"]: (
+                record["viewport"],
+                record["environment"],
+                record["flow"]["fixture"],
+                record["flow"]["profile"],
             )
-            for each in records
+            for record in records
         }
 
-    return settings(before) == settings(after) if all("environment" in each for each in (*before, *after)) else None
+    return settings(before) == settings(after) if all("environment" in run for run in (*before, *after)) else None
 
 
 def visual_changes(store: Store, before: list[Json], after: list[Json]) -> Iterator[Json]:

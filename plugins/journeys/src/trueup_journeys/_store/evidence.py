@@ -20,7 +20,7 @@ class Selection:
 
     @property
     def evidence(self) -> Json:
-        return self.reply | ({"runs": [summary(each) for each in self.records]} if self.records else {})
+        return self.reply | ({"runs": [summary(record) for record in self.records]} if self.records else {})
 
 
 def select(index: Index, flow: str, revision: str | None, run: str | None, current: str | None = None) -> Selection:
@@ -34,8 +34,8 @@ def select(index: Index, flow: str, revision: str | None, run: str | None, curre
     if not found:
         return Selection({"status": "not_found", **asked, "requestedRevision": revision})
     records = [index.store.record(name) for name in found]
-    contracts = {encoded([each["flow"], declared(each)]) for each in records}
-    if len(contracts) > 1 or len({each["viewport"]["name"] for each in records}) < len(records):
+    contracts = {encoded([record["flow"], declared(record)]) for record in records}
+    if len(contracts) > 1 or len({record["viewport"]["name"] for record in records}) < len(records):
         return _choose("conflicting_records", "recordIds", found)
     freshness = {None: "unknown", revisions[0]: "matches_requested_revision"}.get(current, "stale")
     return Selection({"status": "found", **asked, "revision": revisions[0], "freshness": freshness}, records)
@@ -78,7 +78,7 @@ def declared(record: Json) -> Json | None:
 
 
 def _status(observations: Iterable[Json]) -> str:
-    seen = {each["status"] for each in observations}
+    seen = {observation["status"] for observation in observations}
     return next((status for status in ("failed", "unavailable", "verified") if status in seen), "unverified")
 
 
@@ -88,23 +88,30 @@ def _picture(record: Json, digest: str) -> Json:
 
 def _state(record: Json, name: str) -> Json:
     """The picture of a success is no evidence for a state that also failed."""
-    own = [each for each in record["observations"] if each["state"] == name]
+    own = [observation for observation in record["observations"] if observation["state"] == name]
     status = _status(own)
-    digests = dict.fromkeys(each["image"] for each in own if "image" in each and status == "verified")
-    return {"id": name, "status": status, "images": [_picture(record, each) for each in digests]}
+    digests = dict.fromkeys(
+        observation["image"] for observation in own if "image" in observation and status == "verified"
+    )
+    return {"id": name, "status": status, "images": [_picture(record, key) for key in digests]}
 
 
 def summary(record: Json) -> Json:
     flow, seen = record["flow"], record["observations"]
-    states = [_state(record, each["id"]) for each in flow["states"]]
+    states = [_state(record, state["id"]) for state in flow["states"]]
     transitions = [
-        {"id": edge["id"], "status": _status(each for each in seen if each.get("transition") == edge["id"])}
+        {
+            "id": edge["id"],
+            "status": _status(observation for observation in seen if observation.get("transition") == edge["id"]),
+        }
         for edge in flow["transitions"]
     ]
-    statuses = {each["status"] for each in (*states, *transitions)}
+    statuses = {entry["status"] for entry in (*states, *transitions)}
     failures = [
-        each | ({"image": _picture(record, each["image"])} if "image" in each else {})
-        for each in {encoded(each): each for each in seen if each["status"] != "verified"}.values()
+        value | ({"image": _picture(record, value["image"])} if "image" in value else {})
+        for value in {
+            encoded(observation): observation for observation in seen if observation["status"] != "verified"
+        }.values()
     ]
     return {
         **{key: record[key] for key in ("recordId", "revision", "run", "observedAt", "source", "viewport")},

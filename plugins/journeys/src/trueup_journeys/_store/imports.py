@@ -30,7 +30,7 @@ def import_graph(store: Store, file: Path, folder: Path | None, *, run: str, tim
     """One record for each flow at each viewport. All are checked before any is stored."""
     shared = {"project": store.project, "run": checked(RUN, run, "--run"), "observedAt": time and _in_utc(time)}
     graph = checked(as_graph, parse_json(read_text(file), file), str(file))
-    if not folder and any("image" in each for each in graph["observations"]):
+    if not folder and any("image" in observation for observation in graph["observations"]):
         raise TrueupError(f"{file} names pictures. Pass --images, with the folder that has them.")
 
     def records() -> Iterator[tuple[Json, dict[str, bytes]]]:
@@ -38,7 +38,8 @@ def import_graph(store: Store, file: Path, folder: Path | None, *, run: str, tim
             pictures = _pictures(folder, pictures_of(draft))
             digests = {name: digest_of(png) for name, png in pictures.items()}
             seen = [
-                each | ({"image": digests[each["image"]]} if "image" in each else {}) for each in draft["observations"]
+                observation | ({"image": digests[observation["image"]]} if "image" in observation else {})
+                for observation in draft["observations"]
             ]
             name = f"{file}, for '{draft['flow']['id']}' on {draft['viewport']['name']}"
             snapshot = checked(as_snapshot, draft | shared | {"observations": seen}, name)
@@ -60,14 +61,14 @@ def _in_utc(time: str) -> str:
 def _drafts(graph: Json, source: Json) -> Iterator[Json]:
     declared = {flow["id"]: flow for flow in graph["journeys"]}
     contracts = {name: {"journey": flow, "origin": "declared"} for name, flow in declared.items()}
-    contracts |= {each["journey"]["id"]: each for each in graph["executedContracts"]}
+    contracts |= {contract["journey"]["id"]: contract for contract in graph["executedContracts"]}
     for name, contract in contracts.items():
         for viewport in VIEWPORTS.values():
             seen = [
-                {key: value for key, value in each.items() if value}
-                | ({"status": "unavailable"} if each["status"] == "not-applicable" else {})
-                for each in graph["observations"]
-                if (each["journey"], each["viewport"]) == (name, viewport["name"])
+                {key: value for key, value in observation.items() if value}
+                | ({"status": "unavailable"} if observation["status"] == "not-applicable" else {})
+                for observation in graph["observations"]
+                if (observation["journey"], observation["viewport"]) == (name, viewport["name"])
             ]
             kind = {"kind": "imported" if seen else "mapped", "contractOrigin": contract["origin"]}
             yield {

@@ -122,7 +122,7 @@ class Index:
         paths = sorted({*flow["entryFiles"], *flow["dependencies"], *record.get("loadedFiles", ())})
         files = digest_of(encoded(paths))[:24]
         if not self.value("SELECT 1 FROM files WHERE files = ? LIMIT 1", files):
-            self._database.executemany("INSERT INTO files VALUES (?, ?)", [(files, _storable(each)) for each in paths])
+            self._database.executemany("INSERT INTO files VALUES (?, ?)", [(files, _storable(path)) for path in paths])
         when = round(datetime.fromisoformat(seen).timestamp() * 1e6) // 1000 if seen else None
         row = name, flow["id"], record["revision"], record["run"], when, record["source"].get("pr"), files
         self.rows("INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", *row)

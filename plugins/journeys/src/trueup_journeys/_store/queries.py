@@ -57,7 +57,7 @@ def get_change_evidence(index: Index, asked: Json) -> Json:
 
 
 def get_ui_impact(index: Index, asked: Json) -> Json:
-    files = [checked(PATH, each.replace("\\", "/").removeprefix("./"), "files") for each in asked["files"]]
+    files = [checked(PATH, file.replace("\\", "/").removeprefix("./"), "files") for file in asked["files"]]
     rows = index.rows(
         "SELECT flow, path, id FROM"
         " (SELECT flow, files, min(id) AS id FROM records WHERE revision = ? GROUP BY flow, files)"
@@ -88,7 +88,7 @@ def get_flow_evidence(index: Index, asked: Json) -> Json:
 def get_flow(index: Index, asked: Json) -> Json:
     if not (records := (selection := _selected(index, asked)).records):
         return selection.reply
-    loaded = sorted({file for each in records for file in each.get("loadedFiles", ())})
+    loaded = sorted({file for record in records for file in record.get("loadedFiles", ())})
     contracts = {"map": declared(records[0]), "executedContract": records[0]["flow"]}
     return selection.evidence | contracts | ({"loadedFiles": loaded} if loaded else {})
 
@@ -97,7 +97,7 @@ def get_coverage_gaps(index: Index, asked: Json) -> Json:
     evidence = get_flow_evidence(index, asked)
     for run in evidence.get("runs", ()) if evidence["status"] == "found" else ():
         for key in ("states", "transitions"):
-            run[key] = [each for each in run[key] if each["status"] != "verified"]
+            run[key] = [entry for entry in run[key] if entry["status"] != "verified"]
     return evidence
 
 
@@ -106,7 +106,7 @@ def trace_journey(index: Index, asked: Json) -> Json:
         return selection.reply
     flow = selection.records[0]["flow"]
     ends = {"from": asked["from"] or flow["initial"], "to": asked["to"]}
-    states = [each["id"] for each in flow["states"]]
+    states = [state["id"] for state in flow["states"]]
     if not set(ends.values()) <= set(states):
         return {"status": "unknown_state", "states": states}
     if (path := shortest_paths(flow, ends["from"]).get(ends["to"])) is None:
@@ -116,8 +116,8 @@ def trace_journey(index: Index, asked: Json) -> Json:
 
 
 _ANSWERS: dict[str, Callable[[Index, Json], Json]] = {
-    each.__name__: each
-    for each in (
+    part.__name__: part
+    for part in (
         *(list_flows, get_flow, get_flow_evidence, compare_flow, trace_journey),
         *(get_ui_impact, get_coverage_gaps, get_change_evidence),
     )

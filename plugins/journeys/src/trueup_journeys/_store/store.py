@@ -37,7 +37,7 @@ def store_root() -> Path:
 
 def projects_in(root: Path) -> list[str]:
     folders = root.glob("*/records") if is_folder(root) else ()
-    return sorted(each.parent.name for each in folders if re.fullmatch(r"[a-z][a-z0-9-]{0,63}", each.parent.name))
+    return sorted(folder.parent.name for folder in folders if re.fullmatch(r"[a-z][a-z0-9-]{0,63}", folder.parent.name))
 
 
 class Store:
@@ -105,7 +105,9 @@ class Store:
 
 def pictures_of(snapshot: Json) -> dict[str, str]:
     """Their digests, each with a state that it shows."""
-    return {each["image"]: each["state"] for each in snapshot["observations"] if "image" in each}
+    return {
+        observation["image"]: observation["state"] for observation in snapshot["observations"] if "image" in observation
+    }
 
 
 def _keep(file: Path, content: bytes) -> None:

@@ -36,8 +36,8 @@ def serving(run: Run, target: Target, pictures: list[Picture], width: float) -> 
     """Those that are as wide as the screen, or else those that are not as wide as another target's."""
     if fitting := [picture.as_screen() for picture in pictures if picture.scale_for(width)]:
         return fitting
-    devices = [(each, run.config.devices.get(each.device or "")) for each in run.targets if not target.design_ref]
-    widths = [(device and device.width) or each.viewport_width for each, device in devices]
+    devices = [(other, run.config.devices.get(other.device or "")) for other in run.targets if not target.design_ref]
+    widths = [(device and device.width) or target.viewport_width for target, device in devices]
     return [picture for picture in pictures if not any(other and picture.scale_for(other) for other in widths)]
 
 

@@ -73,7 +73,8 @@ def _change(own: Pixels, designed: Pixels, radius: float) -> float | None:
         borderMode=cv2.BORDER_REPLICATE,
     )  # fmt: skip
     diagonal, designed_diagonal = (
-        np.diagonal(cv2.GaussianBlur(np.ascontiguousarray(each), (3, 3), 0)) for each in (own[:side, :side], aligned)
+        np.diagonal(cv2.GaussianBlur(np.ascontiguousarray(pixels), (3, 3), 0))
+        for pixels in (own[:side, :side], aligned)
     )
     depth = _offset(diagonal, designed_diagonal, _OUTSIDE + round(radius * _DEPTH), _CORNER_REACH)
     return None if depth is None else depth / _DEPTH

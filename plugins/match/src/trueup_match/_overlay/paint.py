@@ -112,8 +112,8 @@ def _differing(
             continue
         shift = shifts[(top + down // 2) // _TILE, (left + across // 2) // _TILE].tolist()
         colours = [
-            np.median(each[inside], axis=0)
-            for each in (crop(one.pixels, rect), patch(other.pixels, moved(rect, shift)))
+            np.median(pixels[inside], axis=0)
+            for pixels in (crop(one.pixels, rect), patch(other.pixels, moved(rect, shift)))
         ]
         yield Region(
             rect=moved(rect, shift) if is_design else rect, there=rect if is_design else moved(rect, shift),

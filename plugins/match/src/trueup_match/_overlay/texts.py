@@ -135,8 +135,8 @@ def _ink(layers: Layers, lines: Sequence[Piece]) -> _Ink:
         edge = np.median(own[[0, -1]].reshape(-1, 3), axis=0)
         is_ink = np.abs(own @ LUMA - edge @ LUMA) > abs((line.ink - edge) @ LUMA) / 8
         is_ground = cv2.dilate(is_ink.view(np.uint8), block(3, 3)) == 0
-        grounds = [np.median(each[is_ground] if is_ground.any() else each[0], axis=0) for each in (own, designed)]
-        masses = [(each - ground).sum(axis=(0, 1)) for each, ground in zip((own, designed), grounds, strict=True)]
+        grounds = [np.median(pixels[is_ground] if is_ground.any() else pixels[0], axis=0) for pixels in (own, designed)]
+        masses = [(pixels - ground).sum(axis=(0, 1)) for pixels, ground in zip((own, designed), grounds, strict=True)]
         sums += [line.ink / len(lines), *(ground / len(lines) for ground in grounds), *masses]
     return _Ink(*sums)
 

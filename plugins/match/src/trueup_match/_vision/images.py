@@ -46,7 +46,7 @@ def _relief(pixels: Pixels) -> Pixels:
 
 
 def _resized(pixels: Pixels, size: Sequence[float]) -> Pixels:
-    return cv2.resize(pixels, [max(round(each), 3) for each in size], interpolation=cv2.INTER_AREA)
+    return cv2.resize(pixels, [max(round(length), 3) for length in size], interpolation=cv2.INTER_AREA)
 
 
 class _Search:
@@ -159,7 +159,7 @@ def _anywhere_near(search: _Search, places: Sequence[Rect], size: Sequence[float
     for stretches in ([(r, r) for r in _RATIOS], [(1, r) for r in _RATIOS[4:-4]]):
         if best[0] < _LIKE:
             sizes = [(size[0] * x, size[1] * y) for x, y in stretches]
-            best = max(best, search.best(area, [each for each in sizes if min(each) >= 8], _COARSE))
+            best = max(best, search.best(area, [size for size in sizes if min(size) >= 8], _COARSE))
     return _refined(search, best[1], size) if best[0] > _AKIN - 0.2 else best
 
 
@@ -170,7 +170,7 @@ def _refined(search: _Search, rough: Rect, own: Sequence[float]) -> tuple[float,
     for step in (0.045, 0.022, 0.01, 0.005):
         width, height = size_of(best[1])
         heights = [height + way * max(step * height, 1) for way in (1, -1)]
-        sizes = [snapped((width if is_stretched else each * own[0] / own[1], each)) for each in heights]
+        sizes = [snapped((width if is_stretched else height * own[0] / own[1], height)) for height in heights]
         best = max(best, search.best(area, sizes, _FINE))
     same = search.best(area, [own], _FINE)
     return same if same[0] > best[0] - 0.015 else best

@@ -53,7 +53,7 @@ def differences(design: Pixels, shot: Pixels, nodes: Sequence[Overlaid], *, is_s
         own_owners = cv2.remap(own_owners, places, None, cv2.INTER_NEAREST, borderValue=[_IGNORED])
     if np.array_equal(design, shot):
         return
-    levels = excess(*(muted(each) if is_soft else each for each in (design, shot)))
+    levels = excess(*(muted(pixels) if is_soft else pixels for pixels in (design, shot)))
     is_compared = cv2.erode(((owners == own_owners) & (owners != _IGNORED)).view(np.uint8), block(3, 3))
     differs = cv2.bitwise_and((levels > _LEVELS[is_soft]).view(np.uint8), is_compared)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.morphologyEx(differs, cv2.MORPH_CLOSE, block(5, 5)))
@@ -113,7 +113,7 @@ def _owners(pixels: Pixels, nodes: Sequence[Overlaid], side: int, is_soft: bool)
 
 
 def _likeness(design: Pixels, shot: Pixels, node: Overlaid) -> float:
-    one, other = (crop(each, [edge / SHRINK for edge in node.found or ()]) for each in (design, shot))
+    one, other = (crop(pixels, [edge / SHRINK for edge in node.found or ()]) for pixels in (design, shot))
     if node.kind != "image" or not one.size:
         return 1
     return float(cv2.matchTemplate(grey(one), grey(other), cv2.TM_CCOEFF_NORMED)[0, 0])

@@ -8,9 +8,9 @@ from attrs import evolve, frozen
 from trueup_match._model import DesignNode, Node
 from trueup_match._vision.pixels import LUMA, Colour, Pixels, commonest, crop, grown
 
-_VEILS = np.array([[level, level, level, step / 20] for level in (0, 255) for step in range(1, 20)])
+_TRANSLUCENT = np.array([[level, level, level, step / 20] for level in (0, 255) for step in range(1, 20)])
 _VIVID = 40
-"""On a ground with this much hue, a colour that a veil of black or white would give is no accident."""
+"""On a ground with this much hue, a colour that a translucent black or white would give is no accident."""
 _MAX_TINT = 12
 """Levels of hue by which a colour of the stylesheets may differ from the one that it is taken for."""
 _TEXTURE = 60
@@ -41,7 +41,7 @@ class Sample:
             error @ (LUMA * contrast) / (LUMA @ contrast**2 + 100),
             error @ LUMA * (LUMA @ contrast) / ((LUMA @ contrast) ** 2 + 100),
         )
-        rests = (error - np.clip(each, -self.share, self.share)[..., None] * contrast for each in shares)
+        rests = (error - np.clip(share, -self.share, self.share)[..., None] * contrast for share in shares)
         return np.asarray(np.minimum(*(self._doubts(rest, own) for rest in rests)))
 
     def _doubts(self, rest: Pixels, own: Pixels) -> Pixels:
@@ -59,9 +59,9 @@ class Sample:
 
 class Palette:
     def __init__(self, palette: Sequence[Sequence[float]], shot: Pixels, nodes: Sequence[Node]) -> None:
-        self._colours = np.array([each for each in palette if each[3]] or [[0, 0, 0, 1]], np.float64)
+        self._colours = np.array([colour for colour in palette if colour[3]] or [[0, 0, 0, 1]], np.float64)
         self._shot = shot
-        inks = {tuple(each.colours["color"]) for each in nodes if each.kind == "text" and each.shows}
+        inks = {tuple(node.colours["color"]) for node in nodes if node.kind == "text" and node.shows}
         self._inks = np.array(list(inks)).reshape(-1, 4)
 
     def shown(self, node: Node, colours: Pixels | Sequence[float], ground: Colour) -> Pixels:
@@ -74,7 +74,7 @@ class Palette:
         """What shows through a node that is faded."""
         if node.opacity == 1:
             return np.zeros(3)
-        *_, outermost = (each for each in (node, *node.ancestors()) if each.opacity < 1)
+        *_, outermost = (other for other in (node, *node.ancestors()) if other.opacity < 1)
         around = crop(self._shot, grown(outermost.rect, 2))
         return commonest(np.concatenate([around[:1], around[-1:]]))[0]
 
@@ -85,7 +85,7 @@ class Palette:
         return np.asarray(opaque[errors.argmin()] if errors.min(initial=np.inf) <= levels else colour).round()
 
     def explains(self, node: Node, name: str, sample: Sample) -> bool:
-        if node.opacity < 1 and any(each.is_textured for each in node.ancestors()):
+        if node.opacity < 1 and any(ancestor.is_textured for ancestor in node.ancestors()):
             sample = evolve(sample, levels=sample.levels + _TEXTURE * (1 - node.opacity))
         return bool(sample.doubts(self.shown(node, node.colours[name], sample.ground)) <= 1)
 
@@ -94,9 +94,11 @@ class Palette:
         if self.explains(node, name, sample):
             partner.tell(name, None, sample.doubt)
             return
-        may_veil = name != "color" or node.colours[name][3] < 1 or sample.levels < 4
+        may_be_translucent = name != "color" or node.colours[name][3] < 1 or sample.levels < 4
         palette = (
-            np.concatenate([self._colours, _VEILS]) if np.ptp(sample.ground) > _VIVID and may_veil else self._colours
+            np.concatenate([self._colours, _TRANSLUCENT])
+            if np.ptp(sample.ground) > _VIVID and may_be_translucent
+            else self._colours
         )
         shown = self.shown(node, palette, sample.ground)
         errors = np.abs(shown - sample.colour).max(axis=1) + 0.3 * (palette[:, 3] < 1)
@@ -104,7 +106,7 @@ class Palette:
         is_ink = (palette[:, None] == self._inks).all(axis=2).any(axis=1)
         # Text often has the colour of other text, or else is white or black.
         errors -= sample.doubt * np.maximum(0.3 * is_plain, 0.45 * is_ink) * (sample.share > 0)
-        errors += 0.5 * sample.doubt * (palette[:, 3] < 1) * (sample.doubts(sample.ground) <= 1)  # a veil must show
+        errors += 0.5 * sample.doubt * (palette[:, 3] < 1) * (sample.doubts(sample.ground) <= 1)  # it must show
         # Nearly any hue would do for thin, compressed strokes. That is no reason to take one that no text has.
         surer = evolve(sample, fade=sample.fade / 3, tint=min(sample.tint, _MAX_TINT))
         doubts = np.where(is_ink & (name == "color"), sample.doubts(shown), surer.doubts(shown))

@@ -26,7 +26,7 @@ class PixelErrors:
         pixels = shrunk(decoded(design.read_bytes()))
         places = np.indices((height // SHRINK + 1, pixels.shape[1]), np.float32)[::-1].transpose(1, 2, 0).copy()
         for *rects, is_text in nodes:
-            own, found = ([edge / SHRINK for edge in grown(each, _TEXT_MARGIN * is_text)] for each in rects)
+            own, found = ([edge / SHRINK for edge in grown(rect, _TEXT_MARGIN * is_text)] for rect in rects)
             if (part := crop(places, own)).size and min(size_of(found)) > 0:
                 offsets = (
                     np.indices(part.shape[:2])[::-1].transpose(1, 2, 0) + np.maximum(snapped(own[:2]), 0) - own[:2]

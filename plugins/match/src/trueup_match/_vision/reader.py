@@ -83,7 +83,7 @@ class Reader:
 
     def place(self, locator: Locator, anchors: Anchors) -> None:
         """Images, then texts that have other words, then boxes."""
-        boxes = [each for each in self._survey.nodes[1:] if each.kind != "text" and each.shows and each.paints]
+        boxes = [node for node in self._survey.nodes[1:] if node.kind != "text" and node.shows and node.paints]
         boxes = [
             box
             for box in boxes
@@ -115,7 +115,7 @@ class Reader:
 
     def read(self, palette: Palette, inker: Inker, rightly_coloured: Set[int]) -> PictureReading:
         """A `Reading` of picture.js. The texts of those orders are known to have the design's colour."""
-        for text, setting in sorted(self._found, key=lambda each: -len(each[0].key)):
+        for text, setting in sorted(self._found, key=lambda pair: -len(pair[0].key)):
             partner = self._partners[text.node] = partner_of(text, setting, self._scene, inker.typesetter)
             inker.tell(partner, text, setting)
             if text.node.order in rightly_coloured:
@@ -217,14 +217,16 @@ class Reader:
     def _shifts_of(self, image: Node) -> list[list[float]]:
         """In a row of like icons, such as stars, only the whole row tells which is which."""
         siblings = image.parent.children if image.parent else []
-        row = [each for each in siblings if each.kind == "image" and size_of(each.rect) == size_of(image.rect)]
-        own = union(each.rect for each in row)
+        row = [
+            sibling for sibling in siblings if sibling.kind == "image" and size_of(sibling.rect) == size_of(image.rect)
+        ]
+        own = union(node.rect for node in row)
         if len(row) > 2 and size_of(own)[0] < 4 * len(row) * size_of(image.rect)[0] < _LONGEST_ROW:
             if row[0] not in self._rows:
                 expected = moved(own, self._finder.shifts(row[0])[0])
                 self._rows[row[0]] = self._images.row(self._scene.shot, row[0].rect, len(row), expected)
             if found := self._rows[row[0]]:
-                there = found[sorted(row, key=lambda each: each.rect[0]).index(image)]
+                there = found[sorted(row, key=lambda node: node.rect[0]).index(image)]
                 return [[there[n] - image.rect[n] for n in (0, 1)]]
         return self._finder.shifts(image)
 
@@ -247,19 +249,19 @@ class Reader:
         def claim(each: Node) -> float:
             return max(share_inside(rect, moved(each.rect, shift)) for shift in self._finder.shifts(each))
 
-        alike = [each for each in self._survey.nodes if each.kind == "image" and each.shows and each is not image]
-        alike = [each for each in alike if apart(np.array(size_of(each.rect)), np.array(size_of(image.rect))) < 1]
+        alike = [node for node in self._survey.nodes if node.kind == "image" and node.shows and node is not image]
+        alike = [node for node in alike if apart(np.array(size_of(node.rect)), np.array(size_of(image.rect))) < 1]
         taken = (place.found for node, place in self._finder.places.items() if node in alike)
-        if any(share_inside(rect, each) > 0.7 for each in taken):
+        if any(share_inside(rect, used) > 0.7 for used in taken):
             return True
-        return claim(image) < 0.3 and any(claim(each) > 0.7 for each in alike)
+        return claim(image) < 0.3 and any(claim(node) > 0.7 for node in alike)
 
     def _place_page(self) -> None:
         """A design may stop short of the page's end, or run on past it. Its end counts if it is about right."""
         scene, places = self._scene, self._finder.places
         width, height = bounds(scene.design)[2:]
-        inner = [each for each in places.values() if each.known[BOTTOM] and each.found[BOTTOM] < height]
-        if last := max(inner, key=lambda each: each.found[BOTTOM], default=None):
+        inner = [place for place in places.values() if place.known[BOTTOM] and place.found[BOTTOM] < height]
+        if last := max(inner, key=lambda place: place.found[BOTTOM], default=None):
             own, tail = len(scene.shot) - last.own[BOTTOM], height - last.found[BOTTOM]
             self._has_end &= abs(tail - own) <= max(own, _MIN_TAIL) and tail > 0.3 * min(own, _MIN_TAIL)
         if not self._has_end and scene.is_whole:
@@ -285,7 +287,7 @@ class Reader:
         for box in self._survey.nodes:
             if box.kind != "text" and (place := places.get(box)):
                 edge_doubt = (0.55 if self._scene.is_exact else 0.8) + 0.3 * (box.kind == "image")
-                known = [each or box in self._cores for each in place.known]
+                known = [is_known or box in self._cores for is_known in place.known]
                 partner = self._partners[box] = DesignNode.of_box(place.found, known, edge_doubt)
                 partner.is_content = box in self._others
                 partner.core = self._cores.get(box)
@@ -313,8 +315,8 @@ class Reader:
             if any(box in finder.places for box in bare):
                 continue
             tried = [(*finder.find(box, is_lost=True), box) for box in bare if min(size_of(box.rect)) > 0]
-            if whole := [each for each in tried if all(each[0].known)]:
-                place, _, box = max(whole, key=lambda each: each[1])
+            if whole := [attempt for attempt in tried if all(attempt[0].known)]:
+                place, _, box = max(whole, key=lambda attempt: attempt[1])
                 finder.add(box, place)
 
     def _clear_unmatched(self) -> None:
@@ -326,21 +328,21 @@ class Reader:
         words = [line.rect for line in self._spare if len(line.edges) >= _MIN_LETTERS]
         words = [rect for rect in words if size_of(rect)[0] >= _MIN_LETTERS / 2 * size_of(rect)[1]]
         unmatched.marks += [
-            mark for mark in unmatched.drop(textures) if any(share_inside(each, mark) > 0.5 for each in words)
+            mark for mark in unmatched.drop(textures) if any(share_inside(word, mark) > 0.5 for word in words)
         ]
         unmatched.drop_outlines(places.values())
         unmatched.drop_those_of_the_app(finder)
         read = {text.node for text in self._texts}
-        unread = [each for each in self._survey.nodes if each.paints and not each.is_placed and each not in read]
-        unread += [each for each in self._survey.nodes if each.kind == "text" and each.shows and each not in read]
-        small = [each for each in unread if size_of(each.rect)[1] < 200]
-        unmatched.drop(grown(moved(each.rect, shift), 8) for each in small for shift in finder.shifts(each))
+        unread = [node for node in self._survey.nodes if node.paints and not node.is_placed and node not in read]
+        unread += [node for node in self._survey.nodes if node.kind == "text" and node.shows and node not in read]
+        small = [node for node in unread if size_of(node.rect)[1] < 200]
+        unmatched.drop(grown(moved(node.rect, shift), 8) for node in small for shift in finder.shifts(node))
 
     def _reading(self) -> PictureReading:
         marks, places = self._unmatched.marks, self._finder.places
         shifts = [[place.shift(0), place.shift(1)] for node, place in places.items() if node is not self._page]
         back = [0, 0] if self._scene.is_whole or not shifts else -np.median(shifts, axis=0).round()
-        shift = [float(each + other) for each, other in zip(back, self._survey.origin, strict=True)]
+        shift = [float(offset + other) for offset, other in zip(back, self._survey.origin, strict=True)]
         moved_ = [text.found.ink for text in self._moved if text.found]
         lines = [(len(text.found.lines), text.is_content) for text in self._texts if text.found]
         known = sum(count * (_CONTENT_WORTH if is_content else 1) for count, is_content in lines)
@@ -368,7 +370,7 @@ def _is_small(scene: Scene) -> bool:
 
 def _plain(node: Node, partner: DesignNode, shift: list[float]) -> Partner:
     shift = [0, 0] if node.kind == "page" else shift
-    edges = [edge + each for edge, each in zip(partner.edges, (*shift, *shift, shift[0], shift[0], 0), strict=True)]
+    edges = [edge + offset for edge, offset in zip(partner.edges, (*shift, *shift, shift[0], shift[0], 0), strict=True)]
     return {
         "order": node.order,
         "edges": [None if math.isnan(edge) else edge for edge in edges],

@@ -124,8 +124,8 @@ class Study:
                 (text, locator.places(text.node.words, text.style, typesetter(0), 1)) for text in _longest(texts, 40)
             )
             ratios = [found[0].setting.style.size / text.style.size * scales[0] for text, found in places if found]
-            fitting = next((each for each in scales if picture.width / each <= shot.shape[1]), scales[-1])
-            scale = min(scales, key=lambda each: abs(np.log(np.median(ratios) / each))) if ratios else fitting
+            fitting = next((scale for scale in scales if picture.width / scale <= shot.shape[1]), scales[-1])
+            scale = min(scales, key=lambda scale: abs(np.log(np.median(ratios) / scale))) if ratios else fitting
         return _View(picture, scale, survey, shot, height or (None if self._full_page else len(shot)))
 
 

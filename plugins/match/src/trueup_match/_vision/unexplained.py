@@ -69,8 +69,8 @@ def _image_row(number: int, node: Overlaid, is_: str, want: str) -> Row:
 
 
 def _row(number: int, node: Overlaid, regions: Sequence[Region]) -> Row:
-    largest, rect = max(regions, key=lambda each: each.area), union(each.rect for each in regions)
-    area, (width, height) = sum(each.area for each in regions), size_of(node.own or rect)
+    largest, rect = max(regions, key=lambda region: region.area), union(region.rect for region in regions)
+    area, (width, height) = sum(region.area for region in regions), size_of(node.own or rect)
     is_background = node.kind in {"box", "page"} and area > _BACKGROUND * width * height
     across, down = size_of(largest.rect)
     where = f"over {across:.0f}×{down:.0f} px at {largest.rect[0]:.0f}, {largest.rect[1]:.0f}"  # noqa: RUF001
@@ -81,6 +81,6 @@ def _row(number: int, node: Overlaid, regions: Sequence[Region]) -> Row:
         "want": f"{written(largest.want)}, as the design {'shades' if is_background else 'draws'} it",
         "box": box_of(rect),
         "nodes": [f"region{number}"],
-        "strengths": [min(each.levels / _NOTICED_LEVELS, each.area / _NOTICED_AREA) for each in regions[:4]],
+        "strengths": [min(region.levels / _NOTICED_LEVELS, region.area / _NOTICED_AREA) for region in regions[:4]],
         "unmatched": 2 * area**0.5,
     }

@@ -75,8 +75,8 @@ class Unmatched:
         shrink = min(100 / np.sqrt(template.size / 3), 1)
         small = [
             cv2.GaussianBlur(
-                cv2.resize(grey(each), None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA), (0, 0), 1
+                cv2.resize(grey(pixels), None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA), (0, 0), 1
             )
-            for each in (area, template)
+            for pixels in (area, template)
         ]
         return bool(np.abs(likeness(small[0], small[1])).max() > 0.85)

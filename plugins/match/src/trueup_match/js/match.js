@@ -48,7 +48,7 @@ export function fit({ compare, restore }) {
   const comparison = compare();
   const residuals = comparison.measure().filter((_, n) => comparison.gaps[n]?.soft === false);
   restore();
-  const misfit = residuals.reduce((sum, each) => sum + Math.log1p(Math.abs(each)), 0) / (residuals.length || 1);
+  const misfit = residuals.reduce((sum, residual) => sum + Math.log1p(Math.abs(residual)), 0) / (residuals.length || 1);
   const unmatched = comparison.extra.length / (comparison.pairs.length + comparison.extra.length);
   return comparison.coverage - unmatched - misfit / 10;
 }

@@ -14,10 +14,10 @@ function light(chosen) {
   const view = chosen.closest(".view");
   const number = chosen.getAttribute("data-n");
   const isOn = chosen.matches(".pin") || chosen.getAttribute("aria-pressed") !== "true";
-  for (const each of view?.querySelectorAll("[data-n]") ?? []) {
-    const isLit = isOn && each.getAttribute("data-n") === number;
-    each.classList.toggle("lit", isLit);
-    if (each.matches("button")) each.setAttribute("aria-pressed", String(isLit));
+  for (const element of view?.querySelectorAll("[data-n]") ?? []) {
+    const isLit = isOn && element.getAttribute("data-n") === number;
+    element.classList.toggle("lit", isLit);
+    if (element.matches("button")) element.setAttribute("aria-pressed", String(isLit));
   }
   view?.querySelector(chosen.matches(".pin") ? "button.lit" : ".pin.lit")?.scrollIntoView({ block: "center" });
 }

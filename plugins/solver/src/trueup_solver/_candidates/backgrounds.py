@@ -14,9 +14,10 @@ def image_choices(fact: ImageFact) -> Iterator[list[Settings]]:
     """One setting of each list may be taken. A setting has only what differs from the page as it is."""
     for choices in _backgrounds() if fact.is_background else _tints():
         new = [
-            {name: value for name, value in each.items() if fact.words[name] != _computed(value)} for each in choices
+            {name: value for name, value in choice.items() if fact.words[name] != _computed(value)}
+            for choice in choices
         ]
-        yield [each for each in new if each]
+        yield [entry for entry in new if entry]
 
 
 def _backgrounds() -> Iterator[list[dict[str, str]]]:
@@ -30,7 +31,7 @@ def _backgrounds() -> Iterator[list[dict[str, str]]]:
 
 
 def _tints() -> Iterator[list[dict[str, str]]]:
-    yield [{"mix-blend-mode": mode, "opacity": each} for mode in ("normal", "multiply") for each in _OPACITIES]
+    yield [{"mix-blend-mode": mode, "opacity": opacity} for mode in ("normal", "multiply") for opacity in _OPACITIES]
 
 
 def _computed(value: str) -> str:

@@ -36,7 +36,7 @@ class Scale:
     start: float
     is_neutral: bool
     """Whether the page is now as it would be at `start`."""
-    home: float | None = None
+    original: float | None = None
     """What the source has, if the patch has changed it."""
     steps: tuple[float, ...] = ()
     """The project's own, such as its variables."""
@@ -50,13 +50,13 @@ class Scale:
     def low(self) -> float:
         """A margin is never made negative: that hides a distance, and does not close it."""
         if self.name == "line-height":
-            return min(self.start / 2, self.home or math.inf)
-        return -math.inf if self.name.startswith(_SIGNED) or min(self.start, self.home or 0) < 0 else 0
+            return min(self.start / 2, self.original or math.inf)
+        return -math.inf if self.name.startswith(_SIGNED) or min(self.start, self.original or 0) < 0 else 0
 
     @property
     def high(self) -> float:
         """Nothing is made wider than what holds it."""
-        return max(100, self.home or 0) if self.unit == "%" and kind_of(self.name) == "size" else self.most
+        return max(100, self.original or 0) if self.unit == "%" and kind_of(self.name) == "size" else self.most
 
     @property
     def probe(self) -> float:
@@ -86,11 +86,11 @@ class Scale:
             steps.append(_FINE[self.unit])
         near = {round(way(number / step + 1e-9) * step, 4) for step in steps for way in (math.floor, math.ceil)}
         known = [
-            each
-            for each in (*self.steps, self.home, self.start)
-            if each is not None and abs(each - number) * self.pixels < 4
+            value
+            for value in (*self.steps, self.original, self.start)
+            if value is not None and abs(value - number) * self.pixels < 4
         ]
-        return sorted(each for each in {*near, *known} if self.low <= each <= self.high)
+        return sorted(value for value in {*near, *known} if self.low <= value <= self.high)
 
 
 @frozen(kw_only=True, eq=False)
@@ -111,7 +111,7 @@ class Candidate:
 
     @names.default
     def _names(self) -> frozenset[str]:
-        return frozenset(each for name in self.settings(self.start) for each in longhands(name))
+        return frozenset(longhand for name in self.settings(self.start) for longhand in longhands(name))
 
     @classmethod
     def undoing(cls, change: Change) -> "Candidate":
@@ -135,7 +135,7 @@ class Candidate:
 
     def on(self, patch: Patch, number: float) -> Patch:
         lines = self.lines(patch, number)
-        settled = lines if self.undone else tuple(self.block.manner.settled(self.block, list(lines)))
+        settled = lines if self.undone else tuple(self.block.dialect.settled(self.block, list(lines)))
         return with_lines(patch, self.block, settled)
 
 
@@ -157,7 +157,7 @@ class Editor:
         return value_in(self.lines, name, is_rtl=self.is_rtl)
 
     def can_set(self, names: Iterable[str]) -> bool:
-        return all(self.value(name) is not None or self.block.manner.takes(name) for name in names)
+        return all(self.value(name) is not None or self.block.dialect.takes(name) for name in names)
 
     def switch(self, settings: Settings, cost: float = 0) -> Iterator[Candidate]:
         changed = [name for name, value in settings.items() if self.value(name) != value]
@@ -207,20 +207,20 @@ class Editor:
     ) -> Iterator[Candidate]:
         """Each number that the block has in those properties, which have one value. Equal ones move together too."""
         names = list(names)
-        tokens = [each for each in numbers_in(self.value(names[0]) or "") if _is_length(each, names[0])]
-        if self.block.manner.steps(names[0]) and "var(" in (self.value(names[0]) or ""):
+        tokens = [token for token in numbers_in(self.value(names[0]) or "") if _is_length(token, names[0])]
+        if self.block.dialect.steps(names[0]) and "var(" in (self.value(names[0]) or ""):
             return  # it is a step of the theme, whose formula is not this class's to change
-        homes = numbers_in(value_in(self.block.lines, names[0], is_rtl=self.is_rtl) or "")
+        originals = numbers_in(value_in(self.block.lines, names[0], is_rtl=self.is_rtl) or "")
         alone = [
-            each
-            for each in tokens
-            if "radius" not in names[0] or [other.text for other in tokens].count(each.text) == 1
+            token
+            for token in tokens
+            if "radius" not in names[0] or [other.text for other in tokens].count(token.text) == 1
         ]
-        groups = [[each] for each in alone]
+        groups = [[token] for token in alone]
         groups += [
             same
-            for text in dict.fromkeys(each.text for each in tokens)
-            if len(same := [each for each in tokens if each.text == text]) > 1
+            for text in dict.fromkeys(token.text for token in tokens)
+            if len(same := [token for token in tokens if token.text == text]) > 1
         ]
         for group in groups:
             number, unit = split_number(group[0].text) or (0, "")
@@ -230,9 +230,9 @@ class Editor:
                 else self.conventions.unit(names[0])
             )
             every = numbers_in(group[0].value)
-            home = split_number(homes[every.index(group[0])].text) if len(homes) == len(every) else None
-            is_moved = home and home[0] != number and (home[1] == unit or not home[0])
-            scale = self._scale(names[0], number, unit, not also, home[0] if home and is_moved else None)
+            original = split_number(originals[every.index(group[0])].text) if len(originals) == len(every) else None
+            is_moved = original and original[0] != number and (original[1] == unit or not original[0])
+            scale = self._scale(names[0], number, unit, not also, original[0] if original and is_moved else None)
             is_leading = names[0] == "font" and group[0].value[: group[0].start].rstrip().endswith("/")
             bound = LEADINGS[1] * self.em if is_leading else most
             scale = evolve(scale, most=max(bound / scale.pixels + 1e-4, number))
@@ -252,16 +252,18 @@ class Editor:
             for token in reversed(group):
                 value = value[: token.start] + (token.text if number == scale.start else text) + value[token.end :]
             was = value_in(self.block.lines, names[0], is_rtl=self.is_rtl)
-            is_home = was and split_number(was) and split_number(was) == split_number(value)
-            return {**also, **dict.fromkeys(names, was if is_home else value)}
+            is_original = was and split_number(was) and split_number(was) == split_number(value)
+            return {**also, **dict.fromkeys(names, was if is_original else value)}
 
         return settings
 
-    def _scale(self, name: str, start: float, unit: str, is_neutral: bool, home: float | None) -> Scale:
+    def _scale(self, name: str, start: float, unit: str, is_neutral: bool, original: float | None) -> Scale:
         pixels = self.conventions.pixels(unit, name, self.em)
-        lengths = (*self.conventions.steps(name).values(), *(own := self.block.manner.steps(name)))
-        steps = tuple(round(each / pixels, 4) for each in lengths if unit in {"px", "rem"})
-        scale = Scale(name=name, unit=unit, pixels=pixels, start=start, is_neutral=is_neutral, home=home, steps=steps)
+        lengths = (*self.conventions.steps(name).values(), *(own := self.block.dialect.steps(name)))
+        steps = tuple(round(length / pixels, 4) for length in lengths if unit in {"px", "rem"})
+        scale = Scale(
+            name=name, unit=unit, pixels=pixels, start=start, is_neutral=is_neutral, original=original, steps=steps
+        )
         return evolve(scale, is_coarse=kind_of(name) in ("space", "size") and bool(own))
 
     def _text(self, scale: Scale, number: float, *, is_part: bool = False) -> str:
@@ -269,7 +271,7 @@ class Editor:
         return variable or self.conventions.number(number, scale.unit if number or is_part else "")
 
     def _made(self, settings: Callable[[float], Settings], scale: Scale | None, cost: float) -> Candidate:
-        is_logical = self.conventions.is_logical and self.block.manner.takes("margin-inline-start")
+        is_logical = self.conventions.is_logical and self.block.dialect.takes("margin-inline-start")
         return Candidate(
             block=self.block, settings=settings, scale=scale, cost=cost, is_rtl=self.is_rtl, is_logical=is_logical
         )
@@ -288,7 +290,13 @@ def reached(patch: Patch, blocks: Iterable[Block], names: Iterable[str]) -> Mapp
     definitions = [line for block in blocks for line in lines_in(patch, block) if line.name.startswith("--")]
     while waiting:
         name = waiting.pop()
-        new = [read for each in definitions if each.name == name for read in names_in(each.value) if read not in found]
+        new = [
+            read
+            for definition in definitions
+            if definition.name == name
+            for read in names_in(definition.value)
+            if read not in found
+        ]
         found |= dict.fromkeys(new)
         waiting += new
     return found

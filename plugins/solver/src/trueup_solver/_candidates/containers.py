@@ -26,7 +26,7 @@ def container_candidates(
         for block in (blocks[name] for name in fact.blocks if "*" not in blocks[name].selector):
             editor = Editor(block=block, patch=patch, conventions=conventions, em=fact.em)
             for settings in filter(None, (*_paddings(fact), *_arrangements(fact), *sizes)):
-                spelled = {name: editor.spelled(name, each) for name, each in settings.items()}
+                spelled = {name: editor.spelled(name, setting) for name, setting in settings.items()}
                 is_one_move = not _OF_FLOW.isdisjoint(settings)
                 yield from editor.switch(spelled, _STATED * (len(settings) if is_one_move else 1))
             for sizing in _sizings(fact, editor):
@@ -35,8 +35,8 @@ def container_candidates(
 
 def _differing(fact: ContainerFact, names: Sequence[str]) -> dict[str, str]:
     stated, now = (
-        {name: _DEFAULTS.get(name, value) if value == "normal" else value for name, value in each.items()}
-        for each in (fact.stated, fact.now)
+        {name: _DEFAULTS.get(name, value) if value == "normal" else value for name, value in values.items()}
+        for values in (fact.stated, fact.now)
     )
     return {name: stated[name] for name in names if name in stated and stated[name] != now[name]}
 
@@ -67,7 +67,7 @@ def _arrangements(fact: ContainerFact) -> Iterator[dict[str, str]]:
         yield from (gaps, alignments)
         yield from [{"grid-template-columns": "1fr"} | gaps] * (direction == "column")
     elif direction and display == "block":
-        yield from ({"display": "flex"} | turn | gaps | each for each in ({}, alignments))
+        yield from ({"display": "flex"} | turn | gaps | alignment for alignment in ({}, alignments))
 
 
 def _sizings(fact: ContainerFact, editor: Editor) -> Iterator[Settings]:

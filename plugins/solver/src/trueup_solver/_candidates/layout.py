@@ -62,10 +62,12 @@ def layout_candidates(
     above = [blocks[name] for name in dict.fromkeys(name for fact in facts for name in fact.above)]
     arrangers = []
     for name, fact in own.items():
-        shares = {axis: max(getattr(each, axis) for each in facts if each.block == name) for axis in axes}
+        shares = {
+            axis: max(getattr(layout_fact, axis) for layout_fact in facts if layout_fact.block == name) for axis in axes
+        }
         is_rtl, em = fact.words["direction"] == "rtl", fact.lengths["font-size"] or conventions.rem
         editor = Editor(block=blocks[name], patch=patch, conventions=conventions, em=em, is_rtl=is_rtl)
-        alike = [each for each in facts if each.block == name]
+        alike = [layout_fact for layout_fact in facts if layout_fact.block == name]
         arrangers += [_Arranger(editor, alike, axis, share, has_drifted) for axis, share in shares.items() if share]
     for arranger in arrangers:
         yield from arranger.changes()
@@ -113,12 +115,12 @@ class _Arranger:
         self._editor = editor
         self._fact = fact = facts[-1]
         self._facts = facts
-        self._sizes_now = [each.lengths["width" if axis == "x" else "height"] for each in facts]
+        self._sizes_now = [layout_fact.lengths["width" if axis == "x" else "height"] for layout_fact in facts]
         self._axis = axis
         self._has_drifted = has_drifted
         self._may_add = share >= _MIN_SHARE and not is_generic(editor.block)
         self._has_both_sizes = fact.has_ratio and all(
-            split_number(editor.value(each) or "") for each in ("width", "height")
+            split_number(editor.value(name) or "") for name in ("width", "height")
         )
         """To change one alone would stretch its image."""
         size = split_number(editor.value("width") or "")
@@ -194,8 +196,10 @@ class _Arranger:
             is_idle |= fact.is_stretched and "margin-bottom" in names
             if is_literal or is_idle or not self._may_add or ("auto" in values) or set(names) & set(fact.autos):
                 continue
-            every = {each.lengths[name] for each in self._facts for name in names}
-            is_neutral = len(every) == 1 and not any(set(names) & set(each.varied) for each in self._facts)
+            every = {layout_fact.lengths[name] for layout_fact in self._facts for name in names}
+            is_neutral = len(every) == 1 and not any(
+                set(names) & set(layout_fact.varied) for layout_fact in self._facts
+            )
             is_inset = len(names) > 1 and names[0].startswith("margin") and fact.children > 0
             cost = 0.03 * (len(names) > 1 and self._axis == "y") + 0.02 * is_inset  # a container's is its padding
             most = max(self._most_space(names), *lengths)

@@ -43,7 +43,9 @@ def style_candidates(
     for fact, restyler in zip(facts, restylers, strict=True):
         tallies = {name: votes[name, fact.is_] for name in restyler.variables}
         outvoted = {name for name, own in tallies.items() if own[fact.want] < max(own.values(), default=0) / 2}
-        yield from (each for each in restyler.candidates() if (outvoted | disputed).isdisjoint(each.names))
+        yield from (
+            candidate for candidate in restyler.candidates() if (outvoted | disputed).isdisjoint(candidate.names)
+        )
 
 
 def _disputed_scales(facts: Sequence[StyleFact], restylers: Sequence["_Restyler"]) -> set[str]:
@@ -54,7 +56,7 @@ def _disputed_scales(facts: Sequence[StyleFact], restylers: Sequence["_Restyler"
         if restyler.has_scale and was and want and was[0]:
             for name in restyler.variables:
                 wishes[name].append((round(want[0] - was[0]), round(want[0] / was[0], 1)))
-    return {name for name, own in wishes.items() if all(len(set(each)) > 1 for each in zip(*own, strict=True))}
+    return {name for name, own in wishes.items() if all(len(set(changes)) > 1 for changes in zip(*own, strict=True))}
 
 
 def _setters(fact: StyleFact) -> re.Pattern[str]:
@@ -96,16 +98,18 @@ class _Restyler:
         self._conventions = conventions
         names = dict.fromkeys([*fact.own, *fact.above])
         self._all = [Editor(block=blocks[name], patch=patch, conventions=conventions, em=fact.em) for name in names]
-        self._near = [each for each in self._all if _INHERITED.match(fact.property) or each.block.id in fact.own]
+        self._near = [editor for editor in self._all if _INHERITED.match(fact.property) or editor.block.id in fact.own]
         setters = _setters(fact)
-        self._direct = [(each, line) for each in self._near for line in each.lines if setters.fullmatch(line.name)]
+        self._direct = [
+            (editor, line) for editor in self._near for line in editor.lines if setters.fullmatch(line.name)
+        ]
         read = [name for _, line in self._direct for name in names_in(line.value)]
-        unseen = (line for each in self._all if each.block.manner.is_read_unseen for line in each.lines)
+        unseen = (line for editor in self._all if editor.block.dialect.is_read_unseen for line in editor.lines)
         read += [line.name for line in unseen if _may_be(line, fact)]
-        self.variables = reached(patch, [each.block for each in self._all], read)
-        defining = [(each, line) for each in self._all for line in each.lines if line.name in self.variables]
+        self.variables = reached(patch, [editor.block for editor in self._all], read)
+        defining = [(editor, line) for editor in self._all for line in editor.lines if line.name in self.variables]
         self._written = [*self._direct, *defining]
-        self.has_scale = any(editor.block.manner.steps(line.name) for editor, line in self._direct)
+        self.has_scale = any(editor.block.dialect.steps(line.name) for editor, line in self._direct)
 
     def candidates(self) -> Iterator[Candidate]:
         """A slight difference is no reason to give up a variable."""
@@ -144,24 +148,25 @@ class _Restyler:
         names = [] if self._fact.ring and is_border else [name, _A_SIDE.sub("", name)]
         # In a picture, one side with a colour or a width of its own is mostly a neighbour's line.
         names = names[1:] if self._fact.is_read and is_border and name.count("-") > 1 else names
-        for each in dict.fromkeys(one.removesuffix("-line") if self._takes_shorthand() else one for one in names):
+        for spelling in dict.fromkeys(one.removesuffix("-line") if self._takes_shorthand() else one for one in names):
             for editor in self._near:
-                if is_generic(editor.block) or (each == "font-size" and editor.block.selector in {"html", ":root"}):
+                if is_generic(editor.block) or (spelling == "font-size" and editor.block.selector in {"html", ":root"}):
                     continue
-                if not editor.value(each) and not (each == name and name.endswith("radius")):
-                    yield editor, each, 0
-        for variable in (each for each in self.variables if each not in self._conventions.variables):
+                if not editor.value(spelling) and not (spelling == name and name.endswith("radius")):
+                    yield editor, spelling, 0
+        for variable in (name for name in self.variables if name not in self._conventions.variables):
             stem = "-".join(variable.split("-")[:4]) if variable.count("-") > 3 else "--"
             for editor in self._all:
                 own = [line.name for line in editor.lines if line.name.startswith("--")]
                 is_set = variable in self._fact.variables
                 if variable not in own and (
-                    any(each.startswith(stem) for each in own) or (not is_set and editor.block.selector == ":root")
+                    any(defined.startswith(stem) for defined in own)
+                    or (not is_set and editor.block.selector == ":root")
                 ):
                     yield editor, variable, -0.05 if is_set else -0.25
 
     def _takes_shorthand(self) -> bool:
-        return all(each.block.manner.takes("text-decoration") for each in self._near)
+        return all(editor.block.dialect.takes("text-decoration") for editor in self._near)
 
     def _spellings(self, name: str, colour: Colour, like: str = "", selector: str = ".") -> Iterator[tuple[str, float]]:
         """A colour as the project's variable and as itself, each with what it adds to an edit's cost."""
@@ -169,14 +174,14 @@ class _Restyler:
             # A rule for a tag also styles elements that are out of the reach of a component's variables.
             known = self._fact.variables if re.search(r"[.#&]", selector) else self._conventions.variables
             variables = self._conventions.colour_variables(name, colour, known)
-            yield from ((each, 0.005 * rank - 0.01) for rank, each in enumerate(variables[:2]))
+            yield from ((variable, 0.005 * rank - 0.01) for rank, variable in enumerate(variables[:2]))
         yield self._conventions.colour(colour, like), 0
 
     def _recoloured(self, editor: Editor, name: str, value: str, colour: Colour) -> Iterator[Candidate]:
         reads = [
-            each
-            for each in variables_in(value)
-            if not split_number(self._fact.variables.get(names_in(each.text)[0], ""))
+            variable
+            for variable in variables_in(value)
+            if not split_number(self._fact.variables.get(names_in(variable.text)[0], ""))
         ]
         for token in (*colours_in(value), *reads):
             for text, cost in self._spellings(name, colour, token.text, editor.block.selector):
@@ -231,7 +236,7 @@ class _Restyler:
 
     def _corners(self, like: str = "") -> str:
         """Four like corners are one radius, in whole pixels. It is in rem if `like` is."""
-        lengths = [split_number(each.split()[0]) or (0, "px") for each in self._fact.corners]
+        lengths = [split_number(corner.split()[0]) or (0, "px") for corner in self._fact.corners]
         round_ = [number for number, unit in lengths if number and unit == "px"]
         if round_ and max(round_) - min(round_) <= 2 + 0.1 * max(round_):
             lengths = [
@@ -262,7 +267,7 @@ class _Restyler:
             for name, value in self._fact.variables.items()
             if self._tidy(value) == want and (len(want) > 9 or (name in own and name.endswith(self._fact.property)))
         ]
-        wants = [*((each, -0.01) for each in named[:1]), (want, 0.05 if colours else 0)]
+        wants = [*((text, -0.01) for text in named[:1]), (want, 0.05 if colours else 0)]
         if self._fact.property == "font-family":
             wants.append(("inherit", -0.1))
         for editor, line in self._written:
@@ -286,4 +291,4 @@ class _Restyler:
             value = re.sub(r"(#\w+|rgba\([^)]*\)) ((?:-?[\d.]+px ?)+)( inset)?", r"\3 \2 \1", value)
             value = re.sub(r"(?<![\d.])0px", "0", re.sub(r" 0px +(?=#|rgb)", " ", value))
         # A font's name may have letters that the file's encoding lacks.
-        return "".join(each if each.isascii() else f"\\{ord(each):06x}" for each in " ".join(value.split()))
+        return "".join(letter if letter.isascii() else f"\\{ord(letter):06x}" for letter in " ".join(value.split()))

@@ -27,7 +27,7 @@ async def explained(
         is_nearer = np.abs(effect.values) - np.abs(evaluator.values[rows]) > _NEARER
         is_shown = residuals.is_off(effect.values, rows) & is_nearer
         choices = (is_shown & residuals.is_stated[rows] & (residuals.freedoms[rows] < 1), is_shown, falls > 0)
-        kept = next((each for each in choices if each.any()), is_shown)
+        kept = next((choice for choice in choices if choice.any()), is_shown)
         closed.append(rows[kept][np.argsort(-falls[kept], kind="stable")].tolist())
     names = await evaluator.names({row for rows in closed for row in rows})
     edits = {}

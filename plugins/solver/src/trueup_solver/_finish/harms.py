@@ -26,7 +26,7 @@ _APART = 100
 """Pixels. A breakpoint that is nearer to a target would be of this design's width, and not of its layout."""
 
 
-class Guard:
+class WidthCheck:
     def __init__(
         self, run: Run, app: WebApp, evaluator: Evaluator, rules: NewRules, layouts: Mapping[str, Layouts]
     ) -> None:
@@ -184,4 +184,4 @@ def _fluid_forms(patch: Patch, block: Block, harm: Harm) -> Iterator[Settings]:
         forms.append({"margin-left": "auto", "margin-right": "auto"})
     if harm.kind == "sideways-scroll" and value_in(lines, "display") == "flex" and value_in(lines, "column-gap"):
         forms.append({"flex-wrap": "wrap"})
-    yield from (settings for settings in forms if all(map(block.manner.takes, settings)))
+    yield from (settings for settings in forms if all(map(block.dialect.takes, settings)))

@@ -92,16 +92,16 @@ class PixelCheck:
         evaluator, start = self._evaluator, set(changes_of(self._evaluator.patch))
         if not await self._align():
             return {}
-        facts = {each["block"]: ImageFact(**each) for page in await evaluator.survey("imageFacts") for each in page}
+        facts = {fact["block"]: ImageFact(**fact) for page in await evaluator.survey("imageFacts") for fact in page}
         strips = {name: await self._strips(evaluator.blocks[name]) for name in facts}
-        wrong = [name for name in facts if any(each.errors.mean() > _WRONG_IMAGE for each in strips[name])]
+        wrong = [name for name in facts if any(strip.errors.mean() > _WRONG_IMAGE for strip in strips[name])]
         edits: dict[tuple[Block, str], str] = {}
-        for name in sorted(wrong, key=lambda name: -sum(each.errors.sum() for each in strips[name]))[:_MAX_IMAGES]:
+        for name in sorted(wrong, key=lambda name: -sum(strip.errors.sum() for strip in strips[name]))[:_MAX_IMAGES]:
             async for choices in self._choices(facts[name]):
                 await self._choose(evaluator.blocks[name], choices)
             new = set(changes_of(evaluator.patch)) - start
             edits = {
-                (each.block, each.name): f"The image of {facts[name].label} lies as in the design" for each in new
+                (change.block, change.name): f"The image of {facts[name].label} lies as in the design" for change in new
             } | edits
         self._checked.update(changes_of(evaluator.patch))
         return edits
@@ -119,12 +119,12 @@ class PixelCheck:
     async def _choose(self, block: Block, choices: Sequence[Settings]) -> None:
         """The best for all pages, or else for the one that gains the most, if a query can tell it from the others."""
         evaluator, strips = self._evaluator, await self._strips(block)
-        widths, best = {each.page.width for each in strips}, (0.0, evaluator.patch)
+        widths, best = {strip.page.width for strip in strips}, (0.0, evaluator.patch)
 
         def applied(to: Block, settings: Settings) -> Patch:
             return with_lines(evaluator.patch, to, assigned(lines_in(evaluator.patch, to), settings))
 
-        for settings in (each for each in choices if self._work > 0 and all(map(block.manner.takes, each))):
+        for settings in (choice for choice in choices if self._work > 0 and all(map(block.dialect.takes, choice))):
             outcomes = await self._outcomes(applied(block, settings), strips)
             before, after = np.sum([(0, 0), *outcomes], axis=0)
             options = [(_gain(before, after, _SURELY), applied(block, settings))]
@@ -136,7 +136,7 @@ class PixelCheck:
                     and (scoped := self._rules.scoped(block, [strip.page.width], others))
                 ):
                     options.append(((1 - _CLEARLY) * _gain(*outcome), applied(scoped, settings)))
-            best = max(best, *options, key=lambda each: each[0])
+            best = max(best, *options, key=lambda option: option[0])
         await evaluator.adopt(best[1])
 
     async def _align(self) -> bool:
@@ -148,11 +148,11 @@ class PixelCheck:
 
     async def _strips(self, block: Block) -> list[_Strip]:
         strips = []
-        for page in (each for each in self._evaluator.pages if each.target.name in self._judges):
+        for page in (open_page for open_page in self._evaluator.pages if open_page.target.name in self._judges):
             if rows := json.loads(await self._ask(page, "rowsOf", block.id)):
                 rows = rows if page.target.full_page else (0, rows[1])
                 strips.append(_Strip(page, rows, await self._errors(page, rows)))
-        return [each for each in strips if each.errors.size]
+        return [strip for strip in strips if strip.errors.size]
 
     async def _outcomes(self, patch: Patch, strips: Sequence[_Strip]) -> list[tuple[int, int]]:
         """For each strip: the error of the pixels that the patch would change, without it and with it."""

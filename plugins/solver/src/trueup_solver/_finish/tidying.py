@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Set
 
 from attrs import evolve
 
-from trueup_solver._evaluator import Evaluator, Trial
+from trueup_solver._evaluator import Attempt, Evaluator
 from trueup_solver._patch.breakpoints import NewRules
 from trueup_solver._patch.conventions import Conventions
 from trueup_solver._patch.declarations import assigned, family, is_side, longhands, parts_of
@@ -22,10 +22,11 @@ async def rewrite_each(evaluator: Evaluator, rewrite: Rewrite, costs: Costs | No
     """Take the first other way to write each edit that does as well. With `costs`, it must also cost no more."""
     for change in changes_of(evaluator.patch):
         patches = list(rewrite(evaluator.patch, change)) if change in changes_of(evaluator.patch) else []
-        patches = [each for each in patches if not costs or costs.of(each) <= costs.of(evaluator.patch) + 1e-3]
-        for patch, effect in zip(patches, await evaluator.effects([Trial(each) for each in patches]), strict=True):
+        patches = [patch for patch in patches if not costs or costs.of(patch) <= costs.of(evaluator.patch) + 1e-3]
+        for patch, effect in zip(patches, await evaluator.effects([Attempt(patch) for patch in patches]), strict=True):
             was_off, is_off = (
-                evaluator.residuals.is_off(each, effect.rows) for each in (evaluator.values[effect.rows], effect.values)
+                evaluator.residuals.is_off(values, effect.rows)
+                for values in (evaluator.values[effect.rows], effect.values)
             )
             saving = costs.of(evaluator.patch) - costs.of(patch) if costs else 0
             if is_off.sum() <= was_off.sum() and evaluator.gain(effect, evaluator.residuals) > -max(_AS_GOOD, saving):
@@ -72,7 +73,7 @@ def merging(patch: Patch, change: Change) -> Iterator[Patch]:
         len(own) > 1
         and not was
         and kind != "gap"
-        and block.manner.takes("all")
+        and block.dialect.takes("all")
         and not any(line.origin and line.origin.important for line in own)
     ):
         sides = {f"{kind}-{side}": "0" for side in ("top", "right", "bottom", "left")}
@@ -85,7 +86,9 @@ def naming(conventions: Conventions) -> Rewrite:
     """A variable that was fixed late may by now have the colour of an earlier edit."""
 
     def rewrite(patch: Patch, change: Change) -> Iterator[Patch]:
-        fixed = {each.name: each.now.value for each in changes_of(patch) if each.now and each.name.startswith("--")}
+        fixed = {
+            change.name: change.now.value for change in changes_of(patch) if change.now and change.name.startswith("--")
+        }
         for token in colours_in(change.now.value) if change.now and change.name not in fixed else ():
             colour = colour_of(token.text)
             for text in conventions.colour_variables(change.name, colour, fixed)[:1] if colour else ():

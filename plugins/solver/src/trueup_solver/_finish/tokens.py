@@ -18,7 +18,7 @@ async def snap(brief: Brief, app: WebApp) -> None:
     wishes: dict[str, list[tuple[Block, list[Line]]]] = {}
     differing = {finding.target for finding in brief.findings}
     bare = [target for target in run.targets if not run.designs[target.name]]
-    for target in bare if run.config.tokens and differing & {each.name for each in bare} else ():
+    for target in bare if run.config.tokens and differing & {target.name for target in bare} else ():
         async with app.open(target) as page:
             found = await Sheets.of(page, run)
             snapped = await snapped_lines(run, target, page, found)

@@ -34,7 +34,7 @@ class NewRules:
         self._blocks = {block.id: block for sheet in sheets.values() for block in sheet.blocks}
         self._made: dict[tuple[str, str, str], Block | None] = {}
         self._queries = {
-            sheet.key: {each: found for each in queries_of(sheet) if (found := range_of(each))}
+            sheet.key: {query: found for query in queries_of(sheet) if (found := range_of(query))}
             for sheet in sheets.values()
         }
         self._existing = {
@@ -73,17 +73,17 @@ class NewRules:
             is_within = own[0] <= low and high <= own[1]
             return (
                 is_within
-                and all(low <= each <= high for each in inside)
-                and not any(low <= each <= high for each in outside)
+                and all(low <= width <= high for width in inside)
+                and not any(low <= width <= high for width in outside)
             )
 
         if fitting := [query for query, bounds in queries.items() if parts(*bounds)]:
             return min(
                 fitting, key=lambda query: (abs(max(queries[query][0], queries[query][1] % 1e9) - _USUAL[0]), query)
             )
-        every = [bounds for each in (queries, *self._queries.values()) for bounds in each.values()]
-        known = [round(each) for low, high in every for each in (low, high + 1) if 0 < each < 1e8]
-        return _written([*sorted(known, key=lambda each: abs(each - _USUAL[0])), *_USUAL], parts)
+        every = [bounds for ranges in (queries, *self._queries.values()) for bounds in ranges.values()]
+        known = [round(width) for low, high in every for width in (low, high + 1) if 0 < width < 1e8]
+        return _written([*sorted(known, key=lambda width: abs(width - _USUAL[0])), *_USUAL], parts)
 
 
 def _written(points: Sequence[int], parts: Callable[[float, float], bool]) -> str | None:

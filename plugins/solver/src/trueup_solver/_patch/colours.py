@@ -47,7 +47,7 @@ def _hsl(levels: list[int]) -> list[str]:
     for digits in (0, 1):
         parts = [
             f"{round(hue * 360, digits):g}",
-            *(f"{round(each * 100, digits):g}%" for each in (saturation, lightness)),
+            *(f"{round(share * 100, digits):g}%" for share in (saturation, lightness)),
         ]
         back = colour_of(f"hsl({' '.join(parts)})")
         if back and all(abs(a - b) < 1.5 for a, b in zip(back, levels, strict=False)):

@@ -39,7 +39,7 @@ class Conventions:
         notations: Counter[str] = Counter()
         self._examples: dict[str, str] = {}
         bare = logical = 0
-        for declaration in (each for block in blocks for each in block.declarations):
+        for declaration in (declaration for block in blocks for declaration in block.declarations):
             kind = kind_of(declaration.name)
             logical += (sided := _SIDED.fullmatch(declaration.name)) is not None and (-1 if sided[1] else 1)
             for name in names_in(declaration.value):
@@ -56,7 +56,7 @@ class Conventions:
         self._leading_zero = bare <= 0
         self.is_logical = logical > 0
         """Whether it names sides as `margin-inline-start` does."""
-        example = next((self._examples[each] for each, _ in notations.most_common(1)), "#fff")
+        example = next((self._examples[notation] for notation, _ in notations.most_common(1)), "#fff")
         self._colour = next((token.text for token in colours_in(example) if not example.startswith("#")), "#fff")
 
     def unit(self, name: str) -> str:
@@ -84,20 +84,20 @@ class Conventions:
 
     def steps(self, name: str) -> dict[str, float]:
         """Those variables, in pixels."""
-        read = (each for each in self.variables if each in self._readers and self._readers[each][kind_of(name)])
-        lengths = {each: split_number(self.variables[each]) or (0, "") for each in read}
+        read = (other for other in self.variables if other in self._readers and self._readers[other][kind_of(name)])
+        lengths = {variable: split_number(self.variables[variable]) or (0, "") for variable in read}
         return {
-            each: number * self.pixels(unit, name, 0)
-            for each, (number, unit) in lengths.items()
+            variable: number * self.pixels(unit, name, 0)
+            for variable, (number, unit) in lengths.items()
             if unit in {"px", "rem"}
         }
 
     def colour_variables(self, name: str, colour: Colour, variables: Mapping[str, str]) -> list[str]:
         """Those that have the colour, and whose names do not give them some other role. The likeliest is first."""
-        role = next((each for each in _ROLES if name.startswith(each)), "")
+        role = next((other for other in _ROLES if name.startswith(other)), "")
 
         def suits(variable: str) -> bool:
-            roles = {each for each, words in _ROLES.items() if words.intersection(variable.split("-"))}
+            roles = {role for role, words in _ROLES.items() if words.intersection(variable.split("-"))}
             is_meant = variable in self.variables or not self._readers[variable] or bool(likeness(variable))
             return _STATES.isdisjoint(variable.split("-")) and (not roles or not role or role in roles) and is_meant
 
@@ -105,16 +105,16 @@ class Conventions:
             return sum(count for kind, count in self._readers[variable].items() if family(kind) == family(name))
 
         same = [
-            each
-            for each, value in variables.items()
-            if each != name and colour[3] and is_same_colour(colour_of(value), colour)
+            variable
+            for variable, value in variables.items()
+            if variable != name and colour[3] and is_same_colour(colour_of(value), colour)
         ]
         # One that is defined near the element is meant for it.
         ranked = sorted(
             filter(suits, same),
-            key=lambda each: (each in self.variables, -likeness(each), -self._readers[each].total()),
+            key=lambda variable: (variable in self.variables, -likeness(variable), -self._readers[variable].total()),
         )
-        return [f"var({each})" for each in ranked]
+        return [f"var({variable})" for variable in ranked]
 
     def colour(self, colour: Colour, like: str = "") -> str:
         """In the notation of `like` if that is one, and else in the commonest."""

@@ -68,7 +68,7 @@ def assigned(lines: Lines, settings: Settings, *, is_rtl: bool = False, is_logic
     for name, value in settings.items():
         line = _setter(own, name, is_rtl)
         if value is None:
-            own = [each for each in own if each.name != name]
+            own = [line for line in own if line.name != name]
         elif line and (line.name == name or parts_of(line, is_rtl=is_rtl)):
             text = _joined((parts_of(line, is_rtl=is_rtl) | {name: value}).values()) if line.name != name else value
             own[own.index(line)] = evolve(line, value=_as_written(text, line))
@@ -76,7 +76,7 @@ def assigned(lines: Lines, settings: Settings, *, is_rtl: bool = False, is_logic
             new[name] = value
     # Sides that were added earlier are written afresh with the new ones, so that they share a shorthand.
     for line in [
-        each for each in own if not each.origin and is_side(each.name) and family(each.name) in map(family, settings)
+        line for line in own if not line.origin and is_side(line.name) and family(line.name) in map(family, settings)
     ]:
         own.remove(line)
         new = parts_of(line, is_rtl=is_rtl) | new
@@ -94,7 +94,7 @@ def _joined(values: Iterable[str]) -> str:
 
 
 def _is_same(one: str, other: str) -> bool:
-    return one == other or all(re.fullmatch(r"0[a-z]*", each) for each in (one, other))
+    return one == other or all(re.fullmatch(r"0[a-z]*", text) for text in (one, other))
 
 
 def _as_written(text: str, line: Line) -> str:

@@ -66,7 +66,7 @@ def lines_in(patch: Patch, block: Block) -> Lines:
 
 
 def with_lines(patch: Patch, block: Block, lines: Lines) -> Patch:
-    rest = {each: own for each, own in patch.items() if each is not block}
+    rest = {other: own for other, own in patch.items() if other is not block}
     return rest if lines == tuple(block.lines) else rest | {block: lines}
 
 
@@ -79,26 +79,26 @@ def changes_in(block: Block, lines: Lines) -> Iterator[Change]:
 
 
 def changes_of(patch: Patch) -> list[Change]:
-    return [change for block in sorted(patch, key=lambda each: each.id) for change in changes_in(block, patch[block])]
+    return [change for block in sorted(patch, key=lambda block: block.id) for change in changes_in(block, patch[block])]
 
 
 def follows(patch: Patch, change: Change) -> bool:
     """Whether another edit brings this one with it, as a Tailwind step of font size brings its line height."""
     block = change.block
     rest = lines_in(_undone(patch, change), block)
-    return change.now is not None and change.now in block.manner.settled(block, list(rest))
+    return change.now is not None and change.now in block.dialect.settled(block, list(rest))
 
 
 def without(patch: Patch, change: Change) -> Patch:
     """And without the edits that it brought with it."""
     rest = _undone(patch, change)
     others = changes_in(change.block, lines_in(rest, change.block))
-    return reduce(_undone, [each for each in others if follows(patch, each) and not follows(rest, each)], rest)
+    return reduce(_undone, [other for other in others if follows(patch, other) and not follows(rest, other)], rest)
 
 
 def _undone(patch: Patch, change: Change) -> Patch:
     block, was, now = change
-    lines = [each for line in lines_in(patch, block) if (each := was if line == now else line)]
+    lines = [kept for line in lines_in(patch, block) if (kept := was if line == now else line)]
     if was and was.origin and not now and was not in lines:
         earlier = [n for n, line in enumerate(lines) if line.origin and line.origin.start < was.origin.start]
         lines.insert(earlier[-1] + 1 if earlier else 0, was)
@@ -127,12 +127,12 @@ class Costs:
 
     def of(self, patch: Patch) -> float:
         queries = {block.placement.query for block in patch if block.placement and block.placement.query}
-        return sum(self.of_block(*each) for each in patch.items()) + self._scale * _NEW_QUERY * len(queries)
+        return sum(self.of_block(*item) for item in patch.items()) + self._scale * _NEW_QUERY * len(queries)
 
     def rise(self, patch: Patch, block: Block, lines: Lines) -> float:
         """Of the patch's cost, if the block gets those lines. A new query is shared, so each rule pays only a part."""
         query = block.placement and block.placement.query
-        is_first = query and not any(each.placement and each.placement.query == query for each in patch)
+        is_first = query and not any(block.placement and block.placement.query == query for block in patch)
         opening = self._scale * _NEW_QUERY / 3 if is_first else 0
         return self.of_block(block, lines) - self.of_block(block, lines_in(patch, block)) + opening
 
@@ -164,14 +164,14 @@ class Costs:
             is_nudge = is_side(now.name) or now.name in {"line-height", "letter-spacing"}
             return _ADDITION + self._misfit(block, now.name) + 1.3 * oddness + _NUDGE * is_nudge * (self._scale - 1)
         decided = [
-            len(re.findall(r"var\(|inherit|auto|transparent|currentcolor", each.value.lower())) for each in (was, now)
+            len(re.findall(r"var\(|inherit|auto|transparent|currentcolor", line.value.lower())) for line in (was, now)
         ]
         is_fluid = kind_of(now.name) in {"space", "size"} and any(
             re.search(r"%|v[wh]", text) and text not in now.value for text in old
         )
         oddness += _ROOT_SIZE * (now.name == "font-size" and block.selector in {"html", ":root"})
         is_reset = was.value in {"0", "0px"}
-        is_step = bool(block.manner.steps(now.name)) and kind_of(now.name) in {"radius", "font-size"}
+        is_step = bool(block.dialect.steps(now.name)) and kind_of(now.name) in {"radius", "font-size"}
         return (
             _CHANGE + oddness + _DECISION * (decided[1] < decided[0] and not is_step) + 0.1 * is_fluid + 0.12 * is_reset
         )
@@ -194,12 +194,12 @@ class Costs:
             0.03 * figures + 0.25 * (figures > 3.5) - 0.02 * is_on_grid
             + 0.04 * (not self._conventions.has(name, number, unit)) + 0.15 * is_fraction
             + (name == "line-height") * _oddness_of_leading(pixels / em)
-            + _OFF_SCALE * (unit != "%" and block.manner.is_off_scale(name, pixels))
+            + _OFF_SCALE * (unit != "%" and block.dialect.is_off_scale(name, pixels))
         )  # fmt: skip
 
     def _growth(self, was: Line | None, now: Line) -> float:
         """Of a space or a size that grows out of all proportion. It pushes things, where an alignment should."""
-        before, after = (self._longest(each) if each else 0 for each in (was, now))
+        before, after = (self._longest(line) if line else 0 for line in (was, now))
         if kind_of(now.name) == "space":
             return max(after - max(_FAR, _MAX_GROWTH * before), 0) / _FAR + (
                 0 < _MAX_GROWTH * 1.5 * before < after > _GUTTER
@@ -216,7 +216,7 @@ class Costs:
         """Whether a small padding was alike above and below, as that of a button or a cell is, and is no longer."""
         if not was or family(now.name) != "padding" or self._longest(now) > _CONTROL_PADDING:
             return False
-        before, after = ([parts_of(each).get(f"padding-{side}") for side in ("top", "bottom")] for each in (was, now))
+        before, after = ([parts_of(line).get(f"padding-{side}") for side in ("top", "bottom")] for line in (was, now))
         return before[0] == before[1] and before[0] not in {"0", "0px", None} and after[0] != after[1]
 
     def _unevenness(self, block: Block, was: Line | None, now: Line) -> float:
@@ -228,7 +228,7 @@ class Costs:
         )
         if before == after:
             return 0
-        lengths = [split_number(each or "") or (0, "") for each in after]
+        lengths = [split_number(text or "") or (0, "") for text in after]
         longest = max(abs(number) * self._conventions.pixels(unit, now.name, 16) for number, unit in lengths)
         if after[0] == after[1]:  # a wide inset is a column in the centre, which a max-width keeps at every width
             return max(longest - _GUTTER, 0) / _FAR
@@ -246,15 +246,18 @@ class Costs:
 
     def _misfit(self, block: Block, name: str) -> float:
         """Of a new declaration in that block."""
-        names = [each.name for each in block.declarations]
-        has_kin = any(family(each) == family(name) for each in names)
+        names = [declaration.name for declaration in block.declarations]
+        has_kin = any(family(other) == family(name) for other in names)
         fit = 0 if block.placement or block.is_unwritten else -0.05 * has_kin if names else -0.2
         breadth = 0 if re.search(r"[.#&]|body|:root", block.selector) else 0.03
         breadth += 0.3 * (kind_of(name) == "size" and block.selector in {"html", "body", ":root"})
         breadth += _OVERRIDE * any(
-            name.startswith(f"{each.name}-")
-            and (each.value in {"none", "transparent"} or (name.endswith("color") and len(components(each.value)) == 1))
-            for each in block.declarations
+            name.startswith(f"{declaration.name}-")
+            and (
+                declaration.value in {"none", "transparent"}
+                or (name.endswith("color") and len(components(declaration.value)) == 1)
+            )
+            for declaration in block.declarations
         )
         breadth += 0.5 * (block.selector.count(",") > 1 and not re.search(r"[.#]", block.selector) and is_side(name))
         return fit + breadth + 0.01 * len(block.conditions) + 0.02 * block.selector.count(",") + len(name) / 1e4

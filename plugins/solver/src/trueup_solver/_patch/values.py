@@ -43,8 +43,8 @@ class Token:
 
 def _found(pattern: re.Pattern[str], value: str, *hidden: re.Pattern[str]) -> Iterator[Token]:
     masked = value
-    for each in (_OPAQUE, *hidden):
-        masked = each.sub(lambda match: "~" * len(match[0]), masked)
+    for skipped in (_OPAQUE, *hidden):
+        masked = skipped.sub(lambda match: "~" * len(match[0]), masked)
     return (Token(value, *match.span()) for match in pattern.finditer(masked))
 
 

@@ -8,12 +8,12 @@ from attrs import evolve, frozen
 
 from trueup_solver._candidates.candidate import Candidate
 from trueup_solver._candidates.layout import is_layout
-from trueup_solver._evaluator import Effect, Evaluator, Trial
+from trueup_solver._evaluator import Attempt, Effect, Evaluator
 from trueup_solver._patch.breakpoints import NewRules
 from trueup_solver._patch.declarations import value_in
 from trueup_solver._patch.patch import Change, Costs, Patch, changes_of, lines_in
 from trueup_solver._search.loss import TOLERANCE, TRAIT, Residuals
-from trueup_solver._search.regression import Column
+from trueup_solver._search.sparse_fit import Column
 from trueup_styles.internal import Block
 
 _RESTYLES = re.compile(r"--|font|border|.*radius")
@@ -62,16 +62,20 @@ class Prober:
 
     async def tried(self, candidates: Sequence[Candidate], residuals: Residuals, *, moves: bool) -> list[Tried]:
         """Those that change something. `moves`: whether layout is measured."""
-        points = [(each.start, each.scale.probe if each.scale else None) for each in candidates]
+        points = [(candidate.start, candidate.scale.probe if candidate.scale else None) for candidate in candidates]
         found = await self._columns(candidates, points, residuals, moves)
-        again = [each for each, tried in zip(candidates, found, strict=True) if moves and _is_stuck(each, tried)]
-        points = [_leap(each) for each in again]
+        again = [
+            candidate
+            for candidate, tried in zip(candidates, found, strict=True)
+            if moves and _is_stuck(candidate, tried)
+        ]
+        points = [_leap(candidate) for candidate in again]
         found += await self._columns(again, points, residuals, moves)
         far = [
-            (each.candidate, at) for each in filter(None, found) if moves and (at := self._farthest(each, residuals))
+            (tried.candidate, at) for tried in filter(None, found) if moves and (at := self._farthest(tried, residuals))
         ]
-        found += await self._columns([each for each, _ in far], [at for _, at in far], residuals, moves)
-        return [each for each in found if each]
+        found += await self._columns([candidate for candidate, _ in far], [at for _, at in far], residuals, moves)
+        return [tried for tried in found if tried]
 
     async def _columns(
         self,
@@ -81,29 +85,33 @@ class Prober:
         moves: bool,
     ) -> list[Tried | None]:
         effects = await self._effects(candidates, points, moves)
-        return [self._column(*each, residuals) for each in zip(candidates, points, effects, strict=True)]
+        return [self._column(*probe, residuals) for probe in zip(candidates, points, effects, strict=True)]
 
     async def local(
         self, candidates: Sequence[Candidate], values: Sequence[float], residuals: Residuals, *, moves: bool
     ) -> list[Tried]:
         """For lengths that the patch has at those values."""
         points = [
-            (value, value + each.scale.probe - each.start)
-            for each, value in zip(candidates, values, strict=True)
-            if each.scale
+            (value, value + candidate.scale.probe - candidate.start)
+            for candidate, value in zip(candidates, values, strict=True)
+            if candidate.scale
         ]
-        trials = [self._trial(each, probe, moves) for each, (_, probe) in zip(candidates, points, strict=True)]
-        effects = [(_NO_EFFECT, each) for each in await self._evaluator.effects(trials)]
+        trials = [
+            self._trial(candidate, probe, moves) for candidate, (_, probe) in zip(candidates, points, strict=True)
+        ]
+        effects = [(_NO_EFFECT, effect) for effect in await self._evaluator.effects(trials)]
         return list(
-            filter(None, (self._column(*each, residuals) for each in zip(candidates, points, effects, strict=True)))
+            filter(None, (self._column(*probe, residuals) for probe in zip(candidates, points, effects, strict=True)))
         )
 
     async def undoings(self, axis: str, residuals: Residuals, required: Set[tuple[Block, str]]) -> list[Tried]:
         """Each edit of the patch that moves things along that axis, taken back. That costs less than nothing."""
         evaluator, found = self._evaluator, []
-        changes = [each for each in changes_of(evaluator.patch) if (each.block, each.name) not in required]
+        changes = [change for change in changes_of(evaluator.patch) if (change.block, change.name) not in required]
         changes = [change for change in changes if not _is_side_of_square(evaluator.patch, change)]
-        candidates = [Candidate.undoing(each) for each in changes if is_layout(each.name, axis) and each.name != "font"]
+        candidates = [
+            Candidate.undoing(change) for change in changes if is_layout(change.name, axis) and change.name != "font"
+        ]
         points = [(0.0, None)] * len(candidates)
         for candidate, effects in zip(candidates, await self._effects(candidates, points, True), strict=True):
             rows = effects[0].rows
@@ -118,7 +126,7 @@ class Prober:
         widths = np.array([page.width for page in self._evaluator.pages])[residuals.pages[column.rows]]
         own = sorted(set(widths.tolist()))
         names = candidate.settings(candidate.start)
-        is_important = any(each.important for each in candidate.block.declarations)
+        is_important = any(declaration.important for declaration in candidate.block.declarations)
         if len(own) < 2 or is_important or any(value is None and name not in _UNSET for name, value in names.items()):
             return
         # The same paint is read otherwise from each of two compressed pictures.
@@ -180,14 +188,14 @@ class Prober:
         values = ([value_in(lines, name, is_rtl=candidate.is_rtl) for lines in both] for name in candidate.names)
         return all(now and was != now and (was or now != "0") for was, now in values)
 
-    def _trial(self, candidate: Candidate, value: float, moves: bool) -> Trial:
+    def _trial(self, candidate: Candidate, value: float, moves: bool) -> Attempt:
         restyles = not moves or any(map(_RESTYLES.match, candidate.names))
-        return Trial(candidate.on(self._evaluator.patch, value), restyles, moves)
+        return Attempt(candidate.on(self._evaluator.patch, value), restyles, moves)
 
     async def _effects(
         self, candidates: Sequence[Candidate], points: Sequence[tuple[float, float | None]], moves: bool
     ) -> list[tuple[Effect, Effect]]:
-        trials: list[Trial] = []
+        trials: list[Attempt] = []
         numbers = []
         for candidate, pair in zip(candidates, points, strict=True):
             is_neutral = candidate.scale and candidate.scale.is_neutral and pair[0] == candidate.start
@@ -245,8 +253,8 @@ class Prober:
         column = evolve(column, low=max(scale.low - origin, -reach), high=min(scale.high - origin, reach))
         if scale.name.startswith("max") and scale.binds_at is not None and origin < scale.start:
             column = evolve(column, high=0)  # a bound that is slack widens nothing
-        if scale.home is not None and origin == scale.start:
-            column = evolve(column, home=(scale.home - origin, self._rise(candidate, scale.home)))
+        if scale.original is not None and origin == scale.start:
+            column = evolve(column, original=(scale.original - origin, self._rise(candidate, scale.original)))
         is_given = scale.is_neutral and origin == scale.start and self._has(candidate)
         if is_given and self._rise(candidate, _rounded(candidate, origin)) < _RETUNING:
             return Tried(candidate, origin, evolve(column, is_given=True))

@@ -23,13 +23,13 @@ async def prune(
     """With `since`, only the edits that that patch does not have are judged."""
     known = set(changes_of(since or {}))
     changes = [
-        each
-        for each in changes_of(evaluator.patch)
-        if each not in known and (each.block, each.name) not in required and not follows(evaluator.patch, each)
+        change
+        for change in changes_of(evaluator.patch)
+        if change not in known and (change.block, change.name) not in required and not follows(evaluator.patch, change)
     ]
     while changes:
         effects = await evaluator.effects_without(changes)
-        gains = [_gain(evaluator, costs, residuals, *each) for each in zip(changes, effects, strict=True)]
+        gains = [_gain(evaluator, costs, residuals, *pair) for pair in zip(changes, effects, strict=True)]
         # Two edits may each do what the other does, even to nothing that is measured now.
         patch, touched, doubtful = evaluator.patch, np.zeros(len(evaluator.values), bool), []
         for number in sorted((n for n, gain in enumerate(gains) if gain > 0), key=lambda n: -gains[n]):
@@ -37,8 +37,8 @@ async def prune(
             if touched[rows].any() or (
                 not len(rows)
                 and any(
-                    each.name.partition("-")[0] == changes[number].name.partition("-")[0]
-                    for each in set(changes_of(evaluator.patch)) - set(changes_of(patch))
+                    change.name.partition("-")[0] == changes[number].name.partition("-")[0]
+                    for change in set(changes_of(evaluator.patch)) - set(changes_of(patch))
                 )
             ):
                 doubtful.append(changes[number])

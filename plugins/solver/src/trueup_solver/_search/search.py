@@ -19,7 +19,7 @@ from trueup_solver._patch.patch import Costs, Patch
 from trueup_solver._search.columns import Prober, Tried
 from trueup_solver._search.loss import TRAIT, Residuals
 from trueup_solver._search.pruning import prune
-from trueup_solver._search.regression import Regression
+from trueup_solver._search.sparse_fit import SparseFit
 from trueup_styles.internal import Block
 
 _WEIGHTS = {"style": (0, 0, 1), "containers": (1, 1, 1), "x": (1, 0, 1), "y": (1, 1, 1)}
@@ -105,7 +105,7 @@ class Search:
     async def _add_rules(self) -> None:
         """Empty ones, for the elements that have none. Not beside a rule that a bundler scopes or renames."""
         evaluator, blocks = self._evaluator, []
-        for selector, (name, live) in (each for page in await evaluator.survey("unstyled") for each in page):
+        for selector, (name, live) in (entry for page in await evaluator.survey("unstyled") for entry in page):
             near = evaluator.blocks[name]
             if "".join(live.split()).lower() == "".join(near.selector.split()).lower():
                 blocks.append(self._rules.beside(near, selector))
@@ -121,9 +121,9 @@ class Search:
         undoings = [undoing for undoing in undoings if undoing.candidate.block not in self._utilities]
         tried += [
             variant
-            for each in tried
-            if each.candidate.block not in self._utilities
-            for variant in self._prober.scoped(each, residuals)
+            for other in tried
+            if other.candidate.block not in self._utilities
+            for variant in self._prober.scoped(other, residuals)
             if self._allows(variant.candidate)
         ]
         if not (tried := tried + undoings):
@@ -147,7 +147,7 @@ class Search:
         evaluator = self._evaluator
         given = (evaluator.blocks, evaluator.patch, self._conventions)
         if name == "containers":
-            stated = [ContainerFact(**each) for page in await evaluator.survey("containerFacts") for each in page]
+            stated = [ContainerFact(**fact) for page in await evaluator.survey("containerFacts") for fact in page]
             # One variable that drifted is a better edit than the stated value in each rule that reads it.
             shared = shared_candidates(await self._layout_facts(), *given) if stated else ()
             found: Iterator[Candidate] = chain(container_candidates(stated, *given), shared)
@@ -155,24 +155,24 @@ class Search:
             found = layout_candidates(await self._layout_facts(), *given, name, has_drifted=self.has_drifted)
         elif (evaluator.residuals.is_off(evaluator.values) & (evaluator.residuals.kinds == TRAIT)).any():
             pages = await evaluator.survey("styleFacts", self._variables)
-            found = style_candidates([StyleFact(**each) for page in pages for each in page], *given)
+            found = style_candidates([StyleFact(**fact) for page in pages for fact in page], *given)
         else:
             return []
         own = (candidate for candidate in found if candidate.block not in self._utilities)
         restorations = self._utilities.restorations(evaluator.blocks.values())
-        distinct = {_identity(each): each for each in chain(restorations, own) if self._allows(each)}
+        distinct = {
+            _identity(candidate): candidate for candidate in chain(restorations, own) if self._allows(candidate)
+        }
         return list(distinct.values())[: max(_WORK // max(len(evaluator.values), 1), _MIN_TRIALS)]
 
     async def _layout_facts(self) -> list[LayoutFact]:
         pages = await self._evaluator.survey("layoutFacts", self._variables)
-        return [LayoutFact(**each) for page in pages for each in page]
+        return [LayoutFact(**fact) for page in pages for fact in page]
 
-    def _rounded(
-        self, regression: Regression, tried: Sequence[Tried], start: Patch, *, is_local: bool = False
-    ) -> Values:
+    def _rounded(self, fit: SparseFit, tried: Sequence[Tried], start: Patch, *, is_local: bool = False) -> Values:
         """The widest in reach is rounded first, and the others then make up for that."""
         waiting = sorted(
-            regression.moves,
+            fit.moves,
             key=lambda number: (bool(tried[number].candidate.base), -len(tried[number].column.rows), number),
         )
         values: Values = {}
@@ -185,36 +185,36 @@ class Search:
                 continue
             # A rule in a query overrides its base, so it has to repeat the base's move.
             origin += 0 if is_local else moved.get(candidate.base, 0)
-            wanted = origin + regression.moves[number]
+            wanted = origin + fit.moves[number]
             if tried[number].column.is_given and abs(wanted - candidate.start) * scale.pixels < 0.05:
                 continue
             _, value = min(
                 (
-                    regression.loss_with(number, each - origin)
-                    + self._costs.of_block(candidate.block, candidate.lines(start, each))
-                    + 1e-3 * abs(each - wanted) * scale.pixels,
-                    each,
+                    fit.loss_with(number, rounding - origin)
+                    + self._costs.of_block(candidate.block, candidate.lines(start, rounding))
+                    + 1e-3 * abs(rounding - wanted) * scale.pixels,
+                    rounding,
                 )
-                for each in scale.roundings(wanted, is_fine=self._evaluator.is_exact) or [scale.low]
+                for rounding in scale.roundings(wanted, is_fine=self._evaluator.is_exact) or [scale.low]
             )
-            regression.set(number, value - origin)
+            fit.set(number, value - origin)
             values[candidate], moved[candidate] = value, value - origin
             if abs(value - wanted) * scale.pixels > 0.4:
-                regression.refit(waiting)
+                fit.refit(waiting)
         return values
 
     async def _polish(self, start: Patch, values: Values, residuals: Residuals, moves: bool) -> None:
         """The page did not do quite as foretold. So its slopes are taken again, and the values refitted."""
         evaluator = self._evaluator
         for _ in range(2):
-            lengths = [each for each in values if each.scale]
-            tried = await self._prober.local(lengths, [values[each] for each in lengths], residuals, moves=moves)
+            lengths = [candidate for candidate in values if candidate.scale]
+            tried = await self._prober.local(lengths, [values[length] for length in lengths], residuals, moves=moves)
             if not tried:
                 break
-            regression = Regression([each.column for each in tried], residuals, evaluator.values)
-            regression.choose_all()
+            fit = SparseFit([other.column for other in tried], residuals, evaluator.values)
+            fit.choose_all()
             better, patch, before = (
-                values | self._rounded(regression, tried, start, is_local=True),
+                values | self._rounded(fit, tried, start, is_local=True),
                 evaluator.patch,
                 self._total(residuals),
             )
@@ -234,49 +234,51 @@ class Search:
         before = self._total(residuals)
         best = before, start
         for _ in range(_MAX_PLANS):
-            tried = [each for each in tried if self._strikes[_identity(each.candidate)] < _MAX_STRIKES]
+            tried = [other for other in tried if self._strikes[_identity(other.candidate)] < _MAX_STRIKES]
             if not tried:
                 break
-            regression = Regression([each.column for each in tried], residuals, values)
-            regression.solve()
-            if not (plan := self._rounded(regression, tried, start)):
+            fit = SparseFit([other.column for other in tried], residuals, values)
+            fit.solve()
+            if not (plan := self._rounded(fit, tried, start)):
                 break
-            keywords = {each: 0.0 for each in plan if not each.scale and each.names <= _ARRANGEMENTS}
+            keywords = {
+                candidate: 0.0 for candidate in plan if not candidate.scale and candidate.names <= _ARRANGEMENTS
+            }
             if may_rearrange and 0 < len(keywords) < len(plan):
                 await evaluator.adopt(_applied(start, keywords))
                 if self._total(residuals) < before:
                     return True
-            expected = float(residuals.losses(regression.values).sum())
+            expected = float(residuals.losses(fit.values).sum())
             await evaluator.adopt(_applied(start, plan))
             promised = before - expected - self._costs.of(evaluator.patch)
             if residuals.losses(evaluator.values).sum() > expected + _SURPRISE:
                 await self._polish(start, plan, residuals, moves)
             await prune(evaluator, self._costs, residuals, self.required, since=start)
-            best = min(best, (self._total(residuals), evaluator.patch), key=lambda each: each[0])
+            best = min(best, (self._total(residuals), evaluator.patch), key=lambda plan: plan[0])
             if before - best[0] >= _KEPT_PROMISE * promised - _SURPRISE:
                 break
-            misleading = await self._misleading(start, regression, tried, plan, residuals)
-            self._strikes.update(_identity(each.candidate) for each in misleading)
-            tried = [each for each in tried if each not in misleading]
+            misleading = await self._misleading(start, fit, tried, plan, residuals)
+            self._strikes.update(_identity(tried.candidate) for tried in misleading)
+            tried = [other for other in tried if other not in misleading]
         await evaluator.adopt(best[1])
         return False
 
     async def _misleading(
-        self, start: Patch, regression: Regression, tried: Sequence[Tried], plan: Values, residuals: Residuals
+        self, start: Patch, fit: SparseFit, tried: Sequence[Tried], plan: Values, residuals: Residuals
     ) -> list[Tried]:
         """The plan is carried out an edit at a time. These did most of what was not foretold."""
         evaluator, errors = self._evaluator, {}
         await evaluator.adopt(start)
-        chosen = {tried[number].candidate: number for number in regression.moves}
+        chosen = {tried[number].candidate: number for number in fit.moves}
         for candidate, value in plan.items():
             expected, column = evaluator.values.copy(), tried[chosen[candidate]].column
-            expected[column.rows] += column.offsets + regression.moves[chosen[candidate]] * column.slopes
+            expected[column.rows] += column.offsets + fit.moves[chosen[candidate]] * column.slopes
             await evaluator.adopt(candidate.on(evaluator.patch, value))
             surprises = np.log1p(np.maximum(np.abs(evaluator.values - expected) - residuals.limits, 0))
             is_smooth = residuals.is_linear & (residuals.freedoms < _ANY_LENGTH)
             errors[tried[chosen[candidate]]] = float((residuals.weights * surprises)[is_smooth].sum())
         most = max(errors.values())
-        return [each for each, error in errors.items() if error >= max(most * 0.7, 1e-3)] or list(errors)[-1:]
+        return [tried for tried, error in errors.items() if error >= max(most * 0.7, 1e-3)] or list(errors)[-1:]
 
 
 def _identity(candidate: Candidate) -> tuple[object, ...]:

@@ -95,7 +95,7 @@ export function containersOf(evaluator) {
     const layers = kind === "image" && partner?.layer?.ink ? [{ layout: { width, height } }] : [...(frames ?? [])];
     const shown = arrangementOf(node);
     if (shown) layers.push({ layout: shown });
-    const [style, outer] = [element, element.parentElement ?? element].map((each) => getComputedStyle(each));
+    const [style, outer] = [element, element.parentElement ?? element].map((box) => getComputedStyle(box));
     return layers.map(({ layout, sizing }) => ({
       blocks: styling.get(element) ?? [],
       stated: layout ?? {},

@@ -20,11 +20,11 @@ export function placesOf({ comparison }) {
 /** The top and the bottom of what a block styles. Null if it styles nothing here. @param {Evaluator} evaluator @param {string} block */
 export function stripOf({ blocks, sheets }, block) {
   const elements = (blocks.get(block) ?? []).flatMap((rule) => (rule.active ? sheets.matches(rule) : []));
-  const rects = elements.map((each) => each.getBoundingClientRect()).filter(({ height }) => height);
+  const rects = elements.map((element) => element.getBoundingClientRect()).filter(({ height }) => height);
   const end = document.documentElement.scrollHeight;
-  if (elements.some((each) => each.matches("html, body"))) return JSON.stringify([0, end]);
-  const top = rects.reduce((least, each) => Math.min(least, each.top - REACH), end);
-  const bottom = rects.reduce((most, each) => Math.max(most, each.bottom + REACH), 0);
+  if (elements.some((element) => element.matches("html, body"))) return JSON.stringify([0, end]);
+  const top = rects.reduce((least, rect) => Math.min(least, rect.top - REACH), end);
+  const bottom = rects.reduce((most, rect) => Math.max(most, rect.bottom + REACH), 0);
   const rows = [Math.max(top, 0), Math.min(bottom, end)].map((row) => 2 * Math.floor(row / 2));
   return JSON.stringify(rows[0] < rows[1] ? rows : null);
 }
@@ -37,7 +37,9 @@ export function imagesOf({ blocks, sheets }) {
   const facts = new Map();
   for (const [block, [rule]] of blocks) {
     const own = rule.style.cssText;
-    const [element] = rule.active ? sheets.matches(rule).filter((each) => each.matches(`:is(${rule.selector})`)) : [];
+    const [element] = rule.active
+      ? sheets.matches(rule).filter((element) => element.matches(`:is(${rule.selector})`))
+      : [];
     if (!element?.getClientRects().length) continue;
     const style = getComputedStyle(element);
     const isBackground =

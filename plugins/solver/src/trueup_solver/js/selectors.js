@@ -38,9 +38,9 @@ export function selectorFor(element, foreign) {
   ) {
     if (nameOf(at)) choices.push(`${nameOf(at)} ${own}`, ...(depth ? [] : [`${nameOf(at)} > ${own}`]));
   }
-  const kin = (/** @type {Element} */ each) =>
-    `${kindOf(each)} ${own.startsWith(".") ? "" : each.parentElement?.classList[0]}`;
+  const kin = (/** @type {Element} */ element) =>
+    `${kindOf(element)} ${own.startsWith(".") ? "" : element.parentElement?.classList[0]}`;
   return [...choices, own].find((selector) =>
-    [...document.querySelectorAll(selector)].every((each) => kin(each) === kin(element)),
+    [...document.querySelectorAll(selector)].every((other) => kin(other) === kin(element)),
   );
 }

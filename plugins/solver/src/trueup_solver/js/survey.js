@@ -91,7 +91,7 @@ export function styleFacts(evaluator, names) {
         continue;
       }
       const above = [
-        ...new Set(lineage(pseudo ? element : element.parentElement).flatMap((each) => styling.get(each) ?? [])),
+        ...new Set(lineage(pseudo ? element : element.parentElement).flatMap((element) => styling.get(element) ?? [])),
       ];
       const em = fontSize(trait.property === "font-size" && !pseudo ? element.parentElement : element);
       const corners = ["top-left", "top-right", "bottom-right", "bottom-left"].map(
@@ -129,10 +129,10 @@ function suspectsOf({ comparison, residuals }) {
 
 /** Whether it is as high as its row. @param {Element} element */
 function isStretched(element) {
-  const [own, outer] = [element, element.parentElement ?? element].map((each) => getComputedStyle(each));
+  const [own, outer] = [element, element.parentElement ?? element].map((box) => getComputedStyle(box));
   const isInRow = outer.display.includes("grid") || (outer.display.includes("flex") && /row/.test(outer.flexDirection));
   const hasNeighbour = [element.previousElementSibling, element.nextElementSibling].some(
-    (each) => each && Math.abs(each.getBoundingClientRect().top - element.getBoundingClientRect().top) < 1,
+    (sibling) => sibling && Math.abs(sibling.getBoundingClientRect().top - element.getBoundingClientRect().top) < 1,
   );
   return isInRow && hasNeighbour && /normal|stretch/.test(own.alignSelf === "auto" ? outer.alignItems : own.alignSelf);
 }
@@ -163,13 +163,13 @@ export function layoutFacts(evaluator, names) {
       has_text: all.some((element) => element.textContent?.trim() || element.matches("input, select")),
       is_image: first.matches("img, svg, video, canvas"),
       is_photo: first instanceof HTMLImageElement && /\.(jpe?g|webp|avif)\b/i.test(first.currentSrc),
-      has_ratio: all.every((each) => each.matches("img")) && style.objectFit === "fill",
+      has_ratio: all.every((element) => element.matches("img")) && style.objectFit === "fill",
       lengths: Object.fromEntries(LENGTHS.map((name) => [name, Number.parseFloat(style.getPropertyValue(name)) || 0])),
       autos,
       varied: LENGTHS.filter((name) =>
         others.some((other) => other.getPropertyValue(name) !== style.getPropertyValue(name)),
       ),
-      above: [...new Set(lineage(first.parentElement).flatMap((each) => styling.get(each) ?? []))],
+      above: [...new Set(lineage(first.parentElement).flatMap((element) => styling.get(element) ?? []))],
       variables: variablesAt(first, names),
     };
   });
@@ -199,7 +199,7 @@ export function unstyled(evaluator) {
   for (const element of new Set([...x, ...y, ...restyled.map(({ node }) => node.element)])) {
     for (const rule of rulesOf(element).filter(isPlain)) {
       // One selector of a list may need a rule of its own.
-      const part = partsOf(rule.selector).find((each) => element.matches(each));
+      const part = partsOf(rule.selector).find((part) => element.matches(part));
       const isNarrower = part && document.querySelectorAll(part).length < sheets.matches(rule).length;
       const hasOwn = rulesOf(element).some((other) => other.selector === part && isPlain(other));
       if (part && isNarrower && !hasOwn && rule.block && !found.has(part) && !part.includes("*"))
@@ -211,8 +211,8 @@ export function unstyled(evaluator) {
     const count = document.querySelectorAll(selector).length;
     if (rulesOf(element).some((rule) => rule.active && rule.path.length === 1 && sheets.matches(rule).length <= count))
       continue;
-    const near = lineage(element).flatMap((each) =>
-      rulesOf(each)
+    const near = lineage(element).flatMap((element) =>
+      rulesOf(element)
         .filter((rule) => isPlain(rule) && !NO_NEIGHBOUR.test(rule.selector))
         .reverse(),
     )[0];

@@ -30,7 +30,7 @@ def new_block(sheet: Stylesheet, near: Block, selector: str, query: str, number:
     is_compiled = "?in=" in str(sheet.key)
     if sheet.stretch.writer.write is not str or (sheet.rewrite and not is_compiled) or near.selector.startswith("@"):
         return None
-    if any(not each.lower().startswith(("@media", "@layer")) for each in near.conditions):
+    if any(not condition.lower().startswith(("@media", "@layer")) for condition in near.conditions):
         return None
     if is_compiled:
         placement = Placement(near=near.id, after=None, query=query)
@@ -38,8 +38,8 @@ def new_block(sheet: Stylesheet, near: Block, selector: str, query: str, number:
         return None
     else:
         later = sheet.blocks[sheet.blocks.index(near) :]
-        kin = [each for each in later if query_of(each) == query and not _is_nested(sheet, each)]
-        if not query and any(each.lower().startswith("@media") for each in near.conditions):
+        kin = [block for block in later if query_of(block) == query and not _is_nested(sheet, block)]
+        if not query and any(condition.lower().startswith("@media") for condition in near.conditions):
             return None
         after = _last_of_group(sheet, kin) if query and kin else None if query else near
         placement = Placement(near=near.id, after=after, query="" if after else query)
@@ -53,7 +53,7 @@ def new_block(sheet: Stylesheet, near: Block, selector: str, query: str, number:
 def _last_of_group(sheet: Stylesheet, kin: Sequence[Block]) -> Block:
     """Of the first `@media` that holds those."""
     braces = _braces(sheet.stretch.writer.styles)
-    return [each for each in kin if braces[each.start][1] == braces[kin[0].start][1]][-1]
+    return [block for block in kin if braces[block.start][1] == braces[kin[0].start][1]][-1]
 
 
 @lru_cache(maxsize=16)
@@ -88,7 +88,7 @@ def additions(sheet: Stylesheet, edited: Edited) -> Iterator[Splice]:
     step = re.search(r"^([ \t]*)\S.*\{[ \t]*\r?\n\1([ \t]+)\S", text, re.MULTILINE)
     style = (ending, step[2] if step else "")
     at_end: dict[str, list[Block]] = defaultdict(list)
-    for block in sorted(own, key=lambda each: int(each.id.rpartition("+")[2])):
+    for block in sorted(own, key=lambda block: int(block.id.rpartition("+")[2])):
         assert block.placement
         if after := block.placement.after:
             end = _braces(text)[after.start][0]

@@ -94,9 +94,13 @@ class Probes:
         return {
             stretch: spliced(
                 stretch.writer.styles,
-                ((each.start, each.start + len(each.text), each.changed) for each in chosen if each.stretch == stretch),
+                (
+                    (literal.start, literal.start + len(literal.text), literal.changed)
+                    for literal in chosen
+                    if literal.stretch == stretch
+                ),
             )
-            for stretch in {each.stretch for each in chosen}
+            for stretch in {literal.stretch for literal in chosen}
         }
 
     def learn(self, css: str) -> None:
@@ -105,11 +109,13 @@ class Probes:
 
     def lifted(self, place: Place, value: str) -> tuple[str, list[Literal]]:
         """The value in terms of the literals that it follows, and all that may reach it."""
-        outcomes = [each.get(place, value) for each in self._outcomes]
-        if len(outcomes) < self.runs or all(each == value for each in outcomes):
+        outcomes = [outcome.get(place, value) for outcome in self._outcomes]
+        if len(outcomes) < self.runs or all(outcome == value for outcome in outcomes):
             return value, []
         atoms = list(_ATOM.finditer(value))
-        others = [found if len(found := _ATOM.findall(each)) == len(atoms) else ["?"] * len(atoms) for each in outcomes]
+        others = [
+            found if len(found := _ATOM.findall(outcome)) == len(atoms) else ["?"] * len(atoms) for outcome in outcomes
+        ]
         made, reached = [], []
         for number, atom in enumerate(atoms):
             runs = frozenset(run for run, other in enumerate(others) if other[number] != atom[0])
@@ -155,6 +161,6 @@ def _shifted(read: str, source: Rgba, result: Rgba) -> str:
     alpha = written(result[3])
     if source[:3] == result[:3]:
         return f"rgb(from {read} r g b / {alpha})"
-    one, other = (colorsys.rgb_to_hls(*(level / 255 for level in each[:3])) for each in (source, result))
+    one, other = (colorsys.rgb_to_hls(*(level / 255 for level in colour[:3])) for colour in (source, result))
     hue, light, full = (written((b - a) * scale) for a, b, scale in zip(one, other, (360, 100, 100), strict=True))
     return f"hsl(from {read} calc(h + {hue}) calc(s + {full}) calc(l + {light}) / {alpha})"

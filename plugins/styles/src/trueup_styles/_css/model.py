@@ -41,7 +41,7 @@ class Line:
         return f"{self.name}:{self.value}{'!important' if self.origin and self.origin.important else ''};"
 
 
-class Manner:
+class Dialect:
     """What the source of a block can say. That of plain CSS can say anything."""
 
     is_read_unseen = False
@@ -98,7 +98,7 @@ class Block:
     """Where its last `@include` or `@apply` is. A declaration that is to win must follow that."""
     is_template: bool = False
     """Whether it is in a mixin or a loop."""
-    manner: Manner = field(factory=Manner)
+    dialect: Dialect = field(factory=Dialect)
     placement: Placement | None = None
     query: str = ""
     """The `@media` that its conditions stand for, if they are not CSS."""
@@ -107,7 +107,7 @@ class Block:
 
     @property
     def lines(self) -> list[Line]:
-        return [Line(each.name, each.value, each) for each in self.declarations]
+        return [Line(declaration.name, declaration.value, declaration) for declaration in self.declarations]
 
 
 @frozen(cache_hash=True)

@@ -45,9 +45,9 @@ def _joined(stretch: Stretch, pieces: list[Piece]) -> Stylesheet:
     return Stylesheet(
         key=stretch.key,
         stretch=stretch,
-        blocks=tuple(each for piece in pieces for each in piece.blocks),
-        imports=tuple(each for piece in pieces for each in piece.imports),
-        statements=tuple(each for piece in pieces for each in piece.statements),
+        blocks=tuple(block for piece in pieces for block in piece.blocks),
+        imports=tuple(imported for piece in pieces for imported in piece.imports),
+        statements=tuple(statement for piece in pieces for statement in piece.statements),
     )
 
 
@@ -66,7 +66,7 @@ def edited(before: Stretch, pieces: list[Piece], after: Stretch) -> list[Piece] 
     text = new[start:end] + _LAST_WORD * bool(kept)
     middle = pieces_of(Stretch.whole(after.file, TextFile(text)))
     if kept:
-        if [each.end for each in middle[-2:]] != [end - start, len(text)]:
+        if [piece.end for piece in middle[-2:]] != [end - start, len(text)]:
             return None  # a comment, a string or a block is left open
         middle.pop()
     whole = pieces[:first]
@@ -82,21 +82,21 @@ def _moved(pieces: Sequence[Piece], by: int, lines: int, key: Path, behind: Sequ
     """With their blocks numbered on from those of `behind`."""
     names = (f"{key}#{number}" for number in count(sum(len(piece.blocks) for piece in behind)))
 
-    def declaration(each: Declaration) -> Declaration:
+    def declaration(old: Declaration) -> Declaration:
         return Declaration(
-            name=each.name, value=each.value, important=each.important, line=each.line + lines,
-            start=each.start + by, value_start=each.value_start + by, end=each.end + by,
+            name=old.name, value=old.value, important=old.important, line=old.line + lines,
+            start=old.start + by, value_start=old.value_start + by, end=old.end + by,
         )  # fmt: skip
 
-    def block(each: Block) -> Block:
+    def block(old: Block) -> Block:
         return Block(
-            id=next(names), file=each.file, selector=each.selector, conditions=each.conditions, line=each.line + lines,
-            start=each.start + by, declarations=tuple(map(declaration, each.declarations)),
-            call=each.call and span(each.call),
+            id=next(names), file=old.file, selector=old.selector, conditions=old.conditions, line=old.line + lines,
+            start=old.start + by, declarations=tuple(map(declaration, old.declarations)),
+            call=old.call and span(old.call),
         )  # fmt: skip
 
-    def span(each: tuple[int, int]) -> tuple[int, int]:
-        return each[0] + by, each[1] + by
+    def span(old: tuple[int, int]) -> tuple[int, int]:
+        return old[0] + by, old[1] + by
 
     return [
         Piece(piece.end + by, [*map(block, piece.blocks)], piece.imports, [*map(span, piece.statements)])

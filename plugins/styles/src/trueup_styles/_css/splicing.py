@@ -24,7 +24,7 @@ def rewritten(sheets: Iterable[Stylesheet], edited: Edited) -> dict[Path, bytes]
                 inner[stretch].append((start, end, text))
             continue
         if own := [block for block in sheet.blocks if block in edited]:
-            plain = (each for block in own for each in splices(sheet, block, edited[block]))
+            plain = (splice for block in own for splice in splices(sheet, block, edited[block]))
             for stretch, start, end, text in sheet.rewrite(edited) if sheet.rewrite else plain:
                 inner[stretch].append((start, end, text))
         for stretch, start, end, text in additions(sheet, edited) if has_new else ():
@@ -41,7 +41,7 @@ def rewritten(sheets: Iterable[Stylesheet], edited: Edited) -> dict[Path, bytes]
 def spliced(text: str, made: Iterable[_Splice]) -> str:
     """Insertions at one place keep their order. Of two splices that overlap, the later in the text is left out."""
     pieces, done = [], 0
-    for start, end, new in sorted(made, key=lambda each: each[:2]):
+    for start, end, new in sorted(made, key=lambda edit: edit[:2]):
         if start >= done or not new or start == end:
             pieces += [text[done:start], new]
             done = max(done, end)
@@ -50,14 +50,14 @@ def spliced(text: str, made: Iterable[_Splice]) -> str:
 
 def splices(sheet: Stylesheet, block: Block, lines: Sequence[Line]) -> list[Splice]:
     """For a block that is the text of its sheet."""
-    return [Splice(sheet.stretch, *each) for each in _Splicer(sheet, block).splices(lines)]
+    return [Splice(sheet.stretch, *splice) for splice in _Splicer(sheet, block).splices(lines)]
 
 
 class _Splicer:
     def __init__(self, sheet: Stylesheet, block: Block) -> None:
         self._text = sheet.stretch.writer.styles
         self._block = block
-        every = (each for other in sheet.blocks for each in other.declarations)
+        every = (declaration for other in sheet.blocks for declaration in other.declarations)
         self._model = next(iter(block.declarations), None) or next(every, None)
 
     def splices(self, lines: Sequence[Line]) -> Iterator[_Splice]:

@@ -163,5 +163,5 @@ def _statements(tokens: Sequence[Any], *, nested: bool) -> Iterator[list[int]]:
 
 
 def _address(token: Any) -> str:
-    inner = [each for each in getattr(token, "arguments", [token]) if each.type in {"string", "url"}]
+    inner = [argument for argument in getattr(token, "arguments", [token]) if argument.type in {"string", "url"}]
     return str(inner[0].value) if inner else ""

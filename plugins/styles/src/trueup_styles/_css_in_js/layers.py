@@ -47,22 +47,29 @@ class Layers:
         self._chains: dict[Styles, list[int]] = defaultdict(list)
         self._fixed = [*self._of_theme(), *self._global()]
         for number, chain in enumerate(chains):
-            own = [each for made in chain for each in self._of_styled(made.module, made.tag.name, _MAX_DEPTH)]
+            own = [styles for made in chain for styles in self._of_styled(made.module, made.tag.name, _MAX_DEPTH)]
             for rank, styles in enumerate([*own, *filter(None, map(self._of_tag, chain))]):
                 self._ranks[styles] = max(self._ranks.get(styles, 0), rank + 100 * (styles not in own))
                 self._chains[styles].append(number)
 
     def sheets(self) -> list[Stylesheet]:
-        return [*(each.sheet for each, _ in self._fixed), *(each.sheet for each in self._chains), *self.theme.sheets()]
+        return [
+            *(source.sheet for source, _ in self._fixed),
+            *(styles.sheet for styles in self._chains),
+            *self.theme.sheets(),
+        ]
 
     def described(self) -> list[Layer]:
         bound = sorted(self._chains, key=self._ranks.__getitem__)
-        every = [*self._fixed, *((each, f'[data-trueup-js~="{len(self._fixed) + n}"]') for n, each in enumerate(bound))]
+        every = [
+            *self._fixed,
+            *((source, f'[data-trueup-js~="{len(self._fixed) + n}"]') for n, source in enumerate(bound)),
+        ]
         return [
             {
                 "text": styles.skeleton(selector),
                 "ids": [block.id for block in styles.sheet.blocks],
-                "texts": [block.manner.css(block.lines) for block in styles.sheet.blocks],
+                "texts": [block.dialect.css(block.lines) for block in styles.sheet.blocks],
                 "chains": self._chains.get(styles, []),
             }
             for styles, selector in every
@@ -76,15 +83,15 @@ class Layers:
 
         def objects(holder: Node | None) -> dict[str, Node]:
             return (
-                {key: each for key, each in pairs_of(holder, module).items() if each.type == "object"} if holder else {}
+                {key: pair for key, pair in pairs_of(holder, module).items() if pair.type == "object"} if holder else {}
             )
 
         notation = self._notation(module, node, is_sx=False)
-        for variant, each in objects(objects(node).get("typography")).items():
-            yield StyleObject(module, notation, f"theme.typography.{variant}", each), f".MuiTypography-{variant}"
+        for variant, other in objects(objects(node).get("typography")).items():
+            yield StyleObject(module, notation, f"theme.typography.{variant}", other), f".MuiTypography-{variant}"
         for name, component in objects(objects(node).get("components")).items():
-            for slot, each in objects(objects(component).get("styleOverrides")).items():
-                yield StyleObject(module, notation, f"theme {name}.{slot}", each), f".{name}-{slot}"
+            for slot, override in objects(objects(component).get("styleOverrides")).items():
+                yield StyleObject(module, notation, f"theme {name}.{slot}", override), f".{name}-{slot}"
 
     def _global(self) -> Iterator[tuple[Styles, str]]:
         for name, found in self._definitions.items():
@@ -98,13 +105,13 @@ class Layers:
     def _definition(self, module: Module, name: str) -> tuple[Module, Node] | None:
         """In that module, or else in the one that its import names best. `S.Card` is `Card` there."""
         root, found = name.partition(".")[0], self._definitions.get(name.rpartition(".")[2], [])
-        if own := [each for each in found if each[0] is module and root == name]:
+        if own := [entry for entry in found if entry[0] is module and root == name]:
             return own[0]
         imported = re.search(rf"""import\b[^;"']*\b{re.escape(root)}\b[^;"']*["']([^"']+)""", module.source.text)
         if not imported or not imported[1].startswith((".", "@/", "~/", "src/", "components/", "styles/")):
             return None
         path = str((module.file.parent / imported[1]).resolve()) if imported[1][0] == "." else imported[1].lstrip("@~")
-        fitting = [each for each in found if path in str(each[0].file)]
+        fitting = [entry for entry in found if path in str(entry[0].file)]
         return next(iter(fitting or found), None) if len(fitting or found) == 1 else None
 
     def _of_styled(self, module: Module, name: str, depth: int) -> list[Styles]:
@@ -124,7 +131,7 @@ class Layers:
 
     def _read_tag(self, made: Made) -> Styles | None:
         module, tag, text = made.module, made.tag, made.module.source.text
-        props, label = {each.name: each for each in tag.attributes}, f"<{tag.name}>"
+        props, label = {attribute.name: attribute for attribute in tag.attributes}, f"<{tag.name}>"
         if (css := props.get("css")) and css.form == "code":
             named = self._definition(module, text[css.start : css.end].strip())
             home, holder = named or (module, module.document.expression(css.start, css.end))
@@ -136,7 +143,9 @@ class Layers:
         whole = module.document.expression(sx.start, sx.end) if sx else None
         node = _styles_in(whole) if whole else None
         system = [
-            each for each in tag.attributes if tag.name in _TAKE_SYSTEM_PROPS and _SYSTEM_PROP.fullmatch(each.name)
+            attribute
+            for attribute in tag.attributes
+            if tag.name in _TAKE_SYSTEM_PROPS and _SYSTEM_PROP.fullmatch(attribute.name)
         ]
         spacing = _spacing_of(made)
         system += [props["spacing"]] if spacing else []
@@ -165,7 +174,7 @@ class Layers:
 
 
 def _modules(folder: Path) -> Iterator[Module]:
-    for file in (each for each in markup_files(folder) if each.suffix in (".js", ".jsx", ".ts", ".tsx")):
+    for file in (path for path in markup_files(folder) if path.suffix in (".js", ".jsx", ".ts", ".tsx")):
         with suppress(OSError):
             source = TextFile.read(file)
             if _STYLES.search(source.text) or THEME_FILE.search(path_from(folder, file)):
@@ -187,14 +196,14 @@ def _styles_in(node: Node) -> Node | None:
             "array",
             "return_statement",
         )
-        inner = [each for each in node.named_children if each.type != "comment"][: node.type in holders]
+        inner = [child for child in node.named_children if child.type != "comment"][: node.type in holders]
     return _styles_in(inner[0]) if inner else None
 
 
 def _spacing_of(made: Made) -> str:
     """The key of `SPACING_RULES` for its `spacing` prop, if it has one that is understood."""
     tag, text = made.tag, made.module.source.text
-    props = {each.name: text[each.start : each.end] for each in tag.attributes}
+    props = {attribute.name: text[attribute.start : attribute.end] for attribute in tag.attributes}
     if "spacing" not in props or "useFlexGap" in text[tag.start : tag.content or tag.end]:
         return ""
     direction = props.get("direction", "column")

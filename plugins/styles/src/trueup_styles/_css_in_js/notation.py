@@ -42,7 +42,7 @@ class Notation:
             return self._of_number(name, float(number[0]))
         if call := _SPACING_CALL.fullmatch(code):
             return " ".join(
-                written(float(each) * self.theme.spacing, "px") for each in call[1].split(",") if each.strip()
+                written(float(part) * self.theme.spacing, "px") for part in call[1].split(",") if part.strip()
             )
         if code[:1] not in "\"'`":
             return f"var({value.name})" if (value := self.theme.referenced(code)) else None
@@ -81,7 +81,9 @@ class Notation:
             return
         short = next((alias for alias, own in _ALIASES.items() if own == name), None) if self.is_sx else None
         usual = (
-            quoted(name, self.quote) if name.startswith("--") else re.sub(r"-(\w)", lambda each: each[1].upper(), name)
+            quoted(name, self.quote)
+            if name.startswith("--")
+            else re.sub(r"-(\w)", lambda match: match[1].upper(), name)
         )
         yield key or short or usual, self._code(name, css, edited, like)
 
@@ -93,8 +95,8 @@ class Notation:
                 return "theme." + re.sub(r"\.(\d\w*)", r"[\1]", value.path)
         css = self.theme.resolved(css, edited)
         pixels = [_pixels(part) for part in components(css)]
-        if _SPACED.fullmatch(name) and all(each is not None and self.is_on_scale(each) for each in pixels):
-            steps = ", ".join(written((each or 0) / self.theme.spacing) for each in pixels)
+        if _SPACED.fullmatch(name) and all(length is not None and self.is_on_scale(length) for length in pixels):
+            steps = ", ".join(written((length or 0) / self.theme.spacing) for length in pixels)
             if self.is_sx and len(pixels) == 1:
                 return steps
             if self.sees_theme and self.theme.mui and (not like or "spacing(" in like):

@@ -10,9 +10,9 @@ from tree_sitter import Node
 from trueup_styles._css.model import (
     Block,
     Declaration,
+    Dialect,
     Edited,
     Line,
-    Manner,
     Placement,
     Splice,
     Stretch,
@@ -51,7 +51,7 @@ class _Entry:
 
 
 @frozen(eq=False)
-class _Entries(Manner):
+class _Entries(Dialect):
     notation: Notation
     closed: frozenset[str]
     """The families of properties that it cannot gain, as code or a breakpoint decides one of them. `*`: all."""
@@ -133,12 +133,12 @@ class StyleObject:
 
     def _within_query(self, near: Block, query: str, number: int) -> Block | None:
         """What is to hold from a breakpoint up, as in `p: { xs: 2, md: 4 }`."""
-        if near is not self.sheet.blocks[0] or not isinstance(near.manner, _Entries):
+        if near is not self.sheet.blocks[0] or not isinstance(near.dialect, _Entries):
             return None
         placement = Placement(near=near.id, after=None, query=query)
-        manner = evolve(near.manner, closed=near.manner.closed | {"gap"}, has_spacing=False)
+        dialect = evolve(near.dialect, closed=near.dialect.closed | {"gap"}, has_spacing=False)
         block = evolve(
-            near, id=f"{near.id}+{number}", conditions=(query,), declarations=(), placement=placement, manner=manner
+            near, id=f"{near.id}+{number}", conditions=(query,), declarations=(), placement=placement, dialect=dialect
         )
         self._responsive[block] = _QUERIES[query]
         return block
@@ -146,28 +146,28 @@ class StyleObject:
     def skeleton(self, selector: str) -> str:
         """Its rules, each with only its number in it."""
         rules = (
-            "".join(f"{each}{{" for each in (selector, *rule.around))
+            "".join(f"{head}{{" for head in (selector, *rule.around))
             + f"--trueup-block:{n}"
             + "}" * (1 + len(rule.around))
             for n, rule in enumerate(self._rules)
         )
-        has_spacing = any(block.manner.css(block.lines).count(_GAP) for block in self._blocks)
+        has_spacing = any(block.dialect.css(block.lines).count(_GAP) for block in self._blocks)
         return "".join(rules) + f"{selector}{{{SPACING_RULES[self._spacing]}}}" if has_spacing else "".join(rules)
 
     def _block(self, rule: _Rule, id: str, label: str, start: int) -> Block:
         has_spacing = any(
-            each.key == "spacing" or (each.is_responsive and self._spacing and name.name == "gap")
-            for name, each in rule.entries.items()
+            entry.key == "spacing" or (entry.is_responsive and self._spacing and name.name == "gap")
+            for name, entry in rule.entries.items()
         )
         return Block(
             id=id,
             file=self._module.file,
             label=label,
             line=self._module.line(rule.node.start_byte if rule.node else start),
-            selector=next((each for each in reversed(rule.around) if each[0] != "@"), "."),
-            conditions=tuple(each for each in rule.around if each[0] == "@"),
+            selector=next((head for head in reversed(rule.around) if head[0] != "@"), "."),
+            conditions=tuple(head for head in rule.around if head[0] == "@"),
             declarations=tuple(rule.entries),
-            manner=_Entries(self._notation, frozenset(rule.closed), has_spacing),
+            dialect=_Entries(self._notation, frozenset(rule.closed), has_spacing),
             is_unwritten=not (rule.node or rule.entries),
         )
 
@@ -192,7 +192,7 @@ class StyleObject:
 
     def _read(self, node: Node, rule: _Rule) -> None:
         source = self._module.document.source
-        for pair in (each for each in node.named_children if each.type == "pair"):
+        for pair in (child for child in node.named_children if child.type == "pair"):
             key, value = source(pair.children[0]).strip("\"'`"), pair.children[-1]
             is_property = bool(re.fullmatch(r"[\w-]+", key))
             if value.type != "object":
@@ -206,15 +206,15 @@ class StyleObject:
 
     def _is_responsive(self, node: Node) -> bool:
         return all(
-            self._module.document.source(each.children[0]) in _BREAKPOINTS
-            for each in node.named_children
-            if each.children
+            self._module.document.source(child.children[0]) in _BREAKPOINTS
+            for child in node.named_children
+            if child.children
         )
 
     def _read_responsive(self, name: str, node: Node, rule: _Rule) -> None:
         source = self._module.document.source
         rule.closed.add(_family(name))
-        for pair in (each for each in node.named_children if each.type == "pair"):
+        for pair in (child for child in node.named_children if child.type == "pair"):
             if (width := _BREAKPOINTS.get(key := source(pair.children[0]))) is not None:
                 self._rules.append(inner := _Rule((*rule.around, f"@media (min-width: {width}px)"), None, closed={"*"}))
                 value = pair.children[-1]
@@ -255,7 +255,7 @@ class StyleObject:
     def _at_breakpoints(self, edited: Edited) -> dict[str, dict[str, str]]:
         """The code for each key, by breakpoint."""
         found: dict[str, dict[str, str]] = {}
-        for block, name in sorted(self._responsive.items(), key=lambda each: _BREAKPOINTS[each[1]]):
+        for block, name in sorted(self._responsive.items(), key=lambda item: _BREAKPOINTS[item[1]]):
             for line in edited.get(block, ()):
                 for key, code in self._pairs(None, line, edited).items():
                     found.setdefault(key, {})[name] = code

@@ -52,7 +52,7 @@ export class Overlay {
     this.links = links;
     const sheets = layers.map(({ text }) => sheetOf(text));
     const rules = layers.flatMap(({ ids, texts, chains: own }, n) => {
-      for (const element of own.flatMap((each) => chains[each]))
+      for (const element of own.flatMap((number) => chains[number]))
         element.setAttribute(ATTRIBUTE, `${element.getAttribute(ATTRIBUTE) ?? ""} ${n}`);
       return rulesOf(sheets[n]).map((rule) => {
         const number = rule.style.getPropertyValue(MARK);
@@ -77,7 +77,7 @@ export class Overlay {
     const owner = node.parentStyleSheet?.ownerNode;
     if (!(owner instanceof Element && owner.matches(CSS_IN_JS))) return;
     for (const name of [...style]) {
-      const fitting = this.links.filter((each) => name.match(each.properties) && selector.match(each.selectors));
+      const fitting = this.links.filter((link) => name.match(link.properties) && selector.match(link.selectors));
       const own = fitting.length && canonical(style.getPropertyValue(name));
       const found = fitting.find(({ value }) => canonical(value) === own);
       if (found) style.setProperty(name, `var(${found.name})`, style.getPropertyPriority(name));

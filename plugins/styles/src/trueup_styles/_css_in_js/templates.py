@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 from tree_sitter import Node
 
 from trueup import Writer
-from trueup_styles._css.model import Block, Declaration, Edited, Line, Manner, Splice, Stretch, Stylesheet
+from trueup_styles._css.model import Block, Declaration, Dialect, Edited, Line, Splice, Stretch, Stylesheet
 from trueup_styles._css.parsing import parse
 from trueup_styles._css.splicing import spliced, splices
 from trueup_styles._css_in_js.theme import Theme
@@ -22,7 +22,7 @@ _THEME_READ = re.compile(r"var\((--theme-[\w-]+)\)")
 
 
 @frozen(eq=False)
-class _Template(Manner):
+class _Template(Dialect):
     computed: frozenset[str]
     """The first word of each property whose value is code."""
     defaults: tuple[Declaration, ...]
@@ -45,23 +45,25 @@ class StyleTemplate:
         styles = styles if is_global else f"a{{{styles}}}"
         writer = Writer(start=start, end=end, styles=styles, syntax="scss", write=self._write)
         parsed = parse(Stretch(module.file, module.source, writer))
-        self._parsed = evolve(parsed, blocks=tuple(self._block(each, label, styles) for each in parsed.blocks))
+        self._parsed = evolve(parsed, blocks=tuple(self._block(block, label, styles) for block in parsed.blocks))
         self.sheet: Stylesheet = evolve(self._parsed, rewrite=self._splices)
 
     def _block(self, block: Block, label: str, styles: str) -> Block:
-        own = tuple(each for each in block.declarations if "--js-" not in each.value)
-        defaults = tuple(each for each in own if _is_default(each, styles))
+        own = tuple(declaration for declaration in block.declarations if "--js-" not in declaration.value)
+        defaults = tuple(declaration for declaration in own if _is_default(declaration, styles))
         computed = frozenset(
-            each.name.partition("-")[0] for each in block.declarations if each not in own or each in defaults
+            declaration.name.partition("-")[0]
+            for declaration in block.declarations
+            if declaration not in own or declaration in defaults
         )
         selector = block.selector if self._is_global else re.sub(r"^a\b", ".", block.selector)
         return evolve(
             block,
             declarations=own,
             selector=selector,
-            conditions=tuple(self._theme.resolved(each, {}) for each in block.conditions),
+            conditions=tuple(self._theme.resolved(condition, {}) for condition in block.conditions),
             label=label * (selector == "."),
-            manner=_Template(computed, defaults),
+            dialect=_Template(computed, defaults),
         )
 
     def skeleton(self, selector: str) -> str:
@@ -73,7 +75,7 @@ class StyleTemplate:
     def _with_placeholders(self, module: Module, node: Node, start: int, end: int) -> str:
         """A value of the theme becomes its variable. Other code becomes a comment, an unknown variable or a class."""
         text, css, done = module.source.text, "", start
-        for hole in (each for each in node.named_children if each.type == "template_substitution"):
+        for hole in (child for child in node.named_children if child.type == "template_substitution"):
             code, css = text[hole.start_byte : hole.end_byte], css + text[done : hole.start_byte]
             done, lines = hole.end_byte, "".join(re.findall(r"[\r\n]", code))
             is_value = bool(re.search(r"[\w-]\s*:[^;{}]*$", re.sub(r"/\*.*?\*/", "", css, flags=re.DOTALL)))
@@ -108,12 +110,12 @@ class StyleTemplate:
             return found[0] if found[1] in self._reads else self._theme.resolved(found[0], edited)
 
         made = (
-            each
+            splice
             for block in self.sheet.blocks
             if block in edited
-            for each in splices(self._parsed, block, list(self._lines(block, edited)))
+            for splice in splices(self._parsed, block, list(self._lines(block, edited)))
         )
-        return [each._replace(text=_THEME_READ.sub(spelled, each.text)) for each in made]
+        return [splice._replace(text=_THEME_READ.sub(spelled, splice.text)) for splice in made]
 
     def _lines(self, block: Block, edited: Edited) -> Iterator[Line]:
         """A default is inside a string, where it can hold neither code nor a quote."""

@@ -9,7 +9,7 @@ from typing import Any
 from attrs import frozen
 from tree_sitter import Node
 
-from trueup_styles._css.model import Block, Declaration, Edited, Line, Manner, Splice, Stretch, Stylesheet
+from trueup_styles._css.model import Block, Declaration, Dialect, Edited, Line, Splice, Stretch, Stylesheet
 from trueup_styles._css.values import colour_of, number_of
 from trueup_styles._markup.creators import Module
 from trueup_styles._markup.index import path_from
@@ -56,7 +56,7 @@ class Value:
         return f"--theme-{self.path.replace('.', '-')}"
 
 
-class _Setting(Manner):
+class _Setting(Dialect):
     is_read_unseen = True
 
     def takes(self, name: str) -> bool:
@@ -67,8 +67,8 @@ class _Setting(Manner):
 
 
 def pairs_of(node: Node, module: Module) -> dict[str, Node]:
-    pairs = (each for each in node.named_children if each.type == "pair")
-    return {module.document.source(each.children[0]).strip("\"'"): each.children[-1] for each in pairs}
+    pairs = (child for child in node.named_children if child.type == "pair")
+    return {module.document.source(pair.children[0]).strip("\"'"): pair.children[-1] for pair in pairs}
 
 
 class Theme:
@@ -118,7 +118,7 @@ class Theme:
         return self.values.get(found[1]) if found else None
 
     def named(self, name: str) -> Value | None:
-        return next((each for each in self.values.values() if each.name == name), None)
+        return next((value for value in self.values.values() if value.name == name), None)
 
     def resolved(self, css: str, edited: Edited) -> str:
         """With the theme's values as the patch leaves them."""
@@ -133,7 +133,7 @@ class Theme:
     def links(self) -> list[Link]:
         links: list[Link] = []
         for path, value in self.values.items():
-            readers = (each for pattern, each in _MUI_READERS.items() if self.mui and re.fullmatch(pattern, path))
+            readers = (reader for pattern, reader in _MUI_READERS.items() if self.mui and re.fullmatch(pattern, path))
             properties, selectors = next(readers, ("(?!)", ""))
             block = self._blocks[path].id
             links.append(
@@ -157,7 +157,7 @@ class Theme:
         setter = Declaration(name=value.name, value=value.css, line=line, spelled=f"theme.{value.path}")
         return Block(
             id=f"{value.module.file}?at={value.path}#0", file=value.module.file, selector=":root", label="theme",
-            line=line, declarations=(setter,), manner=_Setting(),
+            line=line, declarations=(setter,), dialect=_Setting(),
         )  # fmt: skip
 
     def _holder(self, path: str) -> tuple[Node, Sequence[str]] | None:
@@ -166,7 +166,7 @@ class Theme:
         (module, node), keys = self.mui, path.split(".")
         while (inner := pairs_of(node, module).get(keys[0])) and inner.type == "object" and keys[1:]:
             node, keys = inner, keys[1:]
-        is_plain = all(each.type in ("pair", "comment") for each in node.named_children)
+        is_plain = all(child.type in ("pair", "comment") for child in node.named_children)
         return (node, keys) if is_plain and not inner else None
 
     def _splices(self, path: str, edited: Edited) -> Iterator[Splice]:
@@ -186,14 +186,14 @@ class Theme:
         if value.node:
             yield Splice.of_file(module.file, module.source, *value.node.byte_range, literal(value))
             return
-        new = [each for each in self.values.values() if not each.node and self._blocks[each.path] in edited]
+        new = [value for value in self.values.values() if not value.node and self._blocks[value.path] in edited]
         trees: dict[Node, dict[str, Any]] = {}
-        for each in new if value is new[0] else ():
-            if holder := self._holder(each.path):
+        for other in new if value is new[0] else ():
+            if holder := self._holder(other.path):
                 tree = trees.setdefault(holder[0], {})
                 for key in holder[1][:-1]:
                     tree = tree.setdefault(key, {})
-                tree[holder[1][-1]] = literal(each)
+                tree[holder[1][-1]] = literal(other)
         yield from (appended(module, node, _entries(tree)) for node, tree in trees.items())
 
 
@@ -219,8 +219,8 @@ def quoted(text: str, quote: str) -> str:
 
 def appended(module: Module, node: Node, entries: Sequence[str]) -> Splice:
     """Adds entries to an object, laid out as its last one is."""
-    if not (own := [each for each in node.named_children if each.type != "comment"]):
+    if not (own := [child for child in node.named_children if child.type != "comment"]):
         return Splice.of_file(module.file, module.source, *node.byte_range, f"{{ {', '.join(entries)} }}")
     lead = re.search(r"(\r?\n[ \t]*)?\Z", module.source.text[node.start_byte : own[-1].start_byte])
-    text = "".join(f",{(lead and lead[0]) or ' '}{each}" for each in entries)
+    text = "".join(f",{(lead and lead[0]) or ' '}{entry}" for entry in entries)
     return Splice.of_file(module.file, module.source, own[-1].end_byte, own[-1].end_byte, text)

@@ -32,7 +32,7 @@ function fibersOf(element) {
 
 /** Whether its component's code mentions a class. The type of a fragment is a symbol. @param {any} fiber */
 const takesClass = ({ type }) =>
-  [type, type?.render].some((each) => typeof each === "function" && /className/.test(each));
+  [type, type?.render].some((component) => typeof component === "function" && /className/.test(component));
 
 /** React 18 has the place in the source, and React 19 a stack. @param {any} fiber */
 function placeOf({ _debugSource: source, _debugStack: stack }) {
@@ -86,7 +86,7 @@ export class Creators {
     }));
     return {
       creators: await Promise.all(creators),
-      chains: [...groups.keys()].map((each) => JSON.parse(each)),
+      chains: [...groups.keys()].map((key) => JSON.parse(key)),
       has_css_in_js: !!document.querySelector(CSS_IN_JS),
     };
   }

@@ -24,7 +24,7 @@ class Module:
     def __init__(self, file: Path, source: TextFile) -> None:
         self.file, self.source = file, source
         self.document = Document(source.text, file.suffix if file.suffix in (".ts", ".tsx") else ".jsx")
-        self._starts = [0, *(each.end() for each in LINE_END.finditer(source.text))]
+        self._starts = [0, *(match.end() for match in LINE_END.finditer(source.text))]
 
     def line(self, offset: int) -> int:
         return bisect(self._starts, offset)
@@ -71,10 +71,10 @@ def chains_of(creation: Creation, folder: Path, root: Path) -> list[list[Made]]:
     for name, creators in by_file.items():
         if file := _file_of(name, folder, root):
             module = module_of(file, TextFile.read(file))
-            shift = _shift(module, [each for _, each in creators]) if creators[0][1]["is_shifted"] else 0
-            for number, each in creators:
-                if tag := module.tag_at(each["line"] - shift, each["column"], exactly=each["is_shifted"]):
-                    made[number] = Made(module, tag, each["takes_class"])
+            shift = _shift(module, [creator for _, creator in creators]) if creators[0][1]["is_shifted"] else 0
+            for number, place in creators:
+                if tag := module.tag_at(place["line"] - shift, place["column"], exactly=place["is_shifted"]):
+                    made[number] = Made(module, tag, place["takes_class"])
     return [[*dict.fromkeys(made[number] for number in chain if number in made)] for chain in creation["chains"]]
 
 
@@ -87,6 +87,8 @@ def _file_of(name: str, folder: Path, root: Path) -> Path | None:
 
 def _shift(module: Module, creators: Sequence[Creator]) -> int:
     def hits(shift: int) -> int:
-        return sum(bool(module.tag_at(each["line"] - shift, each["column"], exactly=True)) for each in creators)
+        return sum(
+            bool(module.tag_at(creator["line"] - shift, creator["column"], exactly=True)) for creator in creators
+        )
 
     return max(range(_MAX_SHIFT), key=hits)

@@ -24,7 +24,20 @@ from trueup_web.internal import Document, Tag, own_packages
 _SKIPPED = {*NOT_SOURCE, "design", "__tests__"}
 _NOT_THE_APP = re.compile(r"\.(min|test|spec|stories)\.")
 _MAX_FILES, _LARGEST_FILE = 5000, 500_000
-_TELLING = {"id", "class", "name", "type", "href", "alt", "role", "for", "placeholder", "title", "aria-label", "src"}
+_IDENTIFYING = {
+    "id",
+    "class",
+    "name",
+    "type",
+    "href",
+    "alt",
+    "role",
+    "for",
+    "placeholder",
+    "title",
+    "aria-label",
+    "src",
+}
 _STATED = re.compile(r"""(?<=>)([^<>{}]+)(?=<)|\b(?:placeholder|value)=(?:"([^"{]+)"|'([^'{]+)')""")
 _SPELLINGS = {"classname": "class", "htmlfor": "for"}
 
@@ -127,7 +140,7 @@ def markup_files(top: Path) -> Iterator[Path]:
 
 @lru_cache(maxsize=_MAX_FILES)
 def _tags_in(text: str, file: str) -> list[tuple[str, _Tag]]:
-    line_ends = [each.end() for each in LINE_END.finditer(text)]
+    line_ends = [match.end() for match in LINE_END.finditer(text)]
 
     def described(tag: Tag) -> _Tag:
         after = re.split(r"[<{$]", text[tag.content : tag.content + 200])[0] if tag.content else ""
@@ -139,7 +152,10 @@ def _tags_in(text: str, file: str) -> list[tuple[str, _Tag]]:
 
 
 def _written(tag: Tag, text: str) -> Iterator[tuple[str, str]]:
-    for each in tag.attributes:
-        name, value = _SPELLINGS.get(each.name.lower(), each.name.lower()), text[each.start : each.end]
-        if name in _TELLING and value and each.form != "code" and not re.search(r"[{<]", value):
+    for attribute in tag.attributes:
+        name, value = (
+            _SPELLINGS.get(attribute.name.lower(), attribute.name.lower()),
+            text[attribute.start : attribute.end],
+        )
+        if name in _IDENTIFYING and value and attribute.form != "code" and not re.search(r"[{<]", value):
             yield name, html.unescape(value)

@@ -47,7 +47,7 @@ def _attribute(site: Site) -> Stylesheet:
 def _entries(text: str) -> Iterator[_Entry]:
     document = Document(f"({{{text}}})", ".tsx")
     for pair in document.find(document.scripts[0], _ENTRIES):
-        key, value = (document.source(pair.child_by_field_name(each)) for each in ("key", "value"))
+        key, value = (document.source(pair.child_by_field_name(part)) for part in ("key", "value"))
         if _LITERAL.fullmatch(value):
             yield _Entry(pair.start_byte - 2, pair.end_byte - 2, key.strip("\"'"), value)
 
@@ -87,13 +87,17 @@ class _Object:
                 yield Splice(self._stretch, start, entry.end + (comma.end() if comma else 0), "")
             elif line.value != declaration.value:
                 yield Splice(self._stretch, entry.end - len(entry.value), entry.end, self._literal(line, entry.value))
-        last = self._entries[max(kept, key=lambda each: each.start)] if kept else next(iter(self._entries.values()))
+        last = (
+            self._entries[max(kept, key=lambda declaration: declaration.start)]
+            if kept
+            else next(iter(self._entries.values()))
+        )
         lead = re.search(r"(\r?\n[ \t]*)?\Z", self._text[: last.start])
         for text in added:
             yield Splice(self._stretch, last.end, last.end, f",{(lead and lead[0]) or ' '}{text}")
 
     def _key(self, name: str) -> str:
-        return self._quoted(name) if name.startswith("--") else re.sub(r"-(\w)", lambda each: each[1].upper(), name)
+        return self._quoted(name) if name.startswith("--") else re.sub(r"-(\w)", lambda match: match[1].upper(), name)
 
     def _literal(self, line: Line, like: str | None) -> str:
         number = number_of(line.value)

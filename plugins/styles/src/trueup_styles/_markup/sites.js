@@ -116,7 +116,7 @@ export class Sites {
       const merged = near.filter((n) => this.isMerged(element, sites[n]));
       const whole = lists.filter((n) => present(n).length === sites[n].classes.length);
       const listed = this.cover(element, [...whole, ...merged], present);
-      for (const n of listed.some((each) => merged.includes(each)) ? listed : [])
+      for (const n of listed.some((name) => merged.includes(name)) ? listed : [])
         if (!near.includes(n)) this.overriding.add(n);
       const own = [
         ...listed,
@@ -130,7 +130,7 @@ export class Sites {
       for (const n of own) ems[n] ||= Number.parseFloat(getComputedStyle(element).fontSize) || 16;
     }
     for (const [n, { chains }] of sites.entries())
-      for (const element of chains.flatMap((each) => this.creators.elements[each])) {
+      for (const element of chains.flatMap((chain) => this.creators.elements[chain])) {
         this.bound.set(element, [...(this.bound.get(element) ?? []), n]);
         ems[n] ||= Number.parseFloat(getComputedStyle(element).fontSize) || 16;
       }

@@ -101,7 +101,7 @@ def _in_script(script: Node, document: Document) -> Iterator[_Span]:
 
 def _objects(node: Node) -> list[_Span]:
     """The innermost ones."""
-    inner = [each for child in node.named_children for each in _objects(child)]
+    inner = [span for child in node.named_children for span in _objects(child)]
     is_filled = node.type == "object" and any(child.type == "pair" for child in node.named_children)
     return inner or ([("object", node.start_byte + 1, node.end_byte - 1)] if is_filled else [])
 

@@ -34,15 +34,21 @@ class Compiled:
 def read_compiled(entry: Stretch, compiler: Compiler, stretches: Callable[[Path], list[Stretch]]) -> Compiled:
     """`stretches` is empty for a file that is not the project's own."""
     plain, loaded = compiler.compile(entry, {})
-    imported = [each for file in loaded for each in stretches(file)[:1] if each.writer.syntax == entry.writer.syntax]
-    sources = [parse(each) for each in dict.fromkeys([entry, *imported])]
+    imported = [
+        stretch for file in loaded for stretch in stretches(file)[:1] if stretch.writer.syntax == entry.writer.syntax
+    ]
+    sources = [parse(stretch) for stretch in dict.fromkeys([entry, *imported])]
     origins: list[Origin] = []
     marked = {sheet.stretch: _marked(sheet, origins) for sheet in sources}
     began = time.monotonic()
     css, _ = compiler.compile(entry, marked)
     uses = Counter(origins[int(number)] for number in re.findall(rf"{_MARK}: ?(\d+)", css))
-    homes = {each.block for each, n in uses.items() if n == 1 and not each.declaration and not each.block.is_template}
-    probes = Probes([each for sheet in sources for each in literals_in(sheet.stretch, _shared_spans(sheet, homes))])
+    homes = {
+        origin.block for origin, n in uses.items() if n == 1 and not origin.declaration and not origin.block.is_template
+    }
+    probes = Probes(
+        [literal for sheet in sources for literal in literals_in(sheet.stretch, _shared_spans(sheet, homes))]
+    )
     if (time.monotonic() - began) * probes.runs < _MAX_PROBING_SECONDS:
         with suppress(CompileError):  # the source checks its values, so they are left as they are
             for run in range(probes.runs):
@@ -64,7 +70,10 @@ def _shared_spans(sheet: Stylesheet, homes: set[Block]) -> Iterator[tuple[int, i
     yield from sheet.statements
     for block in sheet.blocks:
         if block not in homes:
-            yield from ((each.value_start, each.value_start + len(each.value)) for each in block.declarations)
+            yield from (
+                (declaration.value_start, declaration.value_start + len(declaration.value))
+                for declaration in block.declarations
+            )
 
 
 class _Reading:
@@ -84,7 +93,7 @@ class _Reading:
     def of(self, marked: str, sources: list[Stretch]) -> Compiled:
         output = parse(Stretch.whole(self._entry.file, TextFile(marked)))
         blocks = [self._block(number, block, marked) for number, block in enumerate(output.blocks)]
-        variables = [literal_sheet(each) for each in self._literals]
+        variables = [literal_sheet(literal) for literal in self._literals]
         owned = defaultdict(list)
         for block, provenance in self._provenances.items():
             owned[provenance.stretch].append(block)
@@ -110,26 +119,26 @@ class _Reading:
         origins: dict[Declaration, Origin | None] = {}
         reads: dict[Declaration, list[Literal]] = {}
         last: Origin | None = None
-        for each in output.declarations:
-            if each.name == _MARK:
-                marks.append(last := self._origins[int(each.value)])
+        for other in output.declarations:
+            if other.name == _MARK:
+                marks.append(last := self._origins[int(other.value)])
                 continue
             origin, last = last if last and last.declaration else None, None
-            declaration, literals = self._declaration(selector, each, origin)
+            declaration, literals = self._declaration(selector, other, origin)
             origins[declaration] = origin if origin and origin.block in self._homes else None
             reads[declaration] = literals
-        home = next((each for each in reversed(marks) if each.block in self._homes), None)
-        literal = next((each for found in reads.values() for each in found), None)
+        home = next((mark for mark in reversed(marks) if mark.block in self._homes), None)
+        literal = next((literal for found in reads.values() for literal in found), None)
         if not (anchor := home or next(iter(marks), None)) and not literal:
             return None
         first = literal_sheet(literal) if literal else None
         sheet, place = (anchor.sheet, anchor.block) if anchor else (first, first and first.blocks[0])
         assert sheet
         assert place
-        own = {each: origin for each, origin in origins.items() if origin and origin.sheet is sheet}
+        own = {number: origin for number, origin in origins.items() if origin and origin.sheet is sheet}
         block = evolve(
             output, id=f"{self._key(sheet.stretch)}#{number}", file=sheet.file, line=place.line,
-            declarations=tuple(origins), manner=Mixed(frozenset(own)) if home else CLOSED,
+            declarations=tuple(origins), dialect=Mixed(frozenset(own)) if home else CLOSED,
         )  # fmt: skip
         self._provenances[block] = Provenance(sheet.stretch, home, own, reads)
         return block
@@ -139,7 +148,7 @@ class _Reading:
     ) -> tuple[Declaration, list[Literal]]:
         places = self._places[selector, output.name, output.value]
         value, literals = self._probes.lifted(places.pop(0), output.value) if places else (output.value, [])
-        followed = [each for each in literals if each.name in value]
+        followed = [literal for literal in literals if literal.name in value]
         self._literals |= dict.fromkeys(followed)
         if origin and origin.declaration:
             return evolve(output, value=value, line=origin.declaration.line, file=origin.sheet.file), literals

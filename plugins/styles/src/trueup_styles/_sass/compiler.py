@@ -45,7 +45,7 @@ class Compiler:
     def _prelude(self, syntax: str) -> str:
         """What the bundler's config puts before every file, if it is a plain string."""
         configs = (TextFile.read(file).text for file in sorted(self._folder.glob("*.config.*")) if file.is_file())
-        found = (each[3] for text in configs for each in _PRELUDE.finditer(text) if (each[1] or "scss") == syntax)
+        found = (match[3] for text in configs for match in _PRELUDE.finditer(text) if (match[1] or "scss") == syntax)
         return next(found, "").replace("\\n", "\n").replace("\\", "")
 
     def _ask(self, line: str) -> str:
@@ -60,7 +60,7 @@ class Compiler:
             try:
                 print(line, file=self._process.stdin, flush=True)
                 # A stylesheet's own plugins may print.
-                if answer := next((each[1:] for each in self._process.stdout if each.startswith("\0")), None):
+                if answer := next((line[1:] for line in self._process.stdout if line.startswith("\0")), None):
                     return answer
             finally:
                 watchdog.cancel()

@@ -8,7 +8,7 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from trueup_styles._css.literals import Literal
-from trueup_styles._css.model import Block, Declaration, Edited, Line, Manner, Splice, Stretch, Stylesheet
+from trueup_styles._css.model import Block, Declaration, Dialect, Edited, Line, Splice, Stretch, Stylesheet
 from trueup_styles._css.splicing import splices
 from trueup_styles._css.values import components, joined, number_of, simplified, written
 
@@ -37,7 +37,7 @@ class Provenance:
     reads: Mapping[Declaration, Sequence[Literal]]
 
 
-class _Closed(Manner):
+class _Closed(Dialect):
     """A loop or a library made it. It changes only with the literals that it reads."""
 
     def takes(self, name: str) -> bool:
@@ -47,7 +47,7 @@ class _Closed(Manner):
         return block.lines
 
 
-class _OneValue(Manner):
+class _OneValue(Dialect):
     def takes(self, name: str) -> bool:
         return False
 
@@ -56,7 +56,7 @@ class _OneValue(Manner):
 
 
 @frozen
-class Mixed(Manner):
+class Mixed(Dialect):
     """What a mixin gave it can be overridden, and not deleted."""
 
     own: frozenset[Declaration]
@@ -76,7 +76,7 @@ def literal_sheet(literal: Literal) -> Stylesheet:
     line = stretch.line + len(re.findall(r"\r\n?|\n", stretch.writer.styles[: literal.start]))
     setter = Declaration(name=literal.name, value=literal.text, line=line, spelled=literal.variable or literal.text)
     block = Block(
-        id=f"{key}#0", file=stretch.file, selector=":root", line=line, declarations=(setter,), manner=_OneValue()
+        id=f"{key}#0", file=stretch.file, selector=":root", line=line, declarations=(setter,), dialect=_OneValue()
     )
 
     def rewrite(edited: Edited) -> list[Splice]:
@@ -88,39 +88,41 @@ def literal_sheet(literal: Literal) -> Stylesheet:
 class Decompiler:
     def __init__(self, provenances: Mapping[Block, Provenance], literals: Sequence[Literal]) -> None:
         self._provenances = provenances
-        self._literals = {each.name: each for each in literals}
+        self._literals = {literal.name: literal for literal in literals}
 
     def splices(self, edited: Edited) -> Iterator[Splice]:
         now = {line.name: line.value for lines in edited.values() for line in lines if line.name in self._literals}
         for block, provenance in self._provenances.items():
             if block in edited and (home := provenance.home):
                 sources = self._source_lines(block, edited[block], home, now)
-                yield from (each for source, lines in sources.items() for each in splices(home.sheet, source, lines))
+                yield from (
+                    splice for source, lines in sources.items() for splice in splices(home.sheet, source, lines)
+                )
 
     def _source_lines(
         self, block: Block, lines: Sequence[Line], home: Origin, now: Mapping[str, str]
     ) -> dict[Block, list[Line]]:
         provenance = self._provenances[block]
-        sources = {each.block: each.block.lines for each in (home, *provenance.own.values())}
+        sources = {origin.block: origin.block.lines for origin in (home, *provenance.own.values())}
         kept = {line.origin: line for line in lines}
         for declaration, origin in provenance.own.items():
             if declaration not in kept:
                 sources[origin.block] = [
-                    each for each in sources[origin.block] if each.origin is not origin.declaration
+                    line for line in sources[origin.block] if line.origin is not origin.declaration
                 ]
         for line in lines:
             if line.origin and (line.value == line.origin.value or self._must_wait(line.origin, provenance, now)):
                 continue
             if line.origin and (own := provenance.own.get(line.origin)):
                 sources[own.block] = [
-                    evolve(each, value=self._value(line, each.value, home, now))
-                    if each.origin is own.declaration
-                    else each
-                    for each in sources[own.block]
+                    evolve(other, value=self._value(line, other.value, home, now))
+                    if other.origin is own.declaration
+                    else other
+                    for other in sources[own.block]
                 ]
             else:
                 mine, family = sources[home.block], line.name.partition("-")[0]
-                kin = [n for n, each in enumerate(mine) if each.name.partition("-")[0] == family]
+                kin = [n for n, line in enumerate(mine) if line.name.partition("-")[0] == family]
                 priority = " !important" if line.origin and line.origin.important else ""
                 mine.insert(
                     kin[-1] + 1 if kin else len(mine), Line(line.name, self._value(line, "", home, now) + priority)
@@ -129,8 +131,8 @@ class Decompiler:
 
     def _must_wait(self, declaration: Declaration, provenance: Provenance, now: Mapping[str, str]) -> bool:
         """Whether an edited literal moves it in a way that the trial could not show. The next round sees the truth."""
-        moved = [each for each in provenance.reads[declaration] if each.name in now]
-        return any(each.name not in declaration.value or "hsl(from" in declaration.value for each in moved)
+        moved = [literal for literal in provenance.reads[declaration] if literal.name in now]
+        return any(literal.name not in declaration.value or "hsl(from" in declaration.value for literal in moved)
 
     def _value(self, line: Line, source: str, home: Origin, now: Mapping[str, str]) -> str:
         """Each part that has not changed stays as the source spells it."""
@@ -167,8 +169,8 @@ class Decompiler:
         if literal.stretch == home.sheet.stretch:
             return literal.variable if literal.start < home.block.start else None
         siblings = set(re.findall(r"(?m)^([$@][\w-]+)\s*:", defining))
-        uses = (each for each in re.finditer(r"((?:\b[\w-]+\.)?)([$@][\w-]+)", text) if each[2] in siblings)
-        return next((each[1] + literal.variable for each in uses), None)
+        uses = (match for match in re.finditer(r"((?:\b[\w-]+\.)?)([$@][\w-]+)", text) if match[2] in siblings)
+        return next((use[1] + literal.variable for use in uses), None)
 
 
 def _rescaled(source: str, was: str, new: str) -> str | None:

@@ -30,7 +30,9 @@ class Applied:
     def extra(self, block: Block) -> str:
         """What its classes stand for, as CSS."""
         own = self._originals[block].declarations
-        return "".join(f"{each.name}:{each.value};" for each in block.declarations if each not in own)
+        return "".join(
+            f"{declaration.name}:{declaration.value};" for declaration in block.declarations if declaration not in own
+        )
 
     def _with_classes(self, block: Block) -> Block:
         text, stretch = self._plain.stretch.writer.styles, self._plain.stretch
@@ -44,8 +46,8 @@ class Applied:
                 start=word.start(),
                 end=word.end(),
             )
-            for each in lists
-            for word in re.compile(r"\S+").finditer(text, *each.span(1))
+            for match in lists
+            for word in re.compile(r"\S+").finditer(text, *match.span(1))
             for name, value in self._declarations(word[0])
         ]
         made = evolve(block, declarations=(*applied, *block.declarations)) if lists else block
@@ -63,33 +65,35 @@ class Applied:
             literal = step[1:-1] if step.startswith("[") and step.endswith("]") else ""
             is_fitting = bool(colour_of(literal)) if scale == "colors" else bool(number_of(literal))
             if value := (literal if is_fitting else theme.scales[scale].get(step)):
-                axis = next((each for each in _PHYSICAL if each in name and theme.version < 4), None)
-                for each in [name.replace(axis, side) for side in _PHYSICAL[axis]] if axis else [name]:
-                    yield each, theme.resolved(_inlined(value, theme))
+                axis = next((word for word in _PHYSICAL if word in name and theme.version < 4), None)
+                for longhand in [name.replace(axis, side) for side in _PHYSICAL[axis]] if axis else [name]:
+                    yield longhand, theme.resolved(_inlined(value, theme))
                 if name == "font-size" and step in theme.leadings:
                     yield "line-height", theme.resolved(theme.leadings[step])
                 return
 
     def _splices(self, edited: Edited) -> Iterator[Splice]:
-        stretch, manner = self._plain.stretch, Classes(Speller(self._theme, _REM, _REM), "")
-        for block in (each for each in self.sheet.blocks if each in edited):
+        stretch, dialect = self._plain.stretch, Classes(Speller(self._theme, _REM, _REM), "")
+        for block in (block for block in self.sheet.blocks if block in edited):
             original = self._originals[block]
             classes = evolve(
                 block,
-                declarations=tuple(each for each in block.declarations if each not in original.declarations),
-                manner=manner,
+                declarations=tuple(
+                    declaration for declaration in block.declarations if declaration not in original.declarations
+                ),
+                dialect=dialect,
             )
             own = [
                 line
                 for line in edited[block]
                 if line.origin in classes.declarations
-                or (not line.origin and block in self._ends and manner.takes(line.name))
+                or (not line.origin and block in self._ends and dialect.takes(line.name))
             ]
             yield from splices(self._plain, original, [line for line in edited[block] if line not in own])
-            ends = {each.start: each.end for each in classes.declarations}
+            ends = {declaration.start: declaration.end for declaration in classes.declarations}
             for starts, words in respelled(classes, own, edited):
                 if not starts:
-                    yield Splice(stretch, self._ends[block], self._ends[block], "".join(f" {each}" for each in words))
+                    yield Splice(stretch, self._ends[block], self._ends[block], "".join(f" {word}" for word in words))
                 for start in starts:
                     text = " ".join(words) if start == min(starts) else ""
                     yield Splice(stretch, start - (not text), ends[start], text)

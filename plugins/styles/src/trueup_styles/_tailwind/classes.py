@@ -65,7 +65,7 @@ class Speller:
     def step(self, scale: str, value: str) -> str | None:
         """The name of the step that has that value."""
         steps = self.theme.scales[scale]
-        spellings = ((name, (each, self.theme.variables.get(each[4:-1]))) for name, each in steps.items())
+        spellings = ((name, (step, self.theme.variables.get(step[4:-1]))) for name, step in steps.items())
         if (same := next((name for name, both in spellings if value in both), None)) is not None:
             return same
         if scale == "colors":
@@ -73,11 +73,11 @@ class Speller:
         if (pixels := self.pixels(value, scale)) is None:
             wanted = _gist(self.theme.resolved(value, wholly=True))
             return next(
-                (name for name, each in steps.items() if _gist(self.theme.resolved(each, wholly=True)) == wanted), None
+                (name for name, step in steps.items() if _gist(self.theme.resolved(step, wholly=True)) == wanted), None
             )
         if scale == "borderRadius" and pixels >= 100 and "full" in steps:
             return "full"
-        sizes = ((name, self.pixels(each, scale)) for name, each in steps.items())
+        sizes = ((name, self.pixels(step, scale)) for name, step in steps.items())
         apart = {name: round(abs(size - pixels), 2) for name, size in sizes if size is not None}
         nearest = min(apart, key=apart.__getitem__, default=None)
         return nearest if nearest is not None and apart[nearest] <= _TOLERANCES.get(scale, 0.3) else None
@@ -88,10 +88,10 @@ class Speller:
         # A name that stands for a role, such as `card`, is used only where the edit names it.
         apart = {
             name: round(max(abs(a - b) for a, b in zip(colour[:3], wanted[:3], strict=True)))
-            for name, each in self.theme.scales["colors"].items()
-            if (colour := colour_of(self.theme.resolved(each, wholly=True)))
+            for name, color in self.theme.scales["colors"].items()
+            if (colour := colour_of(self.theme.resolved(color, wholly=True)))
             and colour[3] == 1
-            and (value.startswith("var(") or not self.theme.variables.get(each[4:-1], "").startswith("var("))
+            and (value.startswith("var(") or not self.theme.variables.get(color[4:-1], "").startswith("var("))
         }
         nearest = min(apart, key=apart.__getitem__, default=None)
         if nearest is None or apart[nearest] > 1 / max(wanted[3], 0.2):
@@ -140,5 +140,7 @@ class Speller:
 def _gist(value: str) -> list[object]:
     """What a list of shadows or fonts is, however it is spelled."""
     parts = [part.strip("\"'") for part in components(value) if part != ","]
-    colours = [tuple(round(each, 2) for each in colour) for part in parts if (colour := colour_of(part)) and colour[3]]
+    colours = [
+        tuple(round(level, 2) for level in colour) for part in parts if (colour := colour_of(part)) and colour[3]
+    ]
     return [*colours, *(part for part in parts if not colour_of(part) and (number_of(part) or (1,))[0])]

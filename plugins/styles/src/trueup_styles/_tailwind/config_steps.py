@@ -26,7 +26,7 @@ def written_steps(config: Stretch) -> Iterator[tuple[str, str, Literal]]:
             del path[-1:]
         elif token["value"] and "theme" in path:
             text = token["value"][1:-1]
-            scale, *names = (each for each in (*path[path.index("theme") + 1 :], key) if each != "extend")
+            scale, *names = (step for step in (*path[path.index("theme") + 1 :], key) if step != "extend")
             if names and (colour_of(text) or (number_of(text) or (0, ""))[1]):
-                name = "-".join(each for each in names if each != "DEFAULT")
+                name = "-".join(name for name in names if name != "DEFAULT")
                 yield scale, name, Literal(config, token.start("value") + 1, text, f"theme.{'.'.join([scale, *names])}")

@@ -70,7 +70,7 @@ def tailwind_in(folder: Path, stylesheets: Iterable[Path]) -> Path | None:
     """In a workspace, only the package that has the entry stylesheet may depend on it."""
     homes = (folder, *folder.parents, *(home for file in stylesheets for home in file.parents))
     places = (home / "node_modules/tailwindcss" for home in homes)
-    return next((each.resolve() for each in places if (each / "package.json").is_file()), None)
+    return next((place.resolve() for place in places if (place / "package.json").is_file()), None)
 
 
 def read_theme(tailwind: Path, folder: Path, sheets: Sequence[Stylesheet]) -> Theme | None:
@@ -86,14 +86,19 @@ def read_theme(tailwind: Path, folder: Path, sheets: Sequence[Stylesheet]) -> Th
         configs += [sheet.file.parent / name for name in _CONFIG.findall(sheet.stretch.writer.styles)]
         # `@theme inline` makes classes read the project's own variables.
         roots = (block for block in sheet.blocks if block.selector == ":root" and not _is_conditional(block))
-        plain |= {each.name: each.value for block in roots for each in block.declarations if each.name.startswith("--")}
-        for block in (each for each in sheet.blocks if each.selector.startswith("@theme")):
+        plain |= {
+            declaration.name: declaration.value
+            for block in roots
+            for declaration in block.declarations
+            if declaration.name.startswith("--")
+        }
+        for block in (block for block in sheet.blocks if block.selector.startswith("@theme")):
             for cleared in re.findall(r"(--[\w-]*)\*\s*:\s*initial", sheet.stretch.writer.styles):
                 variables = {
                     name: value for name, value in variables.items() if name in own or not name.startswith(cleared)
                 }
-            variables |= {each.name: each.value for each in block.declarations}
-            own |= {each.name for each in block.declarations if number}
+            variables |= {declaration.name: declaration.value for declaration in block.declarations}
+            own |= {declaration.name for declaration in block.declarations if number}
     theme = _fourth(variables, frozenset(own))
     for config in filter(Path.is_file, configs):  # its classes hold their values, and read no variable
         if named := _third(tailwind, folder, config, TextFile.read(config)):
@@ -108,7 +113,7 @@ def read_theme(tailwind: Path, folder: Path, sheets: Sequence[Stylesheet]) -> Th
 
 
 def _is_conditional(block: Block) -> bool:
-    return any(not each.startswith("@layer") for each in block.conditions)
+    return any(not condition.startswith("@layer") for condition in block.conditions)
 
 
 def _screens(widths: Mapping[str, object]) -> dict[str, float]:
@@ -148,16 +153,18 @@ def _third(tailwind: Path, folder: Path, config: Path | None, content: TextFile 
         theme = json.loads(printed.rpartition(b"\0")[2])
         scales = {scale: dict(_flat(theme.get(scale, {}), scale)) for scale in (*_NAMESPACES, "borderWidth")}
         seconds = {
-            name: each[1] for name, each in theme.get("fontSize", {}).items() if isinstance(each, list) and each[1:]
+            name: size[1] for name, size in theme.get("fontSize", {}).items() if isinstance(size, list) and size[1:]
         }
-        leadings = {name: each.get("lineHeight") if isinstance(each, dict) else each for name, each in seconds.items()}
+        leadings = {
+            name: second.get("lineHeight") if isinstance(second, dict) else second for name, second in seconds.items()
+        }
         literals = []
         for scale, name, literal in written_steps(Stretch.whole(config, content)) if config and content else ():
             if scales.get(scale, {}).get(name) == literal.text:
                 scales[scale][name] = f"var({literal.name})"
                 literals.append(literal)
-        variables = {each.name: each.text for each in literals}
-        heights = {name: str(each) for name, each in leadings.items() if each}
+        variables = {literal.name: literal.text for literal in literals}
+        heights = {name: str(leading) for name, leading in leadings.items() if leading}
         return Theme(
             3, scales, heights, variables, frozenset(variables), tuple(literals), _screens(theme.get("screens", {}))
         )

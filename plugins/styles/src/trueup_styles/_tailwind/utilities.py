@@ -8,7 +8,7 @@ from functools import lru_cache
 import tinycss2
 from attrs import evolve, frozen
 
-from trueup_styles._css.model import Block, Declaration, Edited, Line, Manner, Placement, Splice, Stylesheet
+from trueup_styles._css.model import Block, Declaration, Dialect, Edited, Line, Placement, Splice, Stylesheet
 from trueup_styles._css.values import colour_of, components, joined, number_of, simplified
 from trueup_styles._markup.sites import Site
 from trueup_styles._tailwind.classes import BORDER, KEYWORDS, SCALED, SIDES, Speller
@@ -40,9 +40,9 @@ def read_utilities(rules: Mapping[str, str], theme: Theme) -> dict[str, Utility]
     found = {}
     for order, (token, text) in enumerate(rules.items()):
         stem = _split(token)[1]
-        parsed = [each for each in tinycss2.parse_blocks_contents(text) if each.type == "declaration"]
-        values = {each.name: tinycss2.serialize(each.value).strip() for each in parsed}
-        if _STARTS.fullmatch(stem) and not any(each.important for each in parsed):
+        parsed = [content for content in tinycss2.parse_blocks_contents(text) if content.type == "declaration"]
+        values = {declaration.name: tinycss2.serialize(declaration.value).strip() for declaration in parsed}
+        if _STARTS.fullmatch(stem) and not any(declaration.important for declaration in parsed):
             declarations = _declarations(stem, values, theme)
             if declarations and (
                 _BETWEEN.match(stem) or all(name in SCALED or name in KEYWORDS for name in declarations)
@@ -78,8 +78,8 @@ def _declarations(stem: str, values: dict[str, str], theme: Theme) -> dict[str, 
 
 
 def _is_same(value: str, step: str, theme: Theme) -> bool:
-    one, other = (theme.resolved(each, wholly=True) for each in (value, step))
-    levels = [[round(level) for level in colour_of(each) or ()] for each in (one, other)]
+    one, other = (theme.resolved(text, wholly=True) for text in (value, step))
+    levels = [[round(level) for level in colour_of(text) or ()] for text in (one, other)]
     return levels[0] == levels[1] and number_of(one) == number_of(other)
 
 
@@ -89,7 +89,7 @@ def _split(token: str) -> tuple[str, str]:
 
 
 @frozen(eq=False)
-class Classes(Manner):
+class Classes(Dialect):
     speller: Speller
     between: str
     """`space-x` or `space-y`, for a block that styles the element's children."""
@@ -131,8 +131,8 @@ class Classes(Manner):
 
 @lru_cache(maxsize=256)
 def _steps(speller: Speller, scale: str) -> list[float]:
-    lengths = (speller.pixels(each, scale) for each in speller.theme.scales[scale].values() if scale != "colors")
-    return sorted({each for each in lengths if each is not None and each < _LONGEST_STEP})
+    lengths = (speller.pixels(value, scale) for value in speller.theme.scales[scale].values() if scale != "colors")
+    return sorted({length for length in lengths if length is not None and length < _LONGEST_STEP})
 
 
 @lru_cache(maxsize=8192)
@@ -146,9 +146,9 @@ class ClassList:
         screens = speller.theme.screens.items()
         self._queries = {f"@media (min-width: {width:g}px)": name for name, width in screens}
         self._queries |= {f"@media (max-width: {width - 1:g}px)": f"max-{name}" for name, width in screens}
-        tokens = [each for each in re.finditer(r"\S+", site.text) if each[0] in utilities]
+        tokens = [match for match in re.finditer(r"\S+", site.text) if match[0] in utilities]
         groups: dict[tuple[str, str], list[re.Match[str]]] = defaultdict(list, {("", ""): []})
-        for token in sorted(tokens, key=lambda each: utilities[each[0]].order):
+        for token in sorted(tokens, key=lambda match: utilities[match[0]].order):
             variant, stem = _split(token[0])
             if "ring" not in site.text or not stem.startswith("shadow"):  # the two share a property
                 groups[variant, between[1] if (between := _BETWEEN.match(stem)) else ""].append(token)
@@ -173,7 +173,7 @@ class ClassList:
                 line=site.stretch.line,
                 conditions=tuple(variant.split(":")[:-1]),
                 declarations=tuple(declarations),
-                manner=Classes(speller, kind),
+                dialect=Classes(speller, kind),
                 query=next((query for query, name in self._queries.items() if name in variant.split(":")), ""),
                 is_unwritten=not site.text,
             )
@@ -189,63 +189,66 @@ class ClassList:
 
     def _within_query(self, near: Block, query: str, number: int) -> Block | None:
         """The classes with that breakpoint's variant, which the list may not have yet."""
-        if not isinstance(near.manner, Classes) or near.manner.between:
+        if not isinstance(near.dialect, Classes) or near.dialect.between:
             return None
-        conditions = (self._queries[query], *(each for each in near.conditions if each not in self._queries.values()))
-        if own := next((each for each in self.sheet.blocks if each.conditions == conditions), None):
+        conditions = (
+            self._queries[query],
+            *(condition for condition in near.conditions if condition not in self._queries.values()),
+        )
+        if own := next((block for block in self.sheet.blocks if block.conditions == conditions), None):
             return own
         placement = Placement(near=near.id, after=None, query=query)
         block = evolve(
             near, id=f"{near.id}+{number}", conditions=conditions, declarations=(), placement=placement, query=query
         )
-        self._variants[block] = "".join(f"{each}:" for each in conditions)
+        self._variants[block] = "".join(f"{condition}:" for condition in conditions)
         return block
 
     def _line(self, token: re.Match[str]) -> int:
         return self._stretch.line + self._text.count("\n", 0, token.start())
 
     def _splices(self, edited: Edited) -> list[Splice]:
-        words = {each.start(): [each[0]] for each in re.finditer(r"\S+", self._text)} or {0: []}
+        words = {match.start(): [match[0]] for match in re.finditer(r"\S+", self._text)} or {0: []}
         added: dict[int, list[str]] = defaultdict(list)
-        for block in (each for each in self._variants if each in edited):
+        for block in (block for block in self._variants if block in edited):
             for starts, classes in respelled(block, edited[block], edited):
-                new = [self._variants[block] + each for each in classes]
+                new = [self._variants[block] + class_name for class_name in classes]
                 if starts:
                     words |= {start: [] for start in starts} | {min(starts): new}
                 else:  # it goes last among the classes of its variant
-                    added[max((each.start for each in block.declarations), default=max(words))] += new
+                    added[max((declaration.start for declaration in block.declarations), default=max(words))] += new
         words = {start: own + added[start] for start, own in words.items()}
         gaps = re.split(r"\S+", self._text)
-        kept = [(gap, " ".join(each)) for gap, each in zip(gaps, words.values(), strict=False) if each]
-        text = "".join((gap if number else gaps[0]) + each for number, (gap, each) in enumerate(kept))
+        kept = [(gap, " ".join(word)) for gap, word in zip(gaps, words.values(), strict=False) if word]
+        text = "".join((gap if number else gaps[0]) + name for number, (gap, name) in enumerate(kept))
         return [Splice(self._stretch, 0, len(self._text), text + gaps[-1])]
 
 
 def respelled(block: Block, lines: Sequence[Line], edited: Edited) -> Iterator[tuple[set[int], list[str]]]:
     """For each group of classes that changes: where they start, and the classes that take their place."""
-    manner = block.manner
-    assert isinstance(manner, Classes)
-    speller = evolve(manner.speller, theme=manner.speller.theme.after(edited))
+    dialect = block.dialect
+    assert isinstance(dialect, Classes)
+    speller = evolve(dialect.speller, theme=dialect.speller.theme.after(edited))
     size = next((speller.pixels(line.value, "fontSize") for line in lines if line.name == "font-size"), None)
-    manner = evolve(manner, speller=evolve(speller, em=size or speller.em))
+    dialect = evolve(dialect, speller=evolve(speller, em=size or speller.em))
 
     def group(line: Line) -> str:
-        if manner.between or line.name in {"font-size", "line-height"}:
+        if dialect.between or line.name in {"font-size", "line-height"}:
             return "type"
         box = _BOX.fullmatch(line.name)
         return box[1] if box else str(line.origin.start) if line.origin else line.name
 
     before = block.lines
     for name in dict.fromkeys(map(group, [*before, *lines])):
-        was, now = ([line for line in each if group(line) == name] for each in (before, lines))
+        was, now = ([line for line in side if group(line) == name] for side in (before, lines))
         if was != now:
-            yield {line.origin.start for line in was if line.origin}, list(_classes(name, now, manner))
+            yield {line.origin.start for line in was if line.origin}, list(_classes(name, now, dialect))
 
 
-def _classes(group: str, lines: list[Line], manner: Classes) -> Iterator[str]:
-    speller, values = manner.speller, {line.name: line.value for line in lines}
-    if manner.between:
-        yield from (speller.scaled("margin", value, manner.between) for value in values.values())
+def _classes(group: str, lines: list[Line], dialect: Classes) -> Iterator[str]:
+    speller, values = dialect.speller, {line.name: line.value for line in lines}
+    if dialect.between:
+        yield from (speller.scaled("margin", value, dialect.between) for value in values.values())
         return
     if group in {"margin", "padding"}:
         values = _fewest(group, lines)
@@ -255,7 +258,7 @@ def _classes(group: str, lines: list[Line], manner: Classes) -> Iterator[str]:
     elif size := values.get("font-size"):
         speller = evolve(speller, em=speller.pixels(size, "fontSize") or speller.em)
         own, usual = (
-            speller.pixels(each, "lineHeight") for each in (values.get("line-height", ""), manner.leading(size))
+            speller.pixels(text, "lineHeight") for text in (values.get("line-height", ""), dialect.leading(size))
         )
         if own is not None and usual is not None and abs(own - usual) < 0.3:
             del values["line-height"]

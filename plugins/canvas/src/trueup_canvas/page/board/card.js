@@ -166,10 +166,10 @@ export class Card {
   #replace(content) {
     const was = this.body.firstChild ? this.#scrolls() : (draftOf(this.#name)?.scrolls ?? []);
     this.body.replaceChildren(content);
-    this.#scrollers().forEach((each, n) => {
-      if (n) each.tabIndex = 0;
-      if (each.dataset.scroll === "end" && was[n]?.isAtEnd !== false) each.scrollTop = each.scrollHeight;
-      else if (was[n]?.top || was[n]?.left) each.scrollTo(was[n]);
+    this.#scrollers().forEach((scroller, n) => {
+      if (n) scroller.tabIndex = 0;
+      if (scroller.dataset.scroll === "end" && was[n]?.isAtEnd !== false) scroller.scrollTop = scroller.scrollHeight;
+      else if (was[n]?.top || was[n]?.left) scroller.scrollTo(was[n]);
     });
   }
 

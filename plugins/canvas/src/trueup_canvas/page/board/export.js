@@ -132,7 +132,7 @@ export const exportHtml = () =>
     const page = document.implementation.createHTMLDocument(current()?.title);
     const copy = page.importNode(world, true);
     copy.style.cssText = `position:absolute;transform:${transform}`;
-    for (const each of copy.querySelectorAll(`iframe, script, ${LEFT_OUT}`)) each.remove();
+    for (const element of copy.querySelectorAll(`iframe, script, ${LEFT_OUT}`)) element.remove();
     for (const image of copy.querySelectorAll("img")) image.src = await embedded(image.getAttribute("src") ?? "");
     page.head.prepend(
       h("meta", { charset: "utf-8" }),

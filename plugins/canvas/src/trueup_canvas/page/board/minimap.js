@@ -35,8 +35,8 @@ function draw() {
 watchers.push(() => {
   if (isStale) draw();
   const view = inView();
-  const [left, right] = [view.left, view.right].map((each) => Math.min(Math.max(each * scale + x, 0), WIDTH));
-  const [top, bottom] = [view.top, view.bottom].map((each) => Math.min(Math.max(each * scale + y, 0), HEIGHT));
+  const [left, right] = [view.left, view.right].map((edge) => Math.min(Math.max(edge * scale + x, 0), WIDTH));
+  const [top, bottom] = [view.top, view.bottom].map((edge) => Math.min(Math.max(edge * scale + y, 0), HEIGHT));
   // Any change but that of a transform makes the browser sort every card into layers again.
   porthole.style.transform = `translate(${left}px,${top}px) scale(${(right - left) / WIDTH},${(bottom - top) / HEIGHT})`;
   porthole.classList.toggle("moving", camera.isMoving);

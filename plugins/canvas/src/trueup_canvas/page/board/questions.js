@@ -27,7 +27,8 @@ export function watchQuestions(visit) {
   const update = () => {
     const { questions } = state;
     if (!questions.length && !told.size) return;
-    for (const [id, withdraw] of told) if (!questions.some((each) => each.id === id) && told.delete(id)) withdraw();
+    for (const [id, withdraw] of told)
+      if (!questions.some((question) => question.id === id) && told.delete(id)) withdraw();
     for (const question of questions) {
       const { canvas, id, title } = question;
       const show = () => visit(canvas, id);

@@ -7,7 +7,7 @@ import { act } from "../state.js";
 
 /** With nothing in it that does not show, or that reorders what does. @param {string} text */
 const visible = (text) =>
-  text.replace(/[^ -~\p{L}\p{N}]|\p{DI}/gu, (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`);
+  text.replace(/[^ -~\p{L}\p{N}]|\p{DI}/gu, (letter) => `\\u{${letter.codePointAt(0)?.toString(16)}}`);
 
 /** @param {string} word */
 const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word));

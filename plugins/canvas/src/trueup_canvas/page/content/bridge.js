@@ -139,7 +139,7 @@ export class Bridge {
   #download(resource) {
     if (!resource) return { isError: true };
     const name = resource.uri.split("/").at(-1) || "download";
-    const content = resource.text ?? Uint8Array.from(atob(resource.blob ?? ""), (each) => each.charCodeAt(0));
+    const content = resource.text ?? Uint8Array.from(atob(resource.blob ?? ""), (letter) => letter.charCodeAt(0));
     return offer(`The app wants to save ${name}`, "Save", () => download(new Blob([content]), name));
   }
 }

@@ -38,7 +38,7 @@ async function cellsOf({ oldStart, newStart, lines }, path, language, card) {
     const numbers = [sign === "+" ? 0 : old++, sign === "-" ? 0 : now++];
     const value = { path, line: numbers[1] || numbers[0], change: SIDES[sign], text: text.slice(1) };
     const cell = (/** @type {number} */ number) => {
-      const nodes = (coloured[n] ?? []).map((each) => (each instanceof Node ? each.cloneNode(true) : each));
+      const nodes = (coloured[n] ?? []).map((piece) => (piece instanceof Node ? piece.cloneNode(true) : piece));
       return card.point(h(`div.${SIDES[sign]}`, { "data-number": number, "data-sign": sign }, nodes), value);
     };
     return { sign, numbers, cell };
@@ -58,7 +58,7 @@ function sideBySide(cells) {
     if (numbers[1] || sign === "+") right.push(cell(numbers[1]));
   }
   level();
-  return left.flatMap((each, n) => [each, right[n]]);
+  return left.flatMap((cell, n) => [cell, right[n]]);
 }
 
 /** @param {File[]} files @param {Card} card @param {{isSplit?: boolean, language?: string}} how */

@@ -19,7 +19,7 @@ export function keepDraft(name, value) {
   else localStorage.removeItem(PREFIX + name);
 }
 
-for (const key of Object.keys(localStorage).filter((each) => each.startsWith(PREFIX))) {
+for (const key of Object.keys(localStorage).filter((key) => key.startsWith(PREFIX))) {
   const at = Number(/^\{"at":(\d+)/.exec(localStorage.getItem(key) ?? "")?.[1] ?? 0);
   if (at < Date.now() - KEPT_MS) localStorage.removeItem(key);
 }

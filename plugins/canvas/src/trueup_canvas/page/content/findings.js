@@ -41,8 +41,8 @@ function rowOf(finding, sign, card, fate) {
 /** The places of a rule stand together, under its words. @param {any} target @param {string} fate @param {Element} viewer @param {Card} card */
 export function findingsOf({ findings, moreFindings = 0 }, fate, viewer, card) {
   /** @type {HTMLElement[]} */
-  const rows = findings.map((/** @type {any} */ each, /** @type {number} */ n) =>
-    rowOf(each, h("span.badge", {}, n + 1), card, each.isFixed && h("span.pill.good", {}, fate)),
+  const rows = findings.map((/** @type {any} */ finding, /** @type {number} */ n) =>
+    rowOf(finding, h("span.badge", {}, n + 1), card, finding.isFixed && h("span.pill.good", {}, fate)),
   );
   const pins = /** @type {NodeListOf<HTMLElement>} */ (viewer.querySelectorAll(".pin"));
   /** @param {number} at */
@@ -98,10 +98,10 @@ export function findingsOf({ findings, moreFindings = 0 }, fate, viewer, card) {
 
 /** @param {any[]} fixed @param {string} fate @param {Card} card */
 export function fixedListOf(fixed, fate, card) {
-  const rows = fixed.map((each) => {
+  const rows = fixed.map((finding) => {
     const sign = icon("check");
     sign.classList.add("state", "ok");
-    return rowOf({ ...each, sentence: each.sentence ?? each.help }, sign, card);
+    return rowOf({ ...finding, sentence: finding.sentence ?? finding.help }, sign, card);
   });
   return rows.length ? [h("h3", {}, `${fate}: ${rows.length}`), h("ul.rows.fixed", {}, rows)] : [];
 }

@@ -9,7 +9,7 @@ const TAGS = "p br hr h3 h4 h5 h6 ul ol li strong em del code pre blockquote a i
 const LONGEST_HIGHLIGHTED = 200_000;
 
 /** @param {string} text */
-const escaped = (text) => text.replace(/[&<>"']/g, (each) => `&#${each.charCodeAt(0)};`);
+const escaped = (text) => text.replace(/[&<>"']/g, (letter) => `&#${letter.charCodeAt(0)};`);
 
 /** @param {string} html @param {string[]} tags @param {string[]} attributes @returns {Promise<DocumentFragment>} */
 export const sanitised = async (html, tags, attributes) =>

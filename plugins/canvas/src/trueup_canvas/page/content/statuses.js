@@ -25,7 +25,7 @@ export function statusRow(status, label, ...details) {
       "div",
       {},
       label,
-      details.map((each) => !!each && h("small", {}, each)),
+      details.map((detail) => !!detail && h("small", {}, detail)),
     ),
   );
 }

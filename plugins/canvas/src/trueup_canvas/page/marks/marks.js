@@ -116,7 +116,9 @@ export function putMark(mark) {
   if (isAnswered && said.at(-1)?.from === "agent") keepDraft(`folded ${id}`);
   elements.set(id, element);
   element.classList.toggle("folded", !!draftOf(`folded ${id}`));
-  element.querySelector("ol")?.replaceChildren(...said.map((each) => h("li", { "data-from": each.from }, each.text)));
+  element
+    .querySelector("ol")
+    ?.replaceChildren(...said.map((message) => h("li", { "data-from": message.from }, message.text)));
   element.querySelector("input")?.setAttribute("placeholder", said.length ? "Reply" : "Tell the agent");
   element.lastElementChild?.setAttribute("data-count", String(said.length || ""));
   place(mark);

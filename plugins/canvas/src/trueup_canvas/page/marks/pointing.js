@@ -77,7 +77,7 @@ function dragging(card, start) {
   const [{ x, y }, from] = [card.widget, toWorld(start)];
   return {
     move(at) {
-      const [dx, dy] = toWorld(at).map((each, axis) => Math.round((each - from[axis]) / SNAP) * SNAP);
+      const [dx, dy] = toWorld(at).map((place, axis) => Math.round((place - from[axis]) / SNAP) * SNAP);
       card.isHeld = true;
       card.element.classList.add("lifted");
       shift(card, x + dx, y + dy);
@@ -135,7 +135,7 @@ function gestureOf(event) {
   if (mark || target.closest(CONTROLS)) return undefined;
   if (!card) return panning(at);
   if (card.header.contains(target)) return dragging(card, at);
-  const isOnPoint = event.composedPath().some((each) => each instanceof Element && each.matches(".point"));
+  const isOnPoint = event.composedPath().some((target) => target instanceof Element && target.matches(".point"));
   return isOnPoint || event.pointerType === "touch" ? pressing(at, event.pointerType === "touch") : undefined;
 }
 
@@ -174,7 +174,7 @@ for (const name of /** @type {const} */ (["pointerup", "pointercancel"])) {
 
 stage.addEventListener("click", (event) => {
   const [card, path] = [cardAt(event.target), event.composedPath()];
-  const point = path.map((each) => card?.points.find(({ element }) => element === each)).find(Boolean);
+  const point = path.map((target) => card?.points.find(({ element }) => element === target)).find(Boolean);
   if (!card || !point || hasNoted || /** @type {Element} */ (event.target).closest(CONTROLS)) return;
   if (event.altKey) return void leave("note", [toWorld(onStage(event))]);
   if (getSelection()?.toString()) return;
@@ -201,7 +201,7 @@ function scrolls(element, dx, dy) {
 stage.addEventListener(
   "wheel",
   (event) => {
-    const [dx, dy] = [event.deltaX, event.deltaY].map((each) => each * (event.deltaMode ? 20 : 1));
+    const [dx, dy] = [event.deltaX, event.deltaY].map((delta) => delta * (event.deltaMode ? 20 : 1));
     const zooms = event.ctrlKey || event.metaKey;
     if (!zooms && !camera.isMoving && scrolls(/** @type {Element} */ (event.target), dx, dy)) return;
     event.preventDefault();

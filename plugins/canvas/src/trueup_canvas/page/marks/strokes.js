@@ -15,7 +15,7 @@ export function shapeOf(kind, stroke) {
   if (kind === "highlight") return stroke;
   const [first, last] = [stroke[0], stroke[stroke.length - 1]];
   if (kind === "note") return [first];
-  const farthest = stroke.reduce((most, each) => (distance(first, each) > distance(first, most) ? each : most));
+  const farthest = stroke.reduce((most, point) => (distance(first, point) > distance(first, most) ? point : most));
   const cameBack = distance(first, last) < distance(first, farthest) / 3;
   if (kind === "arrow") return [first, cameBack ? farthest : last];
   const { left, top, right, bottom } = around(cameBack || encloses(stroke) ? stroke : [first, last]);

@@ -19,12 +19,14 @@ const headOf = (value) => Object.values(value.row ?? {})[0];
 
 /** The same point, or else the only one of its name. @param {Point[]} points @param {string} key */
 export function pointFor(points, key) {
-  const same = points.find((each) => each.key === key);
+  const same = points.find((point) => point.key === key);
   if (same || !key.startsWith("{")) return same;
   for (const named of [nameOf, headOf]) {
     const name = named(JSON.parse(key));
-    const namesakes = name ? points.filter((each) => each.key[0] === "{" && named(JSON.parse(each.key)) === name) : [];
-    if (namesakes.length === 1) return namesakes[0];
+    const sameNamed = name
+      ? points.filter((point) => point.key[0] === "{" && named(JSON.parse(point.key)) === name)
+      : [];
+    if (sameNamed.length === 1) return sameNamed[0];
   }
   return undefined;
 }

@@ -14,7 +14,7 @@ class Edges:
     def __init__(self, pixels: Pixels, *, is_soft: bool = False) -> None:
         self.steps = steps(muted(pixels) if is_soft else pixels)
         self._sums = [
-            cv2.integral(_clean(each if axis else cv2.transpose(each), is_soft)) for axis, each in enumerate(self.steps)
+            cv2.integral(_clean(step if axis else cv2.transpose(step), is_soft)) for axis, step in enumerate(self.steps)
         ]
 
     def cover(self, axis: int, at: Pixels | int, start: Pixels | float, end: Pixels | float) -> Pixels:

@@ -46,7 +46,7 @@ def flooded(pixels: Pixels, held: Rect, size: Rect, levels: float) -> Rect | Non
     """The bounds of the colour that lies around `held`."""
     fill = fill_beside(pixels, held)
     seeds = [(x, y) for x, y in _ring(pixels, held) if apart(pixels[y, x], fill) <= levels]
-    return _component(pixels, grown(held, *(_ROOM * max(each, 40) for each in size)), fill, levels, seeds)
+    return _component(pixels, grown(held, *(_ROOM * max(length, 40) for length in size)), fill, levels, seeds)
 
 
 def patch_near(pixels: Pixels, expected: Rect, fill: Colour, levels: float) -> Rect | None:

@@ -43,7 +43,7 @@ def gradient_in(pixels: Pixels, rect: Rect, covered: Iterable[Rect], noise: floa
     if min(size_of(seen)) < 1:
         return None
     across, down = (np.linspace(seen[n], seen[n + 2], _POINTS).astype(int) for n in (0, 1))
-    xs, ys = (each.ravel() for each in np.meshgrid(across, down))
+    xs, ys = (grid.ravel() for grid in np.meshgrid(across, down))
     for left, top, right, bottom in covered:
         is_bare = (xs < left) | (xs > right) | (ys < top) | (ys > bottom)
         xs, ys = xs[is_bare], ys[is_bare]
@@ -56,7 +56,7 @@ def gradient_in(pixels: Pixels, rect: Rect, covered: Iterable[Rect], noise: floa
         along = way @ offsets / (np.abs(way) @ (width, height)) + 0.5
         ends, errors = _fitted(np.stack([1 - along, along], axis=1), colours)
         fits.append((float(np.quantile(errors, 1 - _MAX_STRAYS)), -angle, Gradient(angle, ends.clip(0, 255))))
-    error, _, best = min(fits, key=lambda each: each[:2])
+    error, _, best = min(fits, key=lambda fit: fit[:2])
     return best if error <= noise + _LEVELS else None
 
 

@@ -68,7 +68,7 @@ class Painter:
 
     def ground(self, node: Node, *, is_own: bool = False) -> Colour | None:
         fills = self._own_fills if is_own else self.fills
-        return next((fills[each] for each in node.ancestors() if each in fills), _WHITE)
+        return next((fills[ancestor] for ancestor in node.ancestors() if ancestor in fills), _WHITE)
 
     def _bare(self, box: Node, *, is_own: bool) -> Pixels:
         """Its pixels, less its borders and what is painted on it."""
@@ -80,11 +80,16 @@ class Painter:
         step = max(int(np.sqrt(patch.size / 3 / 6000)), 1)
         patch = patch[::step, ::step]
         is_bare = np.ones(patch.shape[:2], bool)
-        for each in box.descendants():
-            inner = self._places.get(each)
-            covers = each.kind != "box" or each.is_textured or each.colours["background-color"][3] or not each.paints
-            if covers and (inner or (is_own and each.paints and each.shows)):
-                over = grown(each.rect if not inner else inner.own if is_own else inner.found, 1)
+        for descendant in box.descendants():
+            inner = self._places.get(descendant)
+            covers = (
+                descendant.kind != "box"
+                or descendant.is_textured
+                or descendant.colours["background-color"][3]
+                or not descendant.paints
+            )
+            if covers and (inner or (is_own and descendant.paints and descendant.shows)):
+                over = grown(descendant.rect if not inner else inner.own if is_own else inner.found, 1)
                 crop(is_bare, [(edge - whole[side % 2]) / step for side, edge in enumerate(over)])[:] = False
         return np.asarray(patch[is_bare])
 
@@ -135,9 +140,9 @@ class Painter:
             or not all(place.known[:3])
         ):
             return
-        inner = [self._places[each] for each in box.descendants() if each in self._places]
+        inner = [self._places[descendant] for descendant in box.descendants() if descendant in self._places]
         own, seen = (
-            gradient_in(pixels, rects(place), (grown(rects(each), 6) for each in inner), scene.noise)
+            gradient_in(pixels, rects(place), (grown(rects(place), 6) for place in inner), scene.noise)
             for pixels, rects in ((scene.shot, attrgetter("own")), (scene.design, attrgetter("found")))
         )
         if own and seen and seen.span > _BLEND_DOUBT and not seen.is_like(own, _BLEND_DOUBT):
@@ -164,10 +169,10 @@ class Painter:
                 partner.tell(f"{name}-color", "rgba(0, 0, 0, 0)")
             return
         if lossy:  # its outermost row may be a blend with the ground
-            depths = [min(apart(row, each) for each in (fill, _or_white(self.ground(box)))) for row in rows[:3]]
+            depths = [min(apart(row, colour) for colour in (fill, _or_white(self.ground(box)))) for row in rows[:3]]
             rows = rows[int(np.argmax(np.greater(depths, 0.7 * max(depths)))) :]
         ground = _or_white(self.ground(box))
-        contrasts = [apart(rows[0], each) for each in (fill, ground)]
+        contrasts = [apart(rows[0], colour) for colour in (fill, ground)]
         beside, stands_out = max(contrasts), min(contrasts) > 3 * self._scene.noise + 0.15 * lossy * max(contrasts)
         stands_out &= not (lossy and _is_blend(rows[0], fill, ground))
         sample = Sample(
@@ -206,8 +211,8 @@ class Painter:
         if ground is None or own_ground is None or min(size_of(place.found)) < _MIN_CASTER or box.kind == "image":
             return
         kin = {box, *box.ancestors(), *box.descendants()}
-        others = [each for node, each in self._places.items() if node not in kin]
-        parent = self._places[next(each for each in box.ancestors() if each in self._places)]
+        others = [place for node, place in self._places.items() if node not in kin]
+        parent = self._places[next(ancestor for ancestor in box.ancestors() if ancestor in self._places)]
         seen, own = (
             shadows.profile(pixels, rects(place), place.known, colour, [*map(rects, others), *_walls(rects(parent))])
             for pixels, rects, colour in (
@@ -221,12 +226,12 @@ class Painter:
 
     def _is_shared(self, box: Node, place: Place, side: int) -> bool:
         """Whether the line along a side is the border of some box around it or in it."""
-        kin = (each for each in (*box.ancestors(), *box.descendants()) if each.kind in {"box", "control"})
+        kin = (node for node in (*box.ancestors(), *box.descendants()) if node.kind in {"box", "control"})
         return any(
-            each in self._places
-            and each.length(f"border-{SIDES[side]}-width")
-            and abs(self._places[each].found[side] - place.found[side]) < 1
-            for each in kin
+            node in self._places
+            and node.length(f"border-{SIDES[side]}-width")
+            and abs(self._places[node].found[side] - place.found[side]) < 1
+            for node in kin
         )
 
     def _tell_corner(self, partner: DesignNode, box: Node, place: Place, number: int, corner: str) -> None:
@@ -260,8 +265,8 @@ def _even_corners(partner: DesignNode, box: Node, least: float) -> None:
         if not any(corner in partner.css for corner in read):
             continue
         radii = [
-            min(float(partner.css[each][:-2]), least / 2) if each in partner.css else radius_of(box, each)
-            for each in read
+            min(float(partner.css[name][:-2]), least / 2) if name in partner.css else radius_of(box, name)
+            for name in read
         ]
         doubt = max(partner.doubt[corner] for corner in read)
         is_sure = len(read) > 1 or len(alike) == 1
@@ -281,7 +286,7 @@ def _even_corners(partner: DesignNode, box: Node, least: float) -> None:
 
 def _walls(rect: Rect) -> list[Rect]:
     """Its four sides."""
-    return [[rect[side] if each % 2 == side % 2 else rect[each] for each in FOUR] for side in FOUR]
+    return [[rect[side] if other % 2 == side % 2 else rect[other] for other in FOUR] for side in FOUR]
 
 
 def _is_blend(colour: Colour, one: Colour, other: Colour) -> bool:
@@ -331,7 +336,7 @@ def _corner(pixels: Pixels, rect: Rect, box: Node, number: int, likely: float) -
     size = int(min(most, _LARGEST_CORNER, max(3.5 * bare + 8, likely + 2)))
     radii = np.unique([likely, most, *np.arange(0, min(size, 16), 0.5), *np.arange(16, size, 1 + size // 40)])
     seen, depth = patch[1 : size + 1, 1 : size + 1].astype(np.float32), _depths(radii, size)
-    inside, filled = (np.clip(depth + 0.5 - each, 0, 1)[..., None] for each in (0, rim))
+    inside, filled = (np.clip(depth + 0.5 - inset, 0, 1)[..., None] for inset in (0, rim))
     errors = np.abs(outside + inside * (edge - outside) + filled * (fill - edge) - seen).max(axis=3)
     # What is well inside may be anything but the ground, and a shadow anything but the fill.
     for is_free, other in ((depth > rim + 1, outside), ((depth < -0.5) & has_shadow, fill)):

@@ -78,32 +78,32 @@ class BoxFinder:
     def __init__(self, scene: Scene, edges: Edges, texts: Mapping[Node, Place]) -> None:
         self._scene = scene
         self._edges = edges
-        self._ordered = sorted(texts, key=lambda each: each.order)
-        self._walls = np.array([[each.own, each.found] for each in texts.values()]).reshape(-1, 2, 4).transpose(1, 2, 0)
+        self._ordered = sorted(texts, key=lambda node: node.order)
+        self._walls = np.array([[text.own, text.found] for text in texts.values()]).reshape(-1, 2, 4).transpose(1, 2, 0)
         self.places = dict(texts)
 
     def add(self, node: Node, place: Place) -> None:
         self.places[node] = place
         if all(place.known):
-            bisect.insort(self._ordered, node, key=lambda each: each.order)
+            bisect.insort(self._ordered, node, key=lambda node: node.order)
 
     def held(self, box: Node) -> Place | None:
         """All that has been found inside it."""
-        inside = [self.places[each] for each in box.descendants() if each in self.places]
-        inside = [each for each in inside if share_inside(each.own, box.rect) > 0.9]
+        inside = [self.places[descendant] for descendant in box.descendants() if descendant in self.places]
+        inside = [place for place in inside if share_inside(place.own, box.rect) > 0.9]
         if not inside:
             return None
-        return Place(union(each.own for each in inside), union(each.found for each in inside))
+        return Place(union(place.own for place in inside), union(place.found for place in inside))
 
     def shifts(self, node: Node) -> list[list[float]]:
         """How its neighbours have moved: the likeliest shifts of the node itself."""
-        at = bisect.bisect(self._ordered, node.order, key=lambda each: each.order)
-        last = max((each.order for each in node.descendants()), default=node.order)
-        after = bisect.bisect(self._ordered, last, key=lambda each: each.order)
-        parent = next((each for each in node.ancestors() if each in self.places), None)
-        near = [(each, 3) for each in self._ordered[max(at - 1, 0) : at] if each not in (node, parent)]
-        near += [(each, 1) for each in (*self._ordered[after : after + 1], parent) if each]
-        places = [(self.places[each], side) for each, side in near]
+        at = bisect.bisect(self._ordered, node.order, key=lambda node: node.order)
+        last = max((descendant.order for descendant in node.descendants()), default=node.order)
+        after = bisect.bisect(self._ordered, last, key=lambda node: node.order)
+        parent = next((ancestor for ancestor in node.ancestors() if ancestor in self.places), None)
+        near = [(other, 3) for other in self._ordered[max(at - 1, 0) : at] if other not in (node, parent)]
+        near += [(node, 1) for node in (*self._ordered[after : after + 1], parent) if node]
+        places = [(self.places[node], side) for node, side in near]
         places.sort(key=lambda pair: abs(pair[0].own[pair[1]] - node.rect[(pair[1] + 2) % 4]))
         found = [
             [x, place.shift(side)]
@@ -127,7 +127,7 @@ class BoxFinder:
     def keep_inside(self, box: Node) -> None:
         """If it was given an edge of a box that it is well inside of in the app, it is looked for again."""
         place = self.places[box]
-        around = next((self.places[each] for each in box.ancestors() if each in self.places), None)
+        around = next((self.places[ancestor] for ancestor in box.ancestors() if ancestor in self.places), None)
         if not around or share_inside(box.rect, around.own) < 1:
             return
         ways = {side: 1 if side > 1 else -1 for side in FOUR if place.known[side] and around.known[side]}
@@ -141,11 +141,11 @@ class BoxFinder:
     def keep_flush(self, image: Node) -> None:
         """An image that fills its box may be cropped, so its drawing does not tell where it ends. An edge must."""
         place = self.places[image]
-        box = next((each for each in image.ancestors() if each in self.places), None)
+        box = next((ancestor for ancestor in image.ancestors() if ancestor in self.places), None)
         if not box or list(place.own) != list(image.rect):
             return
         around, found = self.places[box], list(place.found)
-        for side in (each for each in FOUR if around.known[each]):
+        for side in (side for side in FOUR if around.known[side]):
             axis, inset = side % 2, place.own[side] - around.own[side]
             is_near = abs(around.found[side] + inset - found[side]) < _MAX_CROPPED * size_of(found)[axis]
             covers = self._edges.cover(axis, round(found[side]) + np.arange(-1, 2), found[1 - axis], found[3 - axis])
@@ -201,8 +201,8 @@ class BoxFinder:
                 covers = [covers_around(scene.shot, box.rect, side, radius_of(box)) for side in FOUR]
                 is_round = 2 * radius_of(box) >= min(size_of(box.rect)) - 1
                 known = [
-                    (is_round or each[0] > _VISIBLE) and not self._is_neighbours_line(box, side, each)
-                    for side, each in enumerate(covers)
+                    (is_round or cover[0] > _VISIBLE) and not self._is_neighbours_line(box, side, cover)
+                    for side, cover in enumerate(covers)
                 ]
                 return Place(box.rect, moved(box.rect, shift), tuple(map(bool, known)))
         return None
@@ -210,7 +210,7 @@ class BoxFinder:
     def _flooded(self, box: Node, held: Place | None, expected: Rect) -> dict[int, float]:
         """Where its fill ends in the design, for each side at which the same method finds it in the app."""
         scene, size = self._scene, size_of(box.rect)
-        first = next((self.places[each] for each in box.descendants() if each in self.places), None)
+        first = next((self.places[descendant] for descendant in box.descendants() if descendant in self.places), None)
         if box.is_textured or (first and share_inside(first.own, box.rect) < 0.9):
             return {}
         fill = flood.fill_beside(scene.shot, first.own) if first else commonest(crop(scene.shot, box.rect))[0]
@@ -218,11 +218,11 @@ class BoxFinder:
             return {}
         if first:
             own, found = (
-                flood.flooded(*each, size, levels) for each in ((scene.shot, first.own), (scene.design, first.found))
+                flood.flooded(*side, size, levels) for side in ((scene.shot, first.own), (scene.design, first.found))
             )
         else:
             own, found = (
-                flood.patch_near(*each, fill, levels) for each in ((scene.shot, box.rect), (scene.design, expected))
+                flood.patch_near(*side, fill, levels) for side in ((scene.shot, box.rect), (scene.design, expected))
             )
         if not (own and found) or np.abs(np.log(np.divide(size_of(found), size_of(own)))).max() > _MAX_GROWTH:
             return {}
@@ -281,7 +281,8 @@ class BoxFinder:
         rim = max(box.length(f"border-{SIDES[side]}-width"), is_lost)
         outs = range(1, int(rim) + 2) if rim > 1 else [1] if rim else [1, 2]
         beyond, within = (
-            np.array([self._edges.cover(axis, at + each * out, start, stop) for out in outs]) for each in (way, -way)
+            np.array([self._edges.cover(axis, at + direction * out, start, stop) for out in outs])
+            for direction in (way, -way)
         )
         if rim:
             costs = costs + 0.3 * beyond.max(axis=0) * (1 - within.max(axis=0))
@@ -357,7 +358,7 @@ class BoxFinder:
                 continue
             rect[side] = int(at[covers.argmax()])
             if not self._is_taken(rect, side, self.places.values()):
-                return Place(box.rect, rect, tuple(each == side for each in FOUR))
+                return Place(box.rect, rect, tuple(other == side for other in FOUR))
         return None
 
     def _is_taken(self, rect: Rect, side: int, places: Iterable[Place]) -> bool:

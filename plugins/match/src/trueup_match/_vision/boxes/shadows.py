@@ -24,12 +24,12 @@ def profile(pixels: Pixels, rect: Rect, known: Sequence[bool], ground: Colour, o
     """For each side and distance from it: how much darker than the ground each channel is. NaN where unknown."""
     found = np.full((4, _REACH, 3), np.nan, np.float32)
     whole = snapped(rect)
-    for side in (each for each in FOUR if known[each]):
+    for side in (side for side in FOUR if known[side]):
         axis, way = side % 2, 1 if side > 1 else -1
         quarter, strip = (whole[3 - axis] - whole[1 - axis]) // 4, list(whole)
         strip[1 - axis], strip[3 - axis] = whole[1 - axis] + quarter, whole[3 - axis] - quarter
-        beside = [each for each in others if each[1 - axis] < strip[3 - axis] and each[3 - axis] > strip[1 - axis]]
-        gaps = [way * (each[(side + 2) % 4] - whole[side]) for each in beside]
+        beside = [other for other in others if other[1 - axis] < strip[3 - axis] and other[3 - axis] > strip[1 - axis]]
+        gaps = [way * (neighbour[(side + 2) % 4] - whole[side]) for neighbour in beside]
         # Half of the way to a neighbour is that one's.
         reach = min([_REACH, *(int(gap / 2) for gap in gaps if gap > -_EDGE)])
         strip[axis], strip[axis + 2] = sorted((whole[side], whole[side] + way * max(reach, 0)))
@@ -51,7 +51,7 @@ def differ(one: Pixels, other: Pixels) -> bool | None:
 @cache
 def _shapes() -> tuple[list[tuple[int, int, int]], Pixels]:
     """Shadows that people write, each with the share of its colour that it lays on each side and distance."""
-    shadows = [each for each in product(_DROPS, _BLURS, _SPREADS) if any(each[:2])]
+    shadows = [shape for shape in product(_DROPS, _BLURS, _SPREADS) if any(shape[:2])]
     drop, blur, spread = np.array(shadows, np.float32).T[:, :, None, None]
     depth = spread + drop * np.array([0, -1, 0, 1])[:, None] - (np.arange(_REACH) + 0.5)
     # A logistic curve is within 1% of the Gaussian's integral.

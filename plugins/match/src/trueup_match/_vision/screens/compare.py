@@ -31,10 +31,10 @@ def compare(shot: Pixels, picture: Picture) -> Likeness:
     """`shot` has one pixel for each unit of the screen."""
     fitting = picture.width / shot.shape[1]
     is_usual = picture.scale_for(shot.shape[1]) is not None
-    scales = [fitting] if is_usual else [fitting, *(each for each in picture.likely_scales() if each > fitting)]
+    scales = [fitting] if is_usual else [fitting, *(scale for scale in picture.likely_scales() if scale > fitting)]
     own = _largest(parts_of(shot, 1))
     tried = [_Comparison(shot, own, picture, scale) for scale in scales]
-    return max(tried, key=lambda each: each.fit).likeness()
+    return max(tried, key=lambda comparison: comparison.fit).likeness()
 
 
 def _largest(parts: list[Part]) -> list[Part]:
@@ -115,7 +115,7 @@ class _Comparison:
                     yield _row(now, name, is_, wanted, abs(resized[axis]) / _NOTICED_PIXELS)
             shift = (now.rect[LEFT] - want.rect[LEFT], now.rect[TOP] - want.rect[TOP])
             for axis, name in enumerate(("left", "top")):
-                own = min((abs(shift[axis] - each[axis]) for each in (*shifts[:1], *shifts[-8:])), default=0)
+                own = min((abs(shift[axis] - other[axis]) for other in (*shifts[:1], *shifts[-8:])), default=0)
                 if own > 1.5 and not resized[axis] and (self._is_whole or want.rect[axis]):
                     yield _row(now, name, f"{now.rect[axis]:g}px", f"{want.rect[axis]:g}px", own / _NOTICED_PIXELS)
             if self._is_whole or now.kind == "mark":
@@ -132,7 +132,7 @@ def _costs(own: list[Part], wanted: list[Part], is_whole: bool) -> Pixels:
         )
         for parts in (own, wanted)
     )
-    sizes = [np.log(each[:, 2:] - each[:, :2] + 2) for each in (rects, others)]
+    sizes = [np.log(group[:, 2:] - group[:, :2] + 2) for group in (rects, others)]
     growth = sizes[0][:, None] - sizes[1]
     distance = np.abs(rects[:, None, :2] - others[:, :2]).sum(axis=2) * is_whole
     tint = np.minimum(np.abs(colours[:, None] - tints).max(axis=2) / 30, 1)

@@ -35,7 +35,7 @@ def parts_of(pixels: Pixels, noise: float) -> list[Part]:
 
 def marks_in(across: Pixels, down: Pixels, known: Pixels | None = None) -> Iterator[Rect]:
     """From `steps`. Nothing counts where `known` is set."""
-    upright, level = ((each > _INK).astype(np.uint8) for each in (across, down))
+    upright, level = ((ink > _INK).astype(np.uint8) for ink in (across, down))
     lines: Pixels = cv2.morphologyEx(upright, cv2.MORPH_OPEN, block(1, _LINE + 1))
     lines |= cv2.morphologyEx(level, cv2.MORPH_OPEN, block(_LINE + 1, 1))
     ink = cv2.subtract(upright | level, cv2.dilate(lines, block(3, 3)))

@@ -74,11 +74,11 @@ class Template:
         starts = np.cumsum([size, *(a.advance + a.space * gap for a, gap in zip(glyphs, spaces[1:], strict=False))])
         above, below = int(1.5 * size) + 4, int(size) + 4
         ink = np.zeros((above + below, int(starts[-1] + glyphs[-1].advance + 2 * size) + 8), np.float32)
-        for each, start in zip(glyphs, starts, strict=True):
-            top, left = max(above - int(each.baseline), 0), max(round(start - each.left), 0)
-            place = ink[top : top + len(each.cover), left : left + each.cover.shape[1]]
-            place += each.cover[: len(place), : place.shape[1]]
-        tall = float(np.clip(max(each.rise for each in glyphs), 0.66 * size, 0.78 * size))
+        for glyph, start in zip(glyphs, starts, strict=True):
+            top, left = max(above - int(glyph.baseline), 0), max(round(start - glyph.left), 0)
+            place = ink[top : top + len(glyph.cover), left : left + glyph.cover.shape[1]]
+            place += glyph.cover[: len(place), : place.shape[1]]
+        tall = float(np.clip(max(glyph.rise for glyph in glyphs), 0.66 * size, 0.78 * size))
         baseline = float(above)
         if _IDEOGRAPHS.search("".join(words)):
             tall, baseline = 0.9 * size, above + 0.09 * size
@@ -86,7 +86,7 @@ class Template:
         self.features = _features(_scaled(ink, 0, ink.shape[1], baseline, tall))
         self.tallness = tall / size
         self.letters = np.cumsum([len(word) for word in words])
-        edges = [(start + each.ink[0], start + each.ink[1]) for each, start in zip(glyphs, starts, strict=True)]
+        edges = [(start + glyph.ink[0], start + glyph.ink[1]) for glyph, start in zip(glyphs, starts, strict=True)]
         self.edges = np.rint(np.array(edges) / step).astype(int)
         """The columns at which the ink of each word starts and ends."""
 
@@ -113,8 +113,8 @@ class _Row:
 
     def __init__(self, strips: Sequence[_Strip]) -> None:
         self.strips = strips
-        self.starts = np.cumsum([0, *(each.features.shape[1] for each in strips)])
-        self.features = np.concatenate([each.features for each in strips], axis=1)
+        self.starts = np.cumsum([0, *(strip.features.shape[1] for strip in strips)])
+        self.features = np.concatenate([strip.features for strip in strips], axis=1)
         self.energy = (self.features**2).sum(axis=0)
         self.energy[self.starts[:-1]] = self.energy[self.starts[:-1] + 1] = 1e3
 
@@ -163,10 +163,10 @@ class Atlas:
     def follow(self, template: Template, beginning: Span) -> list[Span]:
         """The text from there on, line by line, as far as it goes."""
         tall = beginning.size * template.tallness
-        strips = [each for each in self._strips if each.line is beginning.line and abs(each.tall - tall) < 0.01]
+        strips = [strip for strip in self._strips if strip.line is beginning.line and abs(strip.tall - tall) < 0.01]
         spans = [self._best_line(template, 0, strips, beginning.start)]
         while (first := spans[-1].words.stop) < len(template.letters) and spans[-1].cost < _FITS * spans[-1].columns:
-            if not (strips := [each for each in self._strips if _may_follow(each, spans[-1], tall)]):
+            if not (strips := [strip for strip in self._strips if _may_follow(strip, spans[-1], tall)]):
                 break
             spans.append(self._best_line(template, first, _in_column(strips, spans[-1].line)))
         return spans
@@ -174,24 +174,26 @@ class Atlas:
     def _best_line(self, template: Template, first: int, strips: Sequence[_Strip], start: float | None = None) -> Span:
         """As many words from `first` on as fit some line. Of two lines that will do, the upper."""
         row, origin = _Row(strips), max(template.edges[first, 0] - _PAD, 0)
-        room = 1.3 * max(each.features.shape[1] for each in strips)
+        room = 1.3 * max(strip.features.shape[1] for strip in strips)
         last = max(int(np.searchsorted(template.edges[:, 1], origin + room)) - 1, first)
         stops = [max(int(end + 1 - origin), 1) for end in template.edges[first : last + 1, 1]]
         columns, widths = template.columns(first, last), np.diff(row.starts)
-        entry = np.repeat([0.6 * (each.line.baseline - strips[0].line.baseline) / each.tall for each in strips], widths)
+        entry = np.repeat(
+            [0.6 * (strip.line.baseline - strips[0].line.baseline) / strip.tall for strip in strips], widths
+        )
         places = np.concatenate(
-            [each.x(0) + np.arange(n) * each.tall / _TALL for each, n in zip(strips, widths, strict=True)]
+            [strip.x(0) + np.arange(n) * strip.tall / _TALL for strip, n in zip(strips, widths, strict=True)]
         )
         # Only the first line may start after other words.
-        wanted = np.repeat([each.line.rect[0] for each in strips], widths) if start is None else start
+        wanted = np.repeat([strip.line.rect[0] for strip in strips], widths) if start is None else start
         entry += np.minimum(
             0.15 * np.maximum(np.abs(places - wanted) * _TALL / strips[0].tall - 3 * _PAD, 0),
             8 if start is None else 1e3,
         )
-        stops = sorted(min(each, columns.shape[1]) for each in stops)
+        stops = sorted(min(stop, columns.shape[1]) for stop in stops)
         # What is left of the line, after a text that is not at its end, is left unexplained.
         rest = (
-            np.maximum(np.repeat([each.line.rect[2] for each in strips], widths) - places, 0) * _TALL / strips[0].tall
+            np.maximum(np.repeat([strip.line.rect[2] for strip in strips], widths) - places, 0) * _TALL / strips[0].tall
         )
         best = (np.inf, 0, 0.0, 0, 0.0)
         for number, (stop, (costs, starts)) in enumerate(
@@ -224,9 +226,9 @@ def _strip(ink: Ink, line: TextLine, tall: float) -> _Strip:
 
 def _in_column(strips: Sequence[_Strip], last: TextLine) -> Sequence[_Strip]:
     """Less the lines of other columns, if its own goes on. They may have the same words."""
-    own = [each for each in strips if each.line.rect[0] < last.rect[2] and each.line.rect[2] > last.rect[0]]
-    level = [each for each in strips if each not in own and each.line.baseline < last.rect[3]]
-    return [each for each in strips if each in own or each in level] if own else strips
+    own = [strip for strip in strips if strip.line.rect[0] < last.rect[2] and strip.line.rect[2] > last.rect[0]]
+    level = [strip for strip in strips if strip not in own and strip.line.baseline < last.rect[3]]
+    return [strip for strip in strips if strip in own or strip in level] if own else strips
 
 
 def _may_follow(strip: _Strip, last: Span, tall: float) -> bool:

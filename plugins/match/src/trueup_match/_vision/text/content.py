@@ -21,9 +21,11 @@ _PARAGRAPH = 24
 def spare_lines(lines: Sequence[TextLine], taken: Sequence[Rect]) -> list[TextLine]:
     """Those that are surely text, and that lie in none of the rectangles."""
     found: list[TextLine] = []
-    for line in sorted(lines, key=lambda each: -each.contrast * (each.rect[RIGHT] - each.rect[LEFT])):
+    for line in sorted(
+        lines, key=lambda text_line: -text_line.contrast * (text_line.rect[RIGHT] - text_line.rect[LEFT])
+    ):
         is_word = len(line.edges) >= 2 or line.rect[RIGHT] - line.rect[LEFT] > 2 * line.heights[0]
-        others = (*taken, *(each.rect for each in found))
+        others = (*taken, *(text_line.rect for text_line in found))
         if line.is_on_flat and is_word and line.contrast > _MIN_CONTRAST and line.heights[0] >= 6:
             found += [line] * all(share_inside(line.rect, rect) < 0.3 for rect in others)
     return sorted(found, key=lambda line: (line.baseline, line.rect[LEFT]))
@@ -40,13 +42,15 @@ def pair_by_place(texts: Sequence[Text], lines: Sequence[TextLine], anchors: Anc
         if (away := _away(text, line, anchors)) < _NEAR + _FARTHEST * text.style.size
     ]:
         _, order, number = min(options)
-        waiting.remove(text := next(each for each in waiting if each.node.order == order))
+        waiting.remove(text := next(text for text in waiting if text.node.order == order))
         firsts[text] = free.pop(number)
         text.found, text.is_content = _setting(text, [firsts[text]]), True
         anchors.add(text)
     for text, first in firsts.items():
         own = [first]
-        while len(text.key) > _PARAGRAPH and (line := next((each for each in free if _follows(each, own[-1])), None)):
+        while len(text.key) > _PARAGRAPH and (
+            line := next((text_line for text_line in free if _follows(text_line, own[-1])), None)
+        ):
             own.append(line)
             free.remove(line)
         text.found = _setting(text, own)
@@ -68,7 +72,9 @@ def _away(text: Text, line: TextLine, anchors: Anchors) -> float:
 
 def _follows(line: TextLine, last: TextLine) -> bool:
     tall = last.heights[0]
-    is_alike = any(abs(each / tall - 1) < 0.2 for each in line.heights) and abs(line.contrast / last.contrast - 1) < 0.3
+    is_alike = (
+        any(abs(height / tall - 1) < 0.2 for height in line.heights) and abs(line.contrast / last.contrast - 1) < 0.3
+    )
     return (
         is_alike
         and 1.1 < (line.baseline - last.baseline) / tall < 2.8

@@ -180,7 +180,7 @@ class Sheet:
         if blur not in glyphs.strokes:
             glyphs.strokes[blur] = _strokes(glyphs.cover, blur)
         number, count = piece
-        first, last = (int(glyphs.left + glyphs.advance * each / count) for each in (number, number + 1))
+        first, last = (int(glyphs.left + glyphs.advance * index / count) for index in (number, number + 1))
         first, last = first * (number > 0), last if number + 1 < count else glyphs.cover.shape[1]
         template = glyphs.strokes[blur][:, first : max(last, first + 2)]
         height, width = template.shape

@@ -63,7 +63,7 @@ class Locator:
             for casing in casings.values():
                 if sum(place.cost < _SURE for place in found) < count:
                     places = self._in_style(words, style._replace(casing=casing), typesetter, count)
-                    found += [each._replace(cost=each.cost + 0.02 * (casing != style.casing)) for each in places]
+                    found += [place._replace(cost=place.cost + 0.02 * (casing != style.casing)) for place in places]
             if not found and len(words) > 2 and len(words[0].text) < _SHORT_WORD:
                 found = self._in_style(words, style, typesetter, count, is_broken=True)
             self._places[key] = sorted(found, key=lambda place: place.cost)
@@ -75,18 +75,18 @@ class Locator:
         """`is_broken`: a line may end after its first word."""
         glyphs, is_mirrored = typesetter.words(style, words), _runs_left(words)
         atlas = self._mirrored if is_mirrored else self._atlas
-        shapes = [_mirror(each) for each in glyphs] if is_mirrored else glyphs
+        shapes = [_mirror(glyph) for glyph in glyphs] if is_mirrored else glyphs
         template = Template([word.text for word in words], shapes, [word.is_spaced for word in words], style.size)
         beginnings = atlas.beginnings(template, 2 * count + _SPARE_PLACES, *([1] if is_broken else []))
-        least = min((each.cost / each.columns for each in beginnings), default=0)
+        least = min((span.cost / span.columns for span in beginnings), default=0)
         found: list[Place] = []
         for beginning in beginnings:
             if beginning.cost / beginning.columns > least + _RIVALS and len(found) >= count:
                 break
             spans = atlas.follow(template, beginning)
-            cost = sum(each.cost for each in spans) / sum(each.columns for each in spans)
+            cost = sum(span.cost for span in spans) / sum(span.columns for span in spans)
             if spans[-1].words.stop == len(words) and cost < FOUND:
-                size = round(float(np.median([each.size for each in spans])), 1)
+                size = round(float(np.median([span.size for span in spans])), 1)
                 lines = _lines(spans, shapes, size / style.size)
                 if is_mirrored:
                     width = self._pixels.shape[1]
@@ -114,5 +114,5 @@ def _runs_left(words: Sequence[Word]) -> bool:
 
 
 def _mirror(glyphs: Glyphs) -> Glyphs:
-    left, ink = glyphs.cover.shape[1] - glyphs.left - glyphs.advance, [glyphs.advance - each for each in glyphs.ink]
+    left, ink = glyphs.cover.shape[1] - glyphs.left - glyphs.advance, [glyphs.advance - edge for edge in glyphs.ink]
     return evolve(glyphs, cover=glyphs.cover[:, ::-1], left=left, ink=(ink[1], ink[0]))

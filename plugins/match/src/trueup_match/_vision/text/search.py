@@ -60,8 +60,8 @@ class Memory:
 
 def texts_of(nodes: Sequence[Node], app: Compositor) -> list[Text]:
     """As the app has laid them out."""
-    nodes = [each for each in nodes if each.words and each.shows and each.length("font-size") >= _SMALLEST]
-    app.typesetter.many(Order(style := Style.of(each), style.spell([word])) for each in nodes for word in each.words)
+    nodes = [node for node in nodes if node.words and node.shows and node.length("font-size") >= _SMALLEST]
+    app.typesetter.many(Order(style := Style.of(node), style.spell([word])) for node in nodes for word in node.words)
     return [Text(node, _as_laid_out(node, app)) for node in nodes]
 
 
@@ -91,19 +91,19 @@ class Anchors:
         self._texts: list[Text] = []
 
     def add(self, text: Text) -> None:
-        bisect.insort(self._texts, text, key=lambda each: each.node.order)
+        bisect.insort(self._texts, text, key=lambda text: text.node.order)
 
     def remove(self, text: Text) -> None:
         self._texts.remove(text)
 
     def shifts(self, text: Text) -> list[tuple[float, float]]:
         """How the start of its first line may have moved. The likeliest is first."""
-        at = bisect.bisect(self._texts, text.node.order, key=lambda each: each.node.order)
-        near = [(each, -1) for each in self._texts[max(at - 1, 0) : at]] + [
-            (each, 0) for each in self._texts[at : at + 1]
+        at = bisect.bisect(self._texts, text.node.order, key=lambda text: text.node.order)
+        near = [(text, -1) for text in self._texts[max(at - 1, 0) : at]] + [
+            (text, 0) for text in self._texts[at : at + 1]
         ]
-        kin = {each: depth for depth, each in enumerate(text.node.ancestors())}
-        near.sort(key=lambda pair: next(kin[each] for each in pair[0].node.ancestors() if each in kin))
+        kin = {ancestor: depth for depth, ancestor in enumerate(text.node.ancestors())}
+        near.sort(key=lambda pair: next(kin[ancestor] for ancestor in pair[0].node.ancestors() if ancestor in kin))
         found = []
         for other, end in near:
             assert other.found
@@ -173,8 +173,8 @@ class Finder:
             for ink in found.inks:
                 crop(self._claimed, ink)[:] = 0
             places = self._locator.places(text.node.words, text.style, self._design.typesetter, 2)
-            near = (each for each in places if self.anchors.distance(text, each.setting) < _ASTRAY)
-            any(self._is_free(each.setting) and self._confirm(text, each) for each in near)
+            near = (place for place in places if self.anchors.distance(text, place.setting) < _ASTRAY)
+            any(self._is_free(place.setting) and self._confirm(text, place) for place in near)
 
     def _is_settled(self, text: Text) -> bool:
         """Whether the texts on both sides of it have moved alike."""
@@ -211,9 +211,9 @@ class Finder:
             if not options:
                 return
             _, order, number = min(options)
-            text = next(each for each in places if each.node.order == order)
+            text = next(text for text in places if text.node.order == order)
             place = places[text][number]
-            places[text] = [each for each in places[text] if each is not place]
+            places[text] = [other for other in places[text] if other is not place]
             if self._is_free(place.setting) and self._confirm(text, place):
                 del places[text]
 
@@ -234,16 +234,16 @@ class Finder:
         if fit.misfit > _PASSABLE - 0.03 * shortness:
             return False
         setting = evolve(place.setting, style=style)
-        self._take(text, evolve(setting, lines=[each.line for each in self._fitted(setting)]), fit.misfit)
+        self._take(text, evolve(setting, lines=[fit.line for fit in self._fitted(setting)]), fit.misfit)
         return True
 
     def _style_of(self, text: Text, setting: Setting) -> tuple[Style, Fit]:
         """Texts that are alike in the app are mostly alike in the design, so one search serves them all."""
         known = {text.style: 0.0, **self._learnt[text.style]}
         styles = [
-            each
-            for each in known
-            if abs(each.size / setting.style.size - 1) < 0.2 and each.casing == setting.style.casing
+            style
+            for style in known
+            if abs(style.size / setting.style.size - 1) < 0.2 and style.casing == setting.style.casing
         ]
         fitting = [
             (fit.misfit, style, fit)
@@ -264,7 +264,7 @@ class Finder:
 
     def _fitted(self, setting: Setting) -> list[Fit]:
         drawn = self._design.typesetter.many(map(setting.order, setting.lines))
-        return [self._design.fit(*each, setting.style.size, 3) for each in zip(setting.lines, drawn, strict=True)]
+        return [self._design.fit(*pair, setting.style.size, 3) for pair in zip(setting.lines, drawn, strict=True)]
 
     def _is_free(self, setting: Setting) -> bool:
         picture = bounds(self._claimed)

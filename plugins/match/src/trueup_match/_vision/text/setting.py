@@ -86,7 +86,7 @@ class Compositor:
         count = max(math.ceil(advance / (_PIECE * size)), 2 if advance > 2 * size else 1)
         stretch, reach = (line.end - line.start) / advance, 2 + size / 8
         places, shifts, hits = [], [], []
-        for number in sorted({round(each) for each in np.linspace(0, count - 1, min(count, max_pieces))}):
+        for number in sorted({round(index) for index in np.linspace(0, count - 1, min(count, max_pieces))}):
             middle = (number + 0.5) * advance / count
             x = line.start + middle * (stretch - 1)
             starts = [x - reach, line.baseline - 1 - size // 30, x + reach, line.baseline + 1 + size // 30]

@@ -75,7 +75,7 @@ class StyleSearch:
 
     def _measured(self, shapes: list[Style]) -> list[Style]:
         """Each look once: a font may draw two weights alike, and two lists of fonts may come down to one."""
-        drawn = self._design.typesetter.many(self._setting.order(self._setting.sample, each) for each in shapes)
+        drawn = self._design.typesetter.many(self._setting.order(self._setting.sample, style) for style in shapes)
         looks: dict[bytes, Style] = {}
         for shape, glyphs in zip(shapes, drawn, strict=True):
             self._ems[shape] = max(glyphs.advance, 1) / shape.size
@@ -102,11 +102,11 @@ class StyleSearch:
         """A designer's sizes are whole, and the app's spacing stays if it will do."""
         shape, own, is_exact = self._shape(best), self._own, self._fits[best].misfit < EXACT
         sizes = [own.size, round(best.size), *([round(2 * best.size) / 2, best.size] if is_exact else [])]
-        for size in (each for each in sizes if abs(each - best.size) <= 0.5):
+        for size in (size for size in sizes if abs(size - best.size) <= 0.5):
             spaced = self._spaced(shape, size)
             slack = 0.5 if is_exact else _LOOSE_PIXELS + _LOOSE_SHARE * self._length
             usual = [own.spacing, round(own.spacing * size / own.size, 3), 0, round(spaced.spacing * 4) / 4]
-            near = [each for each in usual if abs(each - spaced.spacing) * self._letters <= slack]
+            near = [spacing for spacing in usual if abs(spacing - spaced.spacing) * self._letters <= slack]
             if near or size % 1 == 0 or is_exact or abs(size - round(best.size)) > 0.5:
                 yield spaced._replace(spacing=near[0]) if near else spaced
         yield from self._sized(shape) if is_exact else ()

@@ -51,7 +51,7 @@ class Overrides {
   /** Whether a cause has already said what one of those should be. @param {Element} element @param {string[]} names */
   has(element, names) {
     const { style } = /** @type {HTMLElement} */ (element);
-    return this.undos.some(([each]) => each === element) && names.some((name) => style.getPropertyPriority(name));
+    return this.undos.some(([changed]) => changed === element) && names.some((name) => style.getPropertyPriority(name));
   }
 
   undo(count = this.undos.length) {
@@ -175,7 +175,7 @@ class Diagnosis {
     this.comparison.measure([], this.now);
     const [length, wanted] = lengthsOf(gaps[n]);
     const count = (/** @type {Float64Array} */ residuals) =>
-      gaps.filter((_, each) => this.comparison.isOff(residuals, each)).length;
+      gaps.filter((_, row) => this.comparison.isOff(residuals, row)).length;
     /** @type {{fix?: Fix, elements: Element[], left: number, odds: number}} */
     let best = { elements: [], left: count(this.now), odds: Number.POSITIVE_INFINITY };
     // A picture tells no fraction of a pixel.
@@ -207,7 +207,7 @@ class Diagnosis {
   /** Where few gaps are open, the fix of another may close gap `n` and all the rest. @param {number} n @param {number[]} open */
   bestOfFew(n, open) {
     const own = { ...this.bestFix(n), closes: n };
-    const others = open.length <= FEW ? open.filter((each) => each !== n) : [];
+    const others = open.length <= FEW ? open.filter((other) => other !== n) : [];
     const whole = [own, ...others.map((other) => ({ ...this.bestFix(other), closes: other }))];
     return whole.filter(({ fix, left }) => fix && !left).sort((a, b) => b.odds - a.odds)[0] ?? own;
   }
@@ -238,7 +238,7 @@ class Diagnosis {
     this.displaced = this.close(open().filter((n) => gaps[n].isStructural)).map(({ strength }) => strength);
     for (const [node, own] of Map.groupBy(open(), (n) => gaps[n].to.node)) {
       // A text is as wide as its type makes it.
-      const type = this.causes.find((each) => each.node === node && TYPE.test(each.longhand));
+      const type = this.causes.find((cause) => cause.node === node && TYPE.test(cause.longhand));
       if (type && own.every((n) => gaps[n].from.node === node)) {
         type.effects.push(...this.close(own));
         continue;
@@ -306,7 +306,7 @@ function holdStill() {
   document.adoptedStyleSheets.push(sheet);
   return () => {
     document.documentElement.getBoundingClientRect();
-    document.adoptedStyleSheets = document.adoptedStyleSheets.filter((each) => each !== sheet);
+    document.adoptedStyleSheets = document.adoptedStyleSheets.filter((other) => other !== sheet);
   };
 }
 

@@ -46,7 +46,7 @@ export function likelihood({ box, longhands: [name], is, want }, conventions) {
   const isRound = (/** @type {string} */ length) => isOn(length, 4) || isOn(length, 10);
   const roundness = is === "0px" ? -1 : Number(isRound(want)) - Number(isRound(is)) / 2;
   const has = (/** @type {string} */ key, /** @type {string} */ length) =>
-    Number(conventions?.[key]?.some((each) => Math.abs(each - pixels(length)) < 0.3) ?? false);
+    Number(conventions?.[key]?.some((usual) => Math.abs(usual - pixels(length)) < 0.3) ?? false);
   const own = `${box.element.localName} ${name}`;
   return roundness + has(name, want) + 2 * (has(own, want) - has(own, is) / 2);
 }

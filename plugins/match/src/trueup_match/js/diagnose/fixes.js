@@ -49,8 +49,10 @@ export function peersOf({ box, longhands: [name] }) {
     kind(element) === kind(own) &&
     element.id === own.id &&
     (own.classList.length || kind(element.parentElement) === kind(own.parentElement));
-  const twins = [...document.getElementsByTagName(own.localName)].filter((each) => isTwin(each) && agrees(each));
-  const groups = [...own.classList].map((each) => [...document.getElementsByClassName(each)]);
+  const twins = [...document.getElementsByTagName(own.localName)].filter(
+    (element) => isTwin(element) && agrees(element),
+  );
+  const groups = [...own.classList].map((name) => [...document.getElementsByClassName(name)]);
   const wider = groups.filter((group) => value !== "0px" && group.length > twins.length && group.every(agrees));
   return [...(twins.length > 1 ? [twins] : []), [own], ...wider.slice(0, 2)];
 }
@@ -65,7 +67,7 @@ export function scaled(fix, times) {
 /** @param {LiveNode} box @param {string[]} longhands @param {number} change @returns {Fix[]} */
 function shifted(box, longhands, change, property = longhands[0]) {
   const [is, ...rest] = longhands.map((name) => getComputedStyle(box.element).getPropertyValue(name));
-  const isLength = computed(box, longhands[0]) !== "auto" && is.endsWith("px") && rest.every((each) => each === is);
+  const isLength = computed(box, longhands[0]) !== "auto" && is.endsWith("px") && rest.every((value) => value === is);
   const isSound = pixels(is) + change > -0.1 || pixels(is) < 0;
   return isLength && isSound ? [{ box, property, longhands, is: px(pixels(is)), want: tidy(pixels(is) + change) }] : [];
 }
@@ -118,7 +120,7 @@ function meansOf({ axis }, excess) {
     ...shifted(box, [`${kind}-${lead}`, `${kind}-${trail}`], -excess, `${kind}-${both}`),
     ...shifted(
       box,
-      SIDES.map((each) => `${kind}-${each}`),
+      SIDES.map((side) => `${kind}-${side}`),
       -excess,
       kind,
     ),

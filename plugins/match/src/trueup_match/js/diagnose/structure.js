@@ -31,7 +31,7 @@ const gapsBetween = (a, b) =>
 function stylesOf({ kind, appearance: { css } }) {
   const names = kind === "text" ? TYPE : [...PAINT, "color"];
   const own = names.filter((name) => css[name] && !USUAL.test(css[name]) && !css[name].includes("url("));
-  const sides = SIDES.filter((each) => Number.parseFloat(css[`border-${each}-width`]) > 0);
+  const sides = SIDES.filter((side) => Number.parseFloat(css[`border-${side}-width`]) > 0);
   const border = (sides.length === 4 ? sides.slice(0, 1) : sides).map((side) => {
     const parts = ["width", "style", "color"].map((part) => css[`border-${side}-${part}`]);
     return `border${sides.length === 4 ? "" : `-${side}`}: ${parts.join(" ")}`;
@@ -80,10 +80,10 @@ function placeOf({ rect, kind }, pairs) {
 /** What is missing inside something that is missing goes with that. @param {Comparison} comparison @returns {Lack[]} */
 export function lacksOf({ missing, pairs }) {
   const largest = missing.toSorted((a, b) => areaOf(b.rect) - areaOf(a.rect)).filter(({ kind }) => kind !== "text");
-  const groups = Map.groupBy(missing, (node) => largest.find((each) => holds(each.rect, node.rect)) ?? node);
+  const groups = Map.groupBy(missing, (node) => largest.find((box) => holds(box.rect, node.rect)) ?? node);
   return [...groups].map(([node, own]) => ({
     node,
-    inner: own.filter((each) => each !== node),
+    inner: own.filter((other) => other !== node),
     ...placeOf(node, pairs),
   }));
 }

@@ -45,8 +45,8 @@ async function faceRules(parent, base) {
 const covers = (ranges, letters) =>
   !ranges ||
   [...ranges.matchAll(/U\+([\da-f]+)(?:-([\da-f]+))?/gi)].some(([, low, high = low]) =>
-    [...letters].some((each) => {
-      const code = each.codePointAt(0) ?? 0;
+    [...letters].some((letter) => {
+      const code = letter.codePointAt(0) ?? 0;
       return Number.parseInt(low, 16) <= code && code <= Number.parseInt(high, 16);
     }),
   );
@@ -68,7 +68,8 @@ export async function fontsFor({ families, letters }) {
     if (!families.includes(keyOf(family)) || !covers(ranges, letters)) return "";
     const addresses = [...cssText.matchAll(/url\("([^"]+)"\)/g)].map(([, address]) => address);
     const best =
-      addresses.find((each) => each.includes("woff2")) ?? addresses.find((each) => !/\.(eot|svg)/.test(each));
+      addresses.find((address) => address.includes("woff2")) ??
+      addresses.find((address) => !/\.(eot|svg)/.test(address));
     const data = best && (await dataOf(new URL(best, base).href).catch(() => ""));
     return best && data ? cssText.replace(`"${best}"`, `"${data}"`) : cssText;
   });

@@ -25,7 +25,7 @@ function weightsOf(families) {
   const ranges = [...document.fonts]
     .filter(({ family, style }) => unquoted(family).toLowerCase() === name && style === "normal")
     .map(({ weight }) => weight.replace("normal", "400").replace("bold", "700").split(" ").map(Number));
-  const own = [100, ...WEIGHTS].filter((each) => ranges.some(([low, high = low]) => low <= each && each <= high));
+  const own = [100, ...WEIGHTS].filter((weight) => ranges.some(([low, high = low]) => low <= weight && weight <= high));
   return own.length ? own : [400, 700, 500, 600, 300];
 }
 
@@ -36,10 +36,11 @@ function weightsOf(families) {
  */
 export async function loadFaces() {
   const holders = [...document.querySelectorAll("body, body *")].filter(
-    (each) =>
-      each.matches("input") || [...each.childNodes].some((child) => child instanceof Text && /\w/.test(child.data)),
+    (element) =>
+      element.matches("input") ||
+      [...element.childNodes].some((child) => child instanceof Text && /\w/.test(child.data)),
   );
-  const used = [...Map.groupBy(holders, (each) => getComputedStyle(each).fontFamily)].sort(
+  const used = [...Map.groupBy(holders, (holder) => getComputedStyle(holder).fontFamily)].sort(
     (a, b) => b[1].length - a[1].length,
   );
   const lists = used.map(([families]) => families);
@@ -51,7 +52,7 @@ export async function loadFaces() {
     .map((name) => `${/^[\w-]+$/.test(name) ? name : JSON.stringify(name)}, sans-serif`);
   const faces = [...lists, ...declared]
     .slice(0, MAX_FAMILIES)
-    .map((each) => /** @type {const} */ ([each, weightsOf(each)]));
+    .map((family) => /** @type {const} */ ([family, weightsOf(family)]));
   await Promise.allSettled(
     faces.flatMap(([families, weights]) =>
       weights.map((weight) => document.fonts.load(`${weight} 16px ${families}`, "a")),

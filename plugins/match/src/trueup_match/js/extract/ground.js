@@ -30,7 +30,7 @@ export function findGrounds(nodes) {
   let lowest;
   for (const node of nodes.filter(({ kind, paints, hidden }) => kind !== "text" && paints && !hidden)) {
     const { kind, appearance, rect } = node;
-    const below = bands[bandOf((rect[TOP] + rect[BOTTOM]) / 2)]?.findLast((each) => holds(each.rect, rect)) ?? lowest;
+    const below = bands[bandOf((rect[TOP] + rect[BOTTOM]) / 2)]?.findLast((layer) => holds(layer.rect, rect)) ?? lowest;
     const ground = below ? below.colour : WHITE;
     const fill = colourOf(appearance.css["background-color"], appearance.opacity);
     const isPicture = kind === "image" || appearance.css["background-image"] !== "none";

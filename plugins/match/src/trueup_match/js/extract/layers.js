@@ -42,7 +42,7 @@ function slackOf(node) {
   if (node.layer?.hugs && isOwn(node)) return Math.min(Math.abs(node.size[0] - node.children[0].size[0]), MAX_SLACK);
   const inner = node.layer?.sizing?.[0] === "hug" ? node.children.map(slackOf) : [];
   const isRow = node.layer?.layout?.["flex-direction"] === "row";
-  return inner.reduce((total, each) => (isRow ? total + each : Math.max(total, each)), 0);
+  return inner.reduce((total, extent) => (isRow ? total + extent : Math.max(total, extent)), 0);
 }
 
 /** Gives each node its layer, and how far its edges may be from a browser's. @param {LiveNode[]} nodes All of them. @returns {Frame[]} */
@@ -69,7 +69,7 @@ export function fitDrawing(node) {
   if (!partner?.layer?.ink) return;
   const rect = partner.layer.ink.map((edge, side) => edge + partner.rect[side % 2]);
   const size = [rect[RIGHT] - rect[LEFT], rect[BOTTOM] - rect[TOP]];
-  const misfit = (/** @type {number[]} */ each) => Math.hypot(each[0] - node.size[0], each[1] - node.size[1]);
+  const misfit = (/** @type {number[]} */ size) => Math.hypot(size[0] - node.size[0], size[1] - node.size[1]);
   if (2 * misfit(size) < misfit(partner.size)) node.partner = { ...partner, rect, size, edges: edgesOf(rect) };
 }
 

@@ -141,8 +141,8 @@ export function stripOf(rect, side, width) {
 /** The page's `END` is as far as it scrolls sideways. */
 function placeOfPage() {
   const { clientWidth, scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
-  const isCut = [document.documentElement, document.body].some((each) =>
-    /hidden|clip/.test(getComputedStyle(each).overflowX),
+  const isCut = [document.documentElement, document.body].some((element) =>
+    /hidden|clip/.test(getComputedStyle(element).overflowX),
   );
   return edgesOf([0, 0, clientWidth, scrollHeight]).with(END, isCut ? clientWidth : scrollWidth);
 }
@@ -210,7 +210,7 @@ export function sizeOf({ element, pseudo, edges }) {
 function takeShadow(css, style) {
   const layers = layersOf(css["box-shadow"]);
   const ring = ringOf(style, layers);
-  css["box-shadow"] = layers.flatMap((each) => (each === ring?.layer ? [] : each.text)).join(", ") || "none";
+  css["box-shadow"] = layers.flatMap((layer) => (layer === ring?.layer ? [] : layer.text)).join(", ") || "none";
   if (!ring) return;
   Object.assign(css, { ring: ring.property, outset: String(ring.outset) });
   for (const side of SIDES)
@@ -295,7 +295,7 @@ export const hasBorder = ({ css }, side) =>
 
 /** Whether it paints more than a colour and borders. @param {Appearance} appearance */
 export const hasEffect = ({ css }) =>
-  [css["background-image"], css["box-shadow"]].some((each) => each && each !== "none");
+  [css["background-image"], css["box-shadow"]].some((value) => value && value !== "none");
 
 /** @param {LiveNode} node @returns {boolean} */
 export const holdsPair = (node) => node.children.some((child) => child.partner || holdsPair(child));

@@ -49,7 +49,7 @@ export function levelsOf(shadow) {
   );
   return places.flatMap(({ isInset, side, distance }) => {
     let levels = [255, 255, 255, 0, 0, 0];
-    for (const { x, y, blur, spread, colour } of layers.filter((each) => each.isInset === isInset)) {
+    for (const { x, y, blur, spread, colour } of layers.filter((layer) => layer.isInset === isInset)) {
       const depth = spread + [-x, -y, x, y][side] * (isInset ? -1 : 1) - distance;
       const ink = colourOf(colour);
       // A logistic curve is within 1% of the Gaussian's integral.

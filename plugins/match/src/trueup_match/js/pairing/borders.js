@@ -53,7 +53,7 @@ function becomesBorder(line, box) {
   const width = Math.min(...line.size);
   const lies = (/** @type {number} */ side) =>
     stripOf(box.rect, side, width).every((edge, n) => Math.abs(edge - line.rect[n]) <= width + 0.5);
-  const side = FOUR.find((each) => !hasBorder(box.appearance, each) && lies(each));
+  const side = FOUR.find((edge) => !hasBorder(box.appearance, edge) && lies(edge));
   if (side === undefined) return false;
   const name = `border-${SIDES[side]}`;
   const border = {

@@ -162,7 +162,7 @@ export class HtmlPairer {
   /** @param {LiveNode[]} runs @param {Design} design */
   freeTexts(runs, design) {
     const taken = new Set(runs.flatMap(({ partner }) => partner?.orders ?? []));
-    return design.texts.filter((each) => !taken.has(each.order) && each.key && shows(each) && !each.masked);
+    return design.texts.filter((text) => !taken.has(text.order) && text.key && shows(text) && !text.masked);
   }
 
   /** @param {LiveNode[]} runs @param {Design} design @param {boolean} ordered */

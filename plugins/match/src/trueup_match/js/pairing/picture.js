@@ -82,7 +82,9 @@ export function pairerOfReading(surveyed, json) {
   const reading = JSON.parse(json);
   const numbers = new Map();
   const names = namesOf(surveyed, numbers);
-  const partners = new Map(reading.partners.map((each) => [names[each.order], partnerOf(surveyed[each.order], each)]));
+  const partners = new Map(
+    reading.partners.map((partner) => [names[partner.order], partnerOf(surveyed[partner.order], partner)]),
+  );
   const missing = reading.missing.map(({ rect, kind }, n) => nodeAt(rect, kind, n));
   const fillers = reading.fillers.map((rect) => nodeAt(rect, "image", 0));
   return () => {

@@ -118,7 +118,7 @@ class Sampler {
       const [left, right] = [LEFT, RIGHT].map((side) => piece.rect[side] - run.rect[side]);
       const away = Math.min(
         ...(shifts.length ? shifts : [[0, 0, 0]]).map(([x, y, extra]) => {
-          const across = Math.min(...[left, right, (left + right) / 2].map((each) => Math.abs(each - x)));
+          const across = Math.min(...[left, right, (left + right) / 2].map((edge) => Math.abs(edge - x)));
           return (
             Math.log1p(across / (6 * size)) + Math.log1p(Math.abs(piece.rect[TOP] - run.rect[TOP] - y) / size) + extra
           );
@@ -183,7 +183,7 @@ class Sampler {
   extendUpwards(run) {
     const pieces = this.found.get(run) ?? [];
     for (;;) {
-      const above = [...this.free].findLast((each) => continues([each], pieces[0]));
+      const above = [...this.free].findLast((piece) => continues([piece], pieces[0]));
       if (!above) return;
       pieces.unshift(above);
       this.free.delete(above);
@@ -195,7 +195,7 @@ class Sampler {
     const pieces = this.found.get(run) ?? [];
     for (;;) {
       const [next] = [...this.free]
-        .filter((each) => continues(pieces, each))
+        .filter((piece) => continues(pieces, piece))
         .sort((a, b) => a.rect[TOP] - b.rect[TOP] || a.rect[LEFT] - b.rect[LEFT]);
       if (!next || !wants(pieces, next)) return;
       pieces.push(next);

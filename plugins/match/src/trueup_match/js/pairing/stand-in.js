@@ -9,7 +9,7 @@ const kindOf = (element) => `${element.localName} ${element.classList[0] ?? ""} 
 
 /** Its siblings that are built as it is, itself included. @param {Element} element */
 export const likesOf = (element) =>
-  [...(element.parentElement?.children ?? [])].filter((each) => kindOf(each) === kindOf(element));
+  [...(element.parentElement?.children ?? [])].filter((child) => kindOf(child) === kindOf(element));
 
 /** The elements around a text that are one of several alike, innermost first. A cell is no row. @param {LiveNode} run */
 export function rowsOf(run) {

@@ -84,7 +84,7 @@ class Script {
             Math.abs(next[TOP] - rect[BOTTOM]) + Math.abs(next[LEFT] - first.text.rect[LEFT]) / 50,
           );
         const [next] = starting(at)
-          .filter((each) => !lines.includes(each))
+          .filter((piece) => !lines.includes(piece))
           .sort((a, b) => away(a.text) - away(b.text));
         if (!next || away(next.text) > 2 * (rect[BOTTOM] - rect[TOP])) return [];
         lines.push(next);

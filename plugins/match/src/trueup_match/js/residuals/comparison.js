@@ -71,7 +71,7 @@ const doubtOfFace = ({ to, from }) =>
 
 /** Whether it is a box that paints nothing on either side. @param {LiveNode} node */
 const isBare = ({ kind, partner, paints, optional, pseudo, children }) =>
-  kind === "box" && !(partner || paints || optional || pseudo || children.some((each) => "side" in each));
+  kind === "box" && !(partner || paints || optional || pseudo || children.some((child) => "side" in child));
 
 /** Residuals are numbered: the gaps first, and then each pair's traits. */
 export class Comparison {
@@ -158,13 +158,13 @@ export class Comparison {
       };
     });
     const after = this.gapLengths();
-    for (const each of undo) each();
+    for (const step of undo) step();
     this.gapLengths();
     const loose = new Set(texts);
     /** @type {(node: LiveNode) => boolean} */
     const holdsParagraph = (node) =>
       loose.has(node)
-        ? [node, node.partner].some((each) => !Number.isNaN(each?.edges[PITCH]))
+        ? [node, node.partner].some((side) => !Number.isNaN(side?.edges[PITCH]))
         : node.children.some(holdsParagraph);
     this.gaps = this.gaps.filter(({ to, from, axis }, n) => {
       if (to.side === PITCH || (to.side === ROOM && !to.node.partner?.isContent)) return true;
@@ -188,7 +188,7 @@ export class Comparison {
       return element.animate({ minWidth: [width, width], maxWidth: [width, width] }, { fill: "both" });
     });
     const after = this.gapLengths();
-    for (const each of nudges) each.cancel();
+    for (const nudge of nudges) nudge.cancel();
     this.gapLengths();
     for (const [n, gap] of this.gaps.entries())
       gap.isStructural ||= gap.axis === "x" && Math.abs(after[n] - before[n]) > TOLERANCE;
@@ -235,7 +235,7 @@ export class Comparison {
     const residuals = this.measure();
     const off = residuals.filter((_, n) => this.isOff(residuals, n));
     return off.reduce(
-      (sum, each) => sum + Math.log1p(Math.abs(each)),
+      (sum, residual) => sum + Math.log1p(Math.abs(residual)),
       UNPAIRED * (this.missing.length + this.extra.length),
     );
   }
@@ -302,7 +302,7 @@ export class Comparison {
     const path = [...near, ...far, common, ...(isWidth ? above : above.slice(0, 1))];
     const spacers = gap.isPlace
       ? []
-      : path.flatMap(({ children }) => children.filter((each) => !each.partner && !holdsPair(each)));
+      : path.flatMap(({ children }) => children.filter((child) => !child.partner && !holdsPair(child)));
     return [...new Set([...path, ...spacers].map(({ element }) => element))];
   }
 }

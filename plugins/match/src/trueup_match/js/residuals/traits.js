@@ -84,8 +84,8 @@ const pattern = (property) => ({
       return { shape: rest.replace(NUMBER, "N"), numbers: (rest.match(NUMBER) ?? []).map(Number), colours };
     });
     if (a.shape !== b.shape) return DIFFERENT * 4;
-    const tints = a.colours.map((each, n) => levelsApart(each, b.colours[n]) / LEVELS);
-    return Math.max(0, ...tints, ...a.numbers.map((each, n) => Math.abs(each - b.numbers[n]) / TOLERANCE));
+    const tints = a.colours.map((colour, n) => levelsApart(colour, b.colours[n]) / LEVELS);
+    return Math.max(0, ...tints, ...a.numbers.map((number, n) => Math.abs(number - b.numbers[n]) / TOLERANCE));
   },
 });
 
@@ -165,8 +165,8 @@ function borderTraits(name, side) {
   const isWide = (/** @type {NodeData} */ { appearance }) => pixels(appearance.css[width.property]) > 0;
   /** @type {Trait["values"]} */
   const whole = (now, want) =>
-    [now, want].map((each, n) =>
-      isWide(each) ? [width, style, tint].map((trait) => trait.values(now, want)[n]).join(" ") : "none",
+    [now, want].map((side, n) =>
+      isWide(side) ? [width, style, tint].map((trait) => trait.values(now, want)[n]).join(" ") : "none",
     );
   const either = (/** @type {NodeData[]} */ ...both) => both.some(({ appearance }) => hasBorder(appearance, side));
   const isAkin = (/** @type {NodeData} */ now, /** @type {NodeData} */ want) =>

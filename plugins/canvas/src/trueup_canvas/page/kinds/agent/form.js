@@ -26,9 +26,9 @@ const SLIDER_STEPS = [1, 0.5, 0.1, 0.05, 0.01, 0.001, 0.0001];
 function stepOf({ type, min, max, step, default: usual }) {
   const span = (max ?? 1) - (min ?? 0);
   const fine =
-    type === "slider" ? SLIDER_STEPS.filter((each) => each <= (span > 5 ? 1 : Math.min(span / 10, 0.01))) : [];
-  const fits = (/** @type {number} */ each) => {
-    const steps = (Number(usual ?? min ?? 0) - (min ?? 0)) / each;
+    type === "slider" ? SLIDER_STEPS.filter((step) => step <= (span > 5 ? 1 : Math.min(span / 10, 0.01))) : [];
+  const fits = (/** @type {number} */ value) => {
+    const steps = (Number(usual ?? min ?? 0) - (min ?? 0)) / value;
     return Math.abs(steps - Math.round(steps)) < 1e-9;
   };
   return step ?? fine.find(fits) ?? "any";
@@ -39,8 +39,8 @@ function controlOf(field, value) {
   const { type, options, placeholder, required, min, max } = field;
   if (type === "textarea") return h("textarea", { placeholder, required, rows: 2 }, value);
   if (type === "select") {
-    const listed = options.map((each) =>
-      h("option", { value: each.value, selected: each.value === value }, each.label),
+    const listed = options.map((option) =>
+      h("option", { value: option.value, selected: option.value === value }, option.label),
     );
     return h("select", { required }, h("option", { value: "" }, placeholder ?? "Choose"), listed);
   }

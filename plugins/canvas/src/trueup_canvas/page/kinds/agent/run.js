@@ -106,7 +106,7 @@ async function wholeOf(data, card) {
   const fixed = first?.[at]?.findings.filter((/** @type {any} */ { isFixed }) => isFixed) ?? [];
   const fate = isInFiles ? "Fixed" : "Its edits fix";
   const asked = [];
-  for (const each of escalations) asked.push(await escalationOf(each, state === "running", card));
+  for (const escalation of escalations) asked.push(await escalationOf(escalation, state === "running", card));
   const details = h(
     "div.details",
     { "data-scroll": true },

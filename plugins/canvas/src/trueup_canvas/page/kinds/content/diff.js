@@ -11,7 +11,7 @@ export async function draw(data, card) {
   if (!files.length) return null;
   const mode = card.memo.mode ?? data.mode ?? (card.widget.w > 2 ? "split" : "unified");
   const signs = files.flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines.map((line) => line[0])));
-  const [added, removed] = ["+", "-"].map((sign) => signs.filter((each) => each === sign).length);
+  const [added, removed] = ["+", "-"].map((sign) => signs.filter((other) => other === sign).length);
   const tabs = [
     ["split", "Side by side"],
     ["unified", "Unified"],

@@ -12,7 +12,7 @@ function ticksOf(values) {
   const [least, most] = [Math.min(0, ...values), Math.max(0, ...values)];
   const rough = most / 4 - least / 4 || 0.25;
   const power = 10 ** Math.floor(Math.log10(rough));
-  const step = ([1, 2, 5].find((each) => each * power >= rough) ?? 10) * power;
+  const step = ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10) * power;
   const first = Math.floor(least / step);
   return Array.from({ length: Math.max(Math.ceil(most / step) - first, 1) + 1 }, (_, n) => (first + n) * step);
 }
@@ -29,7 +29,7 @@ export function draw({ type, labels, values, unit = "" }, card) {
     s("path.rule", { d: `M${LEFT} ${y(tick)}H${width}` }),
     s("text", { x: LEFT - 8, y: y(tick) + 4, "text-anchor": "end" }, brief.format(tick)),
   ]);
-  const longest = Math.min(Math.max(...labels.map((each) => String(each).length)), 14);
+  const longest = Math.min(Math.max(...labels.map((label) => String(label).length)), 14);
   const every = Math.ceil((longest * 6.2 + 8) / band);
   const names = labels.map(
     (label, n) =>

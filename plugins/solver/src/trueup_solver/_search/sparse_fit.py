@@ -37,28 +37,28 @@ class Column:
     cost: float
     keys: frozenset[object] = frozenset()
     """Columns that share one exclude each other."""
-    home: tuple[float, float] | None = None
+    original: tuple[float, float] | None = None
     """A move that has a cost of its own, as it takes an earlier edit back."""
     is_given: bool = False
     """Whether it is a length that the patch has already. It is chosen from the start, and so moves with the rest."""
 
 
-class Regression:
+class SparseFit:
     def __init__(self, columns: Sequence[Column], residuals: Residuals, values: Vector) -> None:
         self._columns = columns
         self._residuals = residuals
         self.values = values.copy()
         self.moves: dict[int, float] = {}
         """The chosen columns."""
-        sizes = np.array([len(each.rows) for each in columns])
+        sizes = np.array([len(column.rows) for column in columns])
         self._owners = np.repeat(np.arange(len(columns)), sizes)
         self._rows, self._offsets, self._slopes = (
-            np.concatenate([getattr(each, name) for each in columns]) for name in ("rows", "offsets", "slopes")
+            np.concatenate([getattr(column, name) for column in columns]) for name in ("rows", "offsets", "slopes")
         )
         self._lows, self._highs, self._costs = (
-            np.array([getattr(each, name) for each in columns]) for name in ("low", "high", "cost")
+            np.array([getattr(column, name) for column in columns]) for name in ("low", "high", "cost")
         )
-        self._homes = np.array([each.home or (0, np.inf) for each in columns])
+        self._originals = np.array([column.original or (0, np.inf) for column in columns])
         self._by_key: dict[object, list[int]] = {}
         for number, column in enumerate(columns):
             for key in column.keys:
@@ -69,13 +69,13 @@ class Regression:
     def solve(self) -> dict[int, float]:
         """Greedily at first. Then each column is tried without, and some that lose at first are tried with."""
         for number, column in enumerate(self._columns):
-            if column.is_given and not any(each in self.moves for each in self._rivals(number)):
+            if column.is_given and not any(rival in self.moves for rival in self._rivals(number)):
                 self.moves[number] = 0.0
         self._grow()
         self._shrink()
         for _ in range(2):
             start = self._total()
-            for number in sorted(self.moves, key=lambda each: -self._costs[each]):
+            for number in sorted(self.moves, key=lambda number: -self._costs[number]):
                 self._attempt(remove=number)
             for number in (*np.flatnonzero(self._costs < 0).tolist(), *self._near_misses()):
                 self._attempt(add=number)
@@ -111,14 +111,16 @@ class Regression:
 
     def refit(self, numbers: Sequence[int]) -> None:
         """The values of those chosen columns together, by reweighted least squares. Outliers count for little."""
-        free = [each for each in numbers if self._highs[each] > self._lows[each] and not self._is_home(each)]
+        free = [
+            number for number in numbers if self._highs[number] > self._lows[number] and not self._is_original(number)
+        ]
         if not free:
             return
-        residuals, rows = self._residuals, np.unique(np.concatenate([self._columns[each].rows for each in free]))
+        residuals, rows = self._residuals, np.unique(np.concatenate([self._columns[number].rows for number in free]))
         matrix = np.zeros((len(rows), len(free)))
         for place, number in enumerate(free):
             matrix[np.searchsorted(rows, self._columns[number].rows), place] = self._columns[number].slopes
-        start = moves = np.array([self.moves[each] for each in free])
+        start = moves = np.array([self.moves[number] for number in free])
         values, best = self.values[rows], (float(residuals.losses(self.values[rows], rows).sum()), start)
         for _ in range(_REWEIGHTINGS):
             errors = values - self._aims(values, rows)
@@ -128,15 +130,15 @@ class Regression:
             step = np.linalg.solve(normal + np.diag(1e-3 * normal.diagonal() + 1e-9), -(matrix.T * weights) @ errors)
             moves = np.clip(moves + step, self._lows[free], self._highs[free])
             values = self.values[rows] + matrix @ (moves - start)
-            best = min(best, (float(residuals.losses(values, rows).sum()), moves), key=lambda each: each[0])
+            best = min(best, (float(residuals.losses(values, rows).sum()), moves), key=lambda fit: fit[0])
         self.values[rows] += matrix @ (best[1] - start)
         self.moves |= dict(zip(free, best[1].tolist(), strict=True))
 
-    def _is_home(self, number: int) -> bool:
-        return self._columns[number].home is not None and self.moves[number] == self._homes[number, 0]
+    def _is_original(self, number: int) -> bool:
+        return self._columns[number].original is not None and self.moves[number] == self._originals[number, 0]
 
     def _cost(self, number: int) -> float:
-        return float(self._homes[number, 1] if self._is_home(number) else self._costs[number])
+        return float(self._originals[number, 1] if self._is_original(number) else self._costs[number])
 
     def _total(self) -> float:
         return float(self._residuals.losses(self.values).sum()) + sum(map(self._cost, self.moves))
@@ -149,10 +151,10 @@ class Regression:
         """The chosen columns that share a row with it."""
         touched = np.zeros(len(self.values), bool)
         touched[self._columns[number].rows] = True
-        return [each for each in self.moves if touched[self._columns[each].rows].any()]
+        return [number for number in self.moves if touched[self._columns[number].rows].any()]
 
     def _rivals(self, number: int) -> list[int]:
-        return [each for key in self._columns[number].keys for each in self._by_key[key] if each != number]
+        return [rival for key in self._columns[number].keys for rival in self._by_key[key] if rival != number]
 
     def _is_free(self) -> Mask:
         """A given column that has not moved keeps no other out."""
@@ -161,7 +163,7 @@ class Regression:
             if not self._columns[number].is_given:
                 is_free[number] = False
             for key in self._columns[number].keys if abs(move) > 1e-6 or not self._columns[number].is_given else ():
-                is_free[[each for each in self._by_key[key] if each != number]] = False
+                is_free[[rival for rival in self._by_key[key] if rival != number]] = False
         return is_free
 
     def _choose(self, number: int) -> None:
@@ -186,7 +188,7 @@ class Regression:
 
     def _shrink(self, numbers: Sequence[int] | None = None) -> None:
         """Drop each that the others can stand in for."""
-        for number in sorted(self.moves if numbers is None else numbers, key=lambda each: -self._costs[each]):
+        for number in sorted(self.moves if numbers is None else numbers, key=lambda move: -self._costs[move]):
             if number in self.moves and not self._columns[number].is_given:
                 state, before = self._state(), self._total()
                 self.set(number, None)
@@ -207,8 +209,10 @@ class Regression:
         else:
             return
         if added and self._total() < before + 1.5:
-            near = dict.fromkeys(each for number in added for each in self._neighbours(number) if each not in added)
-            self._shrink(sorted(near, key=lambda each: len(self._columns[each].rows))[:6])
+            near = dict.fromkeys(
+                neighbour for number in added for neighbour in self._neighbours(number) if neighbour not in added
+            )
+            self._shrink(sorted(near, key=lambda neighbour: len(self._columns[neighbour].rows))[:6])
         if self._total() > before - _MIN_GAIN:
             self.moves, self.values = state
             self._gains, self._best, self._scored_for = scores
@@ -224,7 +228,7 @@ class Regression:
         closes = self._residuals.is_off(before, self._rows) & ~self._residuals.is_off(after, self._rows)
         closed = np.bincount(self._owners, closes * self._residuals.weights[self._rows], len(self._columns))
         merits = np.where(self._is_free(), closed - self._costs + 0.1 * np.minimum(self._gains, 0), 0)
-        return [int(each) for each in np.argsort(-merits, kind="stable")[:_MAX_FORCED] if merits[each] > 0]
+        return [int(number) for number in np.argsort(-merits, kind="stable")[:_MAX_FORCED] if merits[number] > 0]
 
     def _score(self) -> None:
         """The best move of each column and its gain, for those whose residuals have changed since the last time."""
@@ -242,8 +246,8 @@ class Regression:
         )
         starts = self.values[rows] + self._offsets[entries]
         moves = np.clip(self._votes(owners, rows, slopes, starts, len(stale)), self._lows[stale], self._highs[stale])
-        moves = np.vstack([moves, self._homes[stale, 0]])
-        costs = np.vstack([np.tile(self._costs[stale], (len(_VOTES), 1)), self._homes[stale, 1]])
+        moves = np.vstack([moves, self._originals[stale, 0]])
+        costs = np.vstack([np.tile(self._costs[stale], (len(_VOTES), 1)), self._originals[stale, 1]])
         firsts = np.searchsorted(owners, np.arange(len(stale)))
         after = np.add.reduceat(self._residuals.rough_losses(starts + moves[:, owners] * slopes, rows), firsts, axis=1)
         gains = np.add.reduceat(self._residuals.losses(self.values)[rows], firsts) - after - costs

@@ -14,7 +14,7 @@ _MAX_TRIED = 4
 """For one edit. Each is measured, and so taken only if it has the right value."""
 
 
-def namesakes(facts: Sequence[NameFact], variables: Iterable[str]) -> Rewrite:
+def design_variables(facts: Sequence[NameFact], variables: Iterable[str]) -> Rewrite:
     spelled = {variable: _words(variable) for variable in variables}
     names: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for fact in facts:
