@@ -1,9 +1,11 @@
 """The solver, through `ui_implement`, against a screenshot."""
 
+import io
 import re
 import shutil
 
 import pytest
+from PIL import Image
 
 from bakery import CSS, HTML, spoiled
 from support import ROOT
@@ -119,3 +121,16 @@ async def test_the_demo_is_repaired_and_a_colour_goes_into_its_variable(tmp_path
     assert [each.partition(":")[0] for each in added if "#" in each] == ["--brand", "--paper"]
     assert result["score_before"] < 50
     assert result["match_score"] >= 95
+
+
+async def test_an_image_of_one_colour_gets_the_size_of_its_outline(make_site, served, ui_implement):
+    Image.new("RGB", (300, 200), "#94a3b8").save(grey := io.BytesIO(), "PNG")
+    html = '<!doctype html><link rel="stylesheet" href="style.css"><h1>Night train</h1><img src="grey.png" alt="">'
+    files, css = {"index.html": html, "grey.png": grey.getvalue()}, "img {\n  width: 240px;\n}\n"
+    truth = make_site(files | {"style.css": css}, targets=TARGETS)
+    async with served(truth) as (app, run), app.open(run.targets[0]) as page:
+        png = await page.screenshot(full_page=True)
+    small = css.replace("240", "180")
+    project = make_site(files | {"style.css": small, "design.png": png}, targets=TARGETS)
+    await ui_implement(project, design_refs=["design.png"])
+    assert (project / "style.css").read_text() == css

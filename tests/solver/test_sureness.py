@@ -179,3 +179,15 @@ async def test_a_section_that_cannot_be_brought_to_match_is_left_and_the_others_
     assert (".fares {\n  padding: 32px" in written, written.endswith(".stops {\n  padding: 9px;\n}\n")) == (True, True)
     assert all("markup" in finding["reason"] for finding in result["findings"])
     assert "trueup implement --worker claude" in result["summary"]
+
+
+async def test_type_that_would_break_a_label_is_not_kept_in_a_section_that_is_left(repair):
+    rows = [f"<p>Stop number {n}</p>" for n in range(16)]
+    pairs = "".join(f"<div class=pair>{rows[n]}<div>{rows[n + 1]}</div></div>" for n in range(0, 16, 2))
+    body = "<section><h2>Stops on the way</h2>{}</section>"
+    css = "section {\n  width: 200px;\n}\n\nh2 {\n  font-size: 18px;\n}\n"
+    designed = (
+        css.replace("200px", "600px").replace("18px", "40px") + ".pair { display: flex; flex-direction: row-reverse }"
+    )
+    _, written = await repair(body.format("".join(rows)), css, designed, body.format(pairs), targets=SIZES[:1])
+    assert written == css

@@ -196,7 +196,10 @@ class Reader:
 
     def _place_image(self, image: Node) -> None:
         finder, shown = self._finder, intersection(image.visible, bounds(self._scene.shot))
-        if not (self._is_in_view(image) and (drawn := drawn_part(self._scene.shot, shown))):
+        if not self._is_in_view(image):
+            return
+        if not (drawn := drawn_part(self._scene.shot, shown)):
+            self._place_flat_image(image)
             return
         rect = self._images.find(image.order, self._scene.shot, drawn, self._shifts_of(image))
         if not rect or self._is_anothers(image, rect):
@@ -213,6 +216,14 @@ class Reader:
             if apart(np.array(framed.found), np.array(rect)) < 2 + 0.03 * max(size_of(rect)):
                 rect = framed.found
         finder.add(image, Place(drawn, rect, (*spans, *spans)))
+
+    def _place_flat_image(self, image: Node) -> None:
+        """An image of one colour, such as a placeholder, has only its outline to be known by."""
+        finder = self._finder
+        if finder.visible_sides(image) > 2:
+            place, _ = finder.find(image)
+            if all(place.known) and not self._is_anothers(image, place.found):
+                finder.add(image, place)
 
     def _shifts_of(self, image: Node) -> list[list[float]]:
         """In a row of like icons, such as stars, only the whole row tells which is which."""

@@ -2,7 +2,8 @@
 
 import asyncio
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from functools import reduce
 
 from trueup import Run
 from trueup_check.internal import Harm, Health, Intent, harm_in_words, harms_between, note_design
@@ -67,12 +68,14 @@ class WidthCheck:
 
     async def _prepare(self) -> None:
         """What can be learnt only while each page has its target's size, and the design's sample content."""
-        evaluator, changes = self._evaluator, changes_of(self._evaluator.patch)
-        effects = await evaluator.effects_without(changes)
-        for change, effect in zip(changes, effects, strict=True):
-            self._worth[change] = -evaluator.gain(effect, evaluator.residuals)
-            self._sections[change.block, change.name] = evaluator.sections_of(effect.rows)
-        await self._drop_spoiling(changes)
+        evaluator = self._evaluator
+        await self._weigh()
+        if spoiling := [change for change in changes_of(evaluator.patch) if self._spoils(change)]:
+            for change in spoiling:
+                del self.required[change.block, change.name]
+                self.barred |= {(change.block, name) for name in longhands(change.name)}
+            await evaluator.adopt(reduce(without, spoiling, evaluator.patch))
+            await self._weigh()
         for page, intent in zip(evaluator.pages, await evaluator.ask("evaluator => evaluator.release()"), strict=True):
             if intent:
                 note_design(self._run, page.target, intent)
@@ -80,13 +83,15 @@ class WidthCheck:
         views = (View(page.target.name, page.width) for page in evaluator.pages)
         self._at_targets = dict(zip(views, healths, strict=True))
 
-    async def _drop_spoiling(self, changes: Iterable[Change]) -> None:
-        """What was added for another width's sake may not take a target from its design."""
-        for change in changes:
-            if self._worth[change] < -_SPOILS and (change.block, change.name) in self.required:
-                del self.required[change.block, change.name]
-                self.barred |= {(change.block, name) for name in longhands(change.name)}
-                await self._evaluator.adopt(without(self._evaluator.patch, change))
+    async def _weigh(self) -> None:
+        evaluator, changes = self._evaluator, changes_of(self._evaluator.patch)
+        for change, effect in zip(changes, await evaluator.effects_without(changes), strict=True):
+            self._worth[change] = -evaluator.gain(effect, evaluator.residuals)
+            self._sections[change.block, change.name] = evaluator.sections_of(effect.rows)
+
+    def _spoils(self, change: Change) -> bool:
+        """Whether it was added for another width's sake, and takes a target from its design."""
+        return (change.block, change.name) in self.required and self._worth[change] < -_SPOILS
 
     async def _resize(self, page: OpenPage, view: View) -> None:
         await self._app.resize(page.page, view.width, self._layouts[view.target].height)

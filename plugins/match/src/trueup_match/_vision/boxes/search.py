@@ -10,6 +10,7 @@ from attrs import define, frozen
 from trueup_match._model import CORNERS, SIDES, Node
 from trueup_match._vision.boxes import flood
 from trueup_match._vision.boxes.edges import Edges, covers_around, straight
+from trueup_match._vision.images import drawn_part
 from trueup_match._vision.pixels import (
     FOUR,
     Pixels,
@@ -211,7 +212,8 @@ class BoxFinder:
         """Where its fill ends in the design, for each side at which the same method finds it in the app."""
         scene, size = self._scene, size_of(box.rect)
         first = next((self.places[descendant] for descendant in box.descendants() if descendant in self.places), None)
-        if box.is_textured or (first and share_inside(first.own, box.rect) < 0.9):
+        is_flat = box.kind == "image" and not drawn_part(scene.shot, box.rect)
+        if (box.is_textured and not is_flat) or (first and share_inside(first.own, box.rect) < 0.9):
             return {}
         fill = flood.fill_beside(scene.shot, first.own) if first else commonest(crop(scene.shot, box.rect))[0]
         if not (levels := flood.tolerance(scene.shot, box.rect, fill, scene.noise)):
