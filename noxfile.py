@@ -68,5 +68,5 @@ def device(session: nox.Session) -> None:
 
 @nox.session(venv_backend="none", default=False)
 def bench(session: nox.Session) -> None:
-    """The figures of docs/speed.md. Arguments after `--` pick rows. Run it on a quiet machine."""
+    """The speeds of docs/figures.md. Arguments after `--` pick rows. Run it on a quiet machine."""
     session.run(sys.executable, "tests/speed/benchmark.py", *session.posargs)

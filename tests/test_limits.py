@@ -1,4 +1,4 @@
-"""Past each limit of docs/speed.md, the installed command refuses, and needs little memory to do so."""
+"""Past each limit of docs/limits.md, the installed command refuses, and needs little memory to do so."""
 
 import json
 import os

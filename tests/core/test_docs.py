@@ -1,8 +1,8 @@
 """The manual pages list what the code has: no more, and no less."""
 
 import json
-import os
 import re
+import runpy
 import tomllib
 from importlib.metadata import entry_points
 
@@ -60,29 +60,30 @@ def test_environment_variables():
     assert twins == {f"AGY_UI_{name}" for name in _SHARED_WITH_AGY_UI}
 
 
-def test_commands_and_options(trueup):
-    others = set(os.environ["TRUEUP_DISABLE_PLUGINS"].split(",")) - {"check", "figma"}  # they have pages of their own
-    env = os.environ | {"TRUEUP_DISABLE_PLUGINS": ",".join(others)}
-    commands = re.findall(r"^    (\w+)", trueup("--help", env=env).stdout, re.MULTILINE)
-    assert [usage.split()[1] for usage in listed("tools", "Commands")] == sorted(commands)
-    options = set(re.findall(r"^  (--[\w-]+)", trueup("implement", "--help").stdout, re.MULTILINE))
-    assert {row[1].strip("`") for row in table("tools", "Arguments")} - {"PROJECT", ""} == options - {"--json"}
+@pytest.fixture
+def _all_plugins(monkeypatch):
+    """trueup's own, without the toy adapter."""
+    monkeypatch.setenv("TRUEUP_DISABLE_PLUGINS", "toy")
 
 
-def test_the_arguments_of_ui_implement():
-    properties = Plugins().tool("ui_implement").schema["properties"]
-    assert [(row[0], *row[2:]) for row in table("tools", "Arguments")] == [
-        (f"`{name}`", f"`{json.dumps(other['default'])}`" if "default" in other else "required", other["description"])
-        for name, other in properties.items()
-    ]
+@pytest.mark.usefixtures("_all_plugins")
+def test_the_reference_is_current():
+    pages = runpy.run_path(ROOT / "tests/core/write_reference.py")["pages"]()
+    written = {file: file.read_text() for file in ROOT.glob("docs/reference/*")}
+    assert written == pages, "Run: python tests/core/write_reference.py"
+
+
+@pytest.mark.usefixtures("_all_plugins")
+def test_the_reference_has_the_commands_and_options_of_the_help(trueup):
+    sections = dict(re.findall(r"(?ms)^## trueup ([\w-]+)$(.*?)(?=^## |\Z)", page("reference/commands")))
+    assert list(sections) == re.findall(r"(?m)^    (\w[\w-]*)", trueup("--help").stdout)
+    for command in ("implement", "review"):
+        options = re.findall(r"(?m)^  (--[\w-]+)", trueup(command, "--help").stdout)
+        assert sorted(re.findall(r"(?m)^- `(--[\w-]+)", sections[command])) == sorted(options)
 
 
 @pytest.mark.anyio
-async def test_the_arguments_options_and_keys_of_a_review(app, ui_review, trueup):
-    rows = table("review", "Arguments")
-    assert [row[0].strip("`") for row in rows] == list(Plugins().tool("ui_review").schema["properties"])
-    options = set(re.findall(r"^  (--[\w-]+)", trueup("review", "--help").stdout, re.MULTILINE))
-    assert options <= set(re.findall(r"--[\w-]+", page("review")))
+async def test_the_keys_of_a_review(app, ui_review):
     assert listed("review", "Result") == sorted(await ui_review(app))
 
 
@@ -91,19 +92,10 @@ def test_result_keys():
     assert listed("tools", "Findings") == sorted(name.rstrip("_") for name in attrs.fields_dict(Finding))
 
 
-def test_hooks_with_their_arguments(monkeypatch):
-    monkeypatch.delenv("TRUEUP_DISABLE_PLUGINS")
-    assert {row[0]: row[2] == "the first" for row in table("plugins", "Hooks")} == {
-        f"`{name}({', '.join(hook.spec.argnames)})`": hook.spec.opts["firstresult"]
-        for name, hook in vars(Plugins().hooks).items()
-        if not name.startswith("trueup_internal_")
-    }
-
-
 def test_public_names_and_bundled_plugins():
     assert listed("plugins", "What a plugin may import") == sorted(package.__all__)
     bundled = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["entry-points"]["trueup"]
-    assert listed("plugins", "Plugins") == sorted(bundled)
+    assert listed("architecture", "The members") == sorted(bundled)
 
 
 @pytest.mark.anyio

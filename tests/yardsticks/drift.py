@@ -1,4 +1,4 @@
-"""How much of a page's drift from its design does `ui_implement` undo? docs/solver.md says what the figures mean."""
+"""How much of a page's drift from its design does `ui_implement` undo? docs/figures.md says what the figures mean."""
 
 from __future__ import annotations
 

@@ -1,6 +1,6 @@
 """How near does `ui_implement` bring a page that was built by eye to the designer's own picture?
 
-docs/solver.md says what the figures mean.
+docs/figures.md says what the figures mean.
 """
 
 from __future__ import annotations

@@ -33,7 +33,10 @@ def trueup_target(project: Path, config: Config, target: Target) -> Target | Non
 def trueup_designs(
     project: Path, references: Sequence[str], may_fetch: bool, warn: Callable[[str], None]
 ) -> Mapping[str, Sequence[Design]] | None:
-    """Give the screens of each reference that is of your kind, such as a link to a design tool. It may block."""
+    """Give the screens of each reference that is of your kind, such as a link to a design tool. It may block.
+
+    Write a page or a picture of each screen, outside the project. With `may_fetch` false, use only what you have kept.
+    """
 
 
 @hookspec(firstresult=True)
@@ -61,7 +64,10 @@ def trueup_gate(change: Change, config: Config) -> Verdict | None:
 
 @hookspec
 def trueup_critique(run: Run, app: object, capture: Capture) -> Critic | None:
-    """Return an async function that says what is wrong with the capture. `None`: nothing to say."""
+    """Return an async function that says what is wrong with the capture. `None`: nothing to say.
+
+    The lists of all critics are joined, and the lowest `score` and `compared` count.
+    """
 
 
 @hookspec
@@ -71,7 +77,10 @@ def trueup_trials(run: Run, app: object) -> Sequence[Trial] | None:
 
 @hookspec(firstresult=True)
 def trueup_writers(file: Path, text: str) -> Sequence[Writer] | None:
-    """Say where a source file holds style rules, so that they are traced and edited. `None`: not a file of yours."""
+    """Say where a source file holds style rules, so that they are traced and edited. `None`: not a file of yours.
+
+    It may be called from any thread, and for any file of the project.
+    """
 
 
 @hookspec
@@ -86,27 +95,27 @@ def trueup_guidance(run: Run) -> str | None:
 
 @hookspec
 def trueup_config() -> Mapping[str, type] | None:
-    """Add keys to `trueup.yaml`, each with the attrs class that its value is read into. See `Config.section`."""
+    """Add keys to `trueup.yaml`, each with the attrs class that its value is read into. It is asked at load."""
 
 
 @hookspec
 def trueup_workers() -> Sequence[Worker] | None:
-    """Offer workers, which users choose by name."""
+    """Offer workers, which users choose by name. It is asked at load."""
 
 
 @hookspec
 def trueup_tools() -> Sequence[Tool] | None:
-    """Offer tools to `trueup mcp` and `trueup call`."""
+    """Offer tools to `trueup mcp` and `trueup call`. It is asked at load."""
 
 
 @hookspec
 def trueup_commands() -> Sequence[Command] | None:
-    """Offer commands of `trueup`."""
+    """Offer commands of `trueup`. It is asked at load."""
 
 
 @hookspec
 def trueup_resources() -> Sequence[Resource] | None:
-    """Offer resources to `trueup mcp`."""
+    """Offer resources to `trueup mcp`. It is asked at load."""
 
 
 @hookspec

@@ -1,4 +1,4 @@
-"""The kinds of widget that come with the canvas. docs/canvas.md describes the data of each."""
+"""The kinds of widget that come with the canvas. `place_widget` describes the data of each."""
 
 import re
 from collections.abc import Callable
