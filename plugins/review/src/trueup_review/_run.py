@@ -74,7 +74,7 @@ async def ui_review(
     ] = 0,
     wait: Wait = None,
 ) -> dict[str, Any]:
-    """See what is wrong with a UI across routes, devices and themes. Read-only.
+    """See what is wrong with a UI across routes, devices and themes. It edits no file.
 
     Returns screenshots, accessibility violations, broken layout and errors, each with its file:line where known, and
     an HTML report. With a design, also the measured match_score and findings. Worst first; the rest is in 'details'.
