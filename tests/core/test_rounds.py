@@ -196,7 +196,7 @@ def trueup_critique(run):
 
 
 EXPLAINER = """
-from trueup.internal import record_reasons
+from trueup import record_reasons
 async def work(brief):
     record_reasons(brief.run, "home", lambda finding: "It is out of reach." if finding.property == "a" else None)
 @hookimpl

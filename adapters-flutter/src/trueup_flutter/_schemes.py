@@ -13,6 +13,6 @@ def app_for(scheme: str, data: Path) -> str | None:
         with suppress(OSError, ValueError, ExpatError, KeyError):  # being replaced, or damaged
             info = plistlib.loads(file.read_bytes())
             kinds = info.get("CFBundleURLTypes", ())
-            if any(scheme.lower() == scheme for kind in kinds for scheme in kind.get("CFBundleURLSchemes", ())):
+            if any(name.lower() == scheme for kind in kinds for name in kind.get("CFBundleURLSchemes", ())):
                 claims.append((file.parent.parent.stat().st_mtime, str(info["CFBundleIdentifier"])))
     return max(claims)[1] if claims else None
