@@ -1,4 +1,4 @@
-"""The open pages as one: a patch in force on all of them, and others tried in its place."""
+"""Applies a patch to all the open pages at once, and measures what other patches would do."""
 
 import asyncio
 import json
@@ -30,7 +30,7 @@ class OpenPage:
     script: JSHandle
     """The exports of survey.js."""
     handle: JSHandle
-    """Its `Evaluator`."""
+    """The page's `Evaluator`, of evaluator.js."""
     has_design: bool
     barred: Sequence[Path] = ()
     """The files that style it, and may not be edited."""
@@ -41,7 +41,7 @@ class OpenPage:
     picture: Path | None = None
     """Its design, if that is a picture of the whole screen."""
     read_again: Callable[[], Awaitable[None]] | None = None
-    """Reads its picture, or pairs its sample content, with the help of the page as it is now."""
+    """Reads the design's picture again, or pairs its sample content again, using the page as it is now."""
 
 
 class Effect(NamedTuple):
@@ -54,24 +54,24 @@ class Effect(NamedTuple):
 class Attempt(NamedTuple):
     patch: Patch
     restyles: bool = True
-    """Whether paint and type are measured."""
+    """Whether to measure paint and typography."""
     moves: bool = True
-    """Whether layout is."""
+    """Whether to measure layout."""
 
 
 class Evaluator:
     def __init__(self, pages: Sequence[OpenPage], blocks: dict[str, Block]) -> None:
         self.pages = pages
         self.blocks = blocks
-        """Those that have a live rule, by their ids."""
+        """The blocks that have a rule in an open page, by id."""
         self.patch: Patch = {}
         self.residuals = Residuals.of([])
         self.values: Vector = np.zeros(0)
         self.sections: dict[Section, SectionFact] = {}
         self.unshown: list[list[list[float]]] = []
-        """For each page: where it is in another state than its design shows."""
+        """For each page, the rectangles in which it is in another state than its design shows."""
         self.left: set[Section] = set()
-        """Those whose layout is to stay as it was."""
+        """The sections that could not be matched, whose layout is to be left as it was."""
         self.is_exact = all(page.is_exact for page in pages if page.has_design)
         self._as_designed = self.residuals
         self._origins = self.values
@@ -81,7 +81,7 @@ class Evaluator:
 
     @property
     def share_off(self) -> float:
-        """Of the distances that the designs state."""
+        """The share of the distances stated by the designs that are out of tolerance."""
         is_off = self.residuals.is_off(self.values)[self.residuals.is_stated & (self.residuals.kinds != TRAIT)]
         return float(is_off.mean()) if len(is_off) else 0
 
@@ -92,7 +92,7 @@ class Evaluator:
 
     @property
     def is_left(self) -> Mask:
-        """Whether each residual is a distance in a section that is left."""
+        """For each residual, whether it is a distance in a section that is left unchanged."""
         return np.asarray(self.in_left_sections & (self.residuals.kinds != TRAIT))
 
     def sections_of(self, rows: Indices) -> set[Section]:
@@ -106,7 +106,7 @@ class Evaluator:
         self._anchor(self.is_left)
 
     def protect_spoilt(self) -> bool:
-        """From now on, what the patch has put visibly further out counts only against it. Returns whether any is."""
+        """Marks the distances that the patch made visibly worse as protected. Returns whether there are any."""
         measured, residuals = self.values + self.residuals.centres, self._as_designed
         is_spoilt = residuals.excess(measured) > residuals.excess(self._origins) + 2 * NOTICED
         is_spoilt &= self.residuals.is_stated & residuals.is_linear & (residuals.kinds != TRAIT)
@@ -123,7 +123,7 @@ class Evaluator:
         await self.pair()
 
     async def pair(self) -> None:
-        """Pair each page with its design afresh: nodes that were too far apart may now be known for the same."""
+        """Pair each page with its design again, as nodes that were too far apart before may match now."""
         pages = await self.ask("evaluator => evaluator.pair()")
         self.residuals = self._as_designed = Residuals.of([page["rows"] for page in pages])
         self.values = np.array([residual for page in pages for residual in page["residuals"]], float)
@@ -136,19 +136,19 @@ class Evaluator:
         self._anchor(self.is_left)
 
     async def read_again(self) -> None:
-        """A design tells more once the page is nearer to it."""
+        """Read the designs again if the patch has changed. They are read better once the page is closer to them."""
         if self.patch != self._read_for:
             self._read_for = self.patch
             await asyncio.gather(*(page.read_again() for page in self.pages if page.read_again))
 
     async def survey(self, name: str, *arguments: object) -> list[Any]:
-        """What a function of survey.js says of each page that has a design."""
+        """Call the function `name` of survey.js on each page that has a design, and return the results."""
         call = f"(script, given) => script.{name}(...given)"
         asked = (page.script.evaluate(call, [page.handle, *arguments]) for page in self.pages if page.has_design)
         return [json.loads(text) for text in await asyncio.gather(*asked)]
 
     async def add(self, blocks: Iterable[Block]) -> None:
-        """Give those that are new their live rules."""
+        """Insert a rule into the open pages for each block that has none yet."""
         rules = []
         for block in blocks:
             if block.id not in self.blocks and (placement := block.placement):
@@ -175,7 +175,7 @@ class Evaluator:
         return found
 
     async def effects_without(self, changes: Sequence[Change]) -> list[Effect]:
-        """Of taking each of the patch's edits back alone."""
+        """The effect of undoing each of `changes` on its own."""
         return await self.effects([Attempt(without(self.patch, change)) for change in changes])
 
     def gain(self, effect: Effect, residuals: Residuals) -> float:
@@ -183,7 +183,7 @@ class Evaluator:
         return float((residuals.losses(self.values[rows], rows) - residuals.losses(effect.values, rows)).sum())
 
     async def show(self, patch: Patch) -> None:
-        """Put it in force, and measure nothing."""
+        """Apply the patch to the open pages, without measuring them."""
         await self.add(patch)
         await self.ask("(evaluator, texts) => evaluator.keep(texts)", _texts(self._differing(patch), patch))
         self.patch = patch
@@ -196,7 +196,7 @@ class Evaluator:
         self.patch, self.values = patch, measured - self.residuals.centres
 
     async def names(self, rows: Iterable[int]) -> dict[int, str]:
-        """What to call those residuals."""
+        """A readable name for each of the residuals `rows`."""
         call = "({ comparer, comparison }, rows) => rows.map((n) => comparer.nameOf(comparison, n))"
         found: dict[int, str] = {}
         for number, (page, first) in enumerate(zip(self.pages, self._starts, strict=False)):

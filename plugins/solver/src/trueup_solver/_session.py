@@ -1,4 +1,4 @@
-"""Some targets, open at once, and the patch that is found on them."""
+"""Opens several targets at once, and finds one patch for them all."""
 
 import asyncio
 import os
@@ -45,7 +45,7 @@ _MAX_SETTLINGS = 4
 class Solution:
     sheets: dict[Path, Stylesheet] = field(factory=dict)
     targets: Sequence[Target] = ()
-    """Those that were measured."""
+    """The targets that were compared with a design."""
     patch: Patch = field(factory=dict)
     edits: dict[Change, Edit] = field(factory=dict)
     before: float = 0
@@ -53,7 +53,7 @@ class Solution:
 
 
 async def solution(brief: Brief, app: WebApp, targets: Sequence[Target]) -> Solution:
-    """A target with no design only has to come to no harm."""
+    """Find a patch for the targets. One that has no design is only protected from harm."""
     async with AsyncExitStack() as stack:
         pages = [await stack.enter_async_context(app.open(target, quietly=True)) for target in targets]
         narrowest = min(map(app.width_of, brief.run.targets))
@@ -100,7 +100,7 @@ async def _solved(
     width_check.barred |= await pixels.veto()
     width_check.required |= await pixels.fit_images()
     await width_check.enforce()
-    # Other edits may do what those did. But on a page that has drifted, they were the cause, and others would stand in.
+    # Look for edits to replace those that were removed. On a drifted page those were the cause, so do not.
     if width_check.losses and not search.has_drifted:
         search.barred, search.required = width_check.barred | width_check.required.keys(), set(width_check.required)
         await search.resume(cycles=1)
@@ -116,7 +116,7 @@ async def _solved(
 
 
 async def _rewrites(run: Run, evaluator: Evaluator, conventions: Conventions) -> list[Rewrite]:
-    """The ways to write a value by its name: as a variable, a token, or the design's own."""
+    """The rewrites that replace a literal value with a name: a variable, a token, or the design's own name."""
     scales = {id(scale): scale for page in evaluator.pages if (scale := await scale_for(run, page.target))}
     names = [NameFact(**fact) for page in await evaluator.survey("nameFacts") for fact in page]
     return [naming(conventions), *map(snapping, scales.values()), design_variables(names, conventions.variables)]
@@ -125,7 +125,7 @@ async def _rewrites(run: Run, evaluator: Evaluator, conventions: Conventions) ->
 async def _settle(
     evaluator: Evaluator, costs: Costs, width_check: WidthCheck, rules: NewRules, names: list[Rewrite]
 ) -> None:
-    """Only takes edits away, until every section matches or is left, and no width is harmed."""
+    """Remove and tidy edits until each section matches or is left as it was, and no window width is harmed."""
     for _ in range(_MAX_SETTLINGS):
         await prune(evaluator, costs, evaluator.residuals, width_check.required.keys())
         if evaluator.protect_spoilt():
@@ -157,7 +157,7 @@ async def _loss(pages: Sequence[OpenPage]) -> float:
 
 
 async def _opened(brief: Brief, app: WebApp, target: Target, page: Page) -> tuple[OpenPage, dict[Path, Stylesheet]]:
-    """And its sheets that may be edited. The design of some other screen counts as none."""
+    """Prepares a page for the search, and finds its editable stylesheets. A design of another screen is ignored."""
     match = await comparer(brief.run, app, target, page) if brief.run.designs.get(target.name) else None
     if match and not await is_same_screen(brief.run, app, target, match):
         record_reasons(brief.run, target.name, lambda _: OTHER_SCREEN)

@@ -11,9 +11,9 @@ from trueup_solver._session import solution
 from trueup_web.internal import WebApp
 
 _MAX_PAGES = 12
-"""Open at once. Each takes memory, and slows every trial."""
-_WITNESSES = 4
-"""Of those, the ones that are kept for targets that must not suffer, where not all fit."""
+"""The most pages that are open at once. Each takes memory, and slows every trial."""
+_WATCHED_PAGES = 4
+"""If not all targets fit, this many pages are reserved for targets that are only watched for harm."""
 
 
 async def solve(brief: Brief) -> None:
@@ -26,8 +26,8 @@ async def solve(brief: Brief) -> None:
     if await restore(brief, app):  # what it leaves is searched for in the next round
         return
     has_edited = False
-    # It goes on until nothing helps, so it has more to do only after another worker's edits.
-    # What was taken back of its last turn, it would only find again.
+    # The search runs until nothing helps, so it has more to do only after another worker's edits. If its last edits
+    # were refused, it would only find them again.
     if run.memo.get("solver.left") != app.edits and not brief.refusals:
         for targets in _batches(brief):
             has_edited |= await _repair(brief, app, targets)
@@ -44,7 +44,7 @@ def _batches(brief: Brief) -> Iterator[list[Target]]:
     waiting = sorted(
         (target for target in targets if target.route in routes), key=lambda target: routes.index(target.route)
     )
-    size = _MAX_PAGES if len(waiting) == len(brief.run.targets) <= _MAX_PAGES else _MAX_PAGES - _WITNESSES
+    size = _MAX_PAGES if len(waiting) == len(brief.run.targets) <= _MAX_PAGES else _MAX_PAGES - _WATCHED_PAGES
     while waiting:
         batch = waiting[:size]
         if len(waiting) > size and waiting[size].route == batch[-1].route != batch[0].route:
@@ -71,7 +71,7 @@ async def _repair(brief: Brief, app: WebApp, targets: Sequence[Target]) -> bool:
         harms = [harm for harm in await Gate.of(brief.run, app).regressions() if harm.is_plain]
         harmed = dict.fromkeys(harm.target for harm in harms)
         if not (
-            new := [target for target in harmed if target not in targets][: _MAX_PAGES + _WITNESSES - len(targets)]
+            new := [target for target in harmed if target not in targets][: _MAX_PAGES + _WATCHED_PAGES - len(targets)]
         ):
             record_edits(brief.run, [edit for change, edit in found.edits.items() if change.block in written])
             return bool(written)

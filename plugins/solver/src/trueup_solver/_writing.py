@@ -11,7 +11,7 @@ from trueup_web.internal import WebApp
 async def write_and_reload(
     app: WebApp, target: Target, contents: Mapping[Path, bytes], *, may_be_unused: bool = False
 ) -> None:
-    """Plain CSS goes first. If Turbopack gets it together with markup, Tailwind keeps its old text for good."""
+    """Write the files and reload, plain CSS first: if Turbopack gets it with markup, Tailwind keeps the old CSS."""
     changed = sorted(file for file, content in contents.items() if file.read_bytes() != content)
     groups = [[file for file in changed if (file.suffix == ".css") == is_css] for is_css in (True, False)]
     for number, files in enumerate(filter(None, groups)):

@@ -11,7 +11,7 @@ _OPACITIES = ("0.25", "0.5", "0.75", "1")
 
 
 def image_choices(fact: ImageFact) -> Iterator[list[Settings]]:
-    """One setting of each list may be taken. A setting has only what differs from the page as it is."""
+    """Groups of alternatives to try, of which one per group may be taken. Values the page already has are left out."""
     for choices in _backgrounds() if fact.is_background else _tints():
         new = [
             {name: value for name, value in choice.items() if fact.words[name] != _computed(value)}

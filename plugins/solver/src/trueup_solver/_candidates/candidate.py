@@ -18,9 +18,9 @@ _STEPS = {
     "": (0.01, 0.05, 0.1, 0.25),
     "em": (0.05, 0.1, 0.125, 0.25),
 }
-"""What people round each unit to."""
+"""For each unit, the multiples that people round values to."""
 _FINE = {"px": 0.1, "%": 0.1, "rem": 0.01, "": 0.001, "em": 0.001}
-"""The same, where whole pixels will not do."""
+"""Finer rounding steps, for values that need a fraction of a pixel."""
 _SIGNED = ("letter", "word", "top", "left", "right", "bottom", "inset", "trans", "text-indent")
 _TYPE = ("font", "line-height", "letter")
 
@@ -32,35 +32,35 @@ class Scale:
     name: str
     unit: str
     pixels: float
-    """In one unit."""
+    """How many pixels one `unit` is."""
     start: float
     is_neutral: bool
-    """Whether the page is now as it would be at `start`."""
+    """Whether setting the value to `start` would leave the page unchanged."""
     original: float | None = None
-    """What the source has, if the patch has changed it."""
+    """The value in the source file, if the patch has changed it."""
     steps: tuple[float, ...] = ()
-    """The project's own, such as its variables."""
+    """Values that the project already uses as a scale, such as those of its variables."""
     binds_at: float | None = None
-    """Of a bound that does nothing now: the value from which it would."""
+    """For a `min-*` or `max-*` limit that has no effect now: the value at which it starts to have one."""
     most: float = math.inf
     is_coarse: bool = False
     """Whether its source has a scale of its own, as Tailwind does, and so no use for fractions of a pixel."""
 
     @property
     def low(self) -> float:
-        """A margin is never made negative: that hides a distance, and does not close it."""
+        """The lowest value allowed. A margin is never made negative, as that only hides a wrong distance."""
         if self.name == "line-height":
             return min(self.start / 2, self.original or math.inf)
         return -math.inf if self.name.startswith(_SIGNED) or min(self.start, self.original or 0) < 0 else 0
 
     @property
     def high(self) -> float:
-        """Nothing is made wider than what holds it."""
+        """The highest value allowed. A size in percent is not raised above 100, which would overflow its container."""
         return max(100, self.original or 0) if self.unit == "%" and kind_of(self.name) == "size" else self.most
 
     @property
     def probe(self) -> float:
-        """A small move, which shows how the page follows it."""
+        """A value close to `start`, which is tried to measure how the page responds."""
         pixels = 0.25 if self.name == "letter-spacing" else 2 if self.name.startswith(("font", "line")) else 4
         is_bound = (
             self.name.startswith("max")
@@ -70,7 +70,7 @@ class Scale:
         return self.start + (-pixels if is_bound else pixels) / self.pixels
 
     def roundings(self, number: float, *, is_fine: bool = False) -> list[float]:
-        """`is_fine`: the design is exact enough to call for a fraction of a pixel in its type."""
+        """Round values near `number`. With `is_fine`, the design is exact enough for font sizes finer than a pixel."""
         steps, is_fine = [*_STEPS.get(self.unit, (1,))], is_fine and not self.is_coarse
         if self.unit == "rem":
             steps = [
@@ -99,15 +99,15 @@ class Candidate:
     settings: Callable[[float], Settings]
     scale: Scale | None = None
     cost: float = 0
-    """Beyond what its declarations cost."""
+    """A cost that is added to that of its declarations."""
     is_rtl: bool = False
     is_logical: bool = False
     base: "Candidate | None" = None
-    """The same change for all widths, if this one is for some."""
+    """If this candidate applies only at some window widths: the same change for all widths."""
     undone: Change | None = None
-    """The edit that it takes back, if it does only that."""
+    """The earlier edit that this candidate undoes, if it does nothing else."""
     names: frozenset[str] = field()
-    """Two candidates that share one of these in a block exclude each other."""
+    """The longhand properties that it sets. Two candidates that set the same one in a block exclude each other."""
 
     @names.default
     def _names(self) -> frozenset[str]:
@@ -126,7 +126,7 @@ class Candidate:
         return self.scale.start if self.scale else 0
 
     def lines(self, patch: Patch, number: float) -> Lines:
-        """As it asks for them."""
+        """The block's declarations with this candidate applied, before the block's dialect adjusts them."""
         if self.undone:
             return lines_in(without(patch, self.undone), self.block)
         return assigned(
@@ -182,7 +182,7 @@ class Editor:
         is_neutral: bool = False,
         most: float = math.inf,
     ) -> Iterator[Candidate]:
-        """A plain length for all those properties, in the project's unit. They are `pixels` long now."""
+        """A candidate that sets all of `names` to one length, in the project's unit. They measure `pixels` now."""
         names, also = list(names), also or {}
         if self.can_set([*names, *(name for name, value in also.items() if value)]):
             written = split_number(self.value(names[0]) or "")
@@ -205,11 +205,11 @@ class Editor:
         binds_at: float | None = None,
         most: float = math.inf,
     ) -> Iterator[Candidate]:
-        """Each number that the block has in those properties, which have one value. Equal ones move together too."""
+        """A candidate for each number in the value that `names` share, and one for each group of equal numbers."""
         names = list(names)
         tokens = [token for token in numbers_in(self.value(names[0]) or "") if _is_length(token, names[0])]
         if self.block.dialect.steps(names[0]) and "var(" in (self.value(names[0]) or ""):
-            return  # it is a step of the theme, whose formula is not this class's to change
+            return  # the value is a step of the theme, and an edit to one class must not change its formula
         originals = numbers_in(value_in(self.block.lines, names[0], is_rtl=self.is_rtl) or "")
         alone = [
             token
@@ -284,7 +284,7 @@ def _is_length(token: Token, name: str) -> bool:
 
 
 def reached(patch: Patch, blocks: Iterable[Block], names: Iterable[str]) -> Mapping[str, None]:
-    """Those variables, and the ones that their definitions in `blocks` read."""
+    """The variables `names`, and all that their definitions in `blocks` refer to, directly or not."""
     found = dict.fromkeys(names)
     waiting = list(found)
     definitions = [line for block in blocks for line in lines_in(patch, block) if line.name.startswith("--")]
@@ -303,5 +303,5 @@ def reached(patch: Patch, blocks: Iterable[Block], names: Iterable[str]) -> Mapp
 
 
 def is_generic(block: Block) -> bool:
-    """Whether it styles elements that have nothing in common, and so takes no new declaration."""
+    """Whether the block styles unrelated elements, as `*` or `div` does, and so must get no new declaration."""
     return "*" in block.selector or block.selector in {"div", "span"}

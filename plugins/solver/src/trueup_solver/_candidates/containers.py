@@ -1,4 +1,4 @@
-"""Gives a container the design's arrangement, as one move. Its values are known, and not searched."""
+"""Candidates that give a container the design's layout in one edit. Their values come from the design, not a search."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -11,7 +11,7 @@ from trueup_solver._patch.values import split_number
 from trueup_styles.internal import Block
 
 _STATED = -0.2
-"""Added to the cost. What the design states comes before another edit that would look the same."""
+"""Added to the cost, so that a value which the design states is preferred to another edit that looks the same."""
 _DEFAULTS = {"justify-content": "flex-start", "align-items": "stretch", "row-gap": "0px", "column-gap": "0px"}
 _OF_FLOW = {"display", "flex-direction", "grid-template-columns"}
 _GAPS = ("row-gap", "column-gap")
@@ -42,7 +42,7 @@ def _differing(fact: ContainerFact, names: Sequence[str]) -> dict[str, str]:
 
 
 def _paddings(fact: ContainerFact) -> Iterator[dict[str, str]]:
-    """A stroke takes no room in a design tool, where a border does."""
+    """The design's paddings and margins. Paddings are also tried less the border, which takes no room in a design."""
     for sides in (("top", "bottom"), ("left", "right")) if "padding-top" in fact.stated else ():
         yield _differing(fact, [f"padding-{side}" for side in sides])
         margins = _differing(fact, [f"margin-{side}" for side in sides])

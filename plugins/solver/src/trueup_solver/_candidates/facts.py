@@ -5,17 +5,17 @@ from attrs import frozen
 
 @frozen(kw_only=True)
 class StyleFact:
-    """A difference of paint or type."""
+    """A difference from the design in paint (colours, borders, shadows) or typography."""
 
     property: str
     is_: str
     want: str
     count: int
-    """Of the nodes that differ so."""
+    """How many nodes have this same difference."""
     own: list[str]
     """The blocks that style the element."""
     above: list[str]
-    """Those that style its ancestors, nearest first."""
+    """The blocks that style the element's ancestors, nearest first."""
     em: float
     corners: list[str]
     """The design's four radii."""
@@ -23,28 +23,28 @@ class StyleFact:
     """The property that draws its border, if that is a shadow or an outline."""
     variables: dict[str, str]
     is_slight: bool
-    """Whether nobody would notice it, or the design may have been misread by as much."""
+    """Whether the difference is too small to notice, or small enough to be an error in reading the design."""
     is_read: bool
     """Whether `want` was read from pixels."""
     ground: tuple[float, float, float] | None
-    """What a picture shows behind it."""
+    """The colour behind the element, if the design is a picture."""
     is_soft: bool
     """Whether the design is compressed, or was drawn by another rasteriser."""
 
 
 @frozen(kw_only=True)
 class LayoutFact:
-    """A block that styles an element along a gap that differs. Values are computed, on the first such element."""
+    """A block that styles an element next to a wrong distance. Values are those computed on the first such element."""
 
     block: str
     x: float
-    """The share of its elements that lie along such a gap, across the page."""
+    """The share of the block's elements that are next to a wrong horizontal distance. `y` is for vertical ones."""
     y: float
     words: dict[str, str]
     outer: str
     """The `display` of its parent."""
     is_stretched: bool
-    """Whether it is as high as its row. A margin under it would then only make it shorter."""
+    """Whether the element is stretched to its flex or grid row's height, so a bottom margin would only shrink it."""
     children: int
     has_text: bool
     is_image: bool
@@ -62,14 +62,14 @@ class LayoutFact:
 
 @frozen(kw_only=True)
 class ContainerFact:
-    """An element, and how the design arranges the same things."""
+    """A container element, with its present layout and the layout that the design gives its children."""
 
     blocks: list[str]
     stated: dict[str, str]
-    """As CSS: a frame's auto layout, or what the places of its children show."""
+    """The design's layout as CSS, from a frame's auto layout or inferred from where its children are."""
     now: dict[str, str]
     sizing: list[str]
-    """Across and down: `hug`, `fill` or `fixed`."""
+    """How the design sizes its width and its height: `hug`, `fill` or `fixed`."""
     is_in_row: bool
     em: float
 
@@ -83,7 +83,7 @@ class NameFact:
 
 @frozen(kw_only=True)
 class ImageFact:
-    """A block that lays one image behind an element, or that tints an image."""
+    """A block that gives an element one background image, or that tints an image."""
 
     block: str
     is_background: bool
@@ -96,7 +96,7 @@ class SectionFact:
     number: int
     rect: list[float]
     unpaired: int
-    """How many texts in it only one side has."""
+    """How many of its texts are only on the page, or only in the design."""
     is_rearranged: bool
     lacks_font: bool
 

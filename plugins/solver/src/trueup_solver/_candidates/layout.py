@@ -1,4 +1,4 @@
-"""Edits that might close a gap. Each is something that a design may intend: equal sides, one gap, a centred column."""
+"""Edits that might fix a distance. Each is something a design may intend: equal sides, one gap, a centred column."""
 
 import math
 import re
@@ -24,7 +24,7 @@ _WRITTEN = {
         rf"|line-height|font|{_EITHER_WAY}"
     ),
 }
-"""Lengths that are changed where a block has them."""
+"""For each axis, the length properties that are varied only if a block already declares them."""
 _ALIGNMENTS = ("flex-start", "center", "flex-end", "stretch")
 _OF_CONTAINERS = {
     "justify-content": ("flex-start", "center", "space-between", "flex-end", "space-around"),
@@ -36,28 +36,28 @@ _WORDS = {
     "box-sizing": ("border-box", "content-box"), "white-space": ("normal", "nowrap"),
     "display": ("block", "flex", "inline-block"),
 }  # fmt: skip
-"""Keywords that are changed where a block has them."""
+"""Keywords to try for each of these properties, if a block already declares it."""
 _DELETABLE = {*_WORDS, *_OF_CONTAINERS, "float", "text-align"}
 _OF_ITEMS = re.compile(r"grid-template|flex-(direction|wrap|flow)|(row-|column-)?gap")
 _ROOTS = {"body", "html", ":root"}
 _CENTRED = {"margin-left": "auto", "margin-right": "auto"}
 _MIN_SHARE = 0.25
-"""Of a block's elements. If fewer differ, the block gains no declaration."""
+"""A block gets no new declaration unless at least this share of its elements differ from the design."""
 _INLINE_SPACE = 48
-"""Pixels. More beside a cell or a label would stand in for the width of its column."""
+"""Pixels. More space than this beside a cell or a label would be faking the width of its column."""
 _RARE = 0.25
 """The added cost of what is seldom the cause."""
 _MOST_SPACE = {"x": 72, "y": 168}
-"""Pixels. On a page that was built by eye, a longer space pushes something to where a layout should put it."""
+"""Pixels. On a page built by eye, a larger space would be faking a position that a layout rule should give."""
 _MAX_GROWTH = 2.5
-"""Times. A length that was guessed by eye is seldom further out."""
+"""A length that was guessed by eye is seldom wrong by more than this factor."""
 
 
 def layout_candidates(
     facts: Sequence[LayoutFact], blocks: Mapping[str, Block], patch: Patch, conventions: Conventions, axes: str, *,
     has_drifted: bool = True,
 ) -> Iterator[Candidate]:  # fmt: skip
-    """What the CSS already says comes first. On a page that `has_drifted`, any value may have been spoilt."""
+    """Layout edits, those to existing declarations first. On a page that `has_drifted`, any value may be wrong."""
     own = {fact.block: fact for fact in facts}
     above = [blocks[name] for name in dict.fromkeys(name for fact in facts for name in fact.above)]
     arrangers = []
@@ -87,7 +87,7 @@ def layout_candidates(
 def shared_candidates(
     facts: Sequence[LayoutFact], blocks: Mapping[str, Block], patch: Patch, conventions: Conventions
 ) -> Iterator[Candidate]:
-    """Those that change only a variable or a line height, either of which moves many distances at once."""
+    """The candidates that change only a variable or a line height, either of which moves many distances at once."""
     every = layout_candidates(facts, blocks, patch, conventions, "xy")
     shared = (own for own in every if all(name.startswith(("--", "line-height")) for name in own.names))
     return (
@@ -108,10 +108,10 @@ def _inherited(editor: Editor, axes: str) -> Iterator[Candidate]:
 
 
 class _Arranger:
-    """For one block, along one axis."""
+    """Makes the layout candidates of one block along one axis."""
 
     def __init__(self, editor: Editor, facts: Sequence[LayoutFact], axis: str, share: float, has_drifted: bool) -> None:
-        """`facts` are the block's on each page."""
+        """`facts` holds the block's `LayoutFact` from each page."""
         self._editor = editor
         self._fact = fact = facts[-1]
         self._facts = facts
@@ -122,7 +122,7 @@ class _Arranger:
         self._has_both_sizes = fact.has_ratio and all(
             split_number(editor.value(name) or "") for name in ("width", "height")
         )
-        """To change one alone would stretch its image."""
+        """Whether the block sets both the width and the height of an image, so changing one would stretch it."""
         size = split_number(editor.value("width") or "")
         self._is_square = bool(size and size[1] != "%" and size == split_number(editor.value("height") or ""))
         self._display = fact.words["display"]
@@ -150,7 +150,7 @@ class _Arranger:
         yield from self._sizes() if self._axis == "x" else self._heights()
 
     def _other_lengths(self, line: Line) -> Iterator[Candidate]:
-        # What fills its holder was meant to. Some other share of it would fit one width alone.
+        # A value of 100% is intended. Any other percentage would fit the design at one window width only.
         is_meant = line.value == "100%" and not self._has_drifted
         is_size = line.name == "font-size" and not self._fact.has_text
         if (_WRITTEN[self._axis].fullmatch(line.name) or is_size) and not is_meant:
@@ -161,10 +161,10 @@ class _Arranger:
             yield from self._editor.length([line.name], self._leading())
 
     def _other_words(self, line: Line) -> Iterator[Candidate]:
-        """Another keyword, or none."""
+        """Candidates that give the declaration another keyword, or delete it."""
         for word in _WORDS.get(line.name, ()) if line.value != "none" else ():
             yield from self._editor.switch({line.name: word}, 4 * _RARE * (line.name == "display"))
-        # While widths are sought, heights count for little, and so their edits would look idle.
+        # Heights hardly count in the search for widths, so an edit of vertical spacing would look useless.
         is_down = any(side.endswith((*_SIDES["y"], "row-gap")) for side in longhands(line.name))
         is_new = not line.origin or line.origin.value != line.value
         is_spacing = is_side(line.name) and not (self._axis == "x" and is_down and is_new)
@@ -173,7 +173,7 @@ class _Arranger:
             yield from self._editor.switch({line.name: None})
 
     def _most_space(self, names: list[str]) -> float:
-        """In pixels, for a margin, a padding or a gap."""
+        """The largest margin, padding or gap to try for `names`, in pixels."""
         fact, written = self._fact, split_number(value_in(self._editor.block.lines, names[0]) or "") or (0, "")
         was = written[0] * self._editor.conventions.pixels(written[1], names[0], self._editor.em)
         is_inline = self._axis == "x" and self._display.startswith(("table-cell", "inline")) and fact.has_text
@@ -201,7 +201,7 @@ class _Arranger:
                 set(names) & set(layout_fact.varied) for layout_fact in self._facts
             )
             is_inset = len(names) > 1 and names[0].startswith("margin") and fact.children > 0
-            cost = 0.03 * (len(names) > 1 and self._axis == "y") + 0.02 * is_inset  # a container's is its padding
+            cost = 0.03 * (len(names) > 1 and self._axis == "y") + 0.02 * is_inset  # a container should use padding
             most = max(self._most_space(names), *lengths)
             yield from editor.length(names, max(lengths), is_neutral=is_neutral, cost=cost, most=most)
         if self._may_add or any(map(editor.value, ("text-align", "flex-direction", *_OF_CONTAINERS))):
@@ -210,7 +210,7 @@ class _Arranger:
             yield from self._new_widths() if self._axis == "x" else self._new_heights()
 
     def _spaces(self) -> list[list[str]]:
-        """Both sides alike, and then each."""
+        """The groups of spacing properties to vary: the gap, both sides together, and each side alone."""
         both = [[f"{kind}-{side}" for side in _SIDES[self._axis]] for kind in ("padding", "margin")]
         gap = (
             [["column-gap" if self._axis == "x" else "row-gap"]]
@@ -224,7 +224,7 @@ class _Arranger:
         return self._fact.lengths["line-height"] or 1.25 * self._editor.em
 
     def _sizes(self) -> Iterator[Candidate]:
-        """A width that is set becomes a bound, or follows what holds it."""
+        """Candidates that turn a fixed width into a `max-width`, or into 100% of the container."""
         editor, fact = self._editor, self._fact
         width, height = (split_number(editor.value(name) or "") for name in ("width", "height"))
         if width and fact.has_text and not editor.value("max-width"):
@@ -238,7 +238,7 @@ class _Arranger:
             yield from editor.switch({"width": "100%"})
 
     def _heights(self) -> Iterator[Candidate]:
-        """A box that holds text follows it, and a padding says how much room is left."""
+        """Candidates that replace the fixed height of a box of text with padding, so that it grows with the text."""
         editor, fact = self._editor, self._fact
         if split_number(editor.value("height") or "") and fact.has_text:
             for names in (["padding-bottom"], ["padding-top", "padding-bottom"]):
@@ -258,7 +258,7 @@ class _Arranger:
         if "flex" in self._display:
             for word in ("row", "column", "row-reverse", "column-reverse") if fact.children > 1 else ():
                 yield from editor.switch({"flex-direction": word}, 2 * _RARE * word.endswith("reverse"))
-        # Space that is spread about gives way to one gap.
+        # Replace `space-between` and its like with a fixed gap.
         if fact.words["justify-content"].startswith("space") and is_row == (self._axis == "x"):
             gap = "column-gap" if is_row else "row-gap"
             for word in ("flex-start", "center"):
@@ -271,7 +271,7 @@ class _Arranger:
                 )
 
     def _new_widths(self) -> Iterator[Candidate]:
-        """Text must be free to grow, so what holds some gets a bound and never a size."""
+        """Candidates that add a width. Text must be free to grow, so a box of text gets a `max-width` instead."""
         editor, fact = self._editor, self._fact
         if self._display == "inline" and not fact.is_image:
             return
@@ -281,14 +281,14 @@ class _Arranger:
             yield from editor.switch({"display": "block", **_CENTRED})
             return
         width, is_centred = fact.lengths["width"], {"margin-left", "margin-right"} <= set(fact.autos)
-        if self._display == "table-cell" and not editor.value("width"):  # there, it is only a least width
+        if self._display == "table-cell" and not editor.value("width"):  # on a cell, it is only a minimum
             yield from editor.length(["width"], width, cost=0.1)
             return
         if not (fact.has_text or editor.value("width")):
             also = {"height": "auto"} if fact.is_image else {}
             yield from editor.length(["width"], width, cost=0.1)
             yield from editor.length(["width"], width, also=also, cost=0.1) if also else ()
-        bound, most = editor.value("max-width"), max(self._sizes_now)  # a bound widens nothing
+        bound, most = editor.value("max-width"), max(self._sizes_now)  # max-width widens nothing
         if not (bound and split_number(bound) and bound != "100%"):
             yield from editor.length(["max-width"], width, cost=0.05, most=most)
         if not (is_centred or self._display.startswith("inline")):

@@ -1,4 +1,4 @@
-"""Edits that might fix a difference of paint or type. Here the wanted value is known, and its place is not."""
+"""Edits that might fix paint or typography. The wanted value is known; the question is which rule should hold it."""
 
 import re
 from collections import Counter, defaultdict
@@ -19,21 +19,21 @@ _LENGTH = re.compile(r"font-size|letter-spacing|.*(radius|width|height)")
 _A_SIDE = re.compile(r"(?<=^border)(-(top|right|bottom|left))+")
 _OF_EDGES = re.compile(r"border-\w+$|box-shadow")
 _FLUID = re.compile(r"\dv[wh]|clamp\(")
-"""A value that follows the window. No fixed one takes its place."""
-_ALL_BUT = 2
-"""Levels."""
+"""Matches a value that scales with the window. Such a value is never replaced by a fixed one."""
+_NEUTRAL_TOLERANCE = 2
+"""Levels, of 255. A colour this close to black, white or grey is taken to be that."""
 _PILL = 100
 """Pixels. Such a radius means "fully round", at any size."""
 _OTHER_VARIABLE = 0.1
-"""A variable's value is likelier to be wrong than the choice of that variable."""
+"""The cost of replacing a variable: its value is likelier to be wrong than the choice of that variable."""
 _SHARED_SCALE = 0.3
-"""But a class is likelier to be wrong than the scale that all such classes share."""
+"""The cost of changing a shared scale: one utility class is likelier to be wrong than the scale behind it."""
 
 
 def style_candidates(
     facts: Sequence[StyleFact], blocks: Mapping[str, Block], patch: Patch, conventions: Conventions
 ) -> Iterator[Candidate]:
-    """A variable may take only a colour that many of its readers want. Else all the rest would need an override."""
+    """Style edits. A variable gets only a colour that many of its users want, or the rest would need overrides."""
     restylers = [_Restyler(fact, blocks, patch, conventions) for fact in facts]
     votes: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for fact, restyler in zip(facts, restylers, strict=True):
@@ -49,7 +49,7 @@ def style_candidates(
 
 
 def _disputed_scales(facts: Sequence[StyleFact], restylers: Sequence["_Restyler"]) -> set[str]:
-    """The variables behind a scale of classes, whose readers want them changed neither by one length nor one factor."""
+    """The variables behind utility classes whose elements agree on no one change, by an offset or by a factor."""
     wishes: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for fact, restyler in zip(facts, restylers, strict=True):
         was, want = split_number(fact.is_), split_number(fact.want)
@@ -60,7 +60,7 @@ def _disputed_scales(facts: Sequence[StyleFact], restylers: Sequence["_Restyler"
 
 
 def _setters(fact: StyleFact) -> re.Pattern[str]:
-    """The properties that may set it."""
+    """Matches the shorthands and longhands that may set the fact's property."""
     longhand = fact.property
     if longhand.endswith("radius"):
         return re.compile(r"border(-\w+)*-radius")
@@ -75,7 +75,7 @@ def _setters(fact: StyleFact) -> re.Pattern[str]:
 
 
 def _may_be(setting: Line, fact: StyleFact) -> bool:
-    """Whether a value of a theme may be the one that is seen."""
+    """Whether this theme entry may be the source of the value that the page shows."""
     if fact.property.endswith("color"):
         colour = colour_of(setting.value)  # a translucent one is seen mixed with what is behind it
         return is_same_colour(colour, colour_of(fact.is_)) or bool(colour and colour[3] < 1)
@@ -83,11 +83,11 @@ def _may_be(setting: Line, fact: StyleFact) -> bool:
 
 
 def _cleaned(colour: Colour, is_soft: bool) -> Colour:
-    """What was read as all but black or white is that. Compression tints a grey as much."""
+    """Snaps a nearly black or white colour to black or white. With `is_soft`, also a grey tinted by compression."""
     darkest, middle, lightest = sorted(colour[:3])
-    if lightest <= _ALL_BUT or darkest >= 255 - _ALL_BUT:
-        middle = 255 * (middle > _ALL_BUT)
-    elif not is_soft or lightest - darkest > _ALL_BUT:
+    if lightest <= _NEUTRAL_TOLERANCE or darkest >= 255 - _NEUTRAL_TOLERANCE:
+        middle = 255 * (middle > _NEUTRAL_TOLERANCE)
+    elif not is_soft or lightest - darkest > _NEUTRAL_TOLERANCE:
         return colour
     return middle, middle, middle, colour[3]
 
@@ -112,7 +112,7 @@ class _Restyler:
         self.has_scale = any(editor.block.dialect.steps(line.name) for editor, line in self._direct)
 
     def candidates(self) -> Iterator[Candidate]:
-        """A slight difference is no reason to give up a variable."""
+        """The edits that might fix the fact. If the difference is slight, none replaces a variable with a literal."""
         keeps_variable = self._fact.is_slight and any(names_in(line.value) for line in self._deciding_lines())
         for candidate in self._every_candidate():
             settings = candidate.settings(candidate.start).items()
@@ -120,7 +120,7 @@ class _Restyler:
                 yield candidate
 
     def _deciding_lines(self) -> list[Line]:
-        """Its own, or else the one that it inherits. A size that is not its parent's was not inherited."""
+        """The element's own declarations, or else the inherited one. A size unlike the parent's is not inherited."""
         fact = self._fact
         own = [line for editor, line in self._direct if editor.block.id in fact.own]
         is_inherited = fact.property != "font-size" or abs((split_number(fact.is_) or (0, ""))[0] - fact.em) < 0.01
@@ -142,7 +142,7 @@ class _Restyler:
         )
 
     def _new_places(self) -> Iterator[tuple[Editor, str, float]]:
-        """Where a declaration of the property could be added, or of a variable that it reads and that nothing sets."""
+        """The blocks that could gain a declaration of the property, or of a variable it reads, each with a cost."""
         name = self._fact.property
         is_border = name.startswith("border") and "radius" not in name
         names = [] if self._fact.ring and is_border else [name, _A_SIDE.sub("", name)]
@@ -169,7 +169,7 @@ class _Restyler:
         return all(editor.block.dialect.takes("text-decoration") for editor in self._near)
 
     def _spellings(self, name: str, colour: Colour, like: str = "", selector: str = ".") -> Iterator[tuple[str, float]]:
-        """A colour as the project's variable and as itself, each with what it adds to an edit's cost."""
+        """Ways to write a colour, as a project variable or as a literal, each with what it adds to an edit's cost."""
         if not name.startswith("--") or like.startswith("var("):
             # A rule for a tag also styles elements that are out of the reach of a component's variables.
             known = self._fact.variables if re.search(r"[.#&]", selector) else self._conventions.variables
@@ -193,18 +193,18 @@ class _Restyler:
         colour = _cleaned(colour, self._fact.is_soft) if self._fact.is_read else colour
         for editor, line in self._written:
             if line.name.startswith("--") and not colour[3]:
-                continue  # what should paint nothing reads no variable
+                continue  # a fill that should be transparent must not be made so through a variable
             yield from self._recoloured(editor, line.name, line.value, colour)
             if line.value in {"inherit", "none", "initial", "unset"}:
                 yield from editor.switch({line.name: self._conventions.colour(colour)})
-        # A plain colour on top would take the place of both sides.
+        # Adding a plain colour would override both the light and the dark value.
         is_themed = any("light-dark(" in line.value for _, line in self._written)
         for editor, name, cost in self._new_places() if not is_themed else ():
             for text, extra in self._spellings(name, colour, "", editor.block.selector):
                 yield from editor.switch({name: text}, cost + extra)
 
     def _as_ground(self) -> Iterator[Candidate]:
-        """In a picture, no fill looks like one of its ground's colour. A component with a variable for it has one."""
+        """Sets a component's fill variable to the colour behind it. In a picture, such a fill is read as no fill."""
         fact = self._fact
         if fact.ground and (fact.property, fact.want) == ("background-color", "transparent"):
             for editor, line in self._written:
@@ -235,7 +235,7 @@ class _Restyler:
                 yield from editor.length([name], number, cost=cost)
 
     def _corners(self, like: str = "") -> str:
-        """Four like corners are one radius, in whole pixels. It is in rem if `like` is."""
+        """The design's radii as a `border-radius` in whole pixels, with near ones merged. It is in rem if `like` is."""
         lengths = [split_number(corner.split()[0]) or (0, "px") for corner in self._fact.corners]
         round_ = [number for number, unit in lengths if number and unit == "px"]
         if round_ and max(round_) - min(round_) <= 2 + 0.1 * max(round_):
@@ -255,12 +255,12 @@ class _Restyler:
         return parts[0] if len(set(parts)) == 1 else " ".join(parts)
 
     def _words(self) -> Iterator[Candidate]:
-        """Keywords, and values that are taken whole, such as shadows."""
+        """Candidates for keywords, and for values that are replaced whole, such as shadows."""
         want = self._tidy(self._fact.want)
         if "url(" in want or "did not load" in want or want == UNKNOWN_FONT:
             return  # the design's file is not one of the app's
         colours = dict.fromkeys(filter(None, (colour_of(token.text) for token in colours_in(self._fact.want))))
-        # A short value is a variable's by chance, unless the element's own rules have one for that property.
+        # A short value may equal a variable by chance, so it counts only if the element's rules define it for this.
         own = {line.name for editor in self._all if editor.block.id in self._fact.own for line in editor.lines}
         named = [
             f"var({name})"

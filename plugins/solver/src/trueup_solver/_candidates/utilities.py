@@ -1,4 +1,4 @@
-"""The rules that are not a page's to redefine: a library's, and utilities such as `.mb-3`."""
+"""Finds the rules that must not be redefined to suit one page: a library's, and utility classes such as `.mb-3`."""
 
 import os
 import re
@@ -22,7 +22,7 @@ _WEIGHTS = {"light": "300", "normal": "400", "medium": "500", "semibold": "600",
 
 
 def is_library(file: Path, run: Run) -> bool:
-    """A file that `allow` names outright is the project's own, wherever it lies."""
+    """Whether the file is third-party CSS. One that `allow` names exactly is the project's own, wherever it lies."""
     path = Path(os.path.relpath(file, run.folder.resolve()))
     is_vendored = path.name.endswith(".min.css") or not _VENDORED.isdisjoint(path.parts)
     return is_vendored and path not in map(Path, run.config.allow)
@@ -47,7 +47,7 @@ class Utilities:
             if block.declarations and (_is_atomic(block, name) or len(scales[_family(block, name)]) >= _SCALE)
         }
 
-        # One that has lost its declarations is known by its kin, which say what it would set.
+        # A class that has lost its declarations is recognised by the rest of its scale, which show what it should set.
         fullest_last = sorted(self._blocks, key=lambda block: (len(block.declarations), block.id))
         self._properties = {_stem(self._names[block]): [line.name for line in block.lines] for block in fullest_last}
         self._blocks |= {
@@ -58,7 +58,7 @@ class Utilities:
         return block in self._blocks
 
     def restorations(self, used: Iterable[Block]) -> Iterator[Candidate]:
-        """A utility that has drifted gets back the value that its name states, or its kin have for the same step."""
+        """Candidates that restore a changed utility to the value its name states, or that others of its step have."""
         steps: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for block in self._blocks:
             for line in block.lines:
@@ -84,13 +84,13 @@ def _family(block: Block, name: str) -> tuple[str, ...]:
 
 
 def _step(name: str, property_name: str) -> tuple[str, str]:
-    """`.mb-3` and `.px-lg-3` share one."""
+    """A key for a step of a scale. `.mb-3` and `.px-lg-3` have the same one."""
     kind = kind_of(property_name)
     return name.rpartition("-")[2], kind if kind == "space" else property_name
 
 
 def _is_atomic(block: Block, name: str) -> bool:
-    """Whether it overrides everything else, or is named after its one value."""
+    """Whether the class is a utility: all its declarations are `!important`, or it is named after its one value."""
     own = [declaration for declaration in block.declarations if not declaration.name.startswith("--")]
     is_named = len(own) == 1 and f"-{name}".endswith(f"-{own[0].value}")
     return is_named or (bool(own) and all(declaration.important for declaration in own))

@@ -1,4 +1,4 @@
-"""Writes an edit as the project's variable that is named as the design's own variable or style is."""
+"""Rewrites an edit to use the project's variable whose name matches that of the design's variable or style."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,7 @@ from trueup_solver._patch.patch import Change, Patch, lines_in, with_lines
 from trueup_solver._patch.values import colours_in, variables_in
 
 _MAX_TRIED = 4
-"""For one edit. Each is measured, and so taken only if it has the right value."""
+"""The most variables to try for one edit. Each is measured, so it is taken only if it has the right value."""
 
 
 def design_variables(facts: Sequence[NameFact], variables: Iterable[str]) -> Rewrite:
@@ -22,7 +22,7 @@ def design_variables(facts: Sequence[NameFact], variables: Iterable[str]) -> Rew
             names[fact.block, name][given] = None
 
     def reads(block: str, name: str) -> list[str]:
-        """A project may put words of its own around the design's, as in `--color-brand-primary`."""
+        """The variables whose names contain the design's name, as `--color-brand-primary` has `Brand/Primary`."""
         found = [
             variable
             for given in names.get((block, name), ())
@@ -52,6 +52,6 @@ def design_variables(facts: Sequence[NameFact], variables: Iterable[str]) -> Rew
 
 
 def _words(name: str) -> str:
-    """Between spaces. `Brand/Primary`, `brandPrimary` and `var(--brand-primary)` have the same."""
+    """The name's words, with spaces around each. `Brand/Primary`, `brandPrimary` and `var(--brand-primary)` agree."""
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.removeprefix("var("))
     return " ".join(["", *re.findall(r"[^\W_]+", parted.lower()), ""])

@@ -18,7 +18,7 @@ _NEARER = 0.25
 async def explained(
     evaluator: Evaluator, required: Mapping[tuple[Block, str], str], folder: Path
 ) -> dict[Change, Edit]:
-    """Each is taken back alone, and whatever then differs, or differs more, is what it closes."""
+    """Describes each edit. To learn which differences it fixes, it is undone alone and the pages are measured."""
     changes, residuals = changes_of(evaluator.patch), evaluator.residuals
     closed = []
     for effect in await evaluator.effects_without(changes):

@@ -1,4 +1,4 @@
-"""Holds a patch to the check's rules at every width, and takes out of it whatever breaks one."""
+"""Checks a patch for broken layout at every window width, and changes or removes the edits that break it."""
 
 import asyncio
 import math
@@ -18,13 +18,13 @@ from trueup_web.internal import WebApp
 
 _MAX_SWEEPS = 4
 _PHONE = 600
-"""Pixels. A narrower target stands for all phones, so nothing is confined to widths above it and under a tablet's."""
+"""Pixels. A narrower target stands for all phones, so no edit is limited to widths between it and a tablet."""
 _LAPTOP = 1200
 """Pixels. An edit that does harm even above this is not kept for wider windows alone."""
 _SPOILS = 1
-"""On the scale of the loss: one difference."""
+"""An edit that adds more than this to the loss spoils a target. 1 is the loss of one difference."""
 _APART = 100
-"""Pixels. A breakpoint that is nearer to a target would be of this design's width, and not of its layout."""
+"""Pixels. A breakpoint any closer to a target's width would fit that one width, not a range of layouts."""
 
 
 class WidthCheck:
@@ -40,17 +40,17 @@ class WidthCheck:
         self._at_targets: dict[View, Health] = {}
         self._worth: dict[Change, float] = {}
         self._sections: dict[tuple[Block, str], set[Section]] = {}
-        """Those in which each edit shows."""
+        """For each edit, the sections that it affects."""
         self._unedited: dict[View, set[Harm]] = {}
-        """What a view shows with no patch, as a script may leave it in another state here."""
+        """The harms that each view has without the patch, as a script may have changed the page since it opened."""
         self.barred: set[tuple[Block, str]] = set()
         self.required: dict[tuple[Block, str], str] = {}
         """The edits that are there for a width with no design, each with its reason."""
         self.losses: dict[Section, str] = {}
-        """For each section that lost an edit: what that would have done."""
+        """For each section from which an edit was removed: the harm that the edit would have done."""
 
     async def enforce(self) -> bool:
-        """Returns whether the patch has changed."""
+        """Change or remove edits until no width is harmed. Returns whether the patch has changed."""
         evaluator, start = self._evaluator, self._evaluator.patch
         for sweep in range(_MAX_SWEEPS + 1 if start else 0):
             await self._prepare()
@@ -67,7 +67,7 @@ class WidthCheck:
         return evaluator.patch != start
 
     async def _prepare(self) -> None:
-        """What can be learnt only while each page has its target's size, and the design's sample content."""
+        """Take the measurements that need each page at its target's size, with the design's sample content."""
         evaluator = self._evaluator
         await self._weigh()
         if spoiling := [change for change in changes_of(evaluator.patch) if self._spoils(change)]:
@@ -90,7 +90,7 @@ class WidthCheck:
             self._sections[change.block, change.name] = evaluator.sections_of(effect.rows)
 
     def _spoils(self, change: Change) -> bool:
-        """Whether it was added for another width's sake, and takes a target from its design."""
+        """Whether the edit was added to protect another width, but moves a target away from its design."""
         return (change.block, change.name) in self.required and self._worth[change] < -_SPOILS
 
     async def _resize(self, page: OpenPage, view: View) -> None:
@@ -111,7 +111,7 @@ class WidthCheck:
         return found
 
     async def _clear(self, page: OpenPage, view: View) -> None:
-        """The edit that is to blame is made fluid, or moves into a query, or goes."""
+        """Remove the view's harms. The edit behind each is made fluid, moved into a media query, or dropped."""
         evaluator = self._evaluator
         if view not in self._unedited:
             patch = evaluator.patch
@@ -142,7 +142,7 @@ class WidthCheck:
         return False
 
     async def _culprit(self, view: View, harm: Harm) -> Change:
-        """By bisection: the edits are taken back from the least useful on, until the harm is gone."""
+        """Finds the edit behind `harm` by bisection, undoing the least useful edits first."""
         evaluator, patch = self._evaluator, self._evaluator.patch
         changes = sorted(changes_of(patch), key=lambda change: self._worth.get(change, math.inf))
         low, high = 0, len(changes)
@@ -155,7 +155,7 @@ class WidthCheck:
         return changes[high - 1]
 
     def _confined(self, patch: Patch, change: Change, view: View) -> Patch | None:
-        """With that edit for the widths that need it alone, if a query can tell those from the view's."""
+        """The patch with `change` in a media query that leaves out the view's width. `None` if no query fits."""
         block, was, now = change
         sections = self._sections.get((block, change.name), set())
         widths = {self._evaluator.pages[page].width for page, _ in sections}

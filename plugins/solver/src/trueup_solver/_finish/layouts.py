@@ -23,7 +23,7 @@ class Layouts:
     script: JSHandle
     height: int
     at_start: Mapping[View, Health]
-    """Its own width is first."""
+    """The layout's health at each width, starting with the target's own."""
 
     @classmethod
     async def of(cls, app: WebApp, target: Target, page: Page, narrowest: int) -> Self:

@@ -1,4 +1,4 @@
-"""Holds paint against the pixels of a design that is a picture, since its reader may be wrong and cannot read all."""
+"""Checks colours and borders against the pixels of a picture design, as reading a picture may err or miss things."""
 
 import json
 import re
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
     from trueup_match.internal import PixelErrors
 
 _WORK = 150_000_000
-"""Pixels of screenshots, in all. It is work and not time, so a busy machine finds the same patch."""
+"""The budget of screenshot pixels. It counts work and not time, so a busy machine finds the same patch."""
 _MIN_SHOT = 500_000
-"""Pixels. A smaller screenshot takes as long."""
+"""Pixels. A smaller screenshot counts as this many, since it takes as long."""
 _CLEARLY = 0.25
 """The share by which the error of the pixels that an edit changes must fall, or rise, to count."""
 _SEEN = 300
@@ -35,7 +35,7 @@ _WRONG_IMAGE = 1.0
 """Levels a pixel, on average. An image with less error is left as it is."""
 _MAX_IMAGES = 3
 _SURELY = 0.6
-"""The share by which the error of an image must fall. Any other place for a wrong one gains something by chance."""
+"""The share by which an image's error must fall. It is high, as moving a wrong image gains a little by chance."""
 _BORDER = re.compile(r"border(-(top|right|bottom|left))?")
 _OF_BOXES = re.compile(r"border(?!-radius)|box-shadow|background")
 
@@ -61,7 +61,7 @@ class PixelCheck:
         self._checked: set[Change] = set()
 
     async def veto(self) -> set[tuple[Block, str]]:
-        """Take back each edit of paint that the pixels speak against, and each addition that they do not speak for."""
+        """Undo each paint edit that makes the pixels worse, and each new declaration that makes them no better."""
         evaluator, vetoed = self._evaluator, set[tuple[Block, str]]()
         changes = [change for change in changes_of(evaluator.patch) if change not in self._checked]
         if not changes or not await self._align():
@@ -107,7 +107,7 @@ class PixelCheck:
         return edits
 
     async def _choices(self, fact: ImageFact) -> AsyncIterator[list[Settings]]:
-        """The colour behind an image is tried before its place, and again after."""
+        """Groups of settings to try for an image. Its background colour is tried before each group of positions."""
         for choices in image_choices(fact):
             for strip in (await self._strips(self._evaluator.blocks[fact.block]))[: fact.is_background]:
                 red, green, blue = self._judges[strip.page.target.name].wanted(strip.errors, strip.rows[0]).tolist()
@@ -117,7 +117,7 @@ class PixelCheck:
             yield choices
 
     async def _choose(self, block: Block, choices: Sequence[Settings]) -> None:
-        """The best for all pages, or else for the one that gains the most, if a query can tell it from the others."""
+        """Adopt the choice that is best for all pages, or for one page if a media query can single it out."""
         evaluator, strips = self._evaluator, await self._strips(block)
         widths, best = {strip.page.width for strip in strips}, (0.0, evaluator.patch)
 
@@ -140,7 +140,7 @@ class PixelCheck:
         await evaluator.adopt(best[1])
 
     async def _align(self) -> bool:
-        """Returns whether any page has a picture of the whole screen."""
+        """Line each page up with its picture. Returns whether any page has a picture of the whole screen."""
         for page in self._evaluator.pages:
             if page.picture and (placed := json.loads(await self._ask(page, "placed"))):
                 self._judges[page.target.name] = pixel_errors(page.picture, *placed)
@@ -176,5 +176,5 @@ class PixelCheck:
 
 
 def _gain(before: float, after: float, share: float = _CLEARLY) -> float:
-    """0 unless it is a clear one."""
+    """How much the error fell, or 0 if the fall is too small to count."""
     return before - after if before - after > max(share * before, _SEEN) else 0

@@ -25,7 +25,7 @@ class Proof:
     sheets: Mapping[Path, Stylesheet]
 
     async def write(self, patch: Patch, before: float, after: float) -> Patch:
-        """All of it, if it gains half of what its trials did, and else the blocks that help. Returns those."""
+        """Write the patch, or only its helpful blocks if it gains under half of what was predicted. Returns those."""
         if not self._is_needed(patch) or (whole := await self._loss_with(patch, patch)) <= (before + after) / 2:
             await self.show(patch, patch)
             return patch
@@ -51,7 +51,7 @@ class Proof:
         await write_and_reload(self.app, self.targets[0], contents)
 
     def _is_needed(self, patch: Patch) -> bool:
-        """Not for CSS that is written as it was tried."""
+        """Whether the patch needs checking after a reload. Plain CSS does not: it is written just as it was tried."""
         keys = {block.id.rpartition("#")[0] for block in patch}
         edited = (sheet for key, sheet in self.sheets.items() if str(key) in keys)
         return any(sheet.rewrite or sheet.stretch.writer.write is not str for sheet in edited)
@@ -70,7 +70,7 @@ class Proof:
 
 
 async def loss_of(comparer: JSHandle) -> float:
-    """By a measure that does not depend on how the page was paired before."""
+    """The page's total misfit with its design, which does not depend on how the two were paired before."""
     return float(await comparer.evaluate("comparer => comparer.compare().misfit()"))
 
 

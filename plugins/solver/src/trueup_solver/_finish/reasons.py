@@ -1,4 +1,4 @@
-"""Says of each finding that is left why it is."""
+"""Gives, for each remaining finding, the reason why the solver did not fix it."""
 
 from collections.abc import Mapping
 
@@ -19,7 +19,7 @@ class _Place:
     fact: SectionFact
     is_left: bool
     harm: str | None
-    """What an edit that was taken out of it would have done."""
+    """The harm that an edit would have done, if one was removed from this section for it."""
 
     @property
     def reason(self) -> str | None:

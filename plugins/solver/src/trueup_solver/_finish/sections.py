@@ -1,4 +1,4 @@
-"""A section's layout is brought to match, or left as it was."""
+"""Undoes layout edits in sections that still do not match, so each section is either fixed or left as it was."""
 
 from collections.abc import Mapping, Set
 from functools import reduce
@@ -11,19 +11,19 @@ from trueup_solver._search.loss import NOTICED, TRAIT, Residuals, Vector
 from trueup_styles.internal import Block
 
 _MOST_LEFT = 0.2
-"""The share of a section's distances, by weight, that may still be visibly out in one that matches."""
+"""A section matches if at most this share of its distances, by weight, is still visibly wrong."""
 _FAR = 4
-"""A distance that is out by so many times what is noticed counts double."""
+"""A distance whose error is this many times `NOTICED` counts double."""
 _HEAVIEST = 3
-"""What weighs more does so to be kept, and says no more of a section."""
+"""Weights are capped at this. A larger one is there to protect a distance, and says no more about the match."""
 _MOST_MISSED = 1 / 3
-"""The share of the distances that one new declaration moves, which it may leave visibly out."""
+"""A new declaration is dropped if it leaves more than this share of the distances that it moves visibly wrong."""
 _UNPAIRED = 4
-"""What a text that only one side has counts for: its four edges."""
+"""The weight of a text that only the page or only the design has: one for each of its edges."""
 _BROKEN = 3 * NOTICED
 """A distance that an edit puts this much further out is plainly worse, as when a label takes a second line."""
 _NEEDED = 0.3
-"""What an edit must gain in the sections that match, to stay."""
+"""An edit is kept only if it lowers the loss by this much in the sections that match."""
 
 
 def unmatched(residuals: Residuals, values: Vector, unpaired: Mapping[Section, int]) -> set[Section]:
@@ -39,7 +39,7 @@ def unmatched(residuals: Residuals, values: Vector, unpaired: Mapping[Section, i
 
 
 async def drop_inexact(evaluator: Evaluator, required: Set[tuple[Block, str]]) -> None:
-    """Take back each new declaration of layout that leaves much of what it moves out of place. It is not the cause."""
+    """Undo each new layout declaration that leaves much of what it moves misplaced, as it missed the real cause."""
     residuals = evaluator.residuals
     changes = [
         change
@@ -61,12 +61,12 @@ async def drop_inexact(evaluator: Evaluator, required: Set[tuple[Block, str]]) -
 
 
 async def leave_unmatched(evaluator: Evaluator) -> bool:
-    """Take back the edits that serve only such sections. Returns whether there was a new one."""
+    """Give up on sections that do not match, and undo the edits that serve only them. Returns whether any is new."""
     unpaired = {section: fact.unpaired for section, fact in evaluator.sections.items()}
     if not (new := unmatched(evaluator.residuals, evaluator.values, unpaired) - evaluator.left):
         return False
     evaluator.leave(new)
-    # All at once: two that make up for each other would each look needed. Then type may have lost the room that it had.
+    # Undo them together, as two edits that cancel out would each look needed. Repeat, as text may then lack room.
     while idle := await _idle_edits(evaluator):
         await evaluator.adopt(reduce(without, idle, evaluator.patch))
     return True
@@ -79,7 +79,7 @@ async def _idle_edits(evaluator: Evaluator) -> list[Change]:
 
 
 def _is_idle(evaluator: Evaluator, change: Change, effect: Effect) -> bool:
-    """An edit of paint or type stays in a section that is left, unless there is a reason to doubt it."""
+    """Whether the edit can go. One of paint or typography stays even in an unmatched section, unless it is doubtful."""
     residuals, rows, in_left = evaluator.residuals, effect.rows, evaluator.in_left_sections
     is_moved = in_left[rows] & (residuals.kinds[rows] != TRAIT)
     worsening = residuals.excess(evaluator.values[rows], rows) - residuals.excess(effect.values, rows)

@@ -15,7 +15,7 @@ from trueup_styles.internal import Block, colour_of
 Rewrite = Callable[[Patch, Change], Iterator[Patch]]
 
 _AS_GOOD = 0.15
-"""What a neater way may add to the loss."""
+"""How much a neater way to write an edit may add to the loss."""
 
 
 async def rewrite_each(evaluator: Evaluator, rewrite: Rewrite, costs: Costs | None = None) -> None:
@@ -55,7 +55,7 @@ def hoisting(rules: NewRules, barred: Set[tuple[Block, str]], required: Set[tupl
 
 
 def merging(patch: Patch, change: Change) -> Iterator[Patch]:
-    """Sides that are nearly alike become alike, and new sides become a shorthand whose other sides are 0."""
+    """Rewrites that make nearly equal sides equal, or merge new sides into a shorthand whose other sides are 0."""
     block, was, now = change
     if not (now and is_side(now.name)):
         return
@@ -83,7 +83,7 @@ def merging(patch: Patch, change: Change) -> Iterator[Patch]:
 
 
 def naming(conventions: Conventions) -> Rewrite:
-    """A variable that was fixed late may by now have the colour of an earlier edit."""
+    """A rewrite that replaces a literal colour with a variable which the patch has since given that colour."""
 
     def rewrite(patch: Patch, change: Change) -> Iterator[Patch]:
         fixed = {

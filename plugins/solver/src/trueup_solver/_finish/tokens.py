@@ -12,7 +12,7 @@ from trueup_web.internal import WebApp
 
 
 async def snap(brief: Brief, app: WebApp) -> None:
-    """For the targets that have only tokens: move near misses onto the scale, unless two modes would part a block."""
+    """For targets with tokens but no design: snap near misses to a token, unless targets disagree about a block."""
     run = brief.run
     sheets: dict[Path, Stylesheet] = {}
     wishes: dict[str, list[tuple[Block, list[Line]]]] = {}
@@ -36,7 +36,7 @@ async def snap(brief: Brief, app: WebApp) -> None:
 
 
 def snapping(scale: Scale) -> Rewrite:
-    """Beside a design: an edit takes a token's value instead."""
+    """A rewrite that gives an edit a token's value, for targets that have both a design and tokens."""
 
     def rewrite(patch: Patch, change: Change) -> Iterator[Patch]:
         if change.now and (text := scale.snapped(change.name, change.now.value, exactly=True)) != change.now.value:

@@ -100,7 +100,7 @@ def _differences(drift: Drift) -> Iterator[Difference]:
         yield Difference((page, drift.element.number), edit.property)
     else:
         sides = [(side or "").split() for side in (edit.was, edit.now)]
-        # Where several classes of a family changed, some may do nothing. So none of them points to its reversal.
+        # Where several related classes changed, some may have no effect, so none is used as a hint.
         is_plain = max(map(len, sides)) == 1
         for name in sides[0] + sides[1]:
             yield Difference((page, drift.element.number, name), name * is_plain)

@@ -25,7 +25,7 @@ class Source:
     hunks: Hunks
 
     def content(self, keys: Set[object]) -> bytes:
-        """With those hunks taken back."""
+        """The file's content with the hunks of `keys` reverted."""
         text = text_without(self.hunks, keys)
         return self.now.encode(text if text == self.now.text else spaced_as(self.earlier, text, self.now.text))
 
@@ -40,12 +40,12 @@ class Reversal:
 
     @property
     def words(self) -> set[str]:
-        """The classes or the property that it is about."""
+        """The classes and property names in the change."""
         text = f"{self.old} {self.new}"
         return {*re.findall(r"""[^\s"'`]+""", text), *(name for name, _ in _DECLARATION.findall(text))}
 
     def is_of_style(self, run: Run) -> bool:
-        """The guard says what is logic, also in an `unguarded` file. Structure and words stay too."""
+        """Whether it changes only style: no structure, no text, and no logic (by the guard, even if `unguarded`)."""
         source, texts = self.source, f"{self.old} {self.new}"
         if _WORDING.search(texts) or (_TAG.search(texts) and "{" not in texts):
             return False
@@ -56,7 +56,7 @@ class Reversal:
         return is_allowed and not hooks.trueup_internal_text_changes(change=change, run=run)
 
     def account(self, selector: str, property: str, closes: tuple[str, ...]) -> Edit:
-        """`selector` and `property` are those of what it was seen to change."""
+        """Describes the reversal as an `Edit`. `selector` and `property` name what it was seen to change."""
         was, now = self.new, self.old
         declared = [_DECLARATION.fullmatch(text) for text in (was, now) if text]
         if property != "class" and all(declared) and len(names := {found[1] for found in declared if found}) == 1:

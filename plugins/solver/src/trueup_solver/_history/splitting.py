@@ -1,4 +1,4 @@
-"""A change to markup or code as hunks as small as a class, a prop or a style object's entry."""
+"""Splits a change to markup or code into hunks as small as a class, a prop or a style object's entry."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ _WORD = r"""(?:[-:/]\[[^\s\]]*\]|\[[^\s\]]*[&:][^\s\]]*\]|-\([^\s)]*\)|:(?=[^\s"
 _TOKEN = re.compile(rf"{_WORD}|\S")
 _ATTRIBUTE = r"""[\w:@.-]+=(?:"[^"]*"|'[^']*'|\{\{[^{}]*\}\}|\{[^{}]*\})"""
 _PART = re.compile(rf"{_ATTRIBUTE}|[\w-]+:\s[^,;]+[,;]|{_WORD}")
-"""What can come or go alone: an attribute, an entry, or a word."""
+"""Matches a part that can be added or removed alone: an attribute, an object's entry, or a word."""
 _FAMILY = re.compile(r"[^=\s]+(?==|:\s)|(?:.*:)?-?[^-]*")
 _COMMENT = re.compile(r"/\*.*?\*/|(?<!\S)//[^\r\n]*", re.DOTALL)
 _MAX_TOKEN_PAIRS = 4_000_000
@@ -31,7 +31,7 @@ def _opcodes(
 
 
 def split(old: str, new: str) -> Pieces:
-    """A change of nothing but spacing is no hunk."""
+    """Splits the change into hunks and unchanged text. A change of whitespace alone makes no hunk."""
     olds, news = old.splitlines(keepends=True), new.splitlines(keepends=True)
     pieces: Pieces = []
     for kind, start, end, new_start, new_end in _opcodes(olds, news, str.strip):
@@ -55,7 +55,7 @@ def _by_tokens(old: str, new: str) -> Iterator[Hunk | str]:
         in_string = list(group)
         gone = Counter(word for was, _ in in_string for word in old[was].split())
         come = Counter(word for _, now in in_string for word in new[now].split())
-        # The two halves of a move stand or fall together, or a class would be there twice.
+        # A moved word's removal and insertion share a key, as reverting only one would duplicate a class.
         moved = {word: object() for word in gone if gone[word] == come[word] == 1}
         for was, now in in_string:
             yield new[done : now.start]
@@ -65,7 +65,7 @@ def _by_tokens(old: str, new: str) -> Iterator[Hunk | str]:
 
 
 def _between(tokens: Sequence[re.Match[str]], start: int, end: int, text: str) -> slice:
-    """Those tokens, with the space on both sides."""
+    """The slice of `text` that holds the tokens from `start` to `end`, with the whitespace on both sides."""
     return slice(tokens[start - 1].end() if start else 0, tokens[end].start() if end < len(tokens) else len(text))
 
 
@@ -78,7 +78,7 @@ def _by_parts(old: str, new: str, moved: dict[str, object]) -> Pieces:
     if " ".join(olds).split() != old.split() or " ".join(news).split() != new.split():
         return [Hunk(old, [new])]
     pairs = _paired(olds, news, moved)
-    # Each part takes the space on one side with it: that towards a part which stays, or else the one that there is.
+    # Each part carries the whitespace on one side: the side towards a part that stays, or else the side that has any.
     anchor = next((n for n, pair in enumerate(pairs) if all(pair)), -1 if (new or old)[0].isspace() else len(pairs))
     spaces = iter(_PART.split(new)[0 if anchor < 0 else 1 :])
     inner: Pieces = []
@@ -105,7 +105,7 @@ def _paired(olds: list[str], news: list[str], moved: dict[str, object]) -> list[
 
 
 def spaced_as(earlier: str, restored: str, now: str) -> str:
-    """A declaration that comes back brings the blank line and the comment before it, which may never have left."""
+    """`restored`, less the blank lines and comments that were doubled when a declaration brought its own back."""
     olds, known = earlier.splitlines(keepends=True), set(_COMMENT.findall(earlier))
 
     def gist(lines: Sequence[str]) -> list[str]:

@@ -13,7 +13,7 @@ _NEUTRAL = re.compile(r"@media|only|screen|all|and|\s", re.IGNORECASE)
 
 
 def range_of(query: str) -> tuple[float, float] | None:
-    """The widths at which it holds. `None` if it asks about anything else."""
+    """The range of widths that a media query matches. `None` if it tests anything other than width."""
     if _NEUTRAL.sub("", _BOUND.sub("", query)):
         return None
     low, high = 0.0, 1e9
@@ -27,7 +27,7 @@ def range_of(query: str) -> tuple[float, float] | None:
 
 
 class NewRules:
-    """Each is made once, and is empty until a patch gives it declarations."""
+    """Creates the rules that a patch may add. Each is made once, and is empty until a patch gives it declarations."""
 
     def __init__(self, sheets: Mapping[Path, Stylesheet]) -> None:
         self._sheets = {block.id: sheet for sheet in sheets.values() for block in sheet.blocks}
@@ -66,7 +66,7 @@ class NewRules:
     def _query(
         self, near: Block, own: tuple[float, float], inside: Collection[float], outside: Collection[float]
     ) -> str | None:
-        """The file's own, or else the other side of one, or else a new one."""
+        """A query that matches `inside` and not `outside`: the file's own, one at a known breakpoint, or a new one."""
         queries = self._queries[self._sheets[near.id].key]
 
         def parts(low: float, high: float) -> bool:

@@ -12,14 +12,14 @@ _PERCEPTUAL = ("oklch", "oklab", "lch", "lab")
 
 
 def is_same_colour(a: Colour | None, b: Colour | None) -> bool:
-    """Within what rounding does."""
+    """Whether two colours are equal but for rounding."""
     return bool(
         a and b and all(abs(x - y) <= 1.01 for x, y in zip(a[:3], b[:3], strict=True)) and abs(a[3] - b[3]) < 0.006
     )
 
 
 def write_colour(colour: Colour, like: str = "#fff") -> str:
-    """In the notation of `like`, where that can hold it."""
+    """Writes the colour in the notation of `like`, if that notation can express it."""
     levels, alpha = [round(level) for level in colour[:3]], round(colour[3], 3)
     gap = " " if "," not in like and " " in like else "," if "," in like and ", " not in like else ", "
     rgb, name = [str(level) for level in levels], like.partition("(")[0].lower()
@@ -42,7 +42,7 @@ def write_colour(colour: Colour, like: str = "#fff") -> str:
 
 
 def _hsl(levels: list[int]) -> list[str]:
-    """In whole numbers, if those give the colour back."""
+    """Hue, saturation and lightness, in whole numbers if those convert back to the same colour."""
     hue, lightness, saturation = colorsys.rgb_to_hls(*(level / 255 for level in levels))
     for digits in (0, 1):
         parts = [

@@ -20,7 +20,7 @@ _SIDED = re.compile(r"(?:margin|padding)-(?:(top|right|bottom|left)|(?:block|inl
 
 
 def kind_of(name: str) -> str:
-    """Properties of one kind share a scale."""
+    """The kind of a property, such as `space` for margins, paddings and gaps. Properties of a kind share a scale."""
     if name.endswith("radius"):
         return "radius"
     return (
@@ -55,7 +55,7 @@ class Conventions:
                     self._units[kind][unit] += 1
         self._leading_zero = bare <= 0
         self.is_logical = logical > 0
-        """Whether it names sides as `margin-inline-start` does."""
+        """Whether the project prefers logical properties, such as `margin-inline-start`."""
         example = next((self._examples[notation] for notation, _ in notations.most_common(1)), "#fff")
         self._colour = next((token.text for token in colours_in(example) if not example.startswith("#")), "#fff")
 
@@ -65,7 +65,7 @@ class Conventions:
         return (self._units[kind_of(name)] or default).most_common(1)[0][0]
 
     def pixels(self, unit: str, name: str, em: float) -> float:
-        """In one of that unit. It need only be exact for `px`, `rem` and `em`."""
+        """How many pixels one `unit` is. This need only be exact for `px`, `rem` and `em`."""
         if unit == "%" and name.startswith(("font", "line-height")):
             return em / 100
         return {"px": 1, "rem": self.rem, "em": em, "": em}.get(unit) or _ROUGH_PIXELS.get(unit, 8)
@@ -77,13 +77,13 @@ class Conventions:
         return (number, unit) in self._values[kind_of(name)]
 
     def step_of_scale(self, name: str, length: float) -> str | None:
-        """The root's variable for that many pixels, among those that such properties read."""
+        """The root variable that equals `length` pixels, among those used by properties of the same kind as `name`."""
         return next(
             (f"var({variable})" for variable, step in self.steps(name).items() if abs(step - length) < 0.01), None
         )
 
     def steps(self, name: str) -> dict[str, float]:
-        """Those variables, in pixels."""
+        """The root variables used by properties of the same kind as `name`, with their values in pixels."""
         read = (other for other in self.variables if other in self._readers and self._readers[other][kind_of(name)])
         lengths = {variable: split_number(self.variables[variable]) or (0, "") for variable in read}
         return {
@@ -93,7 +93,7 @@ class Conventions:
         }
 
     def colour_variables(self, name: str, colour: Colour, variables: Mapping[str, str]) -> list[str]:
-        """Those that have the colour, and whose names do not give them some other role. The likeliest is first."""
+        """The variables that have this colour and whose names suit the property `name`, likeliest first."""
         role = next((other for other in _ROLES if name.startswith(other)), "")
 
         def suits(variable: str) -> bool:
@@ -109,7 +109,7 @@ class Conventions:
             for variable, value in variables.items()
             if variable != name and colour[3] and is_same_colour(colour_of(value), colour)
         ]
-        # One that is defined near the element is meant for it.
+        # A variable that is defined near the element, and not at the root, is probably meant for it.
         ranked = sorted(
             filter(suits, same),
             key=lambda variable: (variable in self.variables, -likeness(variable), -self._readers[variable].total()),
@@ -117,7 +117,7 @@ class Conventions:
         return [f"var({variable})" for variable in ranked]
 
     def colour(self, colour: Colour, like: str = "") -> str:
-        """In the notation of `like` if that is one, and else in the commonest."""
+        """Writes the colour in the notation of `like` if that is a colour, and else in the project's commonest one."""
         is_notation = bool(re.match(r"#|\d|(?!var|color)\w+\(", like))
         text = write_colour(colour, like if is_notation else self._colour if colour[3] == 1 else "#fff")
         return text if self._leading_zero else re.sub(r"(?<![\d.])0\.", ".", text)

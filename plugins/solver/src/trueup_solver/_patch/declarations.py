@@ -39,7 +39,7 @@ def family(name: str) -> str:
 
 
 def parts_of(line: Line, *, is_rtl: bool = False) -> dict[str, str]:
-    """What it gives each side. Empty if that cannot be told: a lone variable may hold several lengths."""
+    """The value that a declaration gives each side. Empty if that cannot be told, as for `inherit`."""
     names, parts = longhands(line.name, is_rtl=is_rtl), components(line.value)
     if len(names) == 1:
         return {names[0]: line.value}
@@ -50,7 +50,7 @@ def parts_of(line: Line, *, is_rtl: bool = False) -> dict[str, str]:
 
 
 def value_in(lines: Sequence[Line], name: str, *, is_rtl: bool = False) -> str | None:
-    """What the block says of a property or a side."""
+    """The value that `lines` give a property or a side, if any."""
     if not (line := _setter(lines, name, is_rtl)):
         return None
     return parts_of(line, is_rtl=is_rtl).get(name) if is_side(name) else line.value
@@ -62,7 +62,7 @@ def _setter(lines: Sequence[Line], name: str, is_rtl: bool) -> Line | None:
 
 
 def assigned(lines: Lines, settings: Settings, *, is_rtl: bool = False, is_logical: bool = False) -> Lines:
-    """`is_logical`: a new declaration for one side is to be a logical property."""
+    """`lines` with `settings` applied. With `is_logical`, a new declaration for one side is a logical property."""
     own = list(lines)
     new: dict[str, str] = {}
     for name, value in settings.items():
@@ -108,7 +108,7 @@ def _as_written(text: str, line: Line) -> str:
 
 
 def _gathered(new: dict[str, str], is_rtl: bool, is_logical: bool) -> dict[str, str]:
-    """In as few declarations as will hold them."""
+    """Merges new sides into as few declarations as will hold them."""
     for whole in ("margin", "padding", "gap", "margin-block", "margin-inline", "padding-block", "padding-inline"):
         names = longhands(whole, is_rtl=is_rtl)
         values = [new.get(name) for name in names]

@@ -18,20 +18,20 @@ Patch = Mapping[Block, Lines]
 _CHANGE = 0.4
 _ADDITION = 0.62
 _NUDGE = 0.6
-"""For a new spacing, times how unsure the design is. One can be found for any error, even the reader's."""
+"""Extra cost of new spacing, scaled by how unsure the design is. Spacing can hide any error, even a misreading."""
 _FURTHER_SIDE = 0.22
-"""For each way in which a shorthand changes, after the first."""
+"""The cost of each distinct change within a shorthand, after the first."""
 _DELETION = 0.45
 _NEW_RULE = 0.3
 _NEW_QUERY = 0.6
 _DECISION = 0.25
-"""For replacing a variable, a keyword or a share of the window with a plain value."""
+"""The cost of replacing a variable, a keyword or a share of the window with a plain value."""
 _UNEVEN = 0.6
-"""For a left and a right side that were alike, and are no longer."""
+"""The cost of making equal left and right sides unequal."""
 _ROOT_SIZE = 2
-"""For another size of `rem`, which changes everything."""
+"""The cost of changing the root font size, which changes every length in `rem`."""
 _OFF_SCALE = 0.6
-"""For a length that Tailwind has no class for."""
+"""The cost of a length that Tailwind has no class for."""
 LEADINGS = (0.9, 2.2)
 """Ems. A line height outside these stands in for a margin or a padding."""
 _GUTTER = 64
@@ -41,14 +41,14 @@ _CONTROL_PADDING = 16
 _FAR = 150
 """Pixels. A margin or padding on one side costs one more for each time that it is this long."""
 _MAX_GROWTH = 3
-"""Times. A length that was guessed by eye is seldom further out."""
+"""A length that was guessed by eye is seldom wrong by more than this factor."""
 _PUSHING = 3
 _OVERRIDE = 0.3
-"""For a new longhand under a shorthand that sets only that, or nothing, and could have been changed."""
+"""The cost of adding a longhand where an existing shorthand, which sets only that or nothing, could be edited."""
 
 
 class Change(NamedTuple):
-    """Of one declaration. `None` stands for none."""
+    """A change to one declaration. `was` is `None` for an addition, and `now` is `None` for a deletion."""
 
     block: Block
     was: Line | None
@@ -90,7 +90,7 @@ def follows(patch: Patch, change: Change) -> bool:
 
 
 def without(patch: Patch, change: Change) -> Patch:
-    """And without the edits that it brought with it."""
+    """The patch without `change`, and without the edits that `change` brought with it."""
     rest = _undone(patch, change)
     others = changes_in(change.block, lines_in(rest, change.block))
     return reduce(_undone, [other for other in others if follows(patch, other) and not follows(rest, other)], rest)
@@ -106,7 +106,7 @@ def _undone(patch: Patch, change: Change) -> Patch:
 
 
 def _moves(was: Line | None, now: Line) -> set[tuple[str | None, str]]:
-    """What its sides were and are, for those that have changed."""
+    """The distinct pairs of old and new value, over the sides that have changed."""
     before = parts_of(was) if was else {}
     pairs = {(before.get(name), value) for name, value in parts_of(now).items()}
     return {(old, new) for old, new in pairs if old != new and (old or new != "0")}
@@ -119,7 +119,7 @@ def _oddness_of_leading(ems: float) -> float:
 
 class Costs:
     def __init__(self, conventions: Conventions, ems: Mapping[str, float], scale: float) -> None:
-        """`ems` are by the id of each block. `scale` is greater for a design that is less sure."""
+        """`ems` gives each block's font size, by id. `scale` multiplies costs, more so for a less exact design."""
         self._conventions = conventions
         self._ems = ems
         self._scale = scale
@@ -130,7 +130,7 @@ class Costs:
         return sum(self.of_block(*item) for item in patch.items()) + self._scale * _NEW_QUERY * len(queries)
 
     def rise(self, patch: Patch, block: Block, lines: Lines) -> float:
-        """Of the patch's cost, if the block gets those lines. A new query is shared, so each rule pays only a part."""
+        """How much the patch's cost rises if the block gets `lines`. Rules share a new query, so each pays a part."""
         query = block.placement and block.placement.query
         is_first = query and not any(block.placement and block.placement.query == query for block in patch)
         opening = self._scale * _NEW_QUERY / 3 if is_first else 0
@@ -177,7 +177,7 @@ class Costs:
         )
 
     def _oddness(self, block: Block, name: str, text: str) -> float:
-        """Of a number that is not round, or that the project uses nowhere."""
+        """The extra cost of a number that is not round, or that the project uses nowhere."""
         number, unit = split_number(text) or (0, "")
         if name == "font-weight" or (number, unit) == (LARGEST_RADIUS, "px"):
             return 0
@@ -198,7 +198,7 @@ class Costs:
         )  # fmt: skip
 
     def _growth(self, was: Line | None, now: Line) -> float:
-        """Of a space or a size that grows out of all proportion. It pushes things, where an alignment should."""
+        """The extra cost of a space or size that grows out of all proportion, to do what an alignment should."""
         before, after = (self._longest(line) if line else 0 for line in (was, now))
         if kind_of(now.name) == "space":
             return max(after - max(_FAR, _MAX_GROWTH * before), 0) / _FAR + (
@@ -213,7 +213,7 @@ class Costs:
         return max((abs(number) * self._conventions.pixels(unit, line.name, 16) for number, unit in lengths), default=0)
 
     def _is_off_middle(self, was: Line | None, now: Line) -> bool:
-        """Whether a small padding was alike above and below, as that of a button or a cell is, and is no longer."""
+        """Whether the edit makes a small, equal top and bottom padding, such as a button's, unequal."""
         if not was or family(now.name) != "padding" or self._longest(now) > _CONTROL_PADDING:
             return False
         before, after = ([parts_of(line).get(f"padding-{side}") for side in ("top", "bottom")] for line in (was, now))
@@ -230,7 +230,7 @@ class Costs:
             return 0
         lengths = [split_number(text or "") or (0, "") for text in after]
         longest = max(abs(number) * self._conventions.pixels(unit, now.name, 16) for number, unit in lengths)
-        if after[0] == after[1]:  # a wide inset is a column in the centre, which a max-width keeps at every width
+        if after[0] == after[1]:  # wide equal sides fake a centred column, which max-width does better
             return max(longest - _GUTTER, 0) / _FAR
         other = {
             name
@@ -245,7 +245,7 @@ class Costs:
         return longest / _FAR + (_UNEVEN if was_even else 0.1 * (before[0] == before[1]))
 
     def _misfit(self, block: Block, name: str) -> float:
-        """Of a new declaration in that block."""
+        """The extra cost of adding the property `name` to this block, by how badly it fits there."""
         names = [declaration.name for declaration in block.declarations]
         has_kin = any(family(other) == family(name) for other in names)
         fit = 0 if block.placement or block.is_unwritten else -0.05 * has_kin if names else -0.2

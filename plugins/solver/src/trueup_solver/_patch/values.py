@@ -25,7 +25,7 @@ _NAME = re.compile(r"var\(\s*(--[^\s,)]+)", re.IGNORECASE)
 @frozen
 class Token:
     value: str
-    """All of the value that it is a part of."""
+    """The whole CSS value that this token is a part of."""
     start: int
     end: int
 
@@ -66,7 +66,7 @@ def colours_in(value: str) -> list[Token]:
 
 
 def names_in(value: str) -> list[str]:
-    """The variables that it reads."""
+    """The names of the variables that the value reads."""
     return _NAME.findall(value)
 
 

@@ -19,30 +19,31 @@ from trueup_styles.internal import Block
 _RESTYLES = re.compile(r"--|font|border|.*radius")
 _OF_PAINT = re.compile(r"color|shadow|^border(-\w+)?$(?<!radius)")
 _KINKED = re.compile(r"margin|max|min|--")
-"""Margins collapse, and a bound may not bind. If a small move does nothing, a large one is tried."""
+"""Properties whose effect may start late, as when margins collapse. If a small move does nothing, try a big one."""
 _LEAP = 48
-"""Pixels."""
+"""Pixels. The size of that big move."""
 _STEEPEST = 12
-"""Pixels that a residual may move for each of a length's. More means that a line has broken elsewhere."""
+"""The most pixels that a residual may move per pixel of a length. More means that a line wraps differently."""
 _PARTS = 12
-"""A length is mostly shared out in halves, thirds or quarters."""
+"""Slopes are rounded to twelfths, as a length is mostly shared out in halves, thirds or quarters."""
 _ROUNDING = 0.01
 """By this much a slope may be out, as the browser lays out in 64ths of a pixel. Over a long move, that shows."""
 _FARTHEST = 1000
-"""Pixels."""
+"""Pixels. The most that a length may be moved."""
 _RETUNING = 0.15
 """To give an edited length another value costs less than this."""
 _ACROSS_AXES = 0.3
-"""What harm to heights counts for, while widths are looked for."""
+"""The weight of harm to heights during the search for widths."""
 _PLAINLY = 4
-"""Times its limit. A colour or a keyword that is out by more was not misread."""
+"""A colour or keyword whose error is over this many times its tolerance is really wrong, and was not misread."""
 _REACH = 0.01
-"""What a new length costs for each distance that it moves. Else one misread among many would decide between it and the
-length that is there."""
+"""What a new length costs for each distance that it moves. Without this, one misread distance among many could favour
+it over an existing length.
+"""
 _FIXED_SHARE = 0.8
-"""Of the narrowest target. A fixed width that fills more of it would fit no smaller phone."""
+"""The most of the narrowest target's width that a fixed width may fill. More would fit no smaller phone."""
 _UNSET = {"width": "auto", "height": "auto", "max-width": "none", "min-height": "0", "min-width": "0"}
-"""What a rule in a query says, to take a declaration back."""
+"""The value that cancels each of these properties from inside a media query."""
 _NO_EFFECT = Effect(np.zeros(0, np.intp), np.zeros(0))
 
 
@@ -61,7 +62,7 @@ class Prober:
         self._rules = rules
 
     async def tried(self, candidates: Sequence[Candidate], residuals: Residuals, *, moves: bool) -> list[Tried]:
-        """Those that change something. `moves`: whether layout is measured."""
+        """Tries the candidates, and returns those that change something. `moves` says whether to measure layout."""
         points = [(candidate.start, candidate.scale.probe if candidate.scale else None) for candidate in candidates]
         found = await self._columns(candidates, points, residuals, moves)
         again = [
@@ -90,7 +91,7 @@ class Prober:
     async def local(
         self, candidates: Sequence[Candidate], values: Sequence[float], residuals: Residuals, *, moves: bool
     ) -> list[Tried]:
-        """For lengths that the patch has at those values."""
+        """Measures the slopes of lengths again, around the `values` that the patch now gives them."""
         points = [
             (value, value + candidate.scale.probe - candidate.start)
             for candidate, value in zip(candidates, values, strict=True)
@@ -105,7 +106,7 @@ class Prober:
         )
 
     async def undoings(self, axis: str, residuals: Residuals, required: Set[tuple[Block, str]]) -> list[Tried]:
-        """Each edit of the patch that moves things along that axis, taken back. That costs less than nothing."""
+        """Tries undoing each of the patch's edits that move things along `axis`. Undoing has a negative cost."""
         evaluator, found = self._evaluator, []
         changes = [change for change in changes_of(evaluator.patch) if (change.block, change.name) not in required]
         changes = [change for change in changes if not _is_side_of_square(evaluator.patch, change)]
@@ -115,13 +116,13 @@ class Prober:
         points = [(0.0, None)] * len(candidates)
         for candidate, effects in zip(candidates, await self._effects(candidates, points, True), strict=True):
             rows = effects[0].rows
-            # Its other sides are for another pass to judge.
+            # An edit that also sets vertical spacing is left for the vertical pass to judge.
             if axis == "y" or not any(name.endswith(("top", "bottom", "row-gap")) for name in candidate.names):
                 found += [self._column(candidate, (0, None), effects, residuals)] * bool(len(rows))
         return list(filter(None, found))
 
     def scoped(self, tried: Tried, residuals: Residuals) -> Iterator[Tried]:
-        """The same change for the wider targets alone, and for the narrower. It needs no trial of its own."""
+        """Variants of a change in media queries, for only the wider or the narrower targets. They need no new trial."""
         candidate, column = tried.candidate, tried.column
         widths = np.array([page.width for page in self._evaluator.pages])[residuals.pages[column.rows]]
         own = sorted(set(widths.tolist()))
@@ -129,7 +130,7 @@ class Prober:
         is_important = any(declaration.important for declaration in candidate.block.declarations)
         if len(own) < 2 or is_important or any(value is None and name not in _UNSET for name, value in names.items()):
             return
-        # The same paint is read otherwise from each of two compressed pictures.
+        # Two compressed pictures give different readings of one colour, which is no reason for a media query.
         if any(map(_OF_PAINT.search, names)) and not self._evaluator.is_exact:
             return
         is_fixed = bool((scale := candidate.scale) and scale.name == "width" and scale.unit in {"px", "rem", "em"})
@@ -153,7 +154,7 @@ class Prober:
                 yield self._priced(Tried(variant, tried.origin, part), residuals)
 
     def _farthest(self, tried: Tried, residuals: Residuals) -> tuple[float, float] | None:
-        """Where to try a width again, if some residual wants it far away. What it holds may stop following it."""
+        """Where to try a width again if a residual needs a big move, as its content may stop following it by then."""
         column, scale = tried.column, tried.candidate.scale
         if not (scale and scale.is_neutral and scale.name in {"width", "max-width"}):
             return None
@@ -165,7 +166,7 @@ class Prober:
         return (far, far + scale.probe - scale.start) if abs(move) * scale.pixels > _LEAP else None
 
     def _priced(self, tried: Tried, residuals: Residuals) -> Tried:
-        """With the cost of the value that it is likely to take."""
+        """`tried` with its cost filled in, for the value that it is likely to take."""
         candidate, column = tried.candidate, tried.column
         values = self._evaluator.values[column.rows] + column.offsets
         is_off = residuals.is_off(values, column.rows) & (residuals.freedoms[column.rows] == 0) & (column.slopes != 0)
@@ -183,7 +184,7 @@ class Prober:
         return self._costs.rise(patch, candidate.block, candidate.lines(patch, value))
 
     def _has(self, candidate: Candidate) -> bool:
-        """Whether the patch has already changed what it is about."""
+        """Whether the patch has already changed the properties that the candidate sets."""
         both = candidate.block.lines, lines_in(self._evaluator.patch, candidate.block)
         values = ([value_in(lines, name, is_rtl=candidate.is_rtl) for lines in both] for name in candidate.names)
         return all(now and was != now and (was or now != "0") for was, now in values)
@@ -238,7 +239,7 @@ class Prober:
             if scale or not is_aside.any()
             else max(float((losses(first, rows) - losses(now, rows))[is_aside].sum()), 0)
         )
-        # A colour or a keyword is set, and not added to. So two that set the same one exclude each other.
+        # Colours and keywords do not add up as lengths do, so two candidates that set the same one exclude each other.
         set_rows = [] if scale else rows[kept & is_trait].tolist()
         # A colour that is still plainly wrong is no better for being nearer.
         is_missed = kept & is_trait & (not scale) & (residuals.excess(first, rows) > _PLAINLY * residuals.limits[rows])
@@ -252,7 +253,7 @@ class Prober:
         reach = _FARTHEST / scale.pixels
         column = evolve(column, low=max(scale.low - origin, -reach), high=min(scale.high - origin, reach))
         if scale.name.startswith("max") and scale.binds_at is not None and origin < scale.start:
-            column = evolve(column, high=0)  # a bound that is slack widens nothing
+            column = evolve(column, high=0)  # raising a limit that is not reached widens nothing
         if scale.original is not None and origin == scale.start:
             column = evolve(column, original=(scale.original - origin, self._rise(candidate, scale.original)))
         is_given = scale.is_neutral and origin == scale.start and self._has(candidate)
@@ -271,7 +272,7 @@ def _rounded(candidate: Candidate, near: float) -> float:
 
 
 def _is_side_of_square(patch: Patch, change: Change) -> bool:
-    """To take one back alone would stretch it."""
+    """Whether the edit is the width or height of a square, which undoing it alone would stretch."""
     lines = lines_in(patch, change.block)
     return change.name in {"width", "height"} and value_in(lines, "width") == value_in(lines, "height") is not None
 

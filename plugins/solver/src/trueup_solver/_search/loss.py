@@ -1,4 +1,4 @@
-"""What the solver makes small: one loss, for every target at once."""
+"""The loss that the solver minimises over all targets. A residual is one measured difference from a design."""
 
 from enum import IntEnum
 from typing import Any, Self
@@ -15,25 +15,25 @@ ACROSS, DOWN, TRAIT = range(3)
 TOLERANCE = 0.75
 """Pixels. It is the unit of a distance's residual, as in traits.js of the match plugin."""
 NOTICED = 4 / TOLERANCE
-"""A distance that is out by less is not seen unless one page is laid over the other."""
+"""The smallest error in a distance that is seen without laying one page over the other, in tolerances."""
 _NOISE = 0.03
 """Tolerances. The browser lays out in 64ths of a pixel."""
 _VANISHED = 999
-"""Tolerances. From here a residual says that something is not shown, and is no distance."""
+"""Tolerances. A residual above this means that an element is not shown, and is not a distance."""
 _PROTECTION = 2
 """How many times more it costs to spoil a distance than it gains to close one."""
 
 
 class Role(IntEnum):
-    """What the design says of a residual. rows.js has the same."""
+    """How the design constrains a residual. rows.js has the same numbers."""
 
     STATED = 0
     GUIDE = 1
-    """It helps the search, but an end of it cannot be seen."""
+    """A distance that helps the search, though one of its ends is invisible."""
     PLACE = 2
-    """It is measured from the side of the page, so others add up to it."""
+    """A position measured from the side of the page, and so the sum of other distances."""
     HELD = 3
-    """Nothing: it is to stay as it was before any edit."""
+    """The design says nothing about it, so it must stay as it was before any edit."""
     PROTECTED = 4
     """Nothing is gained by closing it, but it may get no worse than it was before any edit."""
 
@@ -50,7 +50,7 @@ class Residuals:
     """Whether a length may be chosen to close it."""
     roles: Vector
     limits: Vector
-    """Beyond its freedom: how far it may be from zero before it is a difference."""
+    """How far past its freedom each may be before it counts as a difference."""
     sections: Indices
     pages: Indices
     centres: Vector
@@ -68,7 +68,7 @@ class Residuals:
         return np.asarray(self.roles == Role.STATED)
 
     def anchored(self, origins: Vector, protected: Mask) -> Self:
-        """`origins` are what the browser measures with no edit. The rows of `protected` take that role."""
+        """A copy in which the `protected` rows may get no worse than `origins`, their values before any edit."""
         origins = np.where(origins > _VANISHED + self.freedoms, 0, origins)
         protected = protected & (self.roles != Role.HELD) & (self.roles != Role.PROTECTED)
         roles = np.where(protected, Role.PROTECTED, self.roles)
@@ -102,7 +102,7 @@ class Residuals:
         return np.asarray(self.weights[rows] * loss_curve(self.excess(values, rows), self.limits[rows]))
 
     def rough_losses(self, values: Vector, rows: Indices) -> Vector:
-        """In single precision, for many values of each row at once."""
+        """Like `losses`, but in single precision, for many values of each row at once."""
         excess = np.abs(values.astype(np.float32))
         excess -= (self.freedoms[rows] + _NOISE).astype(np.float32)
         curve = loss_curve(np.maximum(excess, 0, out=excess), self.limits[rows].astype(np.float32))

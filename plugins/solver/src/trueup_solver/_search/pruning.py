@@ -20,7 +20,7 @@ async def prune(
     required: Set[tuple[Block, str]],
     since: Patch | None = None,
 ) -> None:
-    """With `since`, only the edits that that patch does not have are judged."""
+    """Undo each edit that gains less than it costs. With `since`, only edits that are not in that patch are judged."""
     known = set(changes_of(since or {}))
     changes = [
         change
@@ -30,7 +30,7 @@ async def prune(
     while changes:
         effects = await evaluator.effects_without(changes)
         gains = [_gain(evaluator, costs, residuals, *pair) for pair in zip(changes, effects, strict=True)]
-        # Two edits may each do what the other does, even to nothing that is measured now.
+        # Two edits may each make the other look needless, so those that overlap are judged again after the first goes.
         patch, touched, doubtful = evaluator.patch, np.zeros(len(evaluator.values), bool), []
         for number in sorted((n for n, gain in enumerate(gains) if gain > 0), key=lambda n: -gains[n]):
             rows = effects[number].rows
@@ -50,12 +50,12 @@ async def prune(
 
 
 def _gain(evaluator: Evaluator, costs: Costs, residuals: Residuals, change: Change, effect: Effect) -> float:
-    """Of taking it back."""
+    """What is gained by undoing `change`: its cost, less the rise in the loss."""
     rows, gain = effect.rows, evaluator.gain(effect, residuals)
     was_off, is_off = residuals.is_off(effect.values, rows), residuals.is_off(evaluator.values[rows], rows)
     is_nearer = np.abs(effect.values) - np.abs(evaluator.values[rows]) > 0.25
     is_protected = residuals.roles == Role.PROTECTED
-    # The design states its type outright. If the layout suffers from having it, something else is to blame.
+    # The design states its typography outright. If matching that hurts the layout, something else is to blame.
     if (was_off & ~is_off & (residuals.kinds[rows] == TRAIT)).any() and not (
         is_off & ~was_off & (residuals.kinds[rows] == TRAIT)
     ).any():

@@ -1,4 +1,4 @@
-"""The search: type and paint, then containers, then lengths. Each settles what the next one measures from."""
+"""The search: typography and paint, then containers, then lengths. Each stage settles what the next measures from."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -23,7 +23,7 @@ from trueup_solver._search.sparse_fit import SparseFit
 from trueup_styles.internal import Block
 
 _WEIGHTS = {"style": (0, 0, 1), "containers": (1, 1, 1), "x": (1, 0, 1), "y": (1, 1, 1)}
-"""For each pass: what residuals across, down, and of paint and type count for.
+"""For each pass, the weights of horizontal, vertical, and paint or typography residuals.
 
 Heights jump as lines break, so they would only mislead the search for widths.
 """
@@ -32,17 +32,17 @@ _WORK = 2_500_000
 _MIN_TRIALS = 150
 _MAX_PASSES = 3
 _MAX_CYCLES = 3
-"""Of widths and heights in turn."""
+"""The most times that widths and then heights are searched."""
 _WORTH_ANOTHER = 0.05
 """A pass that gains less than this share of the loss is not repeated."""
 
 _BY_EYE = 0.4
-"""With more of its distances out once its type is right, a page never matched this design."""
+"""If a larger share of distances is wrong once its typography is right, the page was built by eye and never matched."""
 
 _MAX_PLANS = 4
-"""In one pass."""
+"""The most plans, or sets of edits, that one pass tries."""
 _SURPRISE = 0.3
-"""By this much the loss may be out from what a plan foretold."""
+"""How far the measured loss may be from the one that a plan predicted."""
 _KEPT_PROMISE = 0.75
 """A plan that gains less than this share of what it foretold is made again."""
 _MAX_STRIKES = 2
@@ -72,9 +72,9 @@ class Search:
         """Whether the page once matched its design, and was not built by eye."""
         self._strikes: Counter[tuple[object, ...]] = Counter()
         self.barred: set[tuple[Block, str]] = set()
-        """What is not to be changed: a property or a side, in a block."""
+        """The block and property of each declaration that must not be changed."""
         self.required: set[tuple[Block, str]] = set()
-        """What is not to be taken back, though it closes nothing."""
+        """The block and property of each edit that must not be undone, though it fixes no difference."""
 
     async def run(self) -> None:
         await self._add_rules()
@@ -103,7 +103,7 @@ class Search:
         return sum(gains)
 
     async def _add_rules(self) -> None:
-        """Empty ones, for the elements that have none. Not beside a rule that a bundler scopes or renames."""
+        """Add empty rules for elements that have none, except beside a rule that a bundler scopes or renames."""
         evaluator, blocks = self._evaluator, []
         for selector, (name, live) in (entry for page in await evaluator.survey("unstyled") for entry in page):
             near = evaluator.blocks[name]
@@ -112,7 +112,7 @@ class Search:
         await evaluator.add(filter(None, blocks))
 
     async def _pass(self, name: str, *, may_rearrange: bool = False) -> float:
-        """Returns the share of the loss that it gained. `may_rearrange`: keywords go first, and then it starts anew."""
+        """Run a pass, and return the share of loss removed. `may_rearrange` applies alignments first, then restarts."""
         evaluator, moves = self._evaluator, name != "style"
         residuals = evaluator.residuals.weighted(*_WEIGHTS[name])
         candidates = await self._candidates(name)
@@ -170,7 +170,7 @@ class Search:
         return [LayoutFact(**fact) for page in pages for fact in page]
 
     def _rounded(self, fit: SparseFit, tried: Sequence[Tried], start: Patch, *, is_local: bool = False) -> Values:
-        """The widest in reach is rounded first, and the others then make up for that."""
+        """Rounds the fitted values. The one that moves the most distances goes first, and the rest make up for it."""
         waiting = sorted(
             fit.moves,
             key=lambda number: (bool(tried[number].candidate.base), -len(tried[number].column.rows), number),
@@ -204,7 +204,7 @@ class Search:
         return values
 
     async def _polish(self, start: Patch, values: Values, residuals: Residuals, moves: bool) -> None:
-        """The page did not do quite as foretold. So its slopes are taken again, and the values refitted."""
+        """Measure the slopes again and refit the values, after the page did not respond quite as predicted."""
         evaluator = self._evaluator
         for _ in range(2):
             lengths = [candidate for candidate in values if candidate.scale]
@@ -227,7 +227,7 @@ class Search:
     async def _improve(self, tried: list[Tried], residuals: Residuals, moves: bool, may_rearrange: bool) -> bool:
         """Plan, and try the plan on the pages. If they do not do as foretold, plan again without what misled.
 
-        Returns whether it has only rearranged them, which changes what each length does.
+        Returns whether it applied only alignment keywords. These change what lengths do, so the pass must restart.
         """
         evaluator = self._evaluator
         start, values = evaluator.patch, evaluator.values
@@ -266,7 +266,7 @@ class Search:
     async def _misleading(
         self, start: Patch, fit: SparseFit, tried: Sequence[Tried], plan: Values, residuals: Residuals
     ) -> list[Tried]:
-        """The plan is carried out an edit at a time. These did most of what was not foretold."""
+        """Applies the plan one edit at a time, and returns the edits that strayed furthest from the prediction."""
         evaluator, errors = self._evaluator, {}
         await evaluator.adopt(start)
         chosen = {tried[number].candidate: number for number in fit.moves}
@@ -282,7 +282,7 @@ class Search:
 
 
 def _identity(candidate: Candidate) -> tuple[object, ...]:
-    """Two lengths of a property that differ only in where they start are one."""
+    """A key under which two candidates are equal if they differ only in their starting value."""
     return (candidate.block, *candidate.settings(7).items())
 
 

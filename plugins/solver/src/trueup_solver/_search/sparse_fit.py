@@ -16,7 +16,7 @@ _VOTES = (0.08, 0.3, 0.5, 0.7, 0.92)
 _MIN_GAIN = 0.01
 _REWEIGHTINGS = 3
 _MAX_SWAPS = 3
-"""Columns that may take the place of one."""
+"""The most columns that may replace one that is removed."""
 _MAX_FORCED = 20
 _MAX_CHOSEN = 300
 _STALE = 0.25
@@ -36,9 +36,9 @@ class Column:
     """How far its value may move."""
     cost: float
     keys: frozenset[object] = frozenset()
-    """Columns that share one exclude each other."""
+    """Two columns that share a key cannot both be chosen."""
     original: tuple[float, float] | None = None
-    """A move that has a cost of its own, as it takes an earlier edit back."""
+    """The move that restores the source's value, and its own cost, since it undoes an earlier edit."""
     is_given: bool = False
     """Whether it is a length that the patch has already. It is chosen from the start, and so moves with the rest."""
 
@@ -49,7 +49,7 @@ class SparseFit:
         self._residuals = residuals
         self.values = values.copy()
         self.moves: dict[int, float] = {}
-        """The chosen columns."""
+        """How far the value of each chosen column moves, by the column's number."""
         sizes = np.array([len(column.rows) for column in columns])
         self._owners = np.repeat(np.arange(len(columns)), sizes)
         self._rows, self._offsets, self._slopes = (
@@ -67,7 +67,7 @@ class SparseFit:
         self._scored_for = np.full(len(values), np.inf)
 
     def solve(self) -> dict[int, float]:
-        """Greedily at first. Then each column is tried without, and some that lose at first are tried with."""
+        """Choose columns greedily. Then try dropping each chosen one, and adding some that did not pay at first."""
         for number, column in enumerate(self._columns):
             if column.is_given and not any(rival in self.moves for rival in self._rivals(number)):
                 self.moves[number] = 0.0
@@ -84,7 +84,7 @@ class SparseFit:
         return self.moves
 
     def choose_all(self) -> None:
-        """And find their values: each alone, which can leap to another minimum, and then all together."""
+        """Choose every column and fit the values: each alone, which can jump to another minimum, and then together."""
         self.moves = dict.fromkeys(range(len(self._columns)), 0.0)
         for _ in range(len(self._columns)):
             self._score()
@@ -96,7 +96,7 @@ class SparseFit:
         self.refit(list(self.moves))
 
     def loss_with(self, number: int, move: float) -> float:
-        """Of its own rows, if a chosen column had that move."""
+        """The loss over a chosen column's rows, if its value moved by `move`."""
         column = self._columns[number]
         values = self.values[column.rows] + (move - self.moves[number]) * column.slopes
         return float(self._residuals.losses(values, column.rows).sum())
@@ -110,7 +110,7 @@ class SparseFit:
             self.values[column.rows] += column.offsets + move * column.slopes
 
     def refit(self, numbers: Sequence[int]) -> None:
-        """The values of those chosen columns together, by reweighted least squares. Outliers count for little."""
+        """Fit the values of these chosen columns together, by reweighted least squares. Outliers count for little."""
         free = [
             number for number in numbers if self._highs[number] > self._lows[number] and not self._is_original(number)
         ]
@@ -151,13 +151,13 @@ class SparseFit:
         """The chosen columns that share a row with it."""
         touched = np.zeros(len(self.values), bool)
         touched[self._columns[number].rows] = True
-        return [number for number in self.moves if touched[self._columns[number].rows].any()]
+        return [other for other in self.moves if touched[self._columns[other].rows].any()]
 
     def _rivals(self, number: int) -> list[int]:
         return [rival for key in self._columns[number].keys for rival in self._by_key[key] if rival != number]
 
     def _is_free(self) -> Mask:
-        """A given column that has not moved keeps no other out."""
+        """Which columns can still be chosen. One that is in the patch already excludes no rival until it moves."""
         is_free = np.ones(len(self._columns), bool)
         for number, move in self.moves.items():
             if not self._columns[number].is_given:
@@ -167,7 +167,7 @@ class SparseFit:
         return is_free
 
     def _choose(self, number: int) -> None:
-        """With its best move, and then with the values that suit it."""
+        """Choose a column with its best move, and refit the chosen columns that share rows with it."""
         for rival in sorted(self.moves.keys() & self._rivals(number)):
             self.set(rival, None)
         move = self.moves.get(number, 0) + self._best[number]
@@ -187,8 +187,8 @@ class SparseFit:
         return added
 
     def _shrink(self, numbers: Sequence[int] | None = None) -> None:
-        """Drop each that the others can stand in for."""
-        for number in sorted(self.moves if numbers is None else numbers, key=lambda move: -self._costs[move]):
+        """Drop each chosen column whose work the others can take over."""
+        for number in sorted(self.moves if numbers is None else numbers, key=lambda number: -self._costs[number]):
             if number in self.moves and not self._columns[number].is_given:
                 state, before = self._state(), self._total()
                 self.set(number, None)
@@ -221,7 +221,7 @@ class SparseFit:
         return dict(self.moves), self.values.copy()
 
     def _near_misses(self) -> list[int]:
-        """Those that would close the most, and lose only by what they open."""
+        """The columns that would fix the most differences, and were passed over only because they cause others."""
         self._score()
         before = self.values[self._rows]
         after = before + self._offsets + self._best[self._owners] * self._slopes

@@ -1,4 +1,4 @@
-// How the design arranges the children of each container, and what it names. facts.py has the same.
+// Reads how the design lays out each container's children, and its variable names. The types mirror facts.py.
 
 import { union } from "./sections.js";
 import { stylingOf } from "./styling.js";
@@ -24,7 +24,7 @@ const NOW = [
 /** Pixels by which edges may differ, and be flush. */
 const FLUSH = 3;
 
-/** Around all that is paired in a node. @param {LiveNode} node @param {boolean} isDesigned @returns {number[] | undefined} */
+/** The bounds of a node's paired parts. @param {LiveNode} node @param {boolean} isDesigned @returns {number[] | undefined} */
 function extentOf(node, isDesigned) {
   if (node.optional || /absolute|fixed/.test(node.position)) return undefined;
   const isSeen = node.partner && (node.kind !== "box" || node.partner.shows?.every(Boolean));
@@ -33,7 +33,7 @@ function extentOf(node, isDesigned) {
   return inner.length ? union(inner) : undefined;
 }
 
-/** In reading order: a new row starts below all of the last. @param {number[][]} rects */
+/** Groups rectangles into rows, in reading order. A new row starts below all of the last. @param {number[][]} rects */
 function inRows([first, ...rest]) {
   const rows = [[first]];
   for (const rect of rest) {
@@ -48,7 +48,7 @@ function inRows([first, ...rest]) {
 const gapOf = (rects, axis) =>
   `${Math.max(Math.round(Math.min(...rects.slice(1).map((rect, n) => rect[axis] - rects[n][axis + 2]))), 0)}px`;
 
-/** The edge along which they agree. @param {number[][]} rects @param {number} axis */
+/** The `align-items` that they line up by. @param {number[][]} rects @param {number} axis */
 function alignmentOf(rects, axis) {
   const isFlush = (/** @type {number} */ share) => {
     const places = rects.map((rect) => rect[axis] + share * (rect[axis + 2] - rect[axis]));
@@ -58,7 +58,7 @@ function alignmentOf(rects, axis) {
   return isFlush(0.5) ? "center" : isFlush(1) ? "flex-end" : "stretch";
 }
 
-/** As CSS, if the design has its children in another number of columns. @param {LiveNode} node @returns {Values | undefined} */
+/** The design's layout as CSS, if its column count differs. @param {LiveNode} node @returns {Values | undefined} */
 function arrangementOf({ children }) {
   const [now, want] = [false, true].map((isDesigned) =>
     children.map((child) => extentOf(child, isDesigned)).filter((rect) => !!rect),

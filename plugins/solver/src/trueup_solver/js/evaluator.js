@@ -16,7 +16,7 @@ import { Sections } from "./sections.js";
 
 /** Tolerances. A smaller change is noise. */
 const NOISE = 0.004;
-/** With a smaller share of the rules in force that may be edited, the page is styled from elsewhere. */
+/** If a smaller share of the active rules can be edited, the page is taken to be styled from elsewhere. */
 const FEW_RULES = 0.15;
 /** A selector that holds only while a visitor points at something, or has the focus in it. */
 const STATE = /:(hover|focus|focus-visible|focus-within|active)(?![\w-])/;
@@ -42,7 +42,7 @@ export class Evaluator {
   sections = new Sections();
 
   /**
-   * @param {Sheets} sheets @param {Comparer | null} comparer @param {string[]} files Those that may be edited.
+   * @param {Sheets} sheets @param {Comparer | null} comparer @param {string[]} files The files that may be edited.
    * @param {Conditions} conditions
    */
   constructor(sheets, comparer, files, conditions) {
@@ -127,7 +127,10 @@ export class Evaluator {
     return /** @type {CSSMediaRule} */ (known?.[0] ?? this.insert(sheet, `${query}{}`, null, order));
   }
 
-  /** After a rule or at the end, and among the other new ones there by `order`. @param {CSSGroupingRule | CSSStyleSheet} parent @param {string} text @param {CSSRule | null} after @param {number} order */
+  /**
+   * Inserts a rule behind `after`, or else at the end, sorted by `order` among other new rules there.
+   * @param {CSSGroupingRule | CSSStyleSheet} parent @param {string} text @param {CSSRule | null} after @param {number} order
+   */
   insert(parent, text, after, order) {
     const rules = [...parent.cssRules];
     let at = after ? rules.indexOf(after) + 1 : rules.findLastIndex((rule) => !this.added.has(rule)) + 1;
@@ -143,7 +146,7 @@ export class Evaluator {
       for (const { style } of this.blocks.get(block) ?? []) style.cssText = text;
   }
 
-  /** Makes an edit for good. @param {Texts} texts */
+  /** Applies an edit, and keeps it as the state that trials go back to. @param {Texts} texts */
   keep(texts) {
     Object.assign(this.texts, texts);
     this.write(texts);
@@ -186,7 +189,7 @@ export class Evaluator {
   }
 }
 
-/** Rules that match nothing slow every trial down. @param {Sheets} sheets @param {Set<Rule>} idle */
+/** Deletes rules that match nothing, as they slow every trial. @param {Sheets} sheets @param {Set<Rule>} idle */
 function prune(sheets, idle) {
   const used = new Set(sheets.rules.filter((rule) => !idle.has(rule)).map(({ node }) => node));
   const nodes = new Set([...idle].map(({ node }) => node).filter((node) => !used.has(node)));

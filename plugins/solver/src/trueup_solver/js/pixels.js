@@ -31,7 +31,7 @@ export function stripOf({ blocks, sheets }, block) {
 
 /** @typedef {{block: string, is_background: boolean, words: Record<string, string>, label: string}} ImageFact */
 
-/** For each element, the last block that has its say. @param {Evaluator} evaluator */
+/** For each background image or tinted image, the last block that sets it. @param {Evaluator} evaluator */
 export function imagesOf({ blocks, sheets }) {
   /** @type {Map<Element, ImageFact>} */
   const facts = new Map();

@@ -9,19 +9,19 @@
  *   compressed or drawn by another rasteriser.
  */
 
-/** As `Role` of loss.py numbers them. */
+/** The roles of a residual, numbered as in `Role` of loss.py. */
 const [STATED, GUIDE, PLACE, HELD, PROTECTED] = [0, 1, 2, 3, 4];
-/** As nodes.js of the match plugin numbers it. */
+/** The index of the edge `ROOM`, as in nodes.js of the match plugin. */
 const ROOM = 8;
-/** The side of a square that counts for 1, in pixels. What is larger is more to look at. */
+/** Pixels. A square with this side has weight 1. Larger elements weigh more, as they draw the eye. */
 const USUAL_SIDE = 50;
-/** One line that has become two is seen at once. */
+/** The weight of a one-line text that wraps to two lines, which is seen at once. */
 const BROKEN_LABEL = 3.5;
-/** A page that scrolls sideways is broken, whatever else matches. */
+/** The weight of sideways scrolling, which breaks a page whatever else matches. */
 const SIDEWAYS = 20;
 /** The share of a tolerance that a design tool's rounding takes. No edit should chase that. */
 const ROUNDING = 0.6;
-/** Ems. A text that the page lacks this near to a sample is of the same row. */
+/** Ems. A missing text this close to a sample text is taken to be in the same row. */
 const SAME_ROW = 4;
 /** A text whose size is out by this share, or its weight by two steps, takes other room than the design's. */
 const [OTHER_SIZE, OTHER_WEIGHT] = [0.1, 200];
@@ -62,7 +62,7 @@ export function inOtherState({ content, missing }, isAtRest) {
   return new Set([...lone.map(({ node }) => node.element), ...(focused ? [focused] : [])]);
 }
 
-/** Its place and its width follow from its type, so no length may stand in for that. @param {LiveNode} node */
+/** Whether a text has the wrong font size or weight, which no length may make up for. @param {LiveNode} node */
 function hasOtherType({ kind, appearance, partner }) {
   if (kind !== "text" || !partner) return false;
   const [size, weight] = ["font-size", "font-weight"].map((name) =>
@@ -74,7 +74,7 @@ function hasOtherType({ kind, appearance, partner }) {
 }
 
 /**
- * Kind, weight, freedom, whether it is linear, role, limit and section.
+ * One row for each residual: its kind, weight, freedom, whether it is linear, role, limit and section.
  * @param {Comparison} comparison @param {Sections} sections @param {Set<Element>} unshown What `inOtherState` gave.
  * @param {boolean} isSoft
  */

@@ -7,9 +7,9 @@
  * @typedef {{number: number, rect: number[], unpaired: number, is_rearranged: boolean, lacks_font: boolean}} SectionFact
  */
 
-/** Texts, images and painted boxes. What holds more is not taken in at a glance, so its parts are judged one by one. */
+/** The most texts, images and painted boxes in a section. A larger one is split, as it is not seen at a glance. */
 const MOST = 30;
-/** A smaller part, such as a heading, goes with what holds it. */
+/** A part with fewer, such as a heading, belongs to the section around it. */
 const FEWEST = 5;
 
 /** @param {LiveNode} node @returns {number} */
@@ -48,7 +48,7 @@ export class Sections {
     }
   }
 
-  /** What keeps each from matching, other than its lengths. @param {Comparison} comparison @returns {SectionFact[]} */
+  /** Each section's problems, other than its lengths. @param {Comparison} comparison @returns {SectionFact[]} */
   facts({ nodes, extra, moved, missing, rearranged, pairs }) {
     const inOtherFont = pairs.filter(({ node, partner, traits }) =>
       traits.some((trait) => trait.property === "font-family" && trait.residual(node, partner)),

@@ -1,6 +1,6 @@
 // A selector for an element that has no rule of its own, as its author would write it.
 
-/** Of a utility, a state or a bundler. A rule for one of these would mislead. */
+/** Matches the classes of utilities, states and bundlers. A new rule for one of these would mislead. */
 const UNFIT =
   /[\d:[/]|^(is|has|js|col|row|d|text|bg|[mp][xytblrse]?|w|h|flex|align|justify|fa|css|sc)(-|$)|^(active|hidden|_)/;
 
@@ -19,7 +19,7 @@ function nameIn(element, foreign) {
 }
 
 /**
- * The shortest that matches the element and only others of its kind.
+ * The shortest selector that matches the element and only others of its kind.
  * @param {Element} element @param {Set<string>} foreign The selectors of the rules that are not the project's own.
  * @returns {string | undefined}
  */

@@ -1,4 +1,4 @@
-// Says which blocks of CSS reach the nodes that differ, and what the browser makes of them. facts.py has the same.
+// Reports which CSS blocks style the nodes that differ, and their computed values. The types mirror facts.py.
 
 import { containersOf, namesOf } from "./containers.js";
 import { Evaluator } from "./evaluator.js";
@@ -63,7 +63,7 @@ function variablesAt(element, names) {
   return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(name)]).filter(([, value]) => value));
 }
 
-/** Traits that differ, once for all the nodes that the same blocks reach. @param {Evaluator} evaluator @param {string[]} names */
+/** The styles that differ, grouped by their blocks. @param {Evaluator} evaluator @param {string[]} names */
 export function styleFacts(evaluator, names) {
   const { comparison, residuals, blocks, sheets } = evaluator;
   const styling = stylingOf(evaluator);
@@ -76,7 +76,7 @@ export function styleFacts(evaluator, names) {
     const { element, pseudo } = node;
     for (const [n, trait] of traits.entries()) {
       if (!comparison?.isOff(residuals, first + n) || unshown.has(element)) continue;
-      if (!isLaidOut && /^(width|height)$/.test(trait.property)) continue; // a pseudo-element's may follow its host's
+      if (!isLaidOut && /^(width|height)$/.test(trait.property)) continue; // these may only follow from the host's
       const [is, want] = trait.values(node, partner);
       const ofPseudo = () =>
         [...blocks]
@@ -127,7 +127,7 @@ function suspectsOf({ comparison, residuals }) {
   return suspects;
 }
 
-/** Whether it is as high as its row. @param {Element} element */
+/** Whether the element is stretched to the height of its flex or grid row. @param {Element} element */
 function isStretched(element) {
   const [own, outer] = [element, element.parentElement ?? element].map((box) => getComputedStyle(box));
   const isInRow = outer.display.includes("grid") || (outer.display.includes("flex") && /row/.test(outer.flexDirection));
@@ -176,10 +176,10 @@ export function layoutFacts(evaluator, names) {
   return JSON.stringify(facts);
 }
 
-/** Whether it is in the source, and in no query or other rule. @param {{path: string[], block?: string}} rule */
+/** Whether it is a top-level rule of the source. @param {{path: string[], block?: string}} rule */
 const isPlain = ({ path, block }) => path.length === 1 && !block?.includes("+");
 
-/** Those of a plain list. @param {string} selectors */
+/** Splits a selector list. One with brackets or parentheses gives nothing. @param {string} selectors */
 const partsOf = (selectors) => (/[([]/.test(selectors) ? [] : selectors.split(", "));
 
 /** For the elements that differ and have no rule to themselves: a selector, and the block that its rule would follow. @param {Evaluator} evaluator */
