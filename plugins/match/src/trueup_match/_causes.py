@@ -1,15 +1,15 @@
-"""Folds the rows that follow from one failure into one."""
+"""Merges the differences that one failure causes, such as a failed request, into a single finding."""
 
 from collections.abc import Mapping, Sequence
 
 from trueup_match._model import NOT_LOADED, Row
 
 _OF_DATA = {"presence", "order", "words", "rows"}
-"""What differs on a page that shows placeholders, or an error, in place of its data."""
+"""The kinds of difference that a page has when it shows placeholders, or an error, in place of its data."""
 
 
 def with_causes_first(rows: list[Row], content: list[Row], requests: Mapping[str, str]) -> tuple[list[Row], list[Row]]:
-    """Findings, and content. `requests` are those for data that failed, each with why."""
+    """Returns the merged `rows` and `content`. `requests` maps each failed data request to why it failed."""
     if broken := [row for row in rows if row["is"] == NOT_LOADED]:
         rows = [_folded(broken), *(row for row in rows if row["is"] != NOT_LOADED)]
     effects = [row for row in (*rows, *content) if row["property"] in _OF_DATA]

@@ -1,4 +1,4 @@
-"""Sets an open page against the design that is meant for it."""
+"""Builds the comparer between an open page and the design that is meant for it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,7 +16,7 @@ if TYPE_CHECKING:  # OpenCV is slow to import
     from trueup_match._designs.reading import Sight
     from trueup_match._overlay.compare import Overlay
 
-# A design that is given for all targets, and drawn at one width, serves those for which its content spans this much.
+# A fixed-width design that is given for all targets applies where its width is between these shares of the window's.
 _NARROWEST, _WIDEST = 0.6, 1.1
 
 
@@ -25,16 +25,16 @@ class Comparer:
     script: JSHandle
     """The exports of match.js."""
     handle: JSHandle
-    """Its `Comparer`."""
+    """The `Comparer` object of match.js."""
     design_shot: Path
     is_picture: bool = False
-    """A picture is read with the help of the page, so it may tell more once the page is nearer to it."""
+    """Whether the design is a picture. One is read with the page's help, so better once the page is closer to it."""
     is_whole: bool = True
     """Whether `design_shot` starts where the page does, and shows all that the design has."""
     is_soft: bool = False
-    """Whether it is compressed, or was drawn by something other than a browser."""
+    """Whether the design is compressed, or was drawn by something other than a browser."""
     has_layers: bool = False
-    """Whether its nodes state all but what its images and icons show."""
+    """Whether the design comes from a design tool's layers, which state all but what images and icons show."""
 
 
 async def comparer(run: Run, app: WebApp, target: Target, page: Page) -> Comparer | None:

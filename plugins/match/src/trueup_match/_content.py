@@ -1,4 +1,4 @@
-"""Only data is sample content. Words that the markup states are a part of the interface."""
+"""Tells differing words that are data, which may differ, from words in the markup, which must match the design."""
 
 import re
 
@@ -7,13 +7,13 @@ from trueup_match._model import Row
 from trueup_styles import internal as styles
 
 _BROKEN = re.compile(r"\b(undefined|null|NaN|Invalid Date)\b|\[object \w+\]|\{\{.*\}\}")
-"""What a page shows of data that it has lost."""
+"""Matches what a page shows when its data is missing."""
 _FIGURE = re.compile(r".{0,20}\d.{0,20}")
 """A label with a number in it."""
 
 
 async def split_content(run: Run, content: list[Row]) -> tuple[list[Row], list[Row]]:
-    """Those that are findings, and those that are data."""
+    """Splits rows of differing content into findings and mere data."""
     if not any("words" in row for row in content):
         return [], content
     markup = await styles.markup_of(run)

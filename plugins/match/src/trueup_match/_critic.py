@@ -1,4 +1,4 @@
-"""Findings and a score for a page."""
+"""Measures a web page against its design, and returns findings and a score."""
 
 import math
 from functools import partial
@@ -19,7 +19,7 @@ from trueup_match._verdict import Measured, verdict
 from trueup_web.internal import WebApp
 
 _TALL = 4000
-"""Pixels. A taller page takes long enough to be worth a word."""
+"""Pixels. A taller page takes long enough to need progress messages."""
 
 
 async def critique(run: Run, app: WebApp, target: Target, page: Page, capture: Capture | None = None) -> Critique:
@@ -64,7 +64,7 @@ async def _measure(run: Run, app: WebApp, target: Target, page: Page, capture: C
 async def _by_nodes(
     run: Run, app: WebApp, target: Target, page: Page, capture: Capture | None, match: Comparer
 ) -> Measured:
-    """For a design that states its values, or shows only a part of the screen."""
+    """Compares node by node, for a design that states its values or shows only a part of the screen."""
     diagnosis = await diagnose(run, app, target, match)
     measured = diagnosis.measured
     await add_sources(measured.rows, diagnosis.subjects, run, page)

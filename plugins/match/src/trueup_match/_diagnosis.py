@@ -1,4 +1,4 @@
-"""What the page's own script makes of its design: each difference, with the likeliest cause."""
+"""Runs the comparison in the browser, which reports each difference with its likeliest cause."""
 
 import json
 
@@ -22,13 +22,13 @@ _FRAME_ALONE = SAME_SCREEN / 2
 class Diagnosis:
     measured: Measured
     subjects: JSHandle
-    """The nodes that the rows number."""
+    """The DOM nodes that the rows refer to by their `subject`."""
     is_part: bool
     """Whether the target is one element of the page."""
 
 
 async def diagnose(run: Run, app: WebApp, target: Target, match: Comparer) -> Diagnosis:
-    """The page may have the design's sample content afterwards, until the comparer restores it."""
+    """Compare in the browser. The page may keep the design's sample content until the comparer restores it."""
     found = await match.script.evaluate_handle(_REPORT, [match.handle, target.full_page])
     report = json.loads(await found.evaluate("({ json }) => json"))
     note_design(run, target, report["intent"])
@@ -44,7 +44,7 @@ async def diagnose(run: Run, app: WebApp, target: Target, match: Comparer) -> Di
 
 
 async def is_same_screen(run: Run, app: WebApp, target: Target, match: Comparer) -> bool:
-    """As a diagnosis would say, but mostly without one."""
+    """Whether the page is the screen that the design shows. A full diagnosis is run only if it is in doubt."""
     glance = "comparer => { const { coverage, isFrameOnly } = comparer.compare(); return [coverage, isFrameOnly]; }"
     coverage, is_frame_only = await match.handle.evaluate(glance)
     if coverage < SAME_SCREEN or not is_frame_only:

@@ -23,12 +23,12 @@ Row = TypedDict(
 )  # fmt: skip
 """A difference, with the nodes that show it and how strongly each does.
 
-`subject` numbers the node whose rule or markup decides it among those of its report, and `order` in the document.
-Each of `effects` is a node's order, with a property or an axis. Other words come with `words`, the app's in full.
+`subject` is the report's index of the node whose rule or markup causes it, and `order` its document index. Each of
+`effects` is a node's order, with a property or an axis. If the words differ, `words` is the app's text.
 """
 
 Settled: TypeAlias = Mapping[int, Sequence[tuple[float, float, int]]]
-"""By their order, the texts that a picture has as they are: how far each line's start, end and baseline have moved."""
+"""The texts that a picture shows unchanged, by node order, with the shift of each line's start, end and baseline."""
 
 UNKNOWN = math.nan
 STRUCTURE = ("order", "arrangement", "presence")
@@ -80,12 +80,12 @@ class Node:
     """By property: red, green, blue and alpha."""
     words: list[Word]
     is_alone: bool
-    """Of a text: whether no other shares its lines."""
+    """For a text: whether no other text shares its lines."""
     is_masked: bool
     is_outside: bool
-    """Whether the target is one element, and this is no part of it."""
+    """Whether the target is a single element, and this node is outside it."""
     image: str
-    """Of an image: `imageKind` of images.js."""
+    """For an image: its kind, as `imageKind` of images.js gives it."""
     lacked_font: str
     children: list["Node"] = field(factory=list)
 
@@ -102,7 +102,7 @@ class Node:
             yield from child.descendants()
 
     def length(self, name: str) -> float:
-        """The pixels of a computed value. A keyword has none."""
+        """A computed value in pixels, or 0 for a keyword."""
         value = self.css[name].split()[0]
         return float(value.removesuffix("px")) if value.endswith("px") else 0
 
@@ -143,20 +143,20 @@ class DesignNode:
     rect: Rect
     """Where it is, as far as can be told."""
     edges: list[float]
-    """As nodes.js has them. `UNKNOWN` where the picture does not tell."""
+    """Its edges, indexed as in nodes.js. `UNKNOWN` where the picture does not show one."""
     edge_doubt: list[float]
     """How far each edge may be from the truth."""
     css: dict[str, str] = field(factory=dict)
     """The values that differ from the app's."""
     doubt: dict[str, float] = field(factory=dict)
-    """For each property that the picture tells: how far its value may be from the truth."""
+    """For each property that could be read from the picture, the margin of error of its value."""
     ground: Any = None
     lines: list[tuple[float, float, float, float]] = field(factory=list)
     """Of a text: the left, top and right of each line, and the width of its first word with a space."""
     is_content: bool = False
     """Whether the design has other words or another image there."""
     core: tuple[int, float] | None = None
-    """Of a drawing in the middle of a longer box: that axis, and its length for each pixel across. `edges` are its."""
+    """For a drawing centred in a longer box: the long axis, and its aspect ratio. `edges` are then the drawing's."""
 
     @classmethod
     def of_box(cls, rect: Rect, known: list[bool], edge_doubt: float) -> "DesignNode":
@@ -164,7 +164,7 @@ class DesignNode:
         return cls(rect=rect, edges=[*edges, edges[0], edges[2], UNKNOWN], edge_doubt=[edge_doubt] * 7)
 
     def tell(self, name: str, value: str | None, doubt: float = 0) -> None:
-        """`None`: it is as the app has it."""
+        """Record a property's value in the design. `None` means the same value as in the app."""
         self.doubt[name] = doubt
         if value is not None:
             self.css[name] = value
@@ -177,13 +177,13 @@ class Overlaid:
     kind: str
     label: str
     parent: int
-    """The number of the nearest such node around it."""
+    """The index of its nearest ancestor that also paints."""
     own: Rect | None
     found: Rect | None
     is_explained: bool
     """Whether a finding, or other content, accounts for any way in which it differs."""
     image: str = ""
-    """As a `Node` has it."""
+    """The same as `Node.image`."""
 
     @property
     def is_missing(self) -> bool:
@@ -191,17 +191,17 @@ class Overlaid:
 
     @property
     def shift(self) -> tuple[float, float]:
-        """From the design to the capture."""
+        """How far the node has moved from the design to the capture."""
         return (self.own[0] - self.found[0], self.own[1] - self.found[1]) if self.own and self.found else (0, 0)
 
     @property
     def size(self) -> tuple[float, float]:
-        """In the design."""
+        """The node's width and height in the design."""
         return (self.found[2] - self.found[0], self.found[3] - self.found[1]) if self.found else (0, 0)
 
 
 class Partner(TypedDict):
-    """A `DesignNode`, as the page is given it."""
+    """A `DesignNode` in the form that is sent to the browser."""
 
     order: int
     edges: list[float | None]

@@ -1,4 +1,4 @@
-"""Judges a page by its pixels, against a picture of the whole screen. A diagnosis only words what they show."""
+"""Judges a page by its pixels, against a picture of the whole screen. A diagnosis only names their causes."""
 
 import math
 
@@ -28,13 +28,13 @@ _LONGHANDS = {
     "letters": "font-size", "ink": "color", "across": "margin-left", "down": "margin-top",
     "corner": "border-top-left-radius", "paint": "background-color",
 }  # fmt: skip
-"""The rule that is likeliest to decide each kind of difference. An image is traced to its markup."""
+"""The CSS property that most likely causes each kind of difference. An image is traced to its markup."""
 
 
 async def by_pixels(
     run: Run, app: WebApp, page: Page, sight: Sight, picture: Picture, overlay: Overlay, match: Comparer | None
 ) -> Measured:
-    """`match` is the picture's, if anything differs."""
+    """Measures the page from the overlay. `match` is the picture's comparer, or `None` if nothing differs."""
     design_shot = await run_sync(announce, run, sight.target, picture, overlay.layers.scale, overlay.layers.design)
     painted = [node for node in overlay.nodes if node.paints and node.shows]
     orders = list({node.order for node in (*painted, *(difference.node for difference in overlay.listed))})

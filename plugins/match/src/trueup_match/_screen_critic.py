@@ -40,7 +40,7 @@ async def critique_screen(run: Run, app: object, capture: Capture) -> Critique:
 
 
 def _named(row: Row, capture: Capture) -> Row:
-    """After the smallest element that holds it. Not for what is missing, whose place is in the design."""
+    """Names the row after the smallest element around it. A missing thing's box is in the design, so it gets none."""
     from trueup_match._vision.pixels import share_inside
 
     left, top, width, height = row["box"]

@@ -13,7 +13,7 @@ from trueup_styles.internal import Sheets
 _ONE_VARIABLE = re.compile(r"(?:(?!var\().)*var\(\s*(--[^\s,)]+)(?:(?!var\().)*", re.DOTALL)
 _QUESTIONS = "(nodes, numbers) => numbers.map(n => ({ element: nodes[n].element, pseudo: nodes[n].pseudo }))"
 _UNSET = "no-such-property"
-"""No rule sets it, so it is traced to the element's own closest rule."""
+"""A property that no rule sets, so tracing it gives the element's own closest rule."""
 
 
 async def add_sources(rows: list[Row], subjects: JSHandle, run: Run, page: Page) -> None:
@@ -55,7 +55,7 @@ async def add_sources(rows: list[Row], subjects: JSHandle, run: Run, page: Page)
 
 
 def _caused(variable: str, readers: Iterable[int], rows: list[Row]) -> list[int]:
-    """The most readers that are wrong in one way, if they are on several lines and no finding wants it otherwise."""
+    """The largest group of a variable's users that are wrong alike. Empty if they all come from one line."""
     groups: dict[tuple[str, str], list[int]] = defaultdict(list)
     for number in readers:
         groups[rows[number]["is"], rows[number]["want"]].append(number)
@@ -65,7 +65,7 @@ def _caused(variable: str, readers: Iterable[int], rows: list[Row]) -> list[int]
 
 
 def _outvoted(rows: list[Row]) -> list[int]:
-    """Those that want another value of a property on some line than most of its rows do. They need their own rule."""
+    """The rows that want another value on a source line than most rows do, and so need a rule of their own."""
     votes: dict[tuple[str | None, str], Counter[str]] = defaultdict(Counter)
     traced = [(number, row) for number, row in enumerate(rows) if row.get("source") and " " not in row["property"]]
     traced = [(number, row) for number, row in traced if row["property"] not in STRUCTURE and "longhand" in row]

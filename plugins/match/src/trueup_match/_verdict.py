@@ -14,9 +14,9 @@ SAME_SCREEN = 0.5
 _NOTICED = 89
 """The most that a page scores with a difference that a person would notice."""
 _CAUSES = ("request", "image", *STRUCTURE)
-"""Lengths mean little until the page has its data and images, and the blocks are where they belong."""
+"""The findings that are listed first. Lengths mean little until data, images and blocks are in place."""
 _MISREAD = 0.1
-"""In a picture, such a finding with under this share of the worst one's weight may be a misreading because of that."""
+"""In a picture, such a finding is not put first if it has under this share of the worst's weight: it may be misread."""
 
 
 @define(kw_only=True)
@@ -29,7 +29,7 @@ class Measured:
     nodes: Sequence[Overlaid] = ()
     design_shot: Path
     strengths: Sequence[float] | None = None
-    """Of all that differs, where the pixels tell that. Otherwise the rows do."""
+    """The strengths of all differences, if pixels were compared. Otherwise those of the rows are used."""
 
     @property
     def is_same_screen(self) -> bool:
@@ -45,7 +45,7 @@ class Measured:
 
 
 def weight(strengths: Sequence[float]) -> float:
-    """Of the differences that one finding accounts for. A strength of 1 is just enough to be noticed."""
+    """The weight of a finding, from the strengths of its differences. A strength of 1 is just noticeable."""
     return sum(math.log2(1 + min(strength, 15)) for strength in strengths)
 
 
@@ -104,7 +104,7 @@ def _ranked(measured: Measured) -> list[list[Row]]:
 
 
 def _priced(target: Target, groups: list[list[Row]], points: float) -> tuple[Finding, ...]:
-    """They share those points by their weights."""
+    """Turns groups of rows into findings, sharing `points` among them by weight."""
     price = points / (sum(map(_weight_of, groups)) or 1)
     return tuple(evolve(_finding(target, group), cost=round(price * _weight_of(group), 1)) for group in groups)
 

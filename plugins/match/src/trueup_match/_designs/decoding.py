@@ -26,9 +26,9 @@ _OTHER_KINDS = {
     rb"BM....\0\0\0\0": "a BMP", rb"....ftyp(hei|hev|mif1)": "a HEIC photo",
     rb"PK\x03\x04|fig-": "an archive or a design tool's own file",
 }  # fmt: skip
-"""By how they start: what people save a design as, and is not read."""
+"""Formats that designs are saved in but that cannot be read, by the first bytes of the file."""
 _CORNER = 1 / 6
-"""Of a screen's width: the most that the corner of a phone's or a window's frame is rounded by."""
+"""The largest corner radius of a phone's or a window's frame, as a share of the screen's width."""
 _SCALES = (1, 2, 3, 1.5, 4, 0.5, 0.75, 2.5)
 _AGAIN = "Export it again as PNG, JPEG, WebP or SVG."
 
@@ -42,7 +42,7 @@ class Picture:
     codec: dict[str, Any] = field(factory=dict)
     """The options that save a JPEG as this one was saved."""
     memo: dict[Any, Any] = field(factory=dict)
-    """What has been worked out from it."""
+    """A cache of results computed from this picture."""
 
     @property
     def width(self) -> int:
@@ -50,7 +50,7 @@ class Picture:
 
     @property
     def is_cut_out(self) -> bool:
-        """Whether it is a component on nothing. Its width then says nothing of a screen's, as it includes shadows."""
+        """Whether it is one component on transparency. Its width then includes shadows, and is not a screen's."""
         if self.pixels.shape[2] < 4:
             return False
         alpha = self.pixels[..., 3]
@@ -60,7 +60,7 @@ class Picture:
         )
 
     def as_screen(self) -> "Picture":
-        """Without the transparent corners of a device's frame, which a page does not have."""
+        """The picture with the transparent corners of a device's frame filled in, as a page has none."""
         if self.pixels.shape[2] == 4 and "screen" not in self.memo:
             squared = _squared(self.pixels)
             self.memo["screen"] = self if squared is None else evolve(self, pixels=squared, memo={})
@@ -71,7 +71,7 @@ class Picture:
         return next((scale for scale in _SCALES if abs(self.width / scale - width) <= 1), None)
 
     def likely_scales(self) -> list[float]:
-        """For a picture that is not as wide as the screen: the one that its name gives, or else the usual three."""
+        """The export scales to try if the picture's width fits none: the one in its name, or else 1x, 2x and 3x."""
         named = re.search(r"@([1-4](?:\.\d+)?)x", self.name)
         return [float(named[1])] if named else [1, 2, 3]
 
@@ -80,7 +80,7 @@ class Picture:
         return np.asarray(Image.open(stream))
 
     def reduced(self, scale: float, ground: Colour) -> Pixels:
-        """One pixel for each unit of the screen, with `ground` behind what is transparent."""
+        """The picture at one pixel per screen unit, with the colour `ground` behind what is transparent."""
         pixels = self.pixels
         if pixels.shape[2] == 4:
             flat = Image.new("RGBA", (self.width, len(pixels)), (*(round(level) for level in ground), 255))
@@ -180,7 +180,7 @@ def _in_srgb(image: Image.Image, name: str, warn: Callable[[str], None]) -> Imag
 
 
 def _squared(pixels: Pixels) -> Pixels | None:
-    """With each corner filled from the side. `None` if more than its corners is transparent."""
+    """The pixels with transparent corners filled from the side. `None` if more than the corners is transparent."""
     is_clear = pixels[..., 3] < 255
     reach = round(pixels.shape[1] * _CORNER)
     if len(pixels) <= 2 * reach or is_clear[reach:-reach].any() or is_clear[:, reach:-reach].any():

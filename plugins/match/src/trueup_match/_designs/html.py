@@ -25,9 +25,9 @@ class Design:
     """The width that it was drawn for, if it does not adapt to the window."""
     shot: Path
     has_layers: bool
-    """Whether it was drawn from a design tool's layers, which do not tell what its images and icons show."""
+    """Whether it was drawn from a design tool's layers, which do not say what its images and icons show."""
     has_picture: bool
-    """Whether `shot` is that tool's own."""
+    """Whether `shot` is the design tool's own export."""
 
 
 def is_page(file: Path) -> bool:
@@ -47,7 +47,7 @@ def is_measurable(run: Run, target: Target) -> bool:
 
 
 async def designs_for(run: Run, app: WebApp, target: Target, page: Page | None = None) -> list[Design]:
-    """Those that are HTML. `page` is the app's, whose fonts a design may need."""
+    """The target's HTML designs. `page` is the app's page, whose fonts a design may need."""
     read: dict[str, list[Design]] = run.memo.setdefault("match", {})
     if target.name not in read:
         files = run.designs[target.name]

@@ -33,7 +33,7 @@ async def pictures_of(run: Run, app: object, target: Target, files: list[Path]) 
 
 
 def serving(run: Run, target: Target, pictures: list[Picture], width: float) -> list[Picture]:
-    """Those that are as wide as the screen, or else those that are not as wide as another target's."""
+    """The pictures that fit the screen's width at a usual scale, or else those that fit no other target's."""
     if fitting := [picture.as_screen() for picture in pictures if picture.scale_for(width)]:
         return fitting
     devices = [(other, run.config.devices.get(other.device or "")) for other in run.targets if not target.design_ref]
@@ -42,7 +42,7 @@ def serving(run: Run, target: Target, pictures: list[Picture], width: float) -> 
 
 
 def announce(run: Run, target: Target, picture: Picture, scale: float, design: Pixels) -> Path:
-    """Say what scale was assumed, and give the design as it was compared."""
+    """Warn of the scale that was assumed, save the design as it was compared, and return its path."""
     if scale != 1:
         size = f"{design.shape[1]} by {design.shape[0]} px"
         run.warn(f"The design '{picture.name}' was read as a {scale:.3g}x export of {size}, for '{target.name}'.")

@@ -1,4 +1,4 @@
-"""Sets a target's picture against its open page."""
+"""Compares a target's picture design with its open page."""
 
 import json
 import zlib
@@ -24,17 +24,17 @@ from trueup_web.internal import WebApp, load_script
 
 @frozen(kw_only=True)
 class Sight:
-    """An open page as it is now."""
+    """A snapshot of an open page: its nodes and its screenshot."""
 
     target: Target
     script: JSHandle
     """The exports of match.js."""
     surveyed: JSHandle
-    """What its `survey` gave."""
+    """What `survey` of match.js returned."""
     json: str
     shot: Pixels
     ratio: float
-    """The device's pixels for each CSS pixel. The shot has one."""
+    """The device pixel ratio. `shot` is scaled to one pixel per CSS pixel."""
     window_height: int
 
     @classmethod
@@ -54,7 +54,7 @@ class Sight:
 
 
 def overlay_of(sight: Sight, picture: Picture) -> Overlay | None:
-    """`None` for a picture that is not of the whole screen."""
+    """Lays the screenshot over the picture. `None` for a picture that is not of the whole screen."""
     nodes, shot = Survey.parse(sight.json, [], {}).nodes, sight.shot
     scale = picture.scale_for(nodes[0].rect[2]) or picture.scale_for(shot.shape[1])
     if not scale or picture.is_cut_out:
@@ -69,10 +69,10 @@ def overlay_of(sight: Sight, picture: Picture) -> Overlay | None:
 
 
 async def read(run: Run, sight: Sight, picture: Picture, laid: Overlay | None = None) -> tuple[JSHandle, Path, Reading]:
-    """A `Comparer` of match.js, the design's shot, and what was read.
+    """Reads the picture. Returns a `Comparer` of match.js, the path of the design's shot, and what was read.
 
-    A verdict gives the overlay that it has `laid`, and is read afresh, so that it is of the files alone. A search
-    builds on its earlier readings, and fits every text's style itself.
+    Scoring passes its overlay as `laid` and reads afresh, so the score depends on the files alone. The solver passes
+    none: it builds on earlier readings, and the style of every text is fitted.
     """
     target, script = sight.target, sight.script
     study = Study(picture, full_page=target.full_page)
@@ -86,7 +86,7 @@ async def read(run: Run, sight: Sight, picture: Picture, laid: Overlay | None = 
         if laid:
             known = Known(laid.rightly_coloured, laid.settled, laid.diagnosed_height)
         else:
-            own = None if picture.is_lossy else overlay_of(sight, picture)  # it vouches for no colour of a JPEG
+            own = None if picture.is_lossy else overlay_of(sight, picture)  # an overlay confirms no colour in a JPEG
             known = Known(own.rightly_coloured) if own else Known()
         return study.read(survey, sight.shot, sight.ratio, draw, known)
 

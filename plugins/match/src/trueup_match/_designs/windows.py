@@ -18,7 +18,7 @@ _CONTRAST = 16
 
 
 def shows_browser(pixels: Pixels) -> bool:
-    """It must have both a window's buttons and an address bar, as many a page has something like one of them."""
+    """Whether it shows both window buttons and an address bar. Many pages have something like just one."""
     if pixels.shape[2] == 4:  # macOS puts a window's shadow around it
         left, top, width, height = cv2.boundingRect((pixels[..., 3] == 255).astype(np.uint8))
         pixels = pixels[top : top + height, left : left + width, :3]
@@ -33,7 +33,7 @@ def shows_browser(pixels: Pixels) -> bool:
 
 
 def _marks(corner: Pixels) -> Pixels:
-    """The middle, width, height and area of each small thing in the top row of them, from left to right."""
+    """The centre, width, height and area of each small shape in the corner's top row, from left to right."""
     ground, _ = commonest(corner[4:24], 4)
     contrast = np.abs(corner - ground).max(axis=2).astype(np.uint8)
     is_mark = (contrast > _CONTRAST) & (contrast > cv2.dilate(contrast, block(7, 7)) // 3)  # less a JPEG's fringe
@@ -50,7 +50,7 @@ def _are_evenly_spaced(marks: Pixels, least: int, most: int) -> bool:
 
 
 def _are_lights(marks: Pixels) -> bool:
-    """The three discs of macOS."""
+    """Whether the shapes are the three round window buttons of macOS."""
     x, _, width, height, area = marks.T
     are_discs = (np.abs(width - height) <= 2) & (np.abs(area / (width * height) - np.pi / 4) < 0.12)
     return _are_evenly_spaced(marks, 18, 25) and bool(x[0] < 36 and are_discs.all())

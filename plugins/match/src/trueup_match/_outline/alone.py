@@ -29,7 +29,7 @@ from trueup_web.internal import WebApp
 async def outline_alone(
     call: Call, project: Path, reference: str, width: int | None, warn: Callable[[str], None]
 ) -> list[str]:
-    """Its lines. Without a `width`, it has that of the target that it is the design of, or else its own."""
+    """The outline's lines. `width` defaults to that of the target that uses the design, or else the design's own."""
     design = await run_sync(_design, call, project, reference, warn)
     config = written_config(project, plugins_of(call), lambda _: None)
     drawn_for = design.width or _configured_width(project, config, design.file)

@@ -16,7 +16,7 @@ from trueup_web.internal import WebApp
 
 
 async def outline_beside_app(run: Run, app: WebApp, target: Target) -> list[str]:
-    """Its lines. There are none if the target has no design of its width."""
+    """The outline's lines, with notes on the app. There are none if the target has no design of its width."""
     fonts = await run_sync(project_fonts, run.folder)
     async with app.open(target) as page:
         outlines = await _outlines(run, app, target, await with_fonts_of(page, fonts))

@@ -21,7 +21,7 @@ from trueup_match._outline.picture.reader import read_picture
 from trueup_web.internal import WebApp
 
 _KEPT = 16
-"""The pictures whose items a process remembers, as reading one takes seconds."""
+"""How many pictures' items are cached, as reading one takes seconds."""
 _MAX_FAMILIES = 6
 _GENERIC = re.compile(r"serif|sans-serif|monospace|cursive|system-ui|ui-.*|-apple-system|BlinkMacSystemFont")
 _known: dict[str, list[Item]] = {}

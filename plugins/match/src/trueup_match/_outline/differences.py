@@ -7,11 +7,11 @@ from trueup_match._outline.model import Item, Type, same_paint
 from trueup_match._outline.notation import borders, corners, dimensions, leading, position
 
 _PIXELS = 2.5
-"""By which a size or a place may be off before anyone would see it."""
+"""How far a size or a position may be off before anyone would see it."""
 _PHOTO = 100
 """Pixels. A smaller image may be an icon."""
 _TEXT_LEVELS, _FILL_LEVELS = 28, 4
-"""By which the colours that are read from a picture may be off. Thin strokes tell theirs badly."""
+"""How far colours read from a picture may be off, in levels of 255. Thin strokes show theirs poorly."""
 
 
 class Difference(NamedTuple):
@@ -21,7 +21,7 @@ class Difference(NamedTuple):
 
 
 def differences(page: Item, pairs: dict[Item, Item], *, is_exact: bool) -> dict[Item, list[Difference]]:
-    """An item that is only carried along by its parent, or by what comes before it, is not out of place."""
+    """The differences of each item. One that is only moved by its parent or by an earlier item is not misplaced."""
     found = {page: list(_of_paint(page, pairs[page], is_exact))}
 
     def visit(parent: Item, outer: list[float]) -> None:
@@ -47,7 +47,7 @@ def _painted(parent: Item) -> Iterator[Item]:
 
 
 def _is_carried(shift: list[float], axis: int, others: list[list[float]]) -> bool:
-    """Whether its start or its middle is where it should be, on the page or from an edge of one of the others."""
+    """Whether an item's start or middle is in place, relative to the page or to an edge of one of `others`."""
     own = (shift[axis], (shift[axis] + shift[axis + 2]) / 2)
     references = [0, *(edge for other in others for edge in (other[axis], other[axis + 2]))]
     return any(abs(mine - reference) <= _PIXELS for mine in own for reference in references)
@@ -104,7 +104,7 @@ def _of_text(wanted: Item, now: Item, is_exact: bool) -> Iterator[Difference]:
 
 
 def _of_type(wanted: Type, now: Type, is_exact: bool, *, is_as_wide: bool, has_lines: bool) -> Iterator[Difference]:
-    """From a picture, a text that is as wide as the design's has its size, whatever a pixel's misreading says."""
+    """Font differences. In a picture, a text of the right width has the right size, even if it was read 1px off."""
     is_settled = is_as_wide and not is_exact
     if abs(wanted.size - now.size) > (0.1 if is_exact else 1 if is_settled else 0.5):
         yield Difference("font-size", leading(now))

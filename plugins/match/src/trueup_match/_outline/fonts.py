@@ -18,7 +18,7 @@ _FORMATS = (".woff2", ".woff", ".ttf", ".otf")
 _STYLES = (".css", ".scss", ".less", ".html", ".vue", ".svelte", ".astro")
 _MAX_STYLE_BYTES = 2 << 20
 _MAX_FONT_BYTES = 24 << 20
-"""Of all fonts together, as they are sent to the browser."""
+"""The limit for all fonts together, as they are sent to the browser."""
 _RULE = re.compile(r"@font-face\s*\{([^{}]*)\}", re.IGNORECASE)
 _URL = re.compile(r"""url\(\s*["']?([^"')]+)""")
 _ICONS = re.compile("icon|awesome|symbol|glyph", re.IGNORECASE)
@@ -54,11 +54,11 @@ class _Face:
 class Fonts:
     families: tuple[str, ...]
     css: str
-    """Their `@font-face` rules, with the files inside."""
+    """The fonts' `@font-face` rules, with the files inlined."""
 
 
 def project_fonts(project: Path) -> Fonts:
-    """Those that its styles declare, its other font files, and its Fontsource packages."""
+    """The fonts that the project's styles declare, its other font files, and its Fontsource packages."""
     files = [file for file in source_files(project) if file.suffix.lower() in _FORMATS + _STYLES and file.is_file()]
     fonts = [file for file in files if file.suffix.lower() in _FORMATS]
     sheets = [file for file in files if file.suffix.lower() in _STYLES] if fonts else []
@@ -80,7 +80,7 @@ def project_fonts(project: Path) -> Fonts:
 
 
 def _declared(sheet: Path, fonts: list[Path]) -> Iterator[_Face]:
-    """A bundler may serve a file from anywhere, so one that is not at its address is found by its name."""
+    """The faces that a stylesheet declares. Files are found by name, as a bundler may serve them from anywhere."""
     if sheet.stat().st_size > _MAX_STYLE_BYTES:
         return
     for rule in _RULE.findall(TextFile.read(sheet).text):
@@ -98,7 +98,7 @@ def _descriptor(rule: str, name: str) -> str:
 
 
 def _undeclared(file: Path) -> _Face | None:
-    """By the names inside the file. `None` if it is no font."""
+    """The face of a font file that no stylesheet declares, from the names inside it. `None` if it is no font."""
     try:
         font = ImageFont.truetype(file)
     except OSError:

@@ -18,7 +18,7 @@ _MAX_PERIOD = 4
 
 
 def tree_of(items: list[Item]) -> Item:
-    """The first of the items is the page. They are left as they are."""
+    """Builds the tree from copies of the items, the first of which is the page."""
     page, *rest = (evolve(item, children=[]) for item in items)
     nest(page, rest)
     for item in reversed(list(page.walk())):  # the innermost first, as repeats are told by their insides
@@ -38,7 +38,7 @@ def nest(page: Item, items: list[Item]) -> None:
 
 
 def _core(item: Item) -> list[float]:
-    """Without the rim that may overlap a neighbour: a text's leading, or a soft edge."""
+    """An item's rectangle without the rim that may overlap a neighbour: a text's leading, or a soft edge."""
     if item.type:
         return grown(item.rect, -min(1, item.width / 4), (0.7 * item.type.size - item.type.line_height) / 2)
     return grown(item.rect, -min(1, item.width / 4), -min(1, item.height / 4))
@@ -78,7 +78,7 @@ def _cut(items: list[Item], axis: int) -> list[list[Item]]:
 
 
 def _untangled(items: list[Item]) -> list[list[Item]]:
-    """Where no straight cut parts them, the largest image mostly lies across the others."""
+    """Splits items that no straight cut separates. The cause is usually a large image that lies across the rest."""
     largest = max(items, key=lambda item: (item.kind == "image", item.area))
     rest = [item for item in items if item is not largest]
     if len(_cut(rest, DOWN)) > 1 or len(_cut(rest, ACROSS)) > 1:
@@ -87,7 +87,7 @@ def _untangled(items: list[Item]) -> list[list[Item]]:
 
 
 def _with_columns_joined(bands: list[list[Item]]) -> list[list[Item]]:
-    """Columns side by side may by chance be cut across. The rows of a table, which are alike, stay apart."""
+    """Rejoins bands that are side-by-side columns cut across by chance. Alike bands, as in a table, stay apart."""
     joined = [bands[0]]
     for above, band in pairwise(bands):
         columns = _cut([*joined[-1], *band], ACROSS)
@@ -110,7 +110,7 @@ def _are_rows(one: list[Item], other: list[Item]) -> bool:
 
 
 def _with_units(children: list[Item], parent: Item) -> list[Item]:
-    """A heading and its text, and then another heading and its text, are two of one unit."""
+    """Groups repeating runs of siblings: heading, text, heading, text becomes two units of heading and text."""
     if not parent.flow:
         return children
     found, at = [], 0

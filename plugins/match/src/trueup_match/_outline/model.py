@@ -51,12 +51,12 @@ class Item:
     type: Type | None = None
     lines: tuple[str, ...] = ()
     align: str = ""
-    """Of several lines: `center` or `right`, if not left."""
+    """For a text of several lines: `center` or `right`, or empty for left."""
     spans: tuple[Span, ...] = ()
     layer: str = ""
     """Its name in a design tool."""
     element: int = -1
-    """Of a page: the number of its node."""
+    """For an item that was read from a page: the index of its node."""
     selector: str = ""
     children: list["Item"] = Factory(list)
     flow: Literal["row", "stack", ""] = ""

@@ -1,4 +1,4 @@
-"""Writes a tree of items as a person would note it."""
+"""Writes a tree of items as indented lines of text."""
 
 import json
 from collections import Counter
@@ -21,7 +21,7 @@ _MAX_SPANS = 3
 _ICON = 64
 """Pixels. An image with no side longer than this is called an icon."""
 _HEADING = 1.3
-"""Times the size of the page's commonest type."""
+"""Text that is this many times the page's commonest size is called a heading."""
 
 
 @frozen
@@ -34,7 +34,7 @@ class Notation:
     notes: Mapping[Item, str]
     """What to put beside an item."""
     body: Type | None
-    """The commonest type. Its family goes without saying."""
+    """The commonest text style. Its family is left out of the entries."""
 
     @classmethod
     def of(cls, page: Item, *, slack: int, notes: Mapping[Item, str]) -> "Notation":
@@ -76,7 +76,7 @@ class Notation:
         return f"{name} [{item.layer}]" if item.layer else name
 
     def _agreed(self, values: Sequence[float]) -> list[int]:
-        """Whole pixels. Those that are nearly the usual value become it."""
+        """Rounds the values to whole pixels, and snaps those near the median to it."""
         usual = median_low(round(value) for value in values)
         return [usual if abs(round(value) - usual) <= self.slack else round(value) for value in values]
 
@@ -90,7 +90,7 @@ class Notation:
         return _variants([dimensions(width, height) for width, height in zip(widths, heights, strict=True)])
 
     def _place(self, siblings: Sequence[Item], parent: Item) -> str:
-        """That of the first. The others follow by their parent's gaps, unless they are out of line."""
+        """The first sibling's position. The parent's gaps imply the rest, which are given only if out of line."""
         first, axis = siblings[0], DOWN if parent.flow == "row" else ACROSS
         edges = [
             [item.rect[axis] + share * (item.rect[axis + 2] - item.rect[axis]) for item in siblings]
@@ -160,7 +160,7 @@ class Notation:
         return max(middles) - min(middles) <= self.slack + 0.5 < max(tops) - min(tops)
 
     def _padding(self, items: Sequence[Item]) -> str:
-        """As CSS has it. It is the least that any of them leaves, as a short text does not fill its box."""
+        """The CSS padding: the least that any of the items leaves, as a short text does not fill its box."""
         left, top, right, bottom = (round(min(side)) for side in zip(*map(_insets, items), strict=True))
         right = left if abs(left - right) <= self.slack else right
         bottom = top if abs(top - bottom) <= self.slack else bottom
@@ -217,7 +217,7 @@ def leading(type_: Type) -> str:
 
 
 def corners(item: Item, largest: int | None = None) -> str:
-    """Its radii. The largest of them may be given, as its siblings have agreed on it."""
+    """The item's radii as text. `largest` replaces its largest radius with the one agreed among its siblings."""
     if min(item.radii) >= max(min(item.width, item.height) / 2 - 1.5, 2):
         return "full"
     radii = [largest if largest is not None and radius == max(item.radii) else radius for radius in item.radii]

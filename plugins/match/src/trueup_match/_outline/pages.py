@@ -28,7 +28,7 @@ class PageItems:
 
 
 async def read_page(page: Page, *, full_page: bool, fonts: Fonts | None = None) -> PageItems:
-    """A design tool's layers are set in the `fonts` first."""
+    """Reads the page's items. A page drawn from a design tool's layers is given the `fonts` first."""
     script = await load_script(page, _SCRIPT)
     if fonts and fonts.css:
         await script.evaluate("(script, css) => script.borrow(css)", fonts.css)
@@ -52,7 +52,7 @@ def _item(plain: dict[str, Any], shift: tuple[float, float]) -> Item:
 
 
 async def with_fonts_of(page: Page, fonts: Fonts) -> Fonts:
-    """Add those that the app's page gets from elsewhere than the project's files."""
+    """`fonts`, plus those that the app's page loads from outside the project's files."""
     script = await load_script(page, _SCRIPT)
     if others := [name for name in await script.evaluate("script => script.families()") if name not in fonts.families]:
         with move_on_after(FONT_SECONDS):

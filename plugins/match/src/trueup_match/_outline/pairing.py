@@ -12,15 +12,15 @@ from trueup_match._vision.pixels import share_inside
 _SAME_WORDS = 0.6
 """The likeness from which two texts are the same one, though misread or a little reworded."""
 _COMPARED = 120
-"""Letters from the start of a text."""
+"""How many letters are compared, from the start of a text."""
 _SAME_CONTENT = 0.5
 """The share of their texts that two boxes must have in common."""
 _MAX_MISFIT = 2.5
-"""Of `_misfit`: about twice the size each way and a hundred pixels off."""
+"""The highest `_misfit` that still pairs: about twice the size each way, and a hundred pixels off."""
 
 
 def paired(design: Item, app: list[Item]) -> dict[Item, Item]:
-    """Texts by their words, boxes by the texts that they hold, and the rest by size and place. `app[0]` is its page."""
+    """Pairs texts by their words, boxes by their texts, and the rest by size and place. `app[0]` is the page."""
     wanted = [item for item in design.walk() if item.kind not in ("page", "row", "stack")]
     pairs = {design: app[0]}
     _take(pairs, _by_words(wanted, app))
@@ -33,13 +33,13 @@ def paired(design: Item, app: list[Item]) -> dict[Item, Item]:
 
 
 def container_of(text: Item, app: list[Item]) -> Item | None:
-    """The app's text that has its words among others. A paragraph of a picture may have been read as two."""
+    """The app's text that contains this one's words, as a paragraph in a picture may have been read as two."""
     letters = _letters(text)
     return next((other for other in app if len(letters) > 3 and letters in _letters(other, None)), None)
 
 
 def _pair_repeats_in_order(pairs: dict[Item, Item]) -> None:
-    """Nothing but their places tells texts with the same words apart."""
+    """Pairs texts that have the same words in reading order, as nothing else tells them apart."""
     repeats: dict[str, list[Item]] = defaultdict(list)
     for text in pairs:
         repeats[_letters(pairs[text])] += [text] * bool(text.type)
@@ -57,7 +57,7 @@ def _in_reading_order(texts: list[Item]) -> list[Item]:
 
 
 def _put_in_order(parent: Item, pairs: dict[Item, Item]) -> None:
-    """Nothing but their order tells like icons apart."""
+    """Pairs a run of icons in order, as nothing else tells them apart."""
     axis = 0 if parent.flow == "row" else 1
     for _, run in groupby(parent.children, lambda child: (child.kind == "image" and not child.children) or child):
         icons = [icon for icon in run if icon in pairs]
@@ -106,7 +106,7 @@ def _by_content(wanted: list[Item], app: list[Item], pairs: dict[Item, Item]) ->
 
 
 def _by_place(wanted: list[Item], app: list[Item], pairs: dict[Item, Item]) -> list[tuple[float, Item, Item]]:
-    """Each is looked for where the nearest text that has a partner would put it, within the same box."""
+    """The costs of pairing by position. Each item is expected to have moved as the nearest paired text has."""
     anchors = [item for item in pairs if item.type] or list(pairs)
     taken = set(pairs.values())
     free = [item for item in app if item not in taken]

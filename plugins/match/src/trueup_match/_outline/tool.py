@@ -20,7 +20,7 @@ from trueup.internal import (
 from trueup_reports.internal import as_typed, is_dry_run
 
 _MAX_LETTERS = 24_000
-"""Of an outline in a result. Its numbers take about a token for every two, and hosts cut a result at 20,000."""
+"""The longest outline in a result. Its numbers take a token per two letters, and hosts cut a result at 20,000."""
 
 
 async def ui_outline(

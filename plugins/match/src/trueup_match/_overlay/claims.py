@@ -1,4 +1,4 @@
-"""Which differences each row of a diagnosis accounts for. A row that the pixels do not bear out is no finding."""
+"""Links each row of a diagnosis to the pixel differences that it explains. A row that explains none is no finding."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _PLAIN = 2
 """The strength from which a reading is believed, where the pixels differ for another reason too."""
 _AXES = {"x": "across", "y": "down"}
 _OF_TEXT = {"color": ("ink",), "text-align": ("across",), "x": ("letters",), "y": ()}
-"""The kinds of difference that a text's property, or its place on an axis, accounts for. Its type accounts for both."""
+"""The kinds of difference that a text's property, or its place on an axis, explains. Its font explains both."""
 
 
 class Claims:
@@ -32,7 +32,7 @@ class Claims:
         self._steps = {axis: list(_steps(overlay, number)) for number, axis in enumerate(_AXES)}
 
     def of(self, row: Row) -> list[Difference]:
-        """Those that the row accounts for."""
+        """The pixel differences that the row explains."""
         if "effects" not in row:
             return self._of_structure(row)
         effects = zip(row["effects"], row["strengths"], strict=True)
@@ -69,7 +69,7 @@ class Claims:
             yield from (difference for difference in self._surfaces if _is_on_rim(difference, node))
 
     def _of_gap(self, node: Node, axis: str) -> list[Difference]:
-        """If the pieces on both sides of the node's edge have shifted apart: their shift, or else the nearest."""
+        """The shifts that a wrong gap explains, if the pieces on the two sides of the node's edge have moved apart."""
         edges = node.order, max((inner.order for inner in node.descendants()), default=node.order)
         steps = {end for start, end in self._steps[axis] if any(start <= edge <= end for edge in edges)}
         shifted = [difference for difference in self._listed if difference.kind == _AXES[axis]] if steps else []
@@ -78,7 +78,7 @@ class Claims:
 
 
 def _steps(overlay: Overlay, axis: int) -> Iterator[tuple[int, int]]:
-    """The orders of each two pieces in a row that have shifted apart. The page's edges count as pieces."""
+    """The node orders of each two consecutive pieces that have moved apart. The page's edges count as pieces."""
     found = [(0, 0.0), *((piece.node.order, piece.shift[axis]) for piece in overlay.pieces if piece.matches)]
     for (start, one), (end, other) in pairwise(found):
         if abs(one - other) >= _STEP:

@@ -20,7 +20,7 @@ from trueup_match._vision.pixels import TOP, Rect, grown, moved
 _SURE = 0.95
 """A line of a text that differs is believed to be where it was found only if it correlates this well."""
 _MAX_SEARCHES = 150
-"""Texts. Each that differs is looked for in the whole design, so the time grows with the square of their number."""
+"""The most differing texts to look for. Each is sought in the whole design, so the time grows quadratically."""
 _FRINGE = {False: 1, True: 4}
 """Pixels around a line of text that go with it. The key is whether the design is compressed."""
 
@@ -38,7 +38,7 @@ class Overlay:
 
     @property
     def diagnosed_height(self) -> int | None:
-        """How far down the causes are looked for, if not all the way. Further down the same rules mostly apply."""
+        """The height to which causes are looked for, or `None` for all. Further down the same rules mostly apply."""
         tops = sorted(difference.rect[TOP] for difference in self.listed if difference.kind == "letters")
         return max(round(tops[_MAX_SEARCHES]), 1) if len(tops) > _MAX_SEARCHES else None
 
@@ -83,7 +83,7 @@ def overlay(nodes: Sequence[Node], layers: Layers) -> Overlay:
 
 
 def _ignored(nodes: Sequence[Node], pieces: Sequence[Piece], layers: Layers) -> Iterator[tuple[Rect, Rect]]:
-    """What is compared otherwise, or not at all."""
+    """The areas that the paint comparison skips, each on the screenshot and in the design: texts, and masks."""
     for piece in pieces:
         if piece.node.kind == "text":
             yield grown(piece.rect, _FRINGE[layers.is_lossy]), grown(piece.there, _FRINGE[layers.is_lossy])

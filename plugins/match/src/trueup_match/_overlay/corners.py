@@ -22,11 +22,11 @@ _HALF = 4
 _EDGE_REACH, _CORNER_REACH = 4, 12
 _OUTSIDE = _HALF + _CORNER_REACH
 _FIT = 0.25
-"""A profile is the same if its error is under this share of its contrast."""
+"""Two edge profiles match if their error is under this share of the contrast."""
 
 
 def corner_differences(layers: Layers, boxes: Sequence[tuple[Node, Sequence[Shift]]]) -> Iterator[Difference]:
-    """Each box comes with the ways in which it may have shifted."""
+    """The boxes whose corners differ. Each of `boxes` comes with the shifts that it may have in the design."""
     for box, shifts in boxes:
         is_whole = min(share_inside(box.rect, outer) for outer in (box.visible, bounds(layers.shot))) == 1
         if not is_whole or min(size_of(box.rect)) < _MIN_SIDE:
@@ -43,7 +43,7 @@ def corner_differences(layers: Layers, boxes: Sequence[tuple[Node, Sequence[Shif
 
 
 def _changes(layers: Layers, box: Node, shift: Shift) -> Iterator[tuple[float, float]]:
-    """For each corner that is found there: how much larger its radius is in the design, and its own."""
+    """For each corner found in the design: how much larger its radius is there, and its radius in the app."""
     rect = snapped(box.rect)
     if share_inside(there := moved(rect, shift), bounds(layers.design)) < 1:
         return
@@ -81,7 +81,7 @@ def _change(own: Pixels, designed: Pixels, radius: float) -> float | None:
 
 
 def _offset(own: Pixels, designed: Pixels, at: int, reach: int) -> float | None:
-    """How far along the design has the edge that the screenshot has at that place."""
+    """How far the design's edge is from the screenshot's edge at index `at`. `None` if it is not found."""
     profile = own[at - _HALF : at + _HALF - 1].astype(float)
     if (contrast := np.ptp(profile)) < _MIN_CONTRAST:
         return None

@@ -21,7 +21,7 @@ from trueup_match._vision.pixels import (
 )
 
 Shift: TypeAlias = tuple[float, float]
-"""From the screenshot to the design: across, and down."""
+"""An offset from the screenshot to the design: across, and down."""
 
 _BLUR = 1.0
 """Pixels. It hides how a rasteriser smooths its letters, and leaves their shapes."""
@@ -55,12 +55,12 @@ class Layers:
     design: Pixels
     """Both are RGB, with one pixel for each CSS pixel."""
     scale: float = 1
-    """Of the picture that the design was reduced from."""
+    """The export scale of the picture that `design` was reduced from."""
     is_lossy: bool = False
     has_end: bool = False
     """Whether the screenshot ends where the page's content does, and not at the window's edge."""
     degraded: Pixels = field(default=Factory(lambda self: self.shot, takes_self=True))
-    """The screenshot with the losses that the design's format has too."""
+    """The screenshot, compressed as the design was."""
 
     @cached_property
     def shot_shapes(self) -> Pixels:
@@ -91,7 +91,7 @@ class Layers:
         return patch(self.shot_shapes, rect).std() > _FAINT and self.match(rect, shift, (4, 4)).likeness < _OTHER_SHAPE
 
     def worst_misfit(self, rect: Rect, match: Match) -> float:
-        """Of any one letter's width in a stretch of text, as a share of the stretch's contrast."""
+        """The largest error over any one letter's width in a stretch of text, as a share of its contrast."""
         own = patch(self.shot_shapes, rect).astype(np.float32)
         whole = snapped([*match.shift, 0, 0])
         area = patch(self.design_shapes, grown(moved(rect, whole), 3)).astype(np.float32)
@@ -116,7 +116,7 @@ def peak(scores: Pixels, at: int) -> tuple[float, float]:
 
 
 def patch(pixels: Pixels, rect: Rect) -> Pixels:
-    """All of the rectangle. Where it leaves the picture, the picture's edge goes on."""
+    """Crops to the rectangle. Where that leaves the picture, the picture's edge pixels are repeated."""
     left, top, right, bottom = whole = snapped(rect)
     if intersection(whole, bounds(pixels)) == whole and min(size_of(whole)) > 0:
         return pixels[top:bottom, left:right]

@@ -18,11 +18,11 @@ _SLACK = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
 _PAD = 8
 """Pixels beyond a band that blurring and the slack reach."""
 _LEVELS = 6
-"""By which a pixel must lie outside what the other picture has around it."""
+"""A pixel differs if it is this far outside the range of the other picture's pixels around it."""
 _SMOOTHING = 0.3
 """The share of a thin line's contrast that it loses when it falls between two pixels."""
 _DEEPEST = 0.9
-"""The quantile of a region's differences that it is noticed by. Those of a shadow fade out to nothing."""
+"""The quantile of a region's differences that is taken as its strength, since a shadow's fade out to nothing."""
 _MIN_AREA = 12
 """Pixels. A smaller region is a speck."""
 _GATHER = 9
@@ -37,7 +37,7 @@ class Region:
     """In the design."""
     area: int
     levels: float
-    """By which the deepest part of it differs."""
+    """How much its most different part differs, in levels of 255."""
     mass: float
     """Its area, times the levels by which most of it differs."""
     is_: Colour
@@ -65,7 +65,7 @@ class _Side:
 
 
 def regions(layers: Layers, pieces: Sequence[Piece], ignored: Sequence[tuple[Rect, Rect]]) -> list[Region]:
-    """Where they differ. `ignored` has rectangles on the screenshot, each with its fellow in the design."""
+    """The regions that differ. `ignored` holds pairs of rectangles, on the screenshot and in the design."""
     shot, design = (
         _Side.of(pixels, [pair[side] for pair in ignored], layers.is_lossy)
         for side, pixels in enumerate((layers.degraded, layers.design))
@@ -124,7 +124,7 @@ def _differing(
 
 
 def _shifts_near(moves: Sequence[tuple[Rect, list[int]]], spans: Pixels, top: int) -> list[tuple[int, int]]:
-    """Those of the pieces in a band and on both sides of it, and none at all."""
+    """The shifts to try for a band: those of the pieces in it and next to it, and zero."""
     first, last = np.searchsorted(spans[:, 0], [top, top + _BAND])
     near = {
         *np.flatnonzero((spans[:, 0] < top) & (spans[:, 1] > top)).tolist(),

@@ -1,4 +1,4 @@
-"""Where a text that starts as the design's does parts from it."""
+"""Finds where a text that starts with the design's words begins to differ."""
 
 from collections.abc import Sequence
 

@@ -45,7 +45,7 @@ class Piece:
     node: Node
     rect: Rect
     parts: Sequence[Rect]
-    """What is looked for, from left to right."""
+    """The rectangles that are looked for in the design, from left to right."""
     ink: Colour | None = None
     """The colour of a text, as it shows."""
     matches: list[Match] = field(factory=list)
@@ -61,7 +61,7 @@ class Piece:
 
     @property
     def there(self) -> Rect:
-        """In the design."""
+        """The piece's rectangle in the design."""
         return moved(self.rect, self.shift)
 
     @property
@@ -94,7 +94,7 @@ def pieces_of(nodes: Sequence[Node], shot: Pixels) -> list[Piece]:
 
 
 def _lines(node: Node) -> Iterator[list[Rect]]:
-    """The rectangles of each line's words. A control tells only its own."""
+    """The rectangles of each line's words. For a form control, only the control's rectangle is known."""
     if not (words := [word.rect for word in node.words if word.rect]):
         yield [grown(node.rect, -_MIN_SIDE)]
         return
@@ -108,7 +108,7 @@ def _lines(node: Node) -> Iterator[list[Rect]]:
 
 
 def _line(node: Node, words: Sequence[Rect], shown: Rect, shot: Pixels) -> Piece | None:
-    """`None` if no ink of its own shows there."""
+    """The piece for one line of words. `None` if none of its ink shows."""
     rect = snapped(intersection(union(words), shown))
     if min(size_of(rect)) < _MIN_SIDE:
         return None

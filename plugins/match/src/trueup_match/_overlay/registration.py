@@ -14,21 +14,21 @@ _NEAR = (4, 4)
 _FAR = ((48, 48), (400, 300))
 """Pixels, across and down: the second is searched if the first has nothing."""
 _PULL = 0.0002
-"""Of two places that look alike, the nearer wins."""
+"""The likeness lost per pixel of distance, so that the nearer of two places that look alike wins."""
 _SMALL = 24
 """Pixels. A narrower piece looks like many others, so it is not looked for far away."""
 _NEIGHBOURS = 6
 
 
 def register(layers: Layers, pieces: Sequence[Piece]) -> None:
-    """Sets their `matches`, or else where they were expected."""
+    """Sets each piece's `expected` shift, and its `matches` if it is found in the design."""
     found: list[Piece] = []
     for piece in pieces:
         shifts = _shifts(piece, found[-_NEIGHBOURS:])
         piece.expected = shifts[0]
         if _find(layers, piece, shifts, is_searching=True):
             found.append(piece)
-    # What comes first in a block that has moved is expected better by what follows it.
+    # Go backwards too, as the first piece of a block that has moved is best predicted by those after it.
     found = []
     for piece in reversed(pieces):
         if piece.matches or _find(layers, piece, _shifts(piece, found[-_NEIGHBOURS:]), is_searching=False):
@@ -36,7 +36,7 @@ def register(layers: Layers, pieces: Sequence[Piece]) -> None:
 
 
 def _shifts(piece: Piece, neighbours: Sequence[Piece]) -> list[Shift]:
-    """The likeliest first."""
+    """The shifts at which to look for a piece, likeliest first: its neighbours', and then none."""
     shifts = [(round(other.shift[0]), round(other.shift[1])) for other in reversed(neighbours)]
     return list(dict.fromkeys([*shifts, *((0, y) for _, y in shifts[:1]), (0, 0)]))
 
@@ -59,7 +59,7 @@ def _find(layers: Layers, piece: Piece, shifts: Sequence[Shift], *, is_searching
 
 
 def _follow(layers: Layers, piece: Piece, first: Match) -> list[Match]:
-    """Empty unless every part is there."""
+    """The matches of all a piece's parts, starting from the first. Empty unless every part is found."""
     matches = [first]
     for part in piece.parts[1:]:
         if matches[-1].likeness < SAME:

@@ -1,4 +1,4 @@
-"""Where pieces lie otherwise than in the design. A shift is reported where it starts, and not for all that follows."""
+"""Finds pieces that are misplaced. A shift is reported where it starts, and not for all that follows."""
 
 from collections.abc import Iterator, Sequence, Set
 
@@ -28,7 +28,7 @@ _RIGHT = (("further left", "further right"), ("higher", "lower"))
 
 
 def shifts(pieces: Sequence[Piece], altered: Set[Node], *, is_exact: bool, is_anchored: bool) -> list[Difference]:
-    """`altered` nodes have another size. `is_anchored`: the design starts where the screenshot does."""
+    """The misplaced pieces. `altered` nodes have another size. If `is_anchored`, both pictures share an origin."""
     causes = [piece.rect for piece in pieces if piece.node in altered]
     strongest: dict[tuple[Node, int], Difference] = {}
     for piece, axis, step, strength in _steps(pieces, _SLIGHT[is_exact], is_anchored=is_anchored):
@@ -69,7 +69,7 @@ def _steps(pieces: Sequence[Piece], least: float, *, is_anchored: bool) -> Itera
 
 
 def page_differences(page: Node, pieces: Sequence[Piece], layers: Layers) -> Iterator[Difference]:
-    """Of its width, and of the space at its end. A design may also stop short of that, or run on past it."""
+    """Differences in the page's width, and in the space at its end unless the design stops short or runs on."""
     (height, width), (designed_height, designed_width) = layers.shot.shape[:2], layers.design.shape[:2]
     if width - designed_width >= _NOTICED:
         yield Difference(

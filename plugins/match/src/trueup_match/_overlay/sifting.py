@@ -15,10 +15,11 @@ from trueup_match._vision.pixels import grown, intersection, size_of, union
 _ADJACENT = 120
 """Pixels above and below the first thing that has moved."""
 _FAR_OFF, _FEW = 0.5, 6
-"""Where over this share and number of texts are set otherwise, one that was not found may well be in the design. No
-person is asked about it yet."""
+"""If over this share and number of texts are not found, any of them may still be in the design, in another style. So no
+person is asked about them yet.
+"""
 _UNPLACED = (4.0, 4.0)
-"""A text that was not found counts as far out of place both ways. Else the score would fall once its type is right."""
+"""A text that was not found counts as misplaced on both axes, or the score would fall once its font is fixed."""
 _SHIFTS = {"across", "down"}
 
 
@@ -27,7 +28,7 @@ class Sifted:
     rows: list[Row] = field(factory=list)
     content: list[Row] = field(factory=list)
     strengths: list[float] = field(factory=list)
-    """Of the differences that the rows account for, and of those that cannot be seen yet."""
+    """The strengths of the differences that the rows explain, and of those that cannot be seen yet."""
     left: list[Difference] = field(factory=list)
 
 
@@ -38,7 +39,7 @@ def sift(rows: list[Row], content: list[Row], overlay: Overlay) -> Sifted:
         if "words" in row and (own := [claimed for claimed in claims.of(row) if claimed.kind == "letters"]):
             sifted.content.append(row)
             samples.update(own)
-    # A text that is known up to some word is better named by that.
+    # If the pixels show at which word a text starts to differ, that is the better finding.
     rows = [row for row in rows if not ("words" in row and any(own.has_type for own in claims.of(row)))]
     if _is_far_off(overlay):
         rows = [row for row in rows if not row.get("is_for_person")]
@@ -79,7 +80,7 @@ def _is_of(row: Row, difference: Difference) -> bool:
 
 
 def _weighed(row: Row, differences: list[Difference], strengths: list[float]) -> Row:
-    """It weighs no more than both it and the pixels say."""
+    """The row with its strengths capped by those that the pixels show."""
     most = max(*row["strengths"], LISTED)
     return row | {
         "strengths": [min(strength, most) for strength in strengths],

@@ -1,4 +1,4 @@
-"""Says which box or image each differing region lies on, and words one difference for each."""
+"""Finds the box or image that each differing region lies on, and describes one difference for each."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -39,7 +39,7 @@ class Surfaces:
 
     @property
     def boxes(self) -> list[tuple[Node, list[Shift]]]:
-        """Each that paints, with the shifts of the first piece in it or after it, and of the one before."""
+        """Each painted box with its likely shifts: that of the first piece in or after it, and of the one before."""
         found = [piece for piece in self._pieces if piece.matches]
         orders = [piece.node.order for piece in found]
         shifts: list[Shift] = [(0, 0), *((round(piece.shift[0]), round(piece.shift[1])) for piece in found)]
@@ -50,7 +50,7 @@ class Surfaces:
         ]
 
     def differences(self, regions: Sequence[Region], altered: Set[Node]) -> Iterator[Difference]:
-        """Regions beside an `altered` text are the design's own letters, or what has moved for them."""
+        """The differences of paint. A region beside an `altered` text is marked as an effect of that text."""
         zones = [_zone(piece) for piece in self._pieces if piece.node in altered and piece.node.kind == "text"]
         owned: dict[tuple[Node, bool], list[Region]] = defaultdict(list)
         for region in regions:
@@ -68,7 +68,7 @@ class Surfaces:
                 )
 
     def _owner(self, rect: Rect) -> Node:
-        """The smallest that holds most of it."""
+        """The smallest painted node that holds most of the rectangle."""
         low, high = np.maximum(self._rects[:, :2] - _RIM, rect[:2]), np.minimum(self._rects[:, 2:] + _RIM, rect[2:])
         holds = (high - low).clip(0).prod(axis=1) > 0.7 * np.prod(size_of(rect))
         areas = np.where(holds, (self._rects[:, 2:] - self._rects[:, :2]).prod(axis=1), np.inf)

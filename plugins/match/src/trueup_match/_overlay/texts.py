@@ -14,7 +14,7 @@ from trueup_match._overlay.pieces import Piece
 from trueup_match._vision.pixels import BOTTOM, LUMA, Colour, apart, block, size_of, union, written
 
 UNFOUND = 8.0
-"""The strength of a text that is not there as it is."""
+"""The strength of a text that is not found in the design as the app draws it."""
 OWN_RASTERISER = 0.996
 """If most lines correlate better than this, the same browser drew them at the same scale."""
 _OTHER_LETTERS = 0.9

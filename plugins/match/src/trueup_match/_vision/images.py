@@ -30,7 +30,7 @@ _COARSE, _FINE = 32, 128
 """Pixels a side, to which an image is shrunk to be looked for, and then to be measured."""
 _RATIOS = tuple(1.09**step for step in range(-10, 11))
 _OTHER_COLOURS = 0.1
-"""What a place loses of its correlation for having them."""
+"""What a match loses of its correlation if its colours differ."""
 _SMALLEST = 6
 _ROW_REACH = (250, 50)
 _REACH = (500, 160)
@@ -38,7 +38,7 @@ _REACH = (500, 160)
 
 
 def _relief(pixels: Pixels) -> Pixels:
-    """Where it changes, whatever its colours."""
+    """The strength of the edges at each pixel, whatever the colours."""
     small = muted(pixels).astype(np.float32)
     slopes = [cv2.Sobel(small, cv2.CV_32F, x, 1 - x, borderType=cv2.BORDER_REPLICATE) for x in (0, 1)]
     steepness: Pixels = cv2.sqrt(cv2.transform(slopes[0] ** 2 + slopes[1] ** 2, np.ones((1, 3))))
@@ -80,14 +80,14 @@ class _Search:
         return found
 
     def _discolouration(self, rect: Rect, level: int) -> float:
-        """It tells an icon from a corner of its tile, and yet lets a recoloured one be found."""
+        """A penalty for other colours. It tells an icon from a corner of its tile, yet finds a recoloured one."""
         patch = crop(self._levels[level], [edge / 2**level for edge in rect])
         if not patch.size:
             return _OTHER_COLOURS
         return _OTHER_COLOURS * min(max(float(cv2.absdiff(_resized(patch, (4, 4)), self._tints).mean()) - 6, 0) / 20, 1)
 
     def _relief_of(self, area: Rect, level: int) -> tuple[Pixels, int, int]:
-        """Past the image's ends it goes on as it ends, since a drawing may run off them."""
+        """The edge strengths of an area, padded past the image's ends, since a drawing may run off them."""
         left, top, right, bottom = snapped([edge / 2**level for edge in area])
         if (key := (left, top, right, bottom, level)) not in self._areas:
             size = (max(right - left, 1), max(bottom - top, 1))
@@ -100,7 +100,7 @@ class ImageFinder:
     def __init__(self, design: Pixels) -> None:
         self._levels = [design]
         self._found: dict[int, Rect] = {}
-        """By the number of each node. It is where a later reading looks first."""
+        """Where each node was last found, by its number. A later reading looks there first."""
 
     def row(self, shot: Pixels, first: Rect, count: int, expected: Rect) -> list[list[float]]:
         """The places of an icon that is drawn `count` times in a line, from the left. Empty if there is none."""

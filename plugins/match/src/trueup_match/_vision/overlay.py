@@ -12,7 +12,7 @@ from trueup_match._vision.pixels import Colour, Pixels, Rect, block, crop, grey,
 SHRINK = 2
 """Both are compared at this fraction of their size, and within one such pixel, which forgives rounding."""
 _LEVELS = {False: 9, True: 11}
-"""By which a pixel must differ. The key is whether the design is compressed or by another rasteriser."""
+"""The levels by which a pixel must differ, by whether the design is compressed or from another rasteriser."""
 _MIN_AREA = {False: 10, True: 40}
 """Shrunken pixels. A smaller region is noise."""
 _SURROUNDINGS = 40
@@ -27,7 +27,7 @@ _IGNORED = -1
 @frozen(kw_only=True)
 class Region:
     node: int
-    """The number of the one that it lies on."""
+    """The index of the node that it lies on."""
     rect: Rect
     """On the capture."""
     area: float
@@ -44,7 +44,7 @@ def shrunk(pixels: Pixels) -> Pixels:
 
 
 def differences(design: Pixels, shot: Pixels, nodes: Sequence[Overlaid], *, is_soft: bool) -> Iterator[Region]:
-    """Both images are `shrunk`. `nodes` are in document order, the page first."""
+    """The regions that differ. Both images are `shrunk`. `nodes` are in document order, the page first."""
     owners, own_owners = _owners(design, nodes, 1, is_soft), _owners(shot, nodes, 0, is_soft)
     shifts = np.array([*(node.shift for node in nodes), (0, 0)], np.float32) / SHRINK
     if np.abs(shifts).max() >= 0.5 or design.shape != shot.shape:
@@ -73,7 +73,7 @@ def differences(design: Pixels, shot: Pixels, nodes: Sequence[Overlaid], *, is_s
 
 
 def excess(one: Pixels, other: Pixels) -> Pixels:
-    """In levels, for each pixel. A shift of one pixel is forgiven."""
+    """How much each pixel differs, in levels of 255. A shift of one pixel is forgiven."""
     return cv2.max(_beyond(one, other), _beyond(other, one))
 
 

@@ -32,7 +32,7 @@ class Sample:
     """The share of its hue that may have given way to the ground's."""
 
     def doubts(self, shown: Pixels) -> Pixels:
-        """For each colour: under 1, it may be the one that was sampled."""
+        """Each colour's distance from the sample, relative to the margin of error. Under 1, it may be the same."""
         contrast = self.colour - self.ground
         error = shown - self.colour
         own = shown - self.ground - ((shown - self.ground) @ LUMA)[..., None]
@@ -79,7 +79,7 @@ class Palette:
         return commonest(np.concatenate([around[:1], around[-1:]]))[0]
 
     def nearest(self, colour: Colour, levels: float) -> Colour:
-        """The opaque colour of the stylesheets that is within those levels of it, or else itself."""
+        """The stylesheets' nearest opaque colour, if it is within `levels`, or else `colour` itself."""
         opaque = self._colours[self._colours[:, 3] == 1, :3]
         errors = np.abs(opaque - colour).max(axis=1)
         return np.asarray(opaque[errors.argmin()] if errors.min(initial=np.inf) <= levels else colour).round()
@@ -90,7 +90,7 @@ class Palette:
         return bool(sample.doubts(self.shown(node, node.colours[name], sample.ground)) <= 1)
 
     def tell(self, partner: DesignNode, node: Node, name: str, sample: Sample) -> None:
-        """The app's own colour if that will do, or else one that its styles name, or else the sampled one."""
+        """Record a node's colour: the app's if it fits the sample, or else one from its styles, or else the sample."""
         if self.explains(node, name, sample):
             partner.tell(name, None, sample.doubt)
             return
@@ -118,8 +118,8 @@ class Palette:
         else:
             plain = (sample.colour - self._backdrop(node) * (1 - node.opacity)) / node.opacity
             colour = np.append(np.clip(plain, 0, 255).round(), 1)
-            self._colours = np.vstack([self._colours, colour])  # so that its like is told alike
-        # Short of the app's own colour, which is known to be wrong.
+            self._colours = np.vstack([self._colours, colour])  # so similar samples get the same colour
+        # Keep the margin of error short of the app's own colour, which is known to be wrong.
         wrong = self.shown(node, node.colours[name], sample.ground) - self.shown(node, colour, sample.ground)
         doubt = min(sample.doubt, 0.7 * node.opacity * float(np.abs(wrong).max()))
         partner.tell(name, "rgba({:g}, {:g}, {:g}, {:g})".format(*colour), doubt)

@@ -5,7 +5,7 @@ import numpy as np
 from trueup_match._vision.pixels import Pixels
 
 _COLOURS, _SHARE = 4, 0.85
-"""So few colours cover this share of a drawing."""
+"""An image is a drawing if this few colours cover this share of it."""
 
 
 def is_photograph(kind: str, pixels: Pixels) -> bool:

@@ -36,7 +36,7 @@ class PixelErrors:
         self._is_drawn = places[..., 1] < len(pixels)
 
     def of(self, png: bytes, scale: float, top: int) -> Pixels:
-        """In levels, for a screenshot of the page from `top` down."""
+        """The error of each pixel in levels, for a screenshot of the page from `top` down."""
         shot = shrunk(decoded(png, scale))
         rect = [0, top // SHRINK, shot.shape[1], top // SHRINK + len(shot)]
         design = crop(self._design, rect)

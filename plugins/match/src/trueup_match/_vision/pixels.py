@@ -1,4 +1,4 @@
-"""Small sums on pixels and rectangles."""
+"""Helpers for pixels and rectangles. A "level" is one step of a colour channel, from 0 to 255."""
 
 from collections.abc import Iterable
 from typing import Any, TypeAlias
@@ -19,12 +19,12 @@ LUMA = np.array([0.299, 0.587, 0.114])
 
 
 def snapped(rect: Rect) -> list[int]:
-    """As a browser paints it."""
+    """The rectangle rounded to whole pixels, as a browser paints it."""
     return [int(np.floor(edge + 0.5)) for edge in rect]
 
 
 def crop(pixels: Pixels, rect: Rect) -> Pixels:
-    """The part of the rectangle that lies on the picture. It is a view."""
+    """A view of the part of the picture that lies in the rectangle."""
     left, top, right, bottom = (max(edge, 0) for edge in snapped(rect))
     return pixels[top:bottom, left:right]
 
@@ -65,7 +65,7 @@ def share_inside(rect: Rect, outer: Rect) -> float:
 
 
 def apart(one: Colour, other: Colour) -> float:
-    """In levels of 255."""
+    """The largest difference between two colours in any channel, in levels of 255."""
     return float(np.abs(np.subtract(one, other, dtype=np.float32)).max())
 
 
@@ -74,7 +74,7 @@ def written(colour: Colour) -> str:
 
 
 def commonest(pixels: Pixels, noise: float = 1) -> tuple[Colour, float]:
-    """The colour that most of them have, and the share that have it."""
+    """The commonest colour of the pixels, and the share that have it."""
     flat = pixels.reshape(-1, 3)
     flat = flat[:: len(flat) // 3000 + 1].astype(np.int32)
     if not len(flat):
@@ -96,7 +96,7 @@ def steps(pixels: Pixels) -> tuple[Pixels, Pixels]:
 
 
 def muted(pixels: Pixels) -> Pixels:
-    """Lightness, and hue at a quarter: compression blurs the one and keeps the other sharp."""
+    """Converts to lightness and a quarter of the hue, as compression blurs hue and keeps lightness sharp."""
     return cv2.transform(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb), np.diag([1, 0.25, 0.25]))
 
 
@@ -105,11 +105,11 @@ def grey(pixels: Pixels) -> Pixels:
 
 
 def likeness(area: Pixels, template: Pixels, noise: float = 1) -> Pixels:
-    """Their correlation at each place. Faint noise keeps a flat stretch from dividing zero by zero."""
+    """The template's correlation at each place. Faint noise keeps a flat stretch from dividing zero by zero."""
     grain = noise * np.random.default_rng(0).random(area.shape, np.float32)
     return cv2.matchTemplate(area.astype(np.float32) + grain, template.astype(np.float32), cv2.TM_CCOEFF_NORMED)
 
 
 def block(width: int, height: int) -> Pixels:
-    """A kernel."""
+    """A rectangular kernel for morphology."""
     return np.ones((height, width), np.uint8)

@@ -47,13 +47,13 @@ _MIN_LETTERS = 4
 _MIN_TAIL = 48
 _LONGEST_ROW = 1200
 _BEYOND = -8
-"""A node that is expected to start no higher than this from the image's end is not looked for."""
+"""A node is not looked for if it is expected to start this close to the image's bottom, or lower."""
 _CONTENT_WORTH = 0.5
 """What a text with other words counts for, as evidence that this is the screen that was designed."""
 
 
 class Reader:
-    """`texts` have been looked for. It finds the rest."""
+    """Finds the images and boxes of a page in a picture, once its `texts` have been looked for."""
 
     def __init__(self, survey: Survey, scene: Scene, edges: Edges, images: ImageFinder, texts: Sequence[Text]) -> None:
         self._survey = survey
@@ -82,7 +82,7 @@ class Reader:
         return [(text, text.found) for text in self._texts if text.found and text not in self._moved]
 
     def place(self, locator: Locator, anchors: Anchors) -> None:
-        """Images, then texts that have other words, then boxes."""
+        """Locate the images, then the texts that have other words, then the boxes."""
         boxes = [node for node in self._survey.nodes[1:] if node.kind != "text" and node.shows and node.paints]
         boxes = [
             box
@@ -114,7 +114,7 @@ class Reader:
         self._place_page()
 
     def read(self, palette: Palette, inker: Inker, rightly_coloured: Set[int]) -> PictureReading:
-        """A `Reading` of picture.js. The texts of those orders are known to have the design's colour."""
+        """The `PictureReading` for picture.js. `rightly_coloured` has the orders of texts whose colour is right."""
         for text, setting in sorted(self._found, key=lambda pair: -len(pair[0].key)):
             partner = self._partners[text.node] = partner_of(text, setting, self._scene, inker.typesetter)
             inker.tell(partner, text, setting)
@@ -144,7 +144,7 @@ class Reader:
 
     @cached_property
     def _misfits(self) -> dict[str, float]:
-        """The least in each font. Its texts speak for each other, as a short one or one on a photograph fits badly."""
+        """The best misfit in each font. It stands for all its texts, as short ones and those on photos fit badly."""
         least: dict[str, float] = {}
         for text, found in self._found:
             if not text.is_content and len(text.key) > 8 and not self._is_on_photo(text):
@@ -155,7 +155,7 @@ class Reader:
         return any(share_inside(text.own.ink, photo.rect) > 0.5 for photo in self._photos)
 
     def _name_font(self, text: Text) -> None:
-        """Another font has other widths and weights, which no spacing should make up for."""
+        """Record that a text has another font, so that no spacing is used to make up for its widths and weights."""
         node, partner = text.node, self._partners[text.node]
         font = f"{node.lacked_font}, which did not load" if node.lacked_font else UNKNOWN_FONT
         partner.css |= {"font-family": font, "face": "other"}
@@ -163,7 +163,7 @@ class Reader:
         partner.doubt |= {"font-size": 0.1 * text.style.size, "font-weight": 200}
 
     def _place_boxes(self, boxes: Sequence[Node]) -> None:
-        """Inner boxes bound outer ones. Those that hold nothing go by their neighbours, so they go last."""
+        """Locate the boxes, inner ones first as they bound outer ones. Empty ones rely on neighbours, so go last."""
         finder, gone = self._finder, {*self._extra, *(text.node for text in self._moved)}
         for is_last in (False, True):
             for box in boxes if is_last else reversed(boxes):
@@ -180,7 +180,7 @@ class Reader:
             finder.keep_flush(image)
 
     def _place_empty(self, box: Node) -> bool:
-        """A box with nothing to know it by needs an outline of its own."""
+        """Locate a box with no content by its outline alone. Returns whether it was found."""
         finder = self._finder
         place, _ = finder.find(box)
         due = finder.visible_sides(box)
@@ -226,7 +226,7 @@ class Reader:
                 finder.add(image, place)
 
     def _shifts_of(self, image: Node) -> list[list[float]]:
-        """In a row of like icons, such as stars, only the whole row tells which is which."""
+        """An image's likely shifts. In a row of equal icons, such as stars, only the whole row tells them apart."""
         siblings = image.parent.children if image.parent else []
         row = [
             sibling for sibling in siblings if sibling.kind == "image" and size_of(sibling.rect) == size_of(image.rect)
@@ -242,7 +242,7 @@ class Reader:
         return self._finder.shifts(image)
 
     def _place_other_image(self, image: Node) -> None:
-        """Another image in its place is content."""
+        """Handle an image that was not found. If the design has another image in its place, that is content."""
         if self._finder.visible_sides(image) > 2 and self._place_empty(image):
             self._others[image] = []
             return
@@ -257,8 +257,8 @@ class Reader:
     def _is_anothers(self, image: Node, rect: Rect) -> bool:
         """Whether that is the place of another image, which looks the same, and not of this one."""
 
-        def claim(each: Node) -> float:
-            return max(share_inside(rect, moved(each.rect, shift)) for shift in self._finder.shifts(each))
+        def claim(node: Node) -> float:
+            return max(share_inside(rect, moved(node.rect, shift)) for shift in self._finder.shifts(node))
 
         alike = [node for node in self._survey.nodes if node.kind == "image" and node.shows and node is not image]
         alike = [node for node in alike if apart(np.array(size_of(node.rect)), np.array(size_of(image.rect))) < 1]
@@ -268,7 +268,7 @@ class Reader:
         return claim(image) < 0.3 and any(claim(node) > 0.7 for node in alike)
 
     def _place_page(self) -> None:
-        """A design may stop short of the page's end, or run on past it. Its end counts if it is about right."""
+        """Locate the page. A design may stop short or run on, so its bottom counts only if it is about right."""
         scene, places = self._scene, self._finder.places
         width, height = bounds(scene.design)[2:]
         inner = [place for place in places.values() if place.known[BOTTOM] and place.found[BOTTOM] < height]
@@ -308,7 +308,7 @@ class Reader:
         return painter
 
     def _find_lost_paint(self, painter: Painter) -> None:
-        """A text that lies on another colour than its boxes paint has an ancestor that should paint it."""
+        """Find ancestors that lack a fill, where a text lies on another colour in the design than its boxes paint."""
         finder, scene = self._finder, self._scene
         for text in self._texts:
             partner, node = self._partners.get(text.node), text.node

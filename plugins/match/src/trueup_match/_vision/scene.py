@@ -16,7 +16,7 @@ class Scene:
     """Whether the design is as wide as the screen, and so starts where the screenshot does."""
     is_lossy: bool
     recompress: Callable[[Pixels], Pixels]
-    """Does to some pixels what the design's format did to its own."""
+    """Compresses pixels in the way that the design was compressed."""
     is_hinted: bool = True
     """Whether its text is fitted to the pixels of a 1x screen."""
     is_foreign: bool = False

@@ -1,4 +1,4 @@
-"""One image for one target: its scale, its rasteriser, and all that later readings need not work out again."""
+"""Reads one image for one target, and caches its scale, its rasteriser and whatever later readings can reuse."""
 
 import math
 from collections.abc import Callable, Sequence, Set
@@ -28,7 +28,7 @@ _FOREIGN = 0.005
 """If most texts fit this much worse than they do on the app's own screenshot, another rasteriser drew them."""
 _VOTERS = 40
 _SAMPLES = 8
-"""The longest texts, which are enough to tell a scale or a rasteriser."""
+"""How many of the longest texts are enough to tell a scale or a rasteriser."""
 
 
 @frozen(kw_only=True)
@@ -48,7 +48,7 @@ class Known:
     rightly_coloured: Set[int] = frozenset()
     settled: Settled = field(factory=dict)
     height: int | None = None
-    """Of the part of the design that is to be read, if that is not all."""
+    """The height of the part of the design that is to be read, or `None` for all of it."""
 
 
 class _View:
@@ -114,7 +114,7 @@ class Study:
         typesetter: Callable[[int], Typesetter],
         height: int | None,
     ) -> _View:
-        """By its width if that fits the screen, and else by the scale at which the app's text has its own size."""
+        """Picks the scale: by the picture's width if that fits the screen, or else by the size of its text."""
         picture = self._picture
         scale = picture.scale_for(survey.nodes[0].rect[2]) or picture.scale_for(bounds(shot)[2])
         if not scale or picture.is_cut_out:

@@ -1,4 +1,4 @@
-"""Words the regions in which a capture and its design differ for no known cause."""
+"""Describes the regions in which a capture and its design differ for no known cause."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ _BACKGROUND = 0.1
 def unexplained(
     nodes: Sequence[Overlaid], shot: tuple[bytes, float], design: tuple[bytes, float], *, is_soft: bool
 ) -> tuple[list[Row], list[Row]]:
-    """Findings, and content: one for each node at most. Each PNG comes with its scale."""
+    """Returns rows of findings and rows of content, at most one for each node. Each PNG comes with its scale."""
     layers = Layers(shot=decoded(*shot), design=decoded(*design))
     regions: dict[int, list[Region]] = defaultdict(list)
     for region in differences(shrunk(layers.design), shrunk(layers.shot), nodes, is_soft=is_soft):
@@ -50,7 +50,7 @@ def unexplained(
 
 
 def _is_alike(layers: Layers, own: Rect, found: Rect) -> bool:
-    """A design may have a broken image too, and what lies beyond the screenshot is not compared."""
+    """Whether an image looks as in the design, which may have a broken one too, or lies beyond the screenshot."""
     return np.array_equal(crop(layers.shot, own), crop(layers.design, found)) or not crop(layers.shot, own).size
 
 

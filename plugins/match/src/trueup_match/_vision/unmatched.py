@@ -42,14 +42,14 @@ class Unmatched:
         self.marks = list(marks_in(*edges.steps, known))
 
     def drop(self, rects: Iterable[Rect], share: float = 0.5) -> list[Rect]:
-        """Take those that lie in any of the rectangles."""
+        """Remove and return the marks that lie in any of the rectangles."""
         rects = list(rects)
         taken = [mark for mark in self.marks if any(share_inside(mark, rect) > share for rect in rects)]
         self.marks = [mark for mark in self.marks if mark not in taken]
         return taken
 
     def drop_outlines(self, places: Iterable[Place]) -> None:
-        """A corner or a short side of a box looks like a mark."""
+        """Remove the marks that are only a corner or a short side of a box."""
         for place in places:
             outer, inner = grown(place.found, 3), grown(place.found, -2)
             self.marks = [
@@ -57,7 +57,7 @@ class Unmatched:
             ]
 
     def drop_those_of_the_app(self, finder: BoxFinder) -> None:
-        """The app paints much that is not a node of its own, such as list markers and icon fonts."""
+        """Remove the marks that the app paints too without a node, such as list markers and icon fonts."""
         places = list(finder.places.values())
         centres = np.array([[(p.found[n] + p.found[n + 2]) / 2 for n in (0, 1)] for p in places]).reshape(-1, 2)
 

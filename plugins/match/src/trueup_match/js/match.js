@@ -1,4 +1,4 @@
-// What Python calls: read a design, compare a page with it, and word what differs.
+// What Python calls: read a design, compare a page with it, and describe what differs.
 
 import { intentOfMatch, label, nameOf, report } from "./diagnose/report.js";
 import { fontsFor, fontsNeeded, useFonts } from "./extract/borrowing.js";
@@ -37,7 +37,10 @@ export function comparer(design, fullPage) {
   };
 }
 
-/** The same, for an image. @param {{nodes: LiveNode[]}} surveyed @param {string} reading @param {boolean} fullPage @returns {Comparer} */
+/**
+ * A comparer for an image.
+ * @param {{nodes: LiveNode[]}} surveyed @param {string} reading @param {boolean} fullPage @returns {Comparer}
+ */
 export function pictureComparer({ nodes }, reading, fullPage) {
   const pair = pairerOfReading(nodes, reading);
   return { compare: (holds = false) => new Comparison(pair(), fullPage, holds), restore: () => undefined, nameOf };

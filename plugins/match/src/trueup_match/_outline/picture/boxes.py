@@ -32,7 +32,7 @@ _MAX_COLOURS = 32
 _FRAY = 10
 """Levels by which a JPEG's fill varies next to a strong edge."""
 _LARGE_FILL = 4000
-"""Samples of one colour that make it a fill, however many more its neighbour has."""
+"""A colour with this many samples counts as a fill, however many more a similar colour has."""
 _SNAP = 5
 """Pixels between a region's bounds and the box's edge, which compression may have frayed."""
 _STRAIGHT = 0.6
@@ -44,7 +44,7 @@ _CLEAR = 24
 _MAX_RADIUS = 48
 _MAX_BORDER = 8
 _BORDER_LEVELS = 8
-"""By which a border differs from any blend of the fill and the ground, as a soft edge is one."""
+"""How far a border must differ from any blend of the fill and the background, since a soft edge is such a blend."""
 _FLAT = 0.5
 """The share of a region that has one colour, if it is a flat fill."""
 _FRAYED_FLAT = 0.85
@@ -70,7 +70,7 @@ def find_boxes(pixels: Pixels, noise: int) -> list[Item]:
 
 
 def _regions(pixels: Pixels, soft: Pixels, noise: int) -> Iterator[tuple[list[int], Pixels]]:
-    """Stretches of one colour, and then those with no edge in them, as a gradient is. Each with its bounds and mask."""
+    """The bounds and mask of each region of one colour, and then of each smooth region, such as a gradient."""
     across, down = steps(soft)
     is_smooth = (cv2.max(across, down) <= noise).astype(np.uint8)
     inside = cv2.erode(is_smooth, block(3, 3)) > 0
@@ -108,7 +108,7 @@ def _components(mask: Pixels) -> Iterator[tuple[list[int], Pixels]]:
             rect = [left, top, left + width, top + height]
             region = crop(labels, rect) == label
             yield rect, region
-            # It may run on into something of its own colour. Most of its rows and columns then still end at the box.
+            # A region may spill into something of its own colour. Most of its rows and columns still end at the box.
             ends = [(region, 1), (region, 0), (region[:, ::-1], 1), (region[::-1], 0)]
             insets = [int(np.median(own.argmax(axis=axis))) for own, axis in ends]
             body = [left + insets[0], top + insets[1], rect[2] - insets[2], rect[3] - insets[3]]
@@ -148,7 +148,7 @@ def _edge(soft: Pixels, rect: list[int], side: int, noise: int) -> int | None:
 
 
 def _covered_edge(soft: Pixels, rect: list[int], side: int) -> int | None:
-    """Follow the two sides that meet it to their ends. It is the clearest straight step just past those."""
+    """Finds a side that is covered: the clearest straight edge just past the ends of the two sides that meet it."""
     axis, is_first = side % 2, side < RIGHT
     light = (soft[..., 0].T if axis else soft[..., 0]).astype(np.int16)
     light, start = (light[:, ::-1], light.shape[1] - rect[side]) if is_first else (light, rect[side])
@@ -166,7 +166,7 @@ def _covered_edge(soft: Pixels, rect: list[int], side: int) -> int | None:
 
 
 def _faint_edge(soft: Pixels, rect: list[int], side: int, noise: int) -> int | None:
-    """Compression spreads a faint step over several pixels. Unlike a shadow, it is level on both sides."""
+    """Finds a faint edge that compression has blurred. Unlike a shadow, it is flat on both sides."""
     light = np.median(across_side(soft, rect, side, _SNAP + 1, _SNAP + 3)[..., 0], axis=1)
     change = np.abs(light - light[0])
     if len(light) < 2 * _SNAP + 4 or change[-1] <= noise + 1 or max(np.ptp(light[:3]), np.ptp(light[-4:])) > 1:

@@ -24,7 +24,7 @@ def radii_of(pixels: Pixels, rect: Rect) -> tuple[int, ...]:
 
 
 def _radius(corner: Pixels, largest: int) -> int:
-    """Of a top left corner, two pixels in from the patch's own."""
+    """The radius of a top left corner that lies two pixels inside the patch."""
     radii = np.arange(min(largest, 200) + 1, dtype=np.float32)[:, None]
     angles = np.radians(np.linspace(20, 70, 9, dtype=np.float32))
 

@@ -72,7 +72,7 @@ def _standing_out(parent: Item, boxes: list[Item], pixels: Pixels, sharpness: Pi
 
 
 def _reaching(rect: list[float], parent: Item, boxes: list[Item]) -> list[float]:
-    """A photo that runs up to an edge was not looked at in the last pixels before it."""
+    """Extends a photo's rectangle to a nearby edge, as the last pixels before an edge were not searched."""
     if min(size_of(rect)) < 4 * MIN_SIDE:
         return rect
     near = [box.rect for box in boxes if share_inside(box.rect, grown(rect, JOIN))]
@@ -102,7 +102,7 @@ def _free(parent: Item, taken: list[Rect]) -> Pixels:
 
 
 def _bounds(own: Pixels, contrast: Pixels) -> list[float]:
-    """Without the faint rim that compression adds."""
+    """The bounds of a drawing, without the faint rim that compression adds."""
     edges = []
     for axis in (0, 1):
         strongest = (np.maximum(contrast, 1) * own).max(axis=axis)

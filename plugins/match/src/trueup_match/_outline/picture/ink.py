@@ -1,4 +1,4 @@
-"""Lifts each recognised line off its ground."""
+"""Separates the letters of each recognised line from their background."""
 
 import re
 import unicodedata
@@ -13,7 +13,7 @@ from trueup_match._outline.picture.ocr import Recognised, Word
 from trueup_match._vision.pixels import Colour, Pixels, block, bounds, commonest, grown, intersection, muted, snapped
 
 MARKER = re.compile(r"\d{1,2}[.)]")
-"""Of an item of a numbered list."""
+"""Matches the number of an item in a numbered list."""
 _MARGIN = 3
 """Pixels around a recognised line. What reaches their rim is a border or a neighbour, and no letter."""
 _INKED = 0.3
@@ -32,17 +32,17 @@ class Ink:
 
     text: str
     confidence: float
-    """The recogniser's, from 0 to 1."""
+    """The OCR's confidence, from 0 to 1."""
     origin: tuple[int, int]
     """Where its patch starts on the picture."""
     patch: Pixels
     ground: Colour
     coverage: Pixels
-    """For each pixel of the patch, from 0 to about 1."""
+    """How much of each pixel of the patch the letters cover, from 0 to about 1."""
     box: list[float]
-    """Tightly around the letters, on the patch."""
+    """The tight bounds of the letters, on the patch."""
     underline: Pixels
-    """A mask of the patch."""
+    """A mask of the pixels of the patch that are an underline."""
 
     @property
     def mask(self) -> Pixels:
@@ -118,7 +118,7 @@ def _phrases(letters: Pixels, words: list[Word], left: int) -> Iterator[tuple[in
 
 
 def _tight(coverage: Pixels, letters: Pixels) -> list[float]:
-    """To a fraction of a pixel, by how much of the outermost pixels is covered."""
+    """The letters' bounds to a fraction of a pixel, judged by how much of the outermost pixels is covered."""
     edges = []
     for axis in (0, 1):
         strongest = np.pad(coverage.max(axis=axis), 1)

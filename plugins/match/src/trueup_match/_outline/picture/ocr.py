@@ -33,7 +33,7 @@ class Word:
 @frozen
 class Recognised:
     rect: list[float]
-    """Loosely around the line."""
+    """The loose bounds of the line."""
     words: list[Word]
     confidence: float
 

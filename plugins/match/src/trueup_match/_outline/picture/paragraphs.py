@@ -95,7 +95,7 @@ def _has_bold(line: Line) -> bool:
 
 
 def _by_majority(types: list[Type], blocks: list[list[Line]]) -> list[Type]:
-    """A short text tells its size and weight less well, and so does one with bold words in it.
+    """Corrects the size and weight of short texts, and of those with bold words, since both are read poorly.
 
     Each takes those of a style that is one step away and has far more letters.
     """
@@ -119,7 +119,7 @@ def _by_majority(types: list[Type], blocks: list[list[Line]]) -> list[Type]:
 
 
 def _type_of(block: list[Line]) -> Type:
-    """Its lines vote, each by its number of letters."""
+    """A paragraph's text style, by a vote of its lines that is weighted by their letters."""
     plain = [line for line in block if not _has_bold(line)] or block
     key = _commonest(((line.type.family, line.type.size, line.type.weight), len(line.ink.text)) for line in plain)
     own = [line for line in block if (line.type.family, line.type.size, line.type.weight) == key]
@@ -129,7 +129,7 @@ def _type_of(block: list[Line]) -> Type:
 
 
 def _agreed(types: list[Type], blocks: list[list[Line]]) -> list[Type]:
-    """Texts that are nearly in one style are in one style. A single line takes the line height of the others."""
+    """Gives nearly equal styles the same values. A single line takes the line height of paragraphs in its style."""
     styles: dict[int, list[int]] = defaultdict(list)
     for number in sorted(range(len(types)), key=lambda number: -_letters(blocks[number])):
         styles[next((first for first in styles if _is_like(types[first], types[number])), number)].append(number)

@@ -20,7 +20,7 @@ _NOISE = {False: 1, True: 2}
 _SCREEN_TEXTS, _SCREEN_TYPE = 6, 10
 """An image with this many texts, a quarter of them under this size, is a mock-up."""
 _VIVID, _LIGHT = 60, 228
-"""Levels between a ground's channels, and of a text's lightness."""
+"""A background is vivid if its channels are this far apart, and a text is light from this level of 255."""
 _SAME_INK = 7
 """Levels, with hue at a quarter in a JPEG. Text this near to black, white or a fill of the design has that colour."""
 
@@ -28,7 +28,7 @@ _SAME_INK = 7
 async def read_picture(
     pixels: Pixels, page: Page, fonts_css: str, progress: Callable[[str], None], *, is_lossy: bool
 ) -> list[Item]:
-    """The page first. `pixels` has one for each CSS pixel, and `page` is a blank one to draw text in."""
+    """The design's items, page first. `pixels` is at CSS scale, and `page` is a blank one to draw text in."""
     inks = await run_sync(_inks, pixels, progress)
     progress("Fitting the design's type")
     lines = await fit_type(page, inks, fonts_css)
@@ -42,7 +42,7 @@ def _inks(pixels: Pixels, progress: Callable[[str], None]) -> list[Ink]:
 
 
 def _whitened(line: Line) -> Line:
-    """Compression keeps no hue for thin strokes on a vivid ground. Light ones there are all but always white."""
+    """Makes light text on a vivid background white. It nearly always is, but compression tints thin strokes."""
     if np.ptp(line.ink.ground) < _VIVID or LUMA @ (channels(line.type.colour) or [0, 0, 0]) < _LIGHT:
         return line
     spans = tuple(Span(span.words, BOLDER) for span in line.spans if BOLDER in span.style)
@@ -69,13 +69,13 @@ def _items(pixels: Pixels, lines: list[Line], is_lossy: bool) -> list[Item]:
 
 
 def _shows_a_screen(image: Item, texts: list[Item]) -> bool:
-    """The many small words in a mock-up are part of the image. Those of a banner are few, or large."""
+    """Whether an image is a mock-up of a screen, whose many small words belong to it. A banner's are few or large."""
     sizes = [text.type.size for text in texts if text.type and share_inside(text.rect, image.rect) > 0.9]
     return image.kind == "image" and len(sizes) >= _SCREEN_TEXTS and bool(np.quantile(sizes, 0.25) < _SCREEN_TYPE)
 
 
 def _snapped(colour: str, known: list[str], is_lossy: bool) -> str:
-    """A fill is read exactly, and the thin strokes of text are not."""
+    """Snaps a text's colour to a near one of the `known` fills, which are read more exactly than thin strokes."""
     flat = [fill for fill in known if channels(fill)]
     paints = np.array([[channels(paint) for paint in (colour, *flat)]], np.uint8)
     own, *others = (muted(paints) if is_lossy else paints)[0]

@@ -41,7 +41,7 @@ _PART = 160
 
 
 def find_shapes(pixels: Pixels, texts: list[Rect], noise: int) -> list[Item]:
-    """The page first. `pixels` has the `texts` erased."""
+    """The shapes in a picture, the page first. `pixels` has the `texts` erased."""
     whole = [float(edge) for edge in bounds(pixels)]
     page, boxes = Item(kind="page", rect=whole), find_boxes(pixels, noise)
     inner = [box for box in boxes if box.width < page.width]
@@ -100,7 +100,7 @@ class _Search:
             yield from self.inside(box, over)
 
     def joined(self, shapes: list[Item]) -> list[Item]:
-        """A photo may be found in pieces, and a drawing that lies across the edge of a box in two."""
+        """Merges the pieces of one image, such as a photo found in parts or a drawing cut by a box's edge."""
         cards = [shape for shape in shapes if shape.kind == "box" and self._has_text(shape)]
         gone: set[Item] = set()
         for image in sorted((shape for shape in shapes if shape.kind == "image"), key=lambda image: -image.area):
@@ -117,7 +117,7 @@ class _Search:
         return [shape for shape in shapes if shape not in gone]
 
     def _radii(self, box: Item, parent: Item) -> tuple[int, ...]:
-        """A border that hardly shows against the ground is read at its inner edge."""
+        """The radii of a box. If its border hardly shows against the background, they are read at its inner edge."""
         width, colour = min(border or (0, "") for border in box.borders)
         width *= same_paint(colour, parent.fill, FAINT) and not same_paint(colour, box.fill, FAINT)
         return tuple(radius and radius + width for radius in radii_of(self.pixels, grown(box.rect, -width)))
@@ -126,7 +126,7 @@ class _Search:
         return any(share_inside(text, box.rect) > 0.9 for text in self.texts)
 
     def _is_smudge(self, box: Item, parent: Item, worded: list[Item]) -> bool:
-        """A faint patch against a card is a band of its shadow. One against a text is what erasing that has left."""
+        """Whether a box is only a faint patch: a band of a card's shadow, or what erasing a text has left."""
         is_faint = same_paint(box.fill, parent.fill, FAINT if self.noise > 1 else FAINT / 4) and not all(box.borders)
         neighbours = [*self.texts, *(card.rect for card in worded)]
         is_touching = any(share_inside(rect, grown(box.rect, JOIN)) for rect in neighbours)
@@ -162,7 +162,7 @@ def _pattern(parent: Item, small: list[Item], pixels: Pixels) -> list[Item]:
 
 
 def _visible(parent: Item, noise: int) -> Iterator[Item]:
-    """A stretch of the ground between two boxes is no box, nor is a smooth patch of a drawing. Both may hold some."""
+    """The real boxes in `parent`. Patches of background or of a drawing are skipped, but not the boxes in them."""
     for box in parent.children:
         is_ground = same_paint(box.fill, parent.fill, noise) and box.kind == "box"
         if (is_ground and not all(box.borders)) or (box.kind == "image" and max(box.width, box.height) < _PART):
@@ -184,7 +184,7 @@ def _is_rectangle(image: Item, sharpness: Pixels) -> bool:
 
 
 def _sharp_sides(item: Item, sharpness: Pixels, levels: int) -> int:
-    """How many are a step of over those levels, along most of their length."""
+    """How many of an item's sides are an edge stronger than `levels` along most of their length."""
     left, top, right, bottom = snapped(item.rect)
     sides = [crop(sharpness, [left, y, right, y + 1]) for y in (top, bottom)]
     sides += [crop(sharpness, [x, top, x + 1, bottom]) for x in (left, right)]

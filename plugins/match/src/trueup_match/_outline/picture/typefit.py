@@ -20,7 +20,7 @@ from trueup_web.internal import load_script
 BOLDER = "bolder"
 _SCRIPT = Path(__file__).parents[2] / "js/outline/typefit.js"
 _SAMPLE = 60
-"""The lines that are tried in every face. The others are tried in the families that won one of those."""
+"""How many lines are tried in every font. The rest are tried only in the families that won one of those."""
 _OTHER_FAMILY = 0.03
 """How much better a family must suit a line to displace one that suits more of the page."""
 _SAME_FONT = {True: 0.93, False: 0.96}
@@ -51,7 +51,7 @@ class Line:
 
 
 async def fit_type(page: Page, inks: list[Ink], fonts_css: str) -> list[Line]:
-    """`page` is a blank one. Ink that is not text after all is left out."""
+    """Fits a font to each line, by drawing in the blank `page`. Ink that is not text after all is left out."""
     if not inks:
         return []
     script = await load_script(page, _SCRIPT)
@@ -77,7 +77,7 @@ async def fit_type(page: Page, inks: list[Ink], fonts_css: str) -> list[Line]:
 
 
 def _is_text(ink: Ink, likeness: float) -> bool:
-    """Many an icon is confidently read as one letter."""
+    """Whether the ink is really text. OCR confidently reads many an icon as one letter."""
     return likeness >= _SURE or len(ink.text) > _FEW_LETTERS or (len(ink.text) > 1 and ink.confidence >= _SURE)
 
 
@@ -89,7 +89,7 @@ def _plain(ink: Ink) -> dict[str, Any]:
 
 
 def _families(inks: list[Ink], faces: list[dict[str, Any]], scores: list[list[float]]) -> list[str]:
-    """One for each line. A page has few, so another is taken only if it suits some lines much better."""
+    """The font family of each line. A page has few, so one is added only if it fits some lines much better."""
     names = list(dict.fromkeys(face["family"] for face in faces))
     by_face = np.array(scores)
     table = np.stack([by_face[:, [face["family"] == name for face in faces]].max(axis=1) for name in names], axis=1)
@@ -164,10 +164,10 @@ def _paint(ink: Ink, words: list[dict[str, Any]]) -> tuple[Colour, tuple[Span, .
 
 
 def _word_paint(ink: Ink, word: dict[str, Any]) -> tuple[Colour, float] | None:
-    """Its colour, and its ink over that of the drawn word.
+    """A word's colour, and the ratio of its ink to that of the word as drawn.
 
-    Thin strokes cover no pixel whole, and a JPEG smears their hue. So the hue is that of all the ink together,
-    and its strength is that of the strokes' hearts, over how much of those the drawn word covers.
+    Thin strokes cover no pixel whole, and a JPEG smears their hue. So the hue comes from all the ink together, and its
+    strength from the centres of the strokes, divided by how much of those the drawn word covers.
     """
     columns = slice(word["start"], word["end"])
     coverage, tints = ink.coverage[:, columns], ink.patch[:, columns] - ink.ground

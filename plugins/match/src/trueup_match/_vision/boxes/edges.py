@@ -9,7 +9,7 @@ _MARGIN = 5
 
 
 class Edges:
-    """An upright edge at x lies between pixels x - 1 and x. `axis` is 0 for those, and 1 for level ones."""
+    """Edge maps. A vertical edge at x lies between pixels x - 1 and x. `axis` is 0 for vertical, 1 for horizontal."""
 
     def __init__(self, pixels: Pixels, *, is_soft: bool = False) -> None:
         self.steps = steps(muted(pixels) if is_soft else pixels)
@@ -41,7 +41,7 @@ class Edges:
 
 
 def _clean(step: Pixels, is_soft: bool) -> Pixels:
-    """Steps from row to row that stand out from those on at least one side, as a photo's and a shadow's do not."""
+    """A mask of sharp steps between rows: those that stand out on at least one side, unlike a photo's or a shadow's."""
     padded = cv2.copyMakeBorder(step, 3, 3, 0, 0, cv2.BORDER_CONSTANT, value=0)
     rows = len(step)
     calm = cv2.min(cv2.max(padded[:rows], padded[1 : rows + 1]), cv2.max(padded[5:-1], padded[6:]))

@@ -28,7 +28,7 @@ _ROOM = 3
 
 
 def tolerance(shot: Pixels, rect: Rect, fill: Colour, noise: float) -> float | None:
-    """Levels that stay within the fill of a box, and short of its border or ground. `None` if nothing sets it off."""
+    """A flood tolerance that covers a box's fill but not its border or background. `None` if they are alike."""
     whole, contrasts = snapped(rect), []
     for side in FOUR:
         axis, spot = side % 2, [(whole[0] + whole[2]) // 2, (whole[1] + whole[3]) // 2] * 2

@@ -9,7 +9,7 @@ import numpy as np
 from trueup_match._vision.pixels import Pixels, Rect, apart, bounds, grown, intersection, size_of
 
 _POINTS = 40
-"""Along each side, at which the fill is sampled."""
+"""How many points are sampled along each side."""
 _MIN_POINTS = 60
 _RIM = 0.06
 """The share of each side that may be a border or a corner."""
@@ -29,7 +29,7 @@ class Gradient(NamedTuple):
 
     @property
     def span(self) -> float:
-        """In levels."""
+        """How far apart its two colours are, in levels of 255."""
         return apart(*self.ends)
 
     def is_like(self, other: "Gradient", levels: float) -> bool:
@@ -37,7 +37,7 @@ class Gradient(NamedTuple):
 
 
 def gradient_in(pixels: Pixels, rect: Rect, covered: Iterable[Rect], noise: float) -> Gradient | None:
-    """`None` if the fill is no such blend, or too little of it shows. A flat fill has two like ends."""
+    """Fits a gradient to a fill. `None` if none fits, or too little shows. A flat fill has two equal ends."""
     width, height = size_of(rect)
     seen = intersection(grown(rect, -_RIM * width, -_RIM * height), grown(bounds(pixels), -1))
     if min(size_of(seen)) < 1:

@@ -21,7 +21,7 @@ _SAME_LINE = 0.25
 """The share of its contrast by which compression may change the colour of a border."""
 _LARGEST_CORNER = 64
 _MAX_MISDRAWN = 1.0
-"""Pixels for each of a corner's length. With more that no radius accounts for, it is not a plain corner."""
+"""A corner is not plain if the best radius leaves more wrong pixels than this per pixel of its size."""
 _OVAL = 3
 """Pixels by which the two radii of a corner must differ for that to show."""
 _UNEVEN = 0.4
@@ -47,7 +47,7 @@ class Painter:
         self._places = places
         self._own_fills: dict[Node, Colour | None] = {}
         self.fills: dict[Node, Colour | None] = {}
-        """As they show in the design. `None` for one that is not flat."""
+        """Each box's fill as it shows in the design. `None` for one that is not flat."""
 
     def tell(self, partner: DesignNode, box: Node) -> None:
         place = self._places[box]
@@ -71,7 +71,7 @@ class Painter:
         return next((fills[ancestor] for ancestor in node.ancestors() if ancestor in fills), _WHITE)
 
     def _bare(self, box: Node, *, is_own: bool) -> Pixels:
-        """Its pixels, less its borders and what is painted on it."""
+        """A box's pixels, without its borders and whatever is painted on it."""
         pixels, place = self._scene.shot if is_own else self._scene.design, self._places[box]
         rim = _rim(box) + 1 if box.kind != "page" else 0
         rect = place.own if is_own else place.found
@@ -285,7 +285,7 @@ def _even_corners(partner: DesignNode, box: Node, least: float) -> None:
 
 
 def _walls(rect: Rect) -> list[Rect]:
-    """Its four sides."""
+    """The four sides of a rectangle, each as a rectangle with no thickness."""
     return [[rect[side] if other % 2 == side % 2 else rect[other] for other in FOUR] for side in FOUR]
 
 

@@ -40,14 +40,14 @@ _MAX_CROPPED = 0.25
 _OVAL = 0.15
 """The share by which the sides of a circle may seem to differ."""
 _SAME_LEVELS, _SAME_ON_AVERAGE = 2, 0.5
-"""By this much two drawings of one box may differ, as they start at other fractions of a pixel."""
+"""Two drawings of one box may differ by this much, as they start at different fractions of a pixel."""
 _MAX_GROWTH = 0.85
-"""As a logarithm. A flood that is further from the size of its box has leaked, or is of some other box."""
+"""The log of a size ratio. A flood fill that is further from its box's size has leaked, or found another box."""
 
 
 @frozen
 class Place:
-    """Something in the app, and in the picture."""
+    """Where one thing is in the app (`own`) and in the picture (`found`)."""
 
     own: Rect
     found: Rect
@@ -89,7 +89,7 @@ class BoxFinder:
             bisect.insort(self._ordered, node, key=lambda node: node.order)
 
     def held(self, box: Node) -> Place | None:
-        """All that has been found inside it."""
+        """The bounds of all that has been found inside a box."""
         inside = [self.places[descendant] for descendant in box.descendants() if descendant in self.places]
         inside = [place for place in inside if share_inside(place.own, box.rect) > 0.9]
         if not inside:
@@ -97,7 +97,7 @@ class BoxFinder:
         return Place(union(place.own for place in inside), union(place.found for place in inside))
 
     def shifts(self, node: Node) -> list[list[float]]:
-        """How its neighbours have moved: the likeliest shifts of the node itself."""
+        """The likeliest shifts of a node, from how its neighbours have moved."""
         at = bisect.bisect(self._ordered, node.order, key=lambda node: node.order)
         last = max((descendant.order for descendant in node.descendants()), default=node.order)
         after = bisect.bisect(self._ordered, last, key=lambda node: node.order)
@@ -114,7 +114,7 @@ class BoxFinder:
         return found or [[0, 0]]
 
     def expected(self, box: Node, held: Place | None) -> list[Rect]:
-        """The likeliest is first."""
+        """Where a box is expected in the picture, likeliest first."""
         guesses: list[Rect] = [moved(box.rect, shift) for shift in self.shifts(box)]
         if held:
             guesses[:0] = [
@@ -126,7 +126,7 @@ class BoxFinder:
         return guesses
 
     def keep_inside(self, box: Node) -> None:
-        """If it was given an edge of a box that it is well inside of in the app, it is looked for again."""
+        """Look for a box again if it was given an edge of an ancestor that it lies well inside of in the app."""
         place = self.places[box]
         around = next((self.places[ancestor] for ancestor in box.ancestors() if ancestor in self.places), None)
         if not around or share_inside(box.rect, around.own) < 1:
@@ -140,7 +140,7 @@ class BoxFinder:
                 self.places[box] = again
 
     def keep_flush(self, image: Node) -> None:
-        """An image that fills its box may be cropped, so its drawing does not tell where it ends. An edge must."""
+        """Extend an image that fills its box to that box's edges, as cropping hides where the image ends."""
         place = self.places[image]
         box = next((ancestor for ancestor in image.ancestors() if ancestor in self.places), None)
         if not box or list(place.own) != list(image.rect):
@@ -161,9 +161,9 @@ class BoxFinder:
     def find(
         self, box: Node, *, hint: Rect | None = None, is_lost: bool = False, walls: Mapping[int, float] | None = None
     ) -> tuple[Place, float]:
-        """Its place and a score. With `is_lost`, it should show in the picture though it does not in the app.
+        """A box's place and its score. With `is_lost`, it should show in the picture though it does not in the app.
 
-        No side lies beyond its wall, if it has one.
+        `walls` gives, by side, a limit that the side may not lie beyond.
         """
         held = self.held(box)
         guesses = np.array([hint] if hint else self.expected(box, held))
@@ -191,7 +191,7 @@ class BoxFinder:
         return Place(box.rect, rect, tuple(known)), float(scores.max())
 
     def _unchanged(self, box: Node, guesses: Pixels) -> Place | None:
-        """Its place, if the design has the app's very pixels where it is expected. That holds for any outline."""
+        """A box's place, if the design has the app's exact pixels where it is expected. This works for any shape."""
         scene, area = self._scene, snapped(grown(box.rect, _INSET))
         own = crop(scene.shot, area)
         if scene.is_lossy or own.shape[1::-1] != size_of(area) or not np.ptp(own, (0, 1)).any():
@@ -209,7 +209,7 @@ class BoxFinder:
         return None
 
     def _flooded(self, box: Node, held: Place | None, expected: Rect) -> dict[int, float]:
-        """Where its fill ends in the design, for each side at which the same method finds it in the app."""
+        """Where a flood fill puts each side in the design, for the sides at which it is also right in the app."""
         scene, size = self._scene, size_of(box.rect)
         first = next((self.places[descendant] for descendant in box.descendants() if descendant in self.places), None)
         is_flat = box.kind == "image" and not drawn_part(scene.shot, box.rect)
@@ -244,7 +244,7 @@ class BoxFinder:
         return sum(covers_around(self._scene.shot, box.rect, side, radius_of(box))[0] > 0.9 for side in FOUR)
 
     def _limits(self, box: Node, side: int, held: Place | None, guesses: Pixels) -> tuple[float, float]:
-        """A side lies beyond what the box holds, and short of the texts that are beyond it in the app."""
+        """The range for a side: beyond what the box holds, and short of the texts that are beyond it in the app."""
         axis, way = side % 2, 1 if side > 1 else -1
         reach = max(size_of(box.rect)[axis], 80)
         inner = way * held.found[side] if held else (way * guesses[:, side]).min() - reach
@@ -331,7 +331,7 @@ class BoxFinder:
         return scores
 
     def _find_ends(self, box: Node, rect: list[float], known: list[bool], axis: int) -> None:
-        """A line, such as a rule or a lone border, shows the two sides beside it by its ends."""
+        """Sets two unseen sides of a box from the ends of a line between them, such as a rule or a lone border."""
         seen = next((side for side in (axis, axis + 2) if known[side]), None)
         ends = (1 - axis, 3 - axis)
         if seen is None or any(known[side] for side in ends) or not box.paints:
@@ -372,7 +372,7 @@ class BoxFinder:
 
 
 def _is_same(one: Pixels, other: Pixels) -> bool:
-    """An edge that has moved shows as a row or a column that differs, however large the box."""
+    """Whether two patches are equal. A moved edge shows as a differing row or column, however large the box."""
     if np.mean(cv2.mean(differences := cv2.absdiff(one, other))[:3]) > _SAME_ON_AVERAGE:
         return False
     differs = differences.max(axis=2) > _SAME_LEVELS
@@ -380,5 +380,5 @@ def _is_same(one: Pixels, other: Pixels) -> bool:
 
 
 def _meets(one: Rect | Pixels, other: Rect, axis: int) -> Pixels:
-    """`one` may hold many rectangles, a side to a row."""
+    """Whether rectangles overlap on an axis. `one` may hold many, with one row for each side."""
     return np.asarray((one[axis] < other[axis + 2]) & (other[axis] < one[axis + 2]))

@@ -30,7 +30,7 @@ def profile(pixels: Pixels, rect: Rect, known: Sequence[bool], ground: Colour, o
         strip[1 - axis], strip[3 - axis] = whole[1 - axis] + quarter, whole[3 - axis] - quarter
         beside = [other for other in others if other[1 - axis] < strip[3 - axis] and other[3 - axis] > strip[1 - axis]]
         gaps = [way * (neighbour[(side + 2) % 4] - whole[side]) for neighbour in beside]
-        # Half of the way to a neighbour is that one's.
+        # A neighbour's own shadow may reach half way, so stop there.
         reach = min([_REACH, *(int(gap / 2) for gap in gaps if gap > -_EDGE)])
         strip[axis], strip[axis + 2] = sorted((whole[side], whole[side] + way * max(reach, 0)))
         if (patch := crop(pixels, strip)).size:
@@ -41,7 +41,7 @@ def profile(pixels: Pixels, rect: Rect, known: Sequence[bool], ground: Colour, o
 
 
 def differ(one: Pixels, other: Pixels) -> bool | None:
-    """`None` if the two have too little in common to say."""
+    """Whether two shadow profiles differ. `None` if they have too little in common to say."""
     apart = np.abs((one - other) @ LUMA)
     if np.isfinite(apart[BOTTOM]).sum() < 4:
         return None
@@ -59,7 +59,7 @@ def _shapes() -> tuple[list[tuple[int, int, int]], Pixels]:
 
 
 def shadow_of(seen: Pixels, ground: Colour) -> str | None:
-    """As CSS. `None` if no one shadow would look like that."""
+    """The `box-shadow` that gives the profile `seen`. `None` if no single shadow would look like that."""
     light = seen @ LUMA
     is_known = np.isfinite(light)
     if np.sort(np.abs(light[is_known]))[-3] < _VISIBLE * 0.7:

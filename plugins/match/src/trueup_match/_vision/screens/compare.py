@@ -56,7 +56,7 @@ class _Comparison:
         self.fit = sum(not any(self._resized(*pair)) for pair in self._pairs) / max(len(self._wanted), 1)
 
     def _pair(self) -> Iterator[tuple[Part, Part]]:
-        """The cheapest first."""
+        """Pairs the parts of the two pictures, the cheapest pairs first."""
         if not (self._own and self._wanted):
             return
         costs = _costs(self._own, self._wanted, self._is_whole)
@@ -68,7 +68,7 @@ class _Comparison:
                 yield pair
 
     def _resized(self, now: Part, want: Part) -> list[float]:
-        """On each axis. A size is unknown where a picture's end cuts it."""
+        """How much a part's width and height differ. It is 0 where the end of a picture cuts the part."""
         found = []
         for axis, (length, wanted) in enumerate(zip(size_of(now.rect), size_of(want.rect), strict=True)):
             is_cut = self._ends[0][axis] != self._ends[1][axis] and any(
@@ -103,7 +103,7 @@ class _Comparison:
         return Likeness(rows=rows, pairs=len(self._pairs), coverage=coverage, scale=self._scale, design=self._design)
 
     def _differences(self) -> Iterator[Row]:
-        """A shift that a part shares with one just before it is not its own."""
+        """The rows for paired parts that differ. A shift that a part shares with one just before it is not reported."""
         shifts = [(0.0, 0.0)] if self._is_whole else []
         for now, want in self._pairs:
             if (levels := apart(now.colour, want.colour)) > _LEVELS[now.kind] * self._noise**0.7:

@@ -12,7 +12,7 @@ _SLACK = 3
 
 
 def masked(shot: Pixels, picture: Picture, masks: Sequence[Rect]) -> tuple[Pixels, Picture]:
-    """Every place on the screen stays where it is. So a design that was exported with no bars gets room for one."""
+    """Masks both pictures without moving anything, so a design that was exported with no bars gets room for one."""
     height, width = shot.shape[:2]
     scale = picture.width / width
     drawn = len(picture.pixels) / scale
@@ -34,7 +34,7 @@ def masked(shot: Pixels, picture: Picture, masks: Sequence[Rect]) -> tuple[Pixel
 
 
 def _painted(pixels: Pixels, masks: Sequence[Rect], scale: float) -> Pixels:
-    """Each in the colour around it, so that it leaves no part of its own."""
+    """Fills each mask with the colour around it, so that it is not found as a part."""
     pixels = pixels.copy()
     for rect in masks:
         own, around = ([edge * scale for edge in grown(rect, by)] for by in (1, 3))

@@ -24,7 +24,7 @@ class Part:
     rect: Rect
     colour: Colour
     thumbnail: Pixels
-    """Of a mark: its ink, of length 1, whatever its size and colour."""
+    """For a mark: its ink as a unit vector, which does not depend on its size or colour."""
 
 
 def parts_of(pixels: Pixels, noise: float) -> list[Part]:
@@ -34,7 +34,7 @@ def parts_of(pixels: Pixels, noise: float) -> list[Part]:
 
 
 def marks_in(across: Pixels, down: Pixels, known: Pixels | None = None) -> Iterator[Rect]:
-    """From `steps`. Nothing counts where `known` is set."""
+    """The bounds of the marks, from the result of `steps`. Pixels where `known` is set are ignored."""
     upright, level = ((ink > _INK).astype(np.uint8) for ink in (across, down))
     lines: Pixels = cv2.morphologyEx(upright, cv2.MORPH_OPEN, block(1, _LINE + 1))
     lines |= cv2.morphologyEx(level, cv2.MORPH_OPEN, block(_LINE + 1, 1))

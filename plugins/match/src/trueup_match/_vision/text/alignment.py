@@ -38,7 +38,7 @@ class Span(NamedTuple):
     line: TextLine
     start: float
     end: float
-    """Of their ink."""
+    """Where the ink of the words starts and ends."""
     size: float
     """The font size that the line's height suggests."""
     cost: float
@@ -144,7 +144,7 @@ class Atlas:
         self._all = _Row(self._strips) if self._strips else None
 
     def beginnings(self, template: Template, count: int, letters: int = _PROBE_LETTERS - 2) -> list[Span]:
-        """The likeliest places of its first words, as many as have that many letters."""
+        """The likeliest places of a text's first words, taking enough words to make `letters` letters."""
         if not self._all:
             return []
         last = min(int(np.searchsorted(template.letters, letters)), len(template.letters) - 1)
@@ -172,7 +172,7 @@ class Atlas:
         return spans
 
     def _best_line(self, template: Template, first: int, strips: Sequence[_Strip], start: float | None = None) -> Span:
-        """As many words from `first` on as fit some line. Of two lines that will do, the upper."""
+        """Matches as many words from `first` on as fit one line. If two lines will do, it takes the upper."""
         row, origin = _Row(strips), max(template.edges[first, 0] - _PAD, 0)
         room = 1.3 * max(strip.features.shape[1] for strip in strips)
         last = max(int(np.searchsorted(template.edges[:, 1], origin + room)) - 1, first)
@@ -225,14 +225,14 @@ def _strip(ink: Ink, line: TextLine, tall: float) -> _Strip:
 
 
 def _in_column(strips: Sequence[_Strip], last: TextLine) -> Sequence[_Strip]:
-    """Less the lines of other columns, if its own goes on. They may have the same words."""
+    """The strips less those of other columns, which may have the same words, if the column of `last` goes on."""
     own = [strip for strip in strips if strip.line.rect[0] < last.rect[2] and strip.line.rect[2] > last.rect[0]]
     level = [strip for strip in strips if strip not in own and strip.line.baseline < last.rect[3]]
     return [strip for strip in strips if strip in own or strip in level] if own else strips
 
 
 def _may_follow(strip: _Strip, last: Span, tall: float) -> bool:
-    """On the next line, or further along this one."""
+    """Whether a text may continue in this strip: on the next line, or further along the same one."""
     line, drop = strip.line, (strip.line.baseline - last.line.baseline) / last.size
     if line.polarity != last.line.polarity or not 0.8 < strip.tall / tall < 1.25:
         return False

@@ -19,7 +19,7 @@ _PARAGRAPH = 24
 
 
 def spare_lines(lines: Sequence[TextLine], taken: Sequence[Rect]) -> list[TextLine]:
-    """Those that are surely text, and that lie in none of the rectangles."""
+    """The lines that are surely text, and that lie in none of the `taken` rectangles."""
     found: list[TextLine] = []
     for line in sorted(
         lines, key=lambda text_line: -text_line.contrast * (text_line.rect[RIGHT] - text_line.rect[LEFT])
@@ -32,7 +32,7 @@ def spare_lines(lines: Sequence[TextLine], taken: Sequence[Rect]) -> list[TextLi
 
 
 def pair_by_place(texts: Sequence[Text], lines: Sequence[TextLine], anchors: Anchors) -> None:
-    """The nearest pair first, which then says where to expect its neighbours."""
+    """Pairs texts with lines, the nearest pair first, as each says where to expect its neighbours."""
     waiting, free = list(texts), list(lines)
     firsts: dict[Text, TextLine] = {}
     while options := [

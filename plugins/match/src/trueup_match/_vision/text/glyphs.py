@@ -54,9 +54,9 @@ class Order(NamedTuple):
 @frozen(eq=False)
 class Glyphs:
     cover: Pixels
-    """From 0 to 1."""
+    """How much of each pixel the letters cover, from 0 to 1."""
     fine: Pixels
-    """The same as it was drawn, from 0 to 255."""
+    """The same coverage at the scale at which it was drawn, from 0 to 255."""
     left: float
     """Where in `cover` the text starts."""
     baseline: float
@@ -75,7 +75,7 @@ class Hit(NamedTuple):
     score: float
     x: float
     y: float
-    """Of the baseline."""
+    """The position of the baseline."""
 
 
 class Typesetter:
@@ -128,7 +128,7 @@ def _scores(strokes: Pixels, template: Pixels) -> Pixels:
 
 
 def peaks(scores: Pixels, count: int) -> list[Hit]:
-    """The highest places, between pixels. It spoils `scores`."""
+    """The `count` highest peaks, to a fraction of a pixel. It overwrites `scores`."""
     found = []
     for _ in range(count):
         _, best, _, (x, y) = cv2.minMaxLoc(scores)
@@ -145,7 +145,7 @@ def peaks(scores: Pixels, count: int) -> list[Hit]:
 
 
 def ink_area(ink: Pixels) -> float:
-    """In pixels of its deepest ink, whatever colour that has. It tells a weight better than shapes do."""
+    """The area of the ink in fully inked pixels, whatever its colour. It tells a weight better than shapes do."""
     levels = np.sort(ink.ravel())
     return float(levels.sum() / max(levels[-max(int((levels > 0.3 * levels[-1]).sum() * 0.15), 3) :].mean(), 1e-3))
 
@@ -158,14 +158,14 @@ class Sheet:
         self.shape = self._grey.shape
 
     def correlation(self, rect: Rect, other: "Sheet", shift: Sequence[int]) -> float:
-        """Of a part of it with the other image, that far away. It is 0 where either is blank."""
+        """The correlation of a rectangle with the `other` image at `shift`. It is 0 if either is blank."""
         own, there = crop(self._grey, snapped(rect)), crop(other._grey, moved(snapped(rect), shift))
         if own.shape != there.shape or not own.size or min(own.std(), there.std()) < _FAINTEST / 2:
             return 0
         return abs(float(cv2.matchTemplate(own, there, cv2.TM_CCOEFF_NORMED)[0, 0]))
 
     def ink_area(self, rect: Rect) -> float | None:
-        """Of the letters in a rectangle that ends at their baseline. `None` unless they are on a flat ground."""
+        """The ink area of the letters in a rectangle down to their baseline. `None` unless the background is flat."""
         patch = crop(self._grey, rect).astype(np.float32)
         if min(patch.shape) < _RIM:
             return None
@@ -176,7 +176,7 @@ class Sheet:
         )
 
     def near(self, glyphs: Glyphs, blur: float, starts: Rect, piece: tuple[int, int] = (0, 1)) -> Hit:
-        """The best place for the text to start, among those in a small rectangle, going by the nth of some pieces."""
+        """The best start for the text within `starts`. `piece` is which of how many slices of it to match."""
         if blur not in glyphs.strokes:
             glyphs.strokes[blur] = _strokes(glyphs.cover, blur)
         number, count = piece

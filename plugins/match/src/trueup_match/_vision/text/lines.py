@@ -16,7 +16,7 @@ _MIN_LETTER, _TALLEST_LETTER = 4, 70
 _MIN_FILL = 0.14
 """A wide shape that fills less of its bounds is the border of a button or a field."""
 _MAX_LINES = 4
-"""That a chain of shapes may tie together."""
+"""The most lines into which one chain of touching shapes is split."""
 _WORD_GAP = 0.7
 """A letter reaches this share of its height to either side for its neighbours."""
 _X_HEIGHT = 0.72
@@ -56,7 +56,7 @@ class Ink:
 
 
 def lines_in(ink: Ink) -> list[TextLine]:
-    """Some are not text at all. From the top of the image down."""
+    """The possible lines of text, from the top of the image down. Some are not text at all."""
     found: list[TextLine] = []
     for polarity in (1, -1):
         strokes = ink.of(polarity)

@@ -53,7 +53,7 @@ class Locator:
         return Atlas(ink, lines_in(ink))
 
     def places(self, words: Sequence[Word], style: Style, typesetter: Typesetter, count: int) -> list[Place]:
-        """For `count` texts that have those words, the likeliest first. Other capitals are tried if the app's fail."""
+        """Where `count` texts with these words may be, likeliest first. Other letter cases are tried if need be."""
         key = (style.spell(words), style.family, count)
         if key not in self._places:
             found: list[Place] = []

@@ -28,7 +28,7 @@ _FOREIGN_STRETCH = 0.008
 
 
 def partner_of(text: Text, found: Setting, scene: Scene, typesetter: Typesetter) -> DesignNode:
-    """Its edges and its type."""
+    """The `DesignNode` of a text that was found, with its edges and its font."""
     firsts = typesetter.words(found.style, [found.words[line.words[0]] for line in found.lines])
     ascent, descent = firsts[0].ascent, firsts[0].descent
     lines = [[start, round(y) - ascent, end, round(y) + descent] for _, start, end, y in found.lines]
@@ -119,9 +119,9 @@ class _Line:
         return Sample(colour, self.ground, 2.5, share, tint)
 
     def _foreign_sample(self, scene: Scene) -> Sample:
-        """Its letters are not quite where ours are, and its strokes are of another thickness.
+        """Samples the colour of text from another rasteriser, whose letters differ in place and thickness.
 
-        So the deepest pixels tell how light it is. All its ink tells the hue, which compression spreads out.
+        The most inked pixels give its lightness. All its ink together gives the hue, which compression spreads out.
         """
         ink = (self._patch[:, self._columns] - self.ground).reshape(-1, 3)
         cover = np.sort(self._cover.ravel())[::-1]
@@ -161,7 +161,7 @@ class Inker:
         self.typesetter = design
 
     def tell(self, partner: DesignNode, text: Text, found: Setting) -> None:
-        """Only what can be read rightly from the app's own screenshot is read from the design."""
+        """Record a text's colour and underline, but only if the same method reads the app's screenshot correctly."""
         node, scene = text.node, self._scene
         if text.is_content:
             self._tell_roughly(partner, text, found)
@@ -180,7 +180,7 @@ class Inker:
             partner.tell("text-decoration-line", "underline" if line.underline() else "none")
 
     def _tell_roughly(self, partner: DesignNode, text: Text, found: Setting) -> None:
-        """Of other words, only the deepest pixels tell the colour."""
+        """Record the colour of a text that has other words in the design, from its most inked pixels alone."""
 
         def sample(pixels: Pixels, setting: Setting) -> Sample:
             ground = commonest(crop(pixels, grown(setting.inks[0], 0.6 * setting.style.size)), 3)[0]

@@ -21,7 +21,7 @@ _DISTINCT = 6
 _LABEL = 16
 """Letters. A page may well have such a text twice."""
 _ASTRAY = 500
-"""Pixels from where its neighbours put it."""
+"""Pixels. A label this far from where its neighbours put it is taken for another."""
 _PASSABLE = 0.42
 """The right words fit better than this even in another font."""
 _OTHER_WEIGHT = 0.07
@@ -36,7 +36,7 @@ _NEAR_MISS = 0.12
 class Text:
     node: Node
     own: Setting
-    """On the app's screenshot."""
+    """Where it is on the app's screenshot."""
     found: Setting | None = None
     misfit: float = 1
     is_content: bool = False
@@ -59,7 +59,7 @@ class Memory:
 
 
 def texts_of(nodes: Sequence[Node], app: Compositor) -> list[Text]:
-    """As the app has laid them out."""
+    """The app's readable texts, as it has laid them out."""
     nodes = [node for node in nodes if node.words and node.shows and node.length("font-size") >= _SMALLEST]
     app.typesetter.many(Order(style := Style.of(node), style.spell([word])) for node in nodes for word in node.words)
     return [Text(node, _as_laid_out(node, app)) for node in nodes]
@@ -136,7 +136,7 @@ class Finder:
         self.anchors = Anchors()
 
     def find(self, texts: Sequence[Text], settled: Settled) -> None:
-        """Texts that cannot be taken for another go first, and then say where to expect the rest."""
+        """Locate the texts. Unmistakable ones go first, and then say where to expect the rest."""
         self._design.typesetter.many(text.own.order(line) for text in texts for line in text.own.lines)
         for text in texts:
             if len(shifts := settled.get(text.node.order, ())) == len(text.own.lines):
@@ -160,7 +160,7 @@ class Finder:
                 self._try_in_place(text, _NEAR_MISS)
 
     def _relocate(self, texts: Sequence[Text]) -> None:
-        """A label that was found far from both its neighbours is some other label with the same words."""
+        """Look again for each label that was found far from both its neighbours, as that was another with its words."""
         for text in texts:
             if not (found := text.found) or len(text.key) > _LABEL:
                 continue
@@ -181,7 +181,7 @@ class Finder:
         return float(np.ptp(self.anchors.shifts(text), axis=0).max()) < 2
 
     def _try_in_place(self, text: Text, most: float) -> None:
-        """As the app has it, moved as its neighbours are."""
+        """Look for a text as the app draws it, moved as its neighbours are. `most` is the misfit allowed."""
         for x, y in dict.fromkeys((round(x), round(y)) for x, y in self.anchors.shifts(text)):
             lines = [Line(words, start + x, end + x, baseline + y) for words, start, end, baseline in text.own.lines]
             if not self._is_free(setting := evolve(text.own, lines=lines)):
@@ -198,7 +198,7 @@ class Finder:
                     return
 
     def _search(self, texts: Sequence[Text], every: Sequence[Text]) -> None:
-        """The surest pair of a text and a place first. Longer texts go before those that they may contain."""
+        """Give texts their places, the surest pair first. Longer texts go before those that they may contain."""
         counts = {text: sum(other.key == text.key for other in every) for text in texts}
         typesetter = self._design.typesetter
         places = {text: self._locator.places(text.node.words, text.style, typesetter, counts[text]) for text in texts}
@@ -226,7 +226,7 @@ class Finder:
         )
 
     def _confirm(self, text: Text, place: Place) -> bool:
-        """Short words look like many others, so they must fit better, and be about where they are expected."""
+        """Take the place if the text fits it. Short words must fit better, and be about where they are expected."""
         shortness = max(_DISTINCT + 2 - len(text.key), 0)
         if self._cost(text, place, False) > FOUND + 0.03 - 0.01 * shortness:
             return False
@@ -238,7 +238,7 @@ class Finder:
         return True
 
     def _style_of(self, text: Text, setting: Setting) -> tuple[Style, Fit]:
-        """Texts that are alike in the app are mostly alike in the design, so one search serves them all."""
+        """The text's style in the design. Styles already found for alike texts are tried before a new search."""
         known = {text.style: 0.0, **self._learnt[text.style]}
         styles = [
             style
@@ -255,7 +255,7 @@ class Finder:
         return min(fitting)[1:] if fitting else StyleSearch(self._design, setting, text.style, self._faces).best()
 
     def _recalled(self, text: Text, known: Setting, misfit: float) -> tuple[Setting, float]:
-        """If the app has come to a style that does as well, that is the one."""
+        """A remembered setting and its misfit, with the app's present style if that now fits as well."""
         if known.style != text.style:
             [fit] = self._design.fits(known, [text.style])
             if fit.misfit <= 1.1 * misfit + 0.002 and has_length(fit, is_exact=misfit < EXACT):

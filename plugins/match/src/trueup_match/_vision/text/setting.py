@@ -23,7 +23,7 @@ class Line(NamedTuple):
     words: range
     start: float
     end: float
-    """Of its letters' boxes, as a browser would give them."""
+    """Where its letters' boxes start and end, as a browser would give them."""
     baseline: float
 
 
@@ -69,7 +69,7 @@ class Compositor:
         self.typesetter = typesetter
 
     def fits(self, setting: Setting, styles: Sequence[Style]) -> list[Fit]:
-        """Of its longest line, in each style."""
+        """How well the setting's longest line fits in each of the styles."""
         drawn = self.typesetter.many(setting.order(setting.sample, style) for style in styles)
         return [self.fit(setting.sample, glyphs, setting.style.size) for glyphs in drawn]
 

@@ -14,9 +14,9 @@ _NOISE = 0.004
 _SURPRISE = 1.25
 """By this factor a style must fit better, for each way in which it is not the app's."""
 _PER_INK = 30
-"""The same number of times, for all its ink more or less. The wrong step of weight counts three times."""
+"""`_SURPRISE` is applied this many times per unit of error in the amount of ink. One step of weight counts 3."""
 _TRADED = 2.5
-"""The same, for a size and a spacing that only cancel out. Hinting makes letters look larger than they are."""
+"""`_SURPRISE` is applied this many times if size and spacing only cancel out. Hinting makes letters look larger."""
 _LARGE = 24
 """Pixels. Designers seldom take an odd size above this."""
 _SIZE_RANGE = 0.13
@@ -49,7 +49,7 @@ class StyleSearch:
         self._ems: dict[Style, float] = {}
 
     def best(self) -> tuple[Style, Fit]:
-        """The face first, then the size. Size and spacing can stand in for each other, so each size gets its own."""
+        """Finds the font, then the size. Size and spacing can stand in for each other, so each size gets a spacing."""
         guess = self._setting.style.size
         shapes = self._measured(list(self._shapes()))
         first = self._best_of([style for shape in shapes for style in self._first_tries(shape, guess)])
@@ -74,7 +74,7 @@ class StyleSearch:
         return style._replace(size=self._setting.style.size, spacing=0)
 
     def _measured(self, shapes: list[Style]) -> list[Style]:
-        """Each look once: a font may draw two weights alike, and two lists of fonts may come down to one."""
+        """Measures the styles, and drops those that draw alike, as two weights or two font lists may."""
         drawn = self._design.typesetter.many(self._setting.order(self._setting.sample, style) for style in shapes)
         looks: dict[bytes, Style] = {}
         for shape, glyphs in zip(shapes, drawn, strict=True):
@@ -83,7 +83,7 @@ class StyleSearch:
         return list(looks.values())
 
     def _first_tries(self, shape: Style, guess: float) -> list[Style]:
-        """Where the line is of about the length that its height suggests, the length is the surer."""
+        """The first styles to try. If a line's length and height suggest about the same size, trust the length."""
         plain = self._sized(shape)[0]
         return [plain] if abs(plain.size / guess - 1) < _SIZE_RANGE / 2 else [plain, self._spaced(shape, guess)]
 
@@ -99,7 +99,7 @@ class StyleSearch:
         return shape._replace(size=size, spacing=round(max(spacing, -0.2 * size), 2))
 
     def _tidied(self, best: Style) -> Iterator[Style]:
-        """A designer's sizes are whole, and the app's spacing stays if it will do."""
+        """Rounder variants of the best style: a designer's sizes are whole, and the app's spacing stays if it fits."""
         shape, own, is_exact = self._shape(best), self._own, self._fits[best].misfit < EXACT
         sizes = [own.size, round(best.size), *([round(2 * best.size) / 2, best.size] if is_exact else [])]
         for size in (size for size in sizes if abs(size - best.size) <= 0.5):

@@ -17,7 +17,7 @@ function wordsIn(ranges) {
   );
 }
 
-/** As it is, and as it should be. Nothing if both break alike. @param {Paragraph} paragraph @returns {string[] | undefined} */
+/** Line breaks in the app and the design, if they differ. @param {Paragraph} paragraph @returns {string[] | undefined} */
 export function breaksOf({ ranges, designedWidths }) {
   const words = wordsIn(ranges);
   const ends = words.flatMap(({ rect }, n) => ((words[n + 1]?.rect.top ?? 1e9) > rect.top + rect.height / 2 ? n : []));

@@ -1,4 +1,4 @@
-// Turns measures into causes. A cause is tried on the page, and whatever it puts right is counted under it.
+// Finds the cause of each difference. A fix is tried on the page, and whatever it puts right is counted under it.
 
 import { BOTTOM, MIDDLE, PITCH, pixels, RIGHT, ROOM, SIDES, TOP } from "../model/nodes.js";
 import { lengthsOf, pathOf } from "../residuals/gaps.js";
@@ -36,7 +36,7 @@ const BY_PLACE = 0.1;
 const TYPE = /^(font-|letter-spacing|text-transform)/;
 const FIRST = ["font-size", "color"];
 
-/** Inline styles that are taken back in the end. */
+/** Inline styles that are set to try a fix, and undone afterwards. */
 class Overrides {
   /** @type {[Element, string | null][]} */
   undos = [];
@@ -48,7 +48,7 @@ class Overrides {
     for (const name of names) style.setProperty(name, value, "important");
   }
 
-  /** Whether a cause has already said what one of those should be. @param {Element} element @param {string[]} names */
+  /** Whether a fix has already set one of the properties. @param {Element} element @param {string[]} names */
   has(element, names) {
     const { style } = /** @type {HTMLElement} */ (element);
     return this.undos.some(([changed]) => changed === element) && names.some((name) => style.getPropertyPriority(name));
@@ -101,7 +101,7 @@ class Diagnosis {
 
   /**
    * The variable that closes measure `n` if it is given the wanted value, and opens no other.
-   * @param {number} n @param {Element} element @param {string[]} values As it is, and as it should be.
+   * @param {number} n @param {Element} element @param {string[]} values The value in the app, and in the design.
    */
   variableBehind(n, element, [is, want]) {
     const { comparison } = this;
@@ -212,7 +212,7 @@ class Diagnosis {
     return whole.filter(({ fix, left }) => fix && !left).sort((a, b) => b.odds - a.odds)[0] ?? own;
   }
 
-  /** @param {Map<number, Measurement>} measurements Of each open gap, before anything was tried. */
+  /** @param {Map<number, Measurement>} measurements Each open gap's values, before anything was tried. */
   explainGaps(measurements) {
     const { gaps } = this.comparison;
     // Widths decide where lines break, and so heights.
@@ -266,7 +266,7 @@ export function named({ to, from, axis, isPlace, isClearance }) {
   return { property: to.side === RIGHT ? "right edge" : "space to the left", longhand: "margin-left" };
 }
 
-/** In whole pixels, or in lines and words. @param {Gap} gap @returns {Measurement} */
+/** A gap's two values, in whole pixels or in lines and words. @param {Gap} gap @returns {Measurement} */
 function measurementOf(gap) {
   const [names, { paragraph }] = [named(gap), gap.to.node];
   const breaks = names.property === "line breaks" && paragraph && breaksOf(paragraph);
@@ -310,7 +310,7 @@ function holdStill() {
   };
 }
 
-/** The page is left as it was. @param {Comparison} comparison */
+/** Finds the causes, and leaves the page as it was. @param {Comparison} comparison */
 export function causesOf(comparison) {
   const diagnosis = new Diagnosis(comparison);
   if (!diagnosis.open.size) return { causes: creep(comparison), rearranged: [], displaced: [] };

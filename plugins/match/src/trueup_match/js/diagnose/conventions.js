@@ -15,7 +15,7 @@ const SPACINGS = [
 /** A large page repeats itself. */
 const MAX_ELEMENTS = 3000;
 
-/** Of the open document. @param {Record<string, string>[]} layouts Those that a design tool states. @returns {Conventions} */
+/** The lengths in use. @param {Record<string, string>[]} layouts Those that a design tool states. @returns {Conventions} */
 export function readConventions(layouts = []) {
   /** @type {Record<string, Set<number>>} */
   const conventions = {};
@@ -36,7 +36,7 @@ export function readConventions(layouts = []) {
 }
 
 /**
- * People write round lengths, and the same ones again and again. A design in HTML shows which.
+ * How likely a fix is to be right. People write round lengths, and reuse them, as an HTML design shows.
  * @param {Fix} fix @param {Conventions} [conventions] The design's.
  */
 export function likelihood({ box, longhands: [name], is, want }, conventions) {

@@ -37,7 +37,7 @@ const computed = ({ element }, name) =>
   String(element.computedStyleMap?.().get(name) ?? getComputedStyle(element).getPropertyValue(name));
 
 /**
- * The sets of elements that one rule may style along with the fix's: its twins, itself, and those with a class of its.
+ * The sets of elements that the fix's rule may style: its element's twins, itself, and those that share a class.
  * @param {Fix} fix
  */
 export function peersOf({ box, longhands: [name] }) {
@@ -57,7 +57,7 @@ export function peersOf({ box, longhands: [name] }) {
   return [...(twins.length > 1 ? [twins] : []), [own], ...wider.slice(0, 2)];
 }
 
-/** The fix with a change that many times as large, if that is within reason. @param {Fix} fix @param {number} times */
+/** The fix scaled by `times`, if that is within reason. @param {Fix} fix @param {number} times */
 export function scaled(fix, times) {
   const want = pixels(fix.is) + times * (pixels(fix.want) - pixels(fix.is));
   const isSound = fix.want.endsWith("px") && fix.is !== "0px" && Math.abs(times) < MAX_TIMES && want >= 0;
@@ -82,7 +82,7 @@ function swapped(box, property, words) {
 const linesOf = (box) =>
   computed(box, "display") === "inline" && box.parent ? [box, ...linesOf(box.parent).slice(-1)] : [box];
 
-/** Where a text wraps elsewhere, its width says little of its room. Equal sides are a guess. @param {LiveNode} box @returns {Fix[]} */
+/** A fix that evens out the side paddings. It is a guess, for when a text wraps differently. @param {LiveNode} box @returns {Fix[]} */
 function evened(box) {
   const { paddingLeft, paddingRight } = getComputedStyle(box.element);
   const change = pixels(paddingLeft) - pixels(paddingRight);
@@ -133,7 +133,7 @@ function meansOf({ axis }, excess) {
   return { lead, trail, both, spacing, sizes };
 }
 
-/** For the size of one box or picture. @param {Gap} gap @param {number} excess */
+/** Fixes for the size of one box or picture. @param {Gap} gap @param {number} excess */
 function ofSize(gap, excess) {
   const { common, above } = pathOf(gap);
   const { lead, trail, both, sizes } = meansOf(gap, excess);
@@ -149,7 +149,7 @@ function ofSize(gap, excess) {
   ];
 }
 
-/** For the room in which one text wraps. @param {Gap} gap @param {number} excess */
+/** Fixes for the width in which one text wraps. @param {Gap} gap @param {number} excess */
 function ofWrapping(gap, excess) {
   const { common, above } = pathOf(gap);
   const { sizes } = meansOf(gap, excess);
@@ -159,7 +159,7 @@ function ofWrapping(gap, excess) {
   ]);
 }
 
-/** For the space between two nodes: the margins, paddings and gaps that lie in it. @param {Gap} gap @param {number} excess */
+/** Fixes to the margins, paddings and gaps between two nodes. @param {Gap} gap @param {number} excess */
 function ofSpace(gap, excess) {
   const { to, from, axis } = gap;
   const { near, far, common } = pathOf(gap);
@@ -181,7 +181,7 @@ function ofSpace(gap, excess) {
   return [...fixes, ...uncollapsed(fixes, excess)];
 }
 
-/** For the space between two nodes: the sizes and lines around it, which move its ends. @param {Gap} gap @param {number} excess */
+/** Fixes to the sizes and line heights that move a gap's ends. @param {Gap} gap @param {number} excess */
 function aroundSpace(gap, excess) {
   const { near, far, common, above } = pathOf(gap);
   const { sizes } = meansOf(gap, excess);

@@ -1,4 +1,4 @@
-// Words what differs, for Python to rank and to trace.
+// Describes what differs, for Python to rank and to trace.
 
 import { imageKind } from "../model/images.js";
 import { BOTTOM, LEFT, RIGHT, TOP } from "../model/nodes.js";
@@ -20,9 +20,9 @@ import { extrasOf, lacksOf, whatIsLacking } from "./structure.js";
  */
 
 const A_SIDE = /(?<=^border)(-(top|right|bottom|left))+/;
-/** Of something that only one side has, or that is somewhere else altogether. */
+/** The strength of something that only one side has, or that is somewhere else altogether. */
 const STRUCTURE = 4;
-/** Words that no design means. */
+/** Matches placeholder text. */
 const FILLER = /\b(lorem|ipsum|dolor|consectetur)\b/i;
 
 /** @param {string} text */
@@ -31,7 +31,7 @@ function quoted(text) {
   return `"${letters.slice(0, 32).join("")}${letters.length > 32 ? "…" : ""}"`;
 }
 
-/** @param {LiveNode} node @param {boolean} [withWords] For a box too, though it has a class. */
+/** @param {LiveNode} node @param {boolean} [withWords] Quote a box's words even if it has a class. */
 export function label({ element, pseudo, kind, text, ownWords }, withWords = false) {
   const marks = element.id ? [`#${element.id}`] : [...element.classList].slice(0, 2).map((name) => `.${name}`);
   const isNamed = (marks.length && !withWords) || kind === "page";
@@ -42,7 +42,10 @@ export function label({ element, pseudo, kind, text, ownWords }, withWords = fal
 /** @param {LiveNode} node */
 const anchorLabel = (node) => `${node.kind === "text" ? "the text of " : ""}${label(node, true)}`;
 
-/** What it is in the design tool. An element that paints nothing goes by the first thing in it. @param {NodeData & Partial<LiveNode>} node @returns {NodeData["layer"]} */
+/**
+ * A node's layer in the design tool. One that paints nothing takes that of the first thing in it.
+ * @param {NodeData & Partial<LiveNode>} node @returns {NodeData["layer"]}
+ */
 const layerOf = ({ layer, partner, frames, children }) =>
   layer ?? partner?.layer ?? frames?.[0] ?? children?.values().map(layerOf).find(Boolean);
 
@@ -65,7 +68,10 @@ function joinSides(causes) {
   });
 }
 
-/** For each node that paints. @param {Comparison} comparison @param {Cause[]} causes @param {(rect: number[]) => number[]} onShot @returns {Overlaid[]} */
+/**
+ * One for each node that paints.
+ * @param {Comparison} comparison @param {Cause[]} causes @param {(rect: number[]) => number[]} onShot @returns {Overlaid[]}
+ */
 function overlaid({ nodes, missing, extra, moved, content, removed, meters }, causes, onShot) {
   const tracks = meters.flatMap((bar) => [bar, bar.parent]);
   const explained = new Set([...tracks, ...[...causes, ...content].map(({ node }) => node)]);
@@ -195,7 +201,7 @@ export function report(comparison, fullPage) {
   };
 }
 
-/** What the regression checks are told of a page that is as its design. @param {LiveNode[]} nodes */
+/** The design's intent, for the regression checks, if the page matches it. @param {LiveNode[]} nodes */
 export function intentOfMatch(nodes) {
   const words = nodes.flatMap(({ ranges }) => ranges.map(({ startContainer }) => startContainer.nodeValue ?? ""));
   return {

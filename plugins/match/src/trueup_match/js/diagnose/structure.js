@@ -27,7 +27,7 @@ const areaOf = (rect) => (rect[RIGHT] - rect[LEFT]) * (rect[BOTTOM] - rect[TOP])
 const gapsBetween = (a, b) =>
   [LEFT, TOP].map((side) => Math.max(b[side] - a[side + 2], 0) - Math.max(a[side] - b[side + 2], 0));
 
-/** Those that are not the browser's own. @param {NodeData} node */
+/** A node's styles as CSS, less the browser's defaults. @param {NodeData} node */
 function stylesOf({ kind, appearance: { css } }) {
   const names = kind === "text" ? TYPE : [...PAINT, "color"];
   const own = names.filter((name) => css[name] && !USUAL.test(css[name]) && !css[name].includes("url("));
@@ -77,7 +77,7 @@ function placeOf({ rect, kind }, pairs) {
   return { relation: `${Math.round(Math.abs(down || across))}px ${side}`, anchors: [nearest.node] };
 }
 
-/** What is missing inside something that is missing goes with that. @param {Comparison} comparison @returns {Lack[]} */
+/** Groups missing nodes under the largest missing box around them. @param {Comparison} comparison @returns {Lack[]} */
 export function lacksOf({ missing, pairs }) {
   const largest = missing.toSorted((a, b) => areaOf(b.rect) - areaOf(a.rect)).filter(({ kind }) => kind !== "text");
   const groups = Map.groupBy(missing, (node) => largest.find((box) => holds(box.rect, node.rect)) ?? node);

@@ -4,7 +4,7 @@ import { colourOf, written } from "../model/colour.js";
 import { pixels } from "../model/nodes.js";
 import { px } from "../residuals/traits.js";
 
-/** A step of a scale, such as --blue-500. If it is wrong for one reader, that reader has taken the wrong step. */
+/** Matches a step of a scale, such as --blue-500. If it looks wrong somewhere, the wrong step was chosen there. */
 const STEP = /^--(tw|font-weight)-|-(\d+|\d?x+[sl]|sm|md|lg|base)$/;
 const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
 
@@ -20,7 +20,7 @@ function worded(value) {
 }
 
 /**
- * Those in force on the element that have that value, each with the ancestor that it comes from. The highest is first.
+ * The element's variables that have the value `is`, each with the ancestor that defines it, outermost first.
  * @param {Element} element
  * @param {string} is
  */

@@ -17,13 +17,16 @@ const texts = () => [.../** @type {NodeListOf<HTMLElement>} */ (document.querySe
 /** @param {HTMLElement} element */
 const familyOf = ({ style }) => style.fontFamily.split(",")[0];
 
-/** Of the design. @returns {Need} */
+/** The fonts and letters that the design uses. @returns {Need} */
 export const fontsNeeded = () => ({
   families: [...new Set(texts().map(familyOf).map(keyOf))],
   letters: [...new Set(document.body.textContent)].join(""),
 });
 
-/** Each with the address that its own are relative to. @param {CSSStyleSheet | CSSGroupingRule} parent @param {string} base @returns {Promise<[CSSFontFaceRule, string][]>} */
+/**
+ * The `@font-face` rules, each with the base URL of its files.
+ * @param {CSSStyleSheet | CSSGroupingRule} parent @param {string} base @returns {Promise<[CSSFontFaceRule, string][]>}
+ */
 async function faceRules(parent, base) {
   let [rules, own] = [/** @type {CSSRule[]} */ ([]), ("href" in parent && parent.href) || base];
   try {
@@ -59,7 +62,7 @@ async function dataOf(address) {
   return new Promise((resolve) => reader.addEventListener("loadend", () => resolve(String(reader.result))));
 }
 
-/** Of the app: its rules for those fonts, with their files inside. @param {Need} need */
+/** The app's `@font-face` rules for the fonts needed, with their files inlined. @param {Need} need */
 export async function fontsFor({ families, letters }) {
   const sheets = [...document.styleSheets, ...document.adoptedStyleSheets];
   const rules = (await Promise.all(sheets.map((sheet) => faceRules(sheet, document.baseURI)))).flat();
@@ -76,7 +79,7 @@ export async function fontsFor({ families, letters }) {
   return (await Promise.all(texts)).join("\n");
 }
 
-/** Sets the design in those, under the names that the app has for them. @param {string} css */
+/** Gives the design the app's fonts, under the app's names for them. @param {string} css */
 export async function useFonts(css) {
   document.head.append(Object.assign(document.createElement("style"), { textContent: css }));
   const names = new Map([...document.fonts].map(({ family }) => [keyOf(family), family.replace(/["']/g, "")]));

@@ -19,7 +19,7 @@ export function lackedFont(families) {
   return isAbsent(first) && !GENERIC.test(first) ? unquoted(first) : "";
 }
 
-/** Those that its files are for. A font of the system has a regular and a bold at least. @param {string} families */
+/** The weights that a font has files for. A system font has at least regular and bold. @param {string} families */
 function weightsOf(families) {
   const name = unquoted(families.split(",")[0]).toLowerCase();
   const ranges = [...document.fonts]

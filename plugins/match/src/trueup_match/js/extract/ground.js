@@ -8,7 +8,7 @@ import { BOTTOM, FOUR, hasBorder, hasEffect, LEFT, RIGHT, TOP } from "../model/n
  * @import { NodeData } from "../model/nodes.js"
  */
 
-/** Pixels. A box is looked for only among those of its own band, so a long page takes no longer for each. */
+/** Pixels. Boxes are indexed in bands of this height, so a look-up is no slower on a long page. */
 const BAND = 256;
 const LAST_BAND = 4096;
 

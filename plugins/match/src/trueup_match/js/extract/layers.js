@@ -1,4 +1,4 @@
-// What a page that was drawn from a design tool's layers says beyond its looks. plugins/figma writes such pages.
+// Reads the layer data of a page that plugins/figma drew from a design tool's layers.
 
 import { BOTTOM, edgesOf, LEFT, RIGHT, TOP } from "../model/nodes.js";
 import { lackedFont } from "./fonts.js";
@@ -28,7 +28,7 @@ const [TEXT_DOUBT, BOX_DOUBT] = [0.55, 0.3];
 /** Pixels. Another version of a font may set a line wider by this much. More is a fault of the font. */
 const MAX_SLACK = 4;
 
-/** Its `content` names the tool's own picture, if there is one. @returns {HTMLMetaElement | null} */
+/** The tag that marks such a page. Its `content` names any exported picture. @returns {HTMLMetaElement | null} */
 export const layersMark = () => document.querySelector('meta[name="trueup-layers"]');
 
 /** @param {LiveNode} node */
@@ -63,7 +63,7 @@ export function readLayers(nodes) {
   return framesOf(boxes, nodes, ({ layer }) => layer ?? {});
 }
 
-/** An icon may be exported with the frame around it, or without. It is taken as the app has it. @param {LiveNode} node */
+/** Crops a design's icon to its shapes, if the app's icon has no frame around it. @param {LiveNode} node */
 export function fitDrawing(node) {
   const { partner } = node;
   if (!partner?.layer?.ink) return;
@@ -73,7 +73,7 @@ export function fitDrawing(node) {
   if (2 * misfit(size) < misfit(partner.size)) node.partner = { ...partner, rect, size, edges: edgesOf(rect) };
 }
 
-/** Lays the tool's own picture over the page. What it has more is a phone's status bar, at its top. */
+/** Lays the design tool's picture over the page. Any extra height is a phone's status bar, and is cut off. */
 export async function showPicture() {
   const image = Object.assign(new Image(), { src: encodeURIComponent(layersMark()?.content ?? "") });
   image.style.cssText =

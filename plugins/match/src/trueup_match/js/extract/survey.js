@@ -110,7 +110,7 @@ function dip({ font, spacing, ink }, rendering) {
 }
 
 /**
- * Draws texts. Gives the numbers of each, as `Glyphs` in type.py has them, and all their coverage as base64.
+ * Draws texts. Returns the metrics of each, as `Glyphs` in glyphs.py has them, and its coverage as base64.
  * @param {string} json Orders.
  * @param {number} scale
  * @param {boolean} isHinted

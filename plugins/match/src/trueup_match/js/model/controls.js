@@ -5,7 +5,7 @@ const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanva
 /** @param {string} length */
 const pixels = (length) => Number.parseFloat(length) || 0;
 
-/** Left, top, right and bottom. @param {HTMLInputElement} input @param {string} pseudo @param {string} text As it is drawn. @param {number[]} rect The input's. */
+/** The words' rectangle. @param {HTMLInputElement} input @param {string} pseudo @param {string} text As it is drawn. @param {number[]} rect The input's. */
 export function wordsIn(input, pseudo, text, [left, top, right, bottom]) {
   const [box, type] = [getComputedStyle(input), getComputedStyle(input, pseudo)];
   pen.font = `${type.fontStyle} ${type.fontWeight} ${type.fontSize} ${type.fontFamily}`;

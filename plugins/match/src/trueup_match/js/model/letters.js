@@ -29,7 +29,7 @@ export const capitalsOf = (text, transform) =>
     .map((letter) => (/\p{Lu}/u.test(letter) ? "1" : "0").repeat(folded(letter).length))
     .join("");
 
-/** Two lists of font families have the same face if they come down to the same font here. @param {string} families */
+/** A key that is equal for two font lists if they resolve to the same font. @param {string} families */
 export function faceOf(families) {
   if (!faces.has(families)) {
     pen.font = `100px ${families}`;

@@ -11,7 +11,7 @@ import { layersOf, ringOf } from "./rings.js";
  *
  * @typedef {object} Appearance
  * @property {Record<string, string>} css Computed values.
- * @property {number} opacity With that of its ancestors.
+ * @property {number} opacity Multiplied by that of its ancestors.
  *
  * @typedef {object} NodeData What an app and a design have in common. It is plain data.
  * @property {"text" | "box" | "image" | "control" | "page"} kind
@@ -34,7 +34,7 @@ import { layersOf, ringOf } from "./rings.js";
  * @property {boolean[]} [shows] Which of a box's four edges can be seen.
  * @property {number[]} [edgeDoubt] From a picture or a design tool: how far each of `edges` may be from the truth.
  * @property {[number, number] | null} [core] From a picture: `DesignNode.core` of _model.py.
- * @property {Record<string, number>} [doubt] From a picture: the same for each trait that it tells.
+ * @property {Record<string, number>} [doubt] From a picture: the margin of error of each property read.
  * @property {Layer} [layer] From a design tool.
  *
  * @typedef {object} Live
@@ -48,7 +48,7 @@ import { layersOf, ringOf } from "./rings.js";
  * @property {number} [side] For a box that stands for one border of its element.
  * @property {Paragraph} [paragraph]
  * @property {number[] | null} [ownRect] Where it is with the app's own content, while the page has the design's.
- * @property {string[]} [ownWords] The same for its words.
+ * @property {string[]} [ownWords] The app's own words, while the page has the design's.
  * @property {boolean} [isVariant] Whether its colours may follow its words, and so are not the design's.
  * @property {NodeData} [partner] The same node in the design.
  * @property {Layer[]} [frames] The design's frames that hold what it holds, the likeliest first.
@@ -62,7 +62,7 @@ import { layersOf, ringOf } from "./rings.js";
  * @property {string} [alignment] Of its lines in the design, where they show it.
  * @property {boolean} isFirst Whether this text starts it.
  * @property {boolean} isAlone
- * @property {number} freedom Pixels by which its room may differ either way, with the same breaks.
+ * @property {number} freedom Pixels by which its width may change with the same line breaks.
  *
  * @typedef {NodeData & Live} LiveNode
  */
@@ -71,13 +71,13 @@ export const LEFT = 0;
 export const TOP = 1;
 export const RIGHT = 2;
 export const BOTTOM = 3;
-/** Where the first line of a text starts. */
+/** The index in `edges` of where a text's first line starts. */
 export const START = 4;
 /** Where its last line ends. */
 export const END = 5;
-/** From one line to the next. */
+/** The distance from one line to the next. */
 export const PITCH = 6;
-/** Half way across. */
+/** The horizontal centre. */
 export const MIDDLE = 7;
 /** The width that a paragraph has to break its lines in. */
 export const ROOM = 8;
@@ -138,7 +138,7 @@ export function stripOf(rect, side, width) {
   return strip;
 }
 
-/** The page's `END` is as far as it scrolls sideways. */
+/** The page's edges. Its `END` is as far as it scrolls sideways. */
 function placeOfPage() {
   const { clientWidth, scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
   const isCut = [document.documentElement, document.body].some((element) =>
@@ -206,7 +206,10 @@ export function sizeOf({ element, pseudo, edges }) {
   );
 }
 
-/** Sets its shadow, less the layers that paint nothing. A ring becomes the border that it looks like. @param {Record<string, string>} css @param {CSSStyleDeclaration} style */
+/**
+ * Drops invisible layers from the shadow in `css`, and turns a ring into the border that it looks like.
+ * @param {Record<string, string>} css @param {CSSStyleDeclaration} style
+ */
 function takeShadow(css, style) {
   const layers = layersOf(css["box-shadow"]);
   const ring = ringOf(style, layers);

@@ -7,7 +7,7 @@ import { COLOUR_FUNCTION, colourOf } from "./colour.js";
 /** Pixels from an edge at which two shadows are compared. */
 const DISTANCES = [0.5, 1.5, 3, 6, 10, 16, 26, 40];
 
-/** Those of a computed shadow that paint something. @param {string} shadow @returns {Layer[]} */
+/** The visible layers of a computed shadow. @param {string} shadow @returns {Layer[]} */
 export function layersOf(shadow) {
   if (shadow === "none") return [];
   return shadow.split(/, (?![^(]*\))/).flatMap((text) => {

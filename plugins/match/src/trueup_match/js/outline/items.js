@@ -100,7 +100,7 @@ function wordsOf(node) {
   });
 }
 
-/** @param {LiveNode} node @param {number} height That of its letters, which is the line's if nothing else is set. */
+/** @param {LiveNode} node @param {number} height The letters' height, for `line-height: normal`. */
 function typeOf(node, height) {
   const { css } = node.appearance;
   const size = pixels(css["font-size"]);

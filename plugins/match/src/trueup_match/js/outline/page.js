@@ -6,17 +6,17 @@ import { readItems } from "./items.js";
 
 export const read = readItems;
 
-/** Sets a page that was drawn from a design tool's layers in the project's fonts. @param {string} css */
+/** Gives the project's fonts to a page drawn from a design tool's layers. @param {string} css */
 export async function borrow(css) {
   if (layersMark()) await useFonts(css);
 }
 
-/** The families that the page declares, but for fonts of icons. */
+/** The families that the page declares, except icon fonts. */
 export const families = () =>
   [...new Set([...document.fonts].map(({ family }) => family.replace(/["']/g, "")))].filter(
     (family) => !/icon|awesome|symbol|glyph|fallback/i.test(family),
   );
 
-/** Their rules, with the files inside. @param {string[]} names */
+/** The `@font-face` rules of these families, with the files inlined. @param {string[]} names */
 export const lend = (names) =>
   fontsFor({ families: names.map(keyOf), letters: `a${document.body.innerText.slice(0, 500)}` });

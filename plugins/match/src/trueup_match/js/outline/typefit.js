@@ -20,7 +20,7 @@ const LARGE = 200;
 const DRIFT = 2;
 /** What a fit loses for each em of letter spacing that it needs: most text has none. */
 const SPACING_COST = 1.5;
-/** The most that it loses so, as text that is spaced out on purpose is spaced by any amount. */
+/** The cap on that loss, as text that is spaced out on purpose may be spaced by any amount. */
 const MAX_SPACING_COST = 0.1;
 /** What a fit loses if its strokes are e times as thick as the ink's. */
 const THICKNESS_COST = 0.5;
@@ -62,7 +62,7 @@ function dip(face, size, spacing = 0, textRendering = "geometricPrecision") {
   Object.assign(pen, { font: fontOf(face, size), letterSpacing: `${spacing}px`, textRendering, fontKerning: "normal" });
 }
 
-/** In ems. @param {string} text @param {Face} face */
+/** A text's metrics in ems. @param {string} text @param {Face} face */
 function measure(text, face) {
   dip(face, LARGE);
   const metrics = pen.measureText(text);
@@ -80,7 +80,7 @@ function measure(text, face) {
 /** @param {Line} line */
 const inkOf = ({ coverage }) => Float32Array.from(atob(coverage), (byte) => byte.charCodeAt(0) / 255);
 
-/** The coverage of its words, as the pen is set. @param {Line} line @param {number} x @param {number} baseline */
+/** Draws the line, and returns its coverage. @param {Line} line @param {number} x @param {number} baseline */
 function draw({ text, width, height, light }, x, baseline) {
   pen.clearRect(0, 0, width, height);
   pen.fillStyle = light ? "#fff" : "#000";
@@ -163,7 +163,7 @@ function fit(line, face, ink, thorough) {
       return { score, shape, like, size, spacing, stretch, x, baseline, advance, peak, em };
     });
   });
-  // Letter spacing speaks against a size. It must not speak for a weight, as a bolder face is also a wider one.
+  // Needing letter spacing counts against a size, but must not favour a weight, as a bolder face is also wider.
   const [best] = fits.sort((a, b) => b.score - a.score);
   return best && { ...best, shape: Math.max(...fits.map(({ shape }) => shape)) };
 }

@@ -48,7 +48,7 @@ function asLines(box) {
   return FOUR.filter((side) => hasBorder(appearance, side)).map((side) => stripAt(box, side));
 }
 
-/** Makes a line of the design that runs along a box's edge that box's border. @param {NodeData} line @param {NodeData} box */
+/** Merges a design's line into the box along whose edge it runs, as a border. @param {NodeData} line @param {NodeData} box */
 function becomesBorder(line, box) {
   const width = Math.min(...line.size);
   const lies = (/** @type {number} */ side) =>

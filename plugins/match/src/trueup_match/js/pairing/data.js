@@ -1,4 +1,4 @@
-// What live data decides about a page, so that a design with other data says nothing of it.
+// Finds what on a page depends on live data, and so cannot be judged by a design that has other data.
 
 import { keyOf } from "../model/letters.js";
 import { likesOf, rowsOf } from "./stand-in.js";
@@ -7,13 +7,13 @@ import { likesOf, rowsOf } from "./stand-in.js";
 
 /** Letters. A longer text is no status. */
 const LABEL = 24;
-/** What every page of a site has. */
+/** Matches the parts that every page of a site shares. */
 const SHARED = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]";
 
 /** The text, and the boxes that hold nothing else. @param {LiveNode} node @returns {LiveNode[]} */
 const wrappersOf = (node) => [node, ...(node.parent?.children.length === 1 ? wrappersOf(node.parent) : [])];
 
-/** As `.failed` or `data-status="failed"` is. @param {Element} element @param {string} words */
+/** Whether a class or data attribute has the words, as `.failed`. @param {Element} element @param {string} words */
 function isNamedAfter({ attributes }, words) {
   const marks = [...attributes].filter(({ name }) => /^(class|data-(?!trueup))/.test(name));
   const [word] = words.toLowerCase().match(/\p{L}{3,}/u) ?? [];
@@ -28,7 +28,7 @@ function isNamedAfter({ attributes }, words) {
   );
 }
 
-/** Whether the same place in a like row has other classes. @param {Element} element @param {Element} row */
+/** Whether its counterpart in a similar row has other classes. @param {Element} element @param {Element} row */
 function differsBetweenRows(element, row) {
   const place = [row, ...row.querySelectorAll("*")].indexOf(element);
   return likesOf(row).some((like) => {
@@ -62,7 +62,7 @@ export function axisOfMeter({ kind, element }) {
   return (isBar && !element.querySelector("img, svg") && axis) || undefined;
 }
 
-/** Whether the page has none of the design's words but for those that every page of a site has. @param {LiveNode[]} nodes */
+/** Whether the page shares only its header, footer and navigation with the design. @param {LiveNode[]} nodes */
 export function sharesOnlyItsFrame(nodes) {
   const own = nodes.filter(({ kind, optional, element }) => kind === "text" && !optional && !element.closest(SHARED));
   return own.length > 1 && own.every(({ partner, ownWords }) => !partner || partner.isContent || ownWords);

@@ -53,7 +53,7 @@ const isBehindImage = ({ children: [only, other], rect }) =>
 /** @param {LiveNode[]} nodes */
 const textsOf = (nodes) => nodes.filter(({ kind }) => kind === "text");
 
-/** A label in a row of other data, such as a status, is in the design by chance, and in some other row. @param {LiveNode[]} runs */
+/** Unpairs labels, such as a status, that match the design only by chance in a row of other data. @param {LiveNode[]} runs */
 function releaseLabels(runs) {
   const counts = Map.groupBy(runs, ({ text }) => keyOf(text));
   const rows = Map.groupBy(
@@ -133,7 +133,10 @@ export class HtmlPairer {
     [this.standIn, this.rows, this.coverage] = [new StandIn(), [], undefined];
   }
 
-  /** Returns whether the page has changed. @param {LiveNode[]} nodes @param {Design} design @param {ReturnType<typeof pairText>} text */
+  /**
+   * Puts the design's sample content into the page. Returns whether the page has changed.
+   * @param {LiveNode[]} nodes @param {Design} design @param {ReturnType<typeof pairText>} text
+   */
   takeSamples(nodes, design, text) {
     const runs = textsOf(nodes).filter((run) => !isMasked(run));
     this.coverage = text.coverage;

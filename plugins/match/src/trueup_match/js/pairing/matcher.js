@@ -34,7 +34,7 @@ function settingsOf(boxes, texts) {
   );
 }
 
-/** From 0, the same paint, to 1. @param {NodeData} a @param {NodeData} b */
+/** How unlike two boxes' paint is, from 0 to 1. @param {NodeData} a @param {NodeData} b */
 function unlike({ appearance: a }, { appearance: b }) {
   const [fill, other] = [a, b].map(({ css }) => colourOf(css["background-color"]));
   const differences = [

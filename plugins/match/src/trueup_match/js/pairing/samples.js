@@ -24,7 +24,7 @@ const LONGEST_STRETCH = 12;
 /** @param {NodeData} node */
 const sizeOf = ({ appearance }) => pixels(appearance.css["font-size"]);
 
-/** From 0 to about 1.5. @param {NodeData} one @param {NodeData} other */
+/** How unlike two texts' styles are, from 0 to about 1.5. @param {NodeData} one @param {NodeData} other */
 function unlikeness(one, other) {
   const [a, b] = [one, other].map(({ appearance }) => appearance.css);
   const isBold = (/** @type {Record<string, string>} */ css) => Number(css["font-weight"]) >= 600;
@@ -133,7 +133,7 @@ class Sampler {
     };
   }
 
-  /** Between two texts that are paired, a design in the app's order mostly has just the samples of those between. */
+  /** Pairs in order the texts between two paired ones, as a design in the app's order has just their samples there. */
   alignStretches() {
     let [from, waiting] = [-1, /** @type {LiveNode[]} */ ([])];
     for (const run of [...this.runs, undefined]) {
@@ -167,7 +167,10 @@ class Sampler {
     }
   }
 
-  /** With the lines that follow it, while they bring its length nearer to the text's. @param {LiveNode} run @param {NodeData} first */
+  /**
+   * Pairs a text with a piece, and with the lines after it while they bring the two lengths closer.
+   * @param {LiveNode} run @param {NodeData} first
+   */
   take(run, first) {
     this.found.set(run, [first]);
     this.free.delete(first);
@@ -179,7 +182,7 @@ class Sampler {
     );
   }
 
-  /** With the lines above it that no other text has taken. @param {LiveNode} run */
+  /** Adds the unpaired lines above to a text's sample. @param {LiveNode} run */
   extendUpwards(run) {
     const pieces = this.found.get(run) ?? [];
     for (;;) {

@@ -7,7 +7,7 @@
 /** @param {Element} element */
 const kindOf = (element) => `${element.localName} ${element.classList[0] ?? ""} ${element.childElementCount}`;
 
-/** Its siblings that are built as it is, itself included. @param {Element} element */
+/** An element's siblings with the same structure, itself included. @param {Element} element */
 export const likesOf = (element) =>
   [...(element.parentElement?.children ?? [])].filter((child) => kindOf(child) === kindOf(element));
 
@@ -35,7 +35,7 @@ export class StandIn {
     return ranges[0]?.startContainer ?? element;
   }
 
-  /** Returns whether it could. @param {LiveNode} run @param {string} words */
+  /** Replaces a text's words, and returns whether it could. @param {LiveNode} run @param {string} words */
   reword(run, words) {
     const { ranges, element, pseudo, text } = run;
     const holders = [...new Set(ranges.map(({ startContainer }) => /** @type {Text} */ (startContainer)))];
@@ -57,7 +57,7 @@ export class StandIn {
     target[name] = value;
   }
 
-  /** Out of the document, so that rules for the last row apply to the one before. @param {Element} row */
+  /** Detaches a row, so that rules for the last row apply to the one before. @param {Element} row */
   remove(row) {
     const mark = new Comment();
     row.replaceWith(mark);

@@ -11,7 +11,7 @@ import { assign } from "./assign.js";
  * @typedef {[number, number][]} Find Stretches of the design's characters, as start and end.
  */
 
-/** As `NodeData` has them. @param {number[][]} letters @param {boolean[]} starts Which begin a word. @param {number} space */
+/** Makes `NodeData.lines`. @param {number[][]} letters @param {boolean[]} starts Which begin a word. @param {number} space */
 function linesOf(letters, starts, space) {
   /** @type {number[][]} */
   const lines = [];
@@ -60,7 +60,7 @@ class Script {
     );
   }
 
-  /** The free places of `key`: only those that are whole texts, if there are `enough`. @param {string} key @returns {Find[]} */
+  /** The unclaimed places of `key`. Only whole texts, if there are `enough`. @param {string} key @returns {Find[]} */
   find(key, enough = 1) {
     const starts = [];
     for (let at = this.key.indexOf(key); at >= 0; at = this.key.indexOf(key, at + 1)) {

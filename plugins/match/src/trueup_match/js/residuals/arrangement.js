@@ -40,7 +40,7 @@ function flowsInLines({ kind, element, parent }) {
   return kind === "text" || display.startsWith("inline") || float !== "none";
 }
 
-/** Of two siblings. @param {Span} first @param {Span} second @returns {Rearranged | undefined} */
+/** How two siblings are rearranged. @param {Span} first @param {Span} second @returns {Rearranged | undefined} */
 export function differenceOf(first, second) {
   const [is, want] = [
     (/** @type {LiveNode} */ node) => node,

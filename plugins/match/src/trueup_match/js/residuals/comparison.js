@@ -44,7 +44,7 @@ import { findRooms, markJumping } from "./wrapping.js";
  * @property {boolean} [isRounded] Whether the design rounds the height of each line, which adds up down the page.
  */
 
-/** Tolerances. It is the residual of a distance to something that is no longer shown. */
+/** The residual, in tolerances, of a distance to something that is no longer shown. */
 const VANISHED = 1000;
 /** What a node that only one side has adds to the misfit: as much as a few wrong lengths. */
 const UNPAIRED = 5;
@@ -172,12 +172,12 @@ export class Comparison {
       const isInField = axis === "x" && loose.has(to.node) && !to.node.ranges.length && to.side !== 0;
       return !isSize && !isInField && Math.abs(after[n] - before[n]) < TOLERANCE;
     });
-    // Of a text in the centre, nothing else says where it is.
+    // Only its centre line says where a centred text is, so that must count.
     for (const gap of this.gaps)
       if (gap.to.side === MIDDLE && loose.has(gap.to.node) && !holdsParagraph(gap.to.node)) gap.soft = false;
   }
 
-  /** Blocks that have changed places in a row have each other's widths. @param {Rearranged[]} swapped */
+  /** Marks the gaps that follow the widths of blocks swapped in a row. @param {Rearranged[]} swapped */
   markWidthDependent(swapped) {
     const blocks = new Set(swapped.flatMap(({ node, other }) => [node, other]).filter(({ kind }) => kind === "box"));
     const resized = [...blocks].filter(({ size, partner }) => !partner || Math.abs(size[0] - partner.size[0]) > NUDGE);
@@ -194,7 +194,7 @@ export class Comparison {
       gap.isStructural ||= gap.axis === "x" && Math.abs(after[n] - before[n]) > TOLERANCE;
   }
 
-  /** As the page is now. */
+  /** The length of each gap, as the page is now. */
   gapLengths() {
     const scroll = [scrollX, scrollY];
     for (const { node } of this.pairs) node.edges = place(node, scroll);
@@ -240,7 +240,7 @@ export class Comparison {
     );
   }
 
-  /** The words of the texts that the design lacks, of those that have its colour or its place, and whether it is centred. @param {Float64Array} residuals */
+  /** What the design intends: which texts it lacks, which have its colour or place, and whether it is centred. @param {Float64Array} residuals */
   intent(residuals) {
     const wordsOf = (/** @type {LiveNode} */ { ranges }) =>
       ranges.map(({ startContainer }) => (startContainer.nodeValue ?? "").trim().replace(/\s+/g, " "));

@@ -29,15 +29,15 @@ import { differenceOf } from "./arrangement.js";
 const SMALL_BOX = 300;
 /** The most by which lines of text may overlap the block before them, and still be under it. */
 const MAX_OVERLAP = 15;
-/** Pixels. As good as no bound. */
+/** Pixels. A length that is in effect unlimited. */
 const ANY_LENGTH = 1e4;
 /** Pixels by which neighbours may overlap more than in the design. */
 const CLEARANCE_SLACK = 3;
-/** The share by which a space that is held may change, as its neighbours do. */
+/** The share by which a `held` gap may change, as its neighbours do. */
 const HELD_SHARE = 0.25;
 /** Letters. A longer text is a sentence, which may break. */
 const LABEL = 24;
-/** Pixels. What it counts for that a label has a second line. */
+/** Pixels. The error that is counted for a label that wraps to a second line. */
 const WRAPPED = 16;
 
 /** @param {Edge} edge */
@@ -133,7 +133,7 @@ class GapChooser {
 
   /**
    * @param {LiveNode} node
-   * @param {Span[]} unanchored Takes what is out of the flow and finds nothing here to be tied to.
+   * @param {Span[]} unanchored Collects positioned spans that have no edge here to be tied to.
    * @param {Span[]} fixed
    * @returns {Span | undefined}
    */
@@ -254,7 +254,7 @@ export function heldGaps(nodes, unjudged) {
     .filter(({ held }) => !Number.isNaN(held));
 }
 
-/** In the app. @param {Pick<Gap, "to" | "from" | "isLabel">} gap */
+/** A gap's length in the app. @param {Pick<Gap, "to" | "from" | "isLabel">} gap */
 function lengthOf({ to, from, isLabel }) {
   const [first, last] = [from.node.edges, to.node.edges];
   if (!isLabel) return last[to.side] - (to.side === PITCH || to.side === ROOM ? 0 : first[from.side]);

@@ -66,14 +66,14 @@ const word = (property) => ({
 
 const DIRECTIONS = { "to right, ": "90deg, ", "to left, ": "270deg, ", "to top, ": "0deg, ", "(180deg, ": "(" };
 
-/** Less what a gradient need not say. @param {string} image */
+/** A gradient in a normal form, without its defaults. @param {string} image */
 const plainly = (image) =>
   Object.entries(DIRECTIONS)
     .reduce((text, [word, plain]) => text.replaceAll(word, plain), image)
     .replace(/\) 0%,/g, "),")
     .replace(/\) 100%\)/g, "))");
 
-/** A gradient: colours and numbers in a pattern. @param {string} property @returns {Trait} */
+/** Compares gradients by their colours and numbers. @param {string} property @returns {Trait} */
 const pattern = (property) => ({
   ...number(property, 1, 4),
   residual({ appearance }, want) {
@@ -89,7 +89,7 @@ const pattern = (property) => ({
   },
 });
 
-/** By the levels that it paints, however its layers are written. @type {Trait} */
+/** Compares shadows by what they paint, however their layers are written. @type {Trait} */
 const SHADOW = {
   ...number("box-shadow", LEVELS, 4),
   residual({ appearance }, want) {
@@ -99,7 +99,7 @@ const SHADOW = {
   },
 };
 
-/** Names prove nothing: a font that a page does not load is drawn as another. @param {NodeData} now @param {NodeData} want */
+/** Compares the fonts as drawn, since one that is named may not be loaded. @param {NodeData} now @param {NodeData} want */
 export const hasSameFace = (now, want) => faceOf(now.appearance.css["font-family"]) === want.appearance.css.face;
 
 /** @type {Trait} */
@@ -125,7 +125,7 @@ function alignmentOf({ paragraph, element }) {
   return { start, end, justify: start }[textAlign] ?? textAlign.replace("-webkit-", "");
 }
 
-/** Of a paragraph, which its first text speaks for. @type {Trait} */
+/** Compares a paragraph's alignment, on its first text. @type {Trait} */
 const ALIGNMENT = {
   ...word("text-align"),
   residual: (now) => (alignmentOf(now) === now.paragraph?.alignment ? 0 : DIFFERENT),
@@ -181,7 +181,7 @@ function borderTraits(name, side) {
   ];
 }
 
-/** Of a border that the design draws as a line. @param {string} name @returns {Trait[]} */
+/** The traits of a border that the design draws as a line. @param {string} name @returns {Trait[]} */
 function stripTraits(name) {
   const tint = colour(`${name}-color`, "background-color");
   const isLost = (/** @type {LiveNode} */ { appearance }) => !pixels(appearance.css.thickness);
@@ -276,7 +276,7 @@ function everyTrait(node, partner) {
   ];
 }
 
-/** Of a box that paints nothing, and should go on so. */
+/** The traits that keep an unpainted box unpainted. */
 export const HELD_TRAITS = [
   BACKGROUND,
   pattern("background-image"),

@@ -1,4 +1,4 @@
-// Where lines break. It jumps about as a width changes, so the room that they need is measured instead.
+// Measures the width that a paragraph needs to wrap as designed, since line breaks themselves change in jumps.
 
 import { BOTTOM, blockOf, LEFT, MIDDLE, PITCH, RIGHT, ROOM, roomIn, TOP } from "../model/nodes.js";
 
@@ -7,11 +7,11 @@ import { BOTTOM, blockOf, LEFT, MIDDLE, PITCH, RIGHT, ROOM, roomIn, TOP } from "
  * @import { Gap } from "./gaps.js"
  */
 
-/** As good as no bound. */
+/** A width that is in effect unlimited. */
 const ANY_WIDTH = 1e4;
 /** Pixels by which two rasterisers may differ on whether a word fits. */
 const MARGIN = 1;
-/** The same for one browser. */
+/** Pixels by which one browser may differ from itself on whether a word fits. */
 const ROUNDING = 0.05;
 
 /** The lines of a paragraph, from those of its texts. @param {number[][]} pieces Left, top, right and first word of each. @param {number} height */
