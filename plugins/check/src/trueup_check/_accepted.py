@@ -11,7 +11,7 @@ from trueup_reports.internal import AcceptedKey, accepted_key, add_accepted, rea
 
 
 def _key(sighting: Sighting) -> AcceptedKey:
-    """With its words, as another text on the same page is another regression."""
+    """Identifies a regression. It includes the words, as another text on the same page is another regression."""
     assert sighting.harm
     subject = "" if sighting.harm.subject == sighting.element else sighting.harm.subject[:80]
     return accepted_key(sighting.views[0].page, sighting.harm.kind, stable(sighting.element), subject)

@@ -1,4 +1,4 @@
-"""Finds the edits of styles by which a page differs from its approval: at rest, in dark mode and in its states."""
+"""Finds the style edits by which a page differs from its approved version: at rest, in dark mode and in states."""
 
 import re
 import shutil
@@ -30,7 +30,7 @@ class Drift(NamedTuple):
     edit: Edit
     element: Named
     view: View
-    """The first that shows it."""
+    """The first view that shows the edit."""
 
     @property
     def selector(self) -> str:
@@ -42,7 +42,7 @@ class Drift(NamedTuple):
 
 
 async def drift_in_states(run: Run, app: object, capture: Capture, approved: Path) -> Critique:
-    """Other critics compare the page at rest."""
+    """Findings for drift that shows only in a state or in dark mode. Other critics compare the page at rest."""
     if not (isinstance(app, WebApp) and capture.save_design and (page := page_of(capture))):
         return Critique()
     drifts = await drifts_of(run, app, capture.target, approved, capture.save_design)
@@ -66,7 +66,7 @@ async def drift_in_states(run: Run, app: object, capture: Capture, approved: Pat
 
 
 def approved_scene(approved: Path, folder: Path) -> Scene:
-    """A copy of it, in a folder of frozen pages."""
+    """Copies an approved page and its files into a folder of frozen pages."""
     (folder / "files").mkdir(exist_ok=True)
     for name in set(_FILE.findall(text := approved.read_text("utf-8", errors="replace"))):
         if (file := approved.parent / name).is_file():
@@ -87,7 +87,7 @@ async def drifts_of(
     save: Callable[[Path], Awaitable[Path]],
     authored: Sequence[str] | None = None,
 ) -> list[Drift]:
-    """`save` saves the open page. Words and pictures are left out, as they may be data, and so are new elements."""
+    """The style edits since approval. Words, pictures and new elements may be data, so they are left out."""
     if "check.scripts" not in run.memo:
         run.memo["check.scripts"] = await run_sync(scripts_in, run.folder)
     own, found = _at_rest(app, target), dict[int, Drift]()
@@ -110,7 +110,7 @@ async def drifts_of(
 
 
 def _is_of_look(edit: Edit, changed_classes: set[str]) -> bool:
-    """Beside an edit of a class, the rule that a tool made for that class says nothing more."""
+    """Whether an edit is of the look. A rule that a tool generated for an edited class only repeats that edit."""
     if edit.kind != "style":
         return edit.kind == "attribute" and bool(_LOOK_ATTRIBUTE.fullmatch(edit.property))
     names = {name.replace("\\", "") for name in _A_CLASS.findall(edit.subject)}
@@ -118,7 +118,7 @@ def _is_of_look(edit: Edit, changed_classes: set[str]) -> bool:
 
 
 def _source_of(edit: Edit, sheets: Sheets, run: Run) -> str | None:
-    """The declaration, if only one rule with that selector has it."""
+    """The `file:line` of the edited declaration, if only one rule with that selector has it."""
     selector, family = plain_selector(edit.subject), edit.property.split("-")[0] or edit.property
     found = [
         (declaration.file or block.file, declaration.line)

@@ -1,4 +1,4 @@
-"""A check as CI takes it: a verdict, test cases, alerts and a comment."""
+"""A check's result in the forms that CI takes: a verdict, test cases, alerts and a comment."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from trueup_check._sentences import RULES, regression_in_words, where_in_words
 from trueup_reports.internal import Alert, Case, markdown_literal, plural
 
 _MAX_ITEMS, _LONGEST_LINE = 15, 300
-"""A comment on GitHub holds 65,536 characters."""
+"""Limits that keep a comment within GitHub's 65,536 characters."""
 
 
 @frozen(kw_only=True)

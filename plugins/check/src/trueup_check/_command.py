@@ -27,7 +27,7 @@ async def run(call: Call, options: Namespace) -> int:
     shard = Shard.parse(options.shard) if options.shard else None
     if options.accept is not None and not options.accept.strip():
         raise TrueupError('--accept needs a reason: trueup check --accept "why"')
-    read_accepted(project)  # a fault in that file is said before the work, not after it
+    read_accepted(project)  # fail early if that file is invalid
     with redirect_stdout(sys.stderr):
         result = (
             merge_shards(options.parts) if options.merge else await check(call, project, options.base, run_id, shard)

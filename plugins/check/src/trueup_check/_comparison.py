@@ -24,14 +24,14 @@ class Setting:
 
     toggles: Toggles
     diff: Diff | None = None
-    """Without one, only harm is looked for."""
+    """The source diff. Without one, only regressions are looked for, and not changes."""
     pictures: Path | None = None
     is_repair: bool = False
-    """Whether a worker made the change, which may then do less than a person's."""
+    """Whether a worker made the change. A worker is held to stricter rules than a person."""
     pictured: dict[object, int] = field(factory=dict)
-    """For each thing that has a picture, the first page that gave one."""
+    """For each cause that has a picture, the rank of the first page that gave one."""
     reached: set[str] = field(factory=set)
-    """The selectors of the edited rules that could apply somewhere, and the files of all such edits."""
+    """The selectors of the edited rules that could apply on some page, and the files that those edits are in."""
     unreached: set[str] = field(factory=set)
     unseen_media: set[str] = field(factory=set)
 
@@ -49,11 +49,11 @@ class Comparison:
     setting: Setting
     screen: Screen
     widths: Sequence[int]
-    """Of its targets, widest first."""
+    """The widths of the screen's targets, widest first."""
     rank: int
-    """Among the pages."""
+    """The page's position among all the pages."""
     healths: dict[int, tuple[Health, Health]] = field(factory=dict)
-    """At rest, by width."""
+    """The page's health before and after, at rest, by width."""
     _sightings: dict[_Found, Sighting] = field(factory=dict)
     _views: list[View] = field(factory=list)
     _states: set[State] = field(factory=set)
@@ -155,7 +155,7 @@ class Comparison:
         return confirmed | {harm: named for harm, named in sure.items() if named not in hidden}
 
     async def _blame(self, sight: Sight, harms: dict[Harm, Named]) -> None:
-        """By bisection: the lines of the diff are taken back from the last on, until the harm is gone."""
+        """Finds the edit behind each harm by bisection, undoing the diff's lines from the last until it is gone."""
         lines: dict[object, list[int]] = {}
         for number, edit in reversed(list(enumerate(self._summary.edits if self.setting.diff else ()))):
             if edit.can_take_back:
@@ -183,7 +183,7 @@ class Comparison:
             self._blamed[harm, named.number] = await self._culprit(groups[:high], harm, sight.probe)
 
     async def _culprit(self, groups: Sequence[list[int]], harm: Harm, probe: int | None) -> Edit:
-        """Of the edits on the last of those lines."""
+        """The edit that causes the harm, among those of the last source line in `groups`."""
         earlier, own = [number for group in groups[:-1] for number in group], groups[-1]
         for count in range(1, len(own)):
             sure, doubtful = self._suspected(await self.stage.sight_without(earlier + own[:count], probe))
@@ -192,7 +192,7 @@ class Comparison:
         return self._summary.edits[own[-1]]
 
     def _only_other_edit(self) -> Edit | None:
-        """Of those that cannot be taken back in the page, if they have one source."""
+        """An edit that cannot be undone in the page, if all such edits come from one source."""
         others = {self._source_of(edit): edit for edit in reversed(self._summary.edits) if not edit.can_take_back}
         return next(iter(others.values())) if len(others) == 1 else None
 

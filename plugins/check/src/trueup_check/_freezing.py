@@ -25,7 +25,7 @@ class Scene:
     """One frozen document."""
 
     file: Path
-    """Named after its content."""
+    """The saved HTML, which is named by a hash of its content."""
 
     @property
     def markup(self) -> str:
@@ -33,7 +33,7 @@ class Scene:
 
     @cached_property
     def styles(self) -> str:
-        """The same for pages with the same stylesheets, whichever of their pictures each loaded."""
+        """A hash that is equal for pages with the same stylesheets, whichever of their images each loaded."""
         sheets = "".join(_STYLE.findall(self.file.read_text("utf-8")))
         return hashlib.sha256(_ADDRESS.sub("", sheets).encode()).hexdigest()
 
@@ -43,15 +43,15 @@ class Frozen:
     """A page in one version of the app."""
 
     scenes: Mapping[tuple[int, Scheme], Scene] = field(factory=dict)
-    """By the width and the scheme at which each was frozen. There is only one unless scripts follow those."""
+    """The frozen documents, by width and colour scheme. There is only one unless scripts respond to those."""
     links: tuple[tuple[str, str], ...] = ()
     faults: frozenset[str] = frozenset()
     failure: str | None = None
     lack: str | None = None
-    """Why it is without some of its styles or data."""
+    """Why some of the page's styles or data did not load, if so."""
 
     def scene_at(self, width: int, scheme: Scheme) -> Scene:
-        """That of the next narrower window, as what a script fitted to that still fits."""
+        """The scene frozen at this width or the next narrower one, as what a script fitted to that still fits."""
         keys = sorted(key for key in self.scenes if key[1] == scheme)
         fitting = [key for key in keys if key[0] <= width]
         if not fitting and scheme == "dark" and any(own == "light" for _, own in self.scenes):
@@ -108,7 +108,7 @@ class Freezer:
 
 
 def stored(file: Path) -> Scene:
-    """Two documents that are the same become one file."""
+    """Renames a file by a hash of its content, so that two equal documents become one file."""
     name = hashlib.sha256(file.read_bytes()).hexdigest()[:24]
     return Scene(file.replace(file.with_name(f"{name}.html")))
 

@@ -1,4 +1,4 @@
-"""The check as a trial of each round: the app after a worker's edits, against the app as it was at the start."""
+"""Runs the check in each round of a repair: the app after a worker's edits, against the app at the start."""
 
 import tempfile
 from collections.abc import Mapping
@@ -30,7 +30,7 @@ class Regression(NamedTuple):
     harm: Harm
     view: View
     target: Target
-    """The run's own that is nearest to the view, or one that opens the page."""
+    """The run's target that is nearest to the view, or else one that opens the page."""
 
     @property
     def is_plain(self) -> bool:
@@ -61,11 +61,11 @@ class Gate:
         return gate
 
     def note_restored(self) -> None:
-        """The last edits brought back the approved styles, so their colours are no harm, whatever the words."""
+        """Note that the last edits restored the approved styles, so that their colours count as no harm."""
         self._restored = self._app.edits
 
     async def failure(self) -> str | None:
-        """Its first call, before any edit, freezes the pages."""
+        """The regressions as text, or `None`. The first call, before any edit, only freezes the pages."""
         if not self._start:
             await self._freeze()
             return None
@@ -76,7 +76,7 @@ class Gate:
         return "\n".join(map(str, firsts.values())) or None
 
     async def regressions(self) -> list[Regression]:
-        """As the files are now, less what the designs ask for."""
+        """The regressions with the files as they are now, except those that the designs ask for."""
         if not self._start:  # the plugin is switched off
             return []
         if not (self._last and self._last[0] == self._app.edits):
@@ -111,7 +111,7 @@ class Gate:
         return edits, site, await self._unapproved(found, crawl, setting)
 
     async def _unapproved(self, found: list[Regression], crawl: Crawl, setting: Setting) -> list[Regression]:
-        """It is no harm to look as approved. Nor is it on a page with no approval, which shares the styles."""
+        """Drops the harms that an approved page has too, and the same harms on pages that have no approval."""
         screens = {regression.view.page: crawl.screens[regression.view.page] for regression in found}
         for name, screen in screens.items():
             if name not in self._approved:
@@ -129,7 +129,7 @@ class Gate:
         ]
 
     async def _harms_of_approval(self, screen: Screen, crawl: Crawl, setting: Setting) -> set[Harm]:
-        """Those that a return to the approved page would be charged with."""
+        """The harms that would be reported if the page went back to its approved version."""
         folder, start = crawl.freezer.folder, crawl.frozen[screen.name]
         scenes = {
             (self._app.width_of(target), scheme_of(target)): approved_scene(page, folder)

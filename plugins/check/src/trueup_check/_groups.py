@@ -26,7 +26,7 @@ class Group:
 
     @property
     def edits(self) -> list[Edit]:
-        """Beside an edit of a class, the rule that a tool made for that class says nothing more."""
+        """The distinct edits, without the rules that a tool generated for an edited class."""
         found = [seen.edit for seen in self.sightings if seen.edit]
         alike = {
             (edit.kind == "attribute" or edit, edit.property, edit.was, edit.now): edit for edit in reversed(found)
@@ -70,7 +70,7 @@ def sightings_of(result: Result) -> list[Sighting]:
 
 
 def changes_of(result: Result) -> list[Group]:
-    """In the order of the diff. The declarations that one rule gains are one change, and so are those that it loses."""
+    """The changes, in the diff's order. All that one rule gains is one change, and so is all that it loses."""
 
     def place(group: Group) -> tuple[bool, str, int]:
         file, _, line = (group.source or "").partition(":")

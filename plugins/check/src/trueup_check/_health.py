@@ -14,7 +14,7 @@ from trueup_check._results import Contrast, Harm, Kind
 
 HEALTH = Path(__file__).with_name("js") / "health.js"
 ONLY_IN_REPAIRS: Set[Kind] = {"removed", "against-edge", "off-centre"}
-"""A person may well mean these. A worker that follows a design may do them only where the design does."""
+"""Harms that a person may well intend. A worker may cause them only where the design does."""
 
 _CONTENT = "the content"
 """What health.js calls a page's panels, taken together."""
@@ -43,14 +43,14 @@ _DESIGNS = "check.designs"
 
 @frozen(kw_only=True)
 class Health:
-    """A key is a thing's label, a line end, and its number among the things with that label."""
+    """A page's layout problems. Each key is a label, a newline, and a number among the things with that label."""
 
     sideways: float
     texts: frozenset[str]
-    """All that the document has, shown or not."""
+    """The keys of all the document's texts, shown or not."""
     shown: Mapping[str, Contrast | None]
     marks: Mapping[str, Contrast | None]
-    """Icons and fields."""
+    """The contrast of each icon and field."""
     overlapping: frozenset[str]
     overflowing: frozenset[str]
     cut: frozenset[str]
@@ -103,7 +103,7 @@ def harms_between(was: Health, now: Health) -> Iterator[Harm]:
 
 
 def _lost(was: Health, now: Health) -> list[Harm]:
-    """Those that are hidden. Of those that are gone, only as many as no new text takes the place of."""
+    """The texts that are now hidden, and those that are gone with no new text in their place."""
     unshown = [key for key in was.shown if key not in now.shown]
     new = [key for key in now.shown if key not in was.shown]
     words = " ".join(map(_label, new))
@@ -136,16 +136,16 @@ class DesignIntent(TypedDict):
     """What a critic says of a target's design."""
 
     absent: list[str]
-    """The words of the texts that it lacks."""
+    """The words of the page's texts that the design lacks."""
     asDesigned: list[str]
-    """The words of those that have its colours."""
+    """The words of the texts that have the design's colours."""
     asPlaced: list[str]
-    """The words of those that lie where it has them."""
+    """The words of the texts that are where the design has them."""
     isCentred: bool
 
 
 def note_design(run: Run, target: Target, design: DesignIntent) -> None:
-    """What a design lacks stays noted, though the page may by now lack it too."""
+    """Record a design's intent. Texts that it lacks stay on record after the page has lost them too."""
     known: dict[str, DesignIntent] = run.memo.setdefault(_DESIGNS, {})
     absent = {*design["absent"], *(known[target.name]["absent"] if target.name in known else ())}
     known[target.name] = {**design, "absent": sorted(absent)}
@@ -158,9 +158,9 @@ class Intent:
     absent: Set[str] = frozenset()
     """The words of the texts that a design does not have."""
     colours: Set[tuple[str, str]] = frozenset()
-    """The ink and ground of the texts that have the design's colours."""
+    """The text colour and background of the texts that have the design's colours."""
     uncentred: Set[str] = frozenset()
-    """The blocks that a target itself no longer has in the centre, as far as its design allows."""
+    """The blocks that are no longer centred on a target, where its design allows that."""
     at_edges: Set[str] = frozenset()
     """The texts that a design itself has against the edge of a card."""
     brand: Set[tuple[int, ...]] = frozenset()
@@ -168,7 +168,7 @@ class Intent:
 
     @classmethod
     def of(cls, run: Run, targets: Mapping[str, tuple[Health, Health]]) -> Self:
-        """`targets` has, by name, each at its own width: before, and now."""
+        """`targets` gives each target's health at its own width, before and now, by name."""
         designs: dict[str, DesignIntent] = run.memo.get(_DESIGNS, {})
         seen = [(*targets[name], design) for name, design in designs.items() if name in targets]
         as_designed = {words for *_, design in seen for words in design["asDesigned"]}
@@ -184,7 +184,7 @@ class Intent:
         )
 
     def excuses(self, harm: Harm, *, is_as_designed: bool = True) -> bool:
-        """`is_as_designed`: the view has a design's scheme and state, so one of the design's colours will do."""
+        """Whether the designs ask for this harm. With `is_as_designed`, one of a design's two colours is enough."""
         if harm.kind in ("hidden", "removed"):
             return harm.subject in self.absent
         if harm.kind == "against-edge":

@@ -25,12 +25,12 @@ _IDLE = re.compile(r"\s*(/\*.*|\*.*\*/|//.*|<!--.*|[{}();,\s]*)")
 
 
 def is_only_styles(paths: Sequence[str]) -> bool:
-    """Then the pages' markup is as it was. The classes of a CSS Module are named after its content."""
+    """Whether only stylesheets changed, so the markup did not. CSS Modules do change it, by renaming classes."""
     return all(path.lower().endswith(STYLESHEETS) and ".module." not in PurePosixPath(path).name for path in paths)
 
 
 def _words(text: str | None) -> set[str]:
-    """With each colour and number spelled in one way."""
+    """The words of some CSS, with each colour and number in a normal form."""
 
     def spelled(word: str) -> str:
         if word[0].isalpha() or word[0] == "#":
@@ -41,7 +41,7 @@ def _words(text: str | None) -> set[str]:
 
 
 def _names(text: str) -> set[str]:
-    """The pieces of selectors and queries, which outlast nesting and a bundler's prefixes."""
+    """The names within selectors and queries, which survive nesting and a bundler's prefixes."""
     return set(re.findall(r"[a-z]+\d*|\d+", text.lower())) - _NOT_NAMES
 
 
@@ -51,11 +51,11 @@ def _share(wanted: Set[str], found: Set[str]) -> float:
 
 @frozen(kw_only=True)
 class _Line:
-    """One that a diff adds, or removes."""
+    """A line that a diff adds or removes."""
 
     path: str
     number: int
-    """In the new file."""
+    """Its line number in the new file."""
     is_removed: bool
     is_edited: bool
     """Whether it has something that its counterpart lacks, and so has not just moved or been indented."""
@@ -64,12 +64,12 @@ class _Line:
     """Whether it is Tailwind's `@apply`, which may declare anything."""
     words: Set[str]
     new_words: Set[str]
-    """Those that its counterpart lacks."""
+    """The words that its counterpart on the other side of the diff lacks."""
     classes: Set[str]
     new_classes: Set[str]
     new_names: Set[str]
     around: Set[str]
-    """The names in the heads of the blocks that it is in."""
+    """The names in the selectors and at-rules of the blocks that it is in."""
 
 
 class Diff:
@@ -97,13 +97,13 @@ class Diff:
 
     @property
     def only_source(self) -> str | None:
-        """What a change must come from, if the diff leaves no choice."""
+        """The diff's only line, or else its only file. `None` if several files changed."""
         edited = [line for line in self._lines if line.is_edited] or self._lines
         return (_common(edited) if edited else self._paths[0]) if len(self._paths) == 1 else None
 
 
 def _common(lines: Sequence[_Line], *, may_pick: bool = False) -> str | None:
-    """`may_pick`: lines that say the same in one file are alike to blame, so the first will do."""
+    """The lines' shared `file:line`, or else their file. With `may_pick` any line will do, so it takes the first."""
     if len({line.path for line in lines}) > 1:
         return None
     is_sure = may_pick or len({line.number for line in lines}) == 1
@@ -135,7 +135,7 @@ def _style_score(edit: Edit, line: _Line, value: Set[str]) -> float:
     is_new_head = bool((selector | _names(edit.context)) & line.new_names) and not line.declared - selector
     heads = selector | _names(edit.context)
     is_head = _share(line.around, heads)
-    # With only its place to go by, a line must fit that well to outweigh a variable that has the value.
+    # A line that matches only by position must match that well to outweigh a variable that has the value.
     weight = 1 if has_value or is_utility or is_new_head else bool(declares) * is_inside * is_head
     return weight * (declares + 2 * has_value + 3 * is_inside + 2 * is_utility + is_head + _share(heads, line.around))
 
@@ -156,15 +156,17 @@ def _lines_of(change: Change) -> Iterator[_Line]:
             is_paired = len(spans[0]) == len(spans[1])
             for place, n in enumerate(spans[side]):
                 counterpart = (
-                    other[spans[1 - side][place]] if is_paired else _likest(own[n], [other[m] for m in spans[1 - side]])
+                    other[spans[1 - side][place]]
+                    if is_paired
+                    else _most_similar(own[n], [other[m] for m in spans[1 - side]])
                 )
                 number = n + 1 if side else min(new_start + 1 + place * is_paired, len(new))
                 if not _IDLE.fullmatch(own[n]):
                     yield _line(change.path, number, own[n], counterpart, heads[side][n], is_removed=not side)
 
 
-def _likest(line: str, others: Sequence[str]) -> str:
-    """The line that it is an edit of: the one with most of its words, if that is over half of them."""
+def _most_similar(line: str, others: Sequence[str]) -> str:
+    """The line that `line` is an edit of: the one of `others` that shares most words, if over half of them."""
     words = set(line.split())
     best = max(others, key=lambda other: len(words.intersection(other.split())), default="")
     return best if 2 * len(words.intersection(best.split())) > len(words) else ""
@@ -189,7 +191,7 @@ def _line(path: str, number: int, text: str, counterpart: str, heads: str, *, is
 
 
 def _heads(lines: Sequence[str], is_indented: bool) -> list[str]:
-    """For each line, the heads of the blocks that are open anywhere on it."""
+    """For each line, the selectors and at-rules of the blocks that are open anywhere on it."""
     found, pending = [], ""
     stack: list[tuple[int, str]] = []
     for line in lines:

@@ -18,7 +18,7 @@ from trueup_web.internal import LOGS_OUT
 _Item = TypeVar("_Item")
 DESKTOP = 1280
 MAX_PAGES = 1000
-"""Against links that lead on for ever, as a calendar's do. The result names what was left."""
+"""A limit for links that lead on for ever, as a calendar's do. The result names the pages left out."""
 _SAMPLE = 3
 """Pages of one kind that are opened before the rest are taken to share their template."""
 _ACTION = re.compile(
@@ -42,13 +42,13 @@ class Screen:
 
     name: str
     target: Target
-    """What is opened."""
+    """The target that is opened for it."""
     targets: tuple[Target, ...] = ()
-    """Those of the run that show it."""
+    """The run's targets that show this screen."""
 
 
 def page_key(route: str) -> str:
-    """The same for all the ways to write one page's address."""
+    """A key that is equal for all the ways to write one page's address."""
     return re.sub(r"/*(/index)?(\.html?)?(?=$|[?#])", "", "/" + unquote(route).lstrip("/"), count=1) or "/"
 
 
@@ -74,7 +74,7 @@ def _is_plain(target: Target) -> bool:
 
 
 def detected_routes(hooks: Hooks, run: Run) -> list[str]:
-    """Less the designs, which may lie among the pages."""
+    """The app's routes, from the config and by detection, except design files that lie among the pages."""
     routes = [target.route for target in run.config.targets if target.route and _is_plain(target)]
     with suppress(TrueupError):
         routes += stack.routes if (stack := hooks.trueup_stack(project=run.folder)) else ()
@@ -100,16 +100,16 @@ class _Template:
 
     features: set[str] = field(factory=set)
     alike: int = 0
-    """How many in a row have shown nothing new."""
+    """How many of its pages in a row have shown nothing new."""
 
 
 @define
 class Crawl:
-    """Goes in waves, each in a fixed order, so that two runs open the same pages."""
+    """Finds and freezes the app's pages. It goes in waves, each in a fixed order, so two runs open the same ones."""
 
     freezer: Freezer
     wanted: Set[str] = frozenset()
-    """The names of changed files. A page that is named like one is never left to a sample."""
+    """The names of changed files. A page with such a name is always opened, even if its template is known."""
     screens: dict[str, Screen] = field(factory=dict)
     frozen: dict[str, Frozen] = field(factory=dict)
     met: set[str] = field(factory=set)
@@ -163,7 +163,7 @@ class Crawl:
         return [route for route, _ in pages]
 
     async def _chosen(self, waiting: Sequence[str], own: Set[str]) -> tuple[list[str], list[str]]:
-        """Those to open now, and those that wait for what their like turn out to be."""
+        """Splits routes into those to open now, and those that wait until their template is known."""
         chosen: list[str] = []
         later: list[str] = []
         for route in waiting:
@@ -202,14 +202,14 @@ def _may_act(route: str, words: str) -> bool:
 
 
 def _kind_of(route: str) -> str:
-    """`/blog/*` for a post, and `/help-*` for the third of some pages at the top."""
+    """The pattern of a route: `/blog/*` for `/blog/a-post`, and `/help-*` for `/help-3`."""
     path, _, query = page_key(route).partition("?")
     top, *rest = path.removeprefix("/#").strip("/").split("/")
     return "/".join(["", re.sub(r"\d+", "*", top), *"*" * len(rest)]) + "?*" * bool(query)
 
 
 def _features(html: str) -> set[str]:
-    """What styles can tell apart."""
+    """The tags, classes, styles and scripts of a page. Pages with the same ones are styled alike."""
     return {name for tag, classes, own in _FEATURE.findall(html) for name in (tag, own, *classes.split()) if name}
 
 

@@ -14,7 +14,7 @@ from trueup_check._run import check
 from trueup_reports.internal import MAX_TOKENS, first_lines, fitting
 
 _MAX_PAGES = 5
-"""For each change or regression."""
+"""The most pages that are listed for each change or regression."""
 
 
 async def checked(call: Call, project: Path, base: str | None, crops: int) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from trueup_reports.internal import embedded, write_page
 
 _VERSION = 1
 _MAX_EDITS = 3
-"""Of one line of the diff, in one line of text."""
+"""The most edits of one diff line that are listed."""
 
 
 def blame_of(group: Group) -> str:
@@ -22,7 +22,7 @@ def blame_of(group: Group) -> str:
 
 
 def sections_of(result: Result) -> dict[str, list[list[str]]]:
-    """Each item is a line, and the lines that go under it."""
+    """The report's items by section title. Each item is a line, followed by the lines that go under it."""
     before, after = result.scores
     score = f"The score is still {after}." if before == after else f"The score went from {before} to {after}."
     sections = {
@@ -39,7 +39,7 @@ def sections_of(result: Result) -> dict[str, list[list[str]]]:
 
 
 def write_report(result: Result, run_id: str) -> Path:
-    """And the whole result beside it, as `result.json`."""
+    """Write the HTML report, with the whole result beside it as `result.json`, and return its path."""
     (folder := reviews_folder() / run_id).mkdir(exist_ok=True)
     report = write_page(
         folder / "report.html",

@@ -23,11 +23,11 @@ class Contrast:
 
 @frozen
 class Harm:
-    """One way in which a view is worse. Two of another size are equal."""
+    """One way in which a view is worse. Two harms that differ only in `amount` are equal."""
 
     kind: Kind
     key: str = ""
-    """Its subject's words, a line end, and its number among those with these words."""
+    """The subject's words, a newline, and its number among the things with these words."""
     amount: float = field(default=0, eq=False)
     """Pixels, or a ratio of contrast."""
     contrast: Contrast | None = field(default=None, eq=False)
@@ -63,7 +63,7 @@ class Edit:
     subject: str
     """A selector, or what an element is called."""
     context: str = ""
-    """The at-rules around it, or more words of its element."""
+    """The at-rules around a rule, or more words that identify an element."""
     property: str
     was: str | None
     now: str | None
@@ -76,19 +76,19 @@ class Sighting:
 
     harm: Harm | None = None
     edit: Edit | None = None
-    """Of a harm, the one to blame."""
+    """For a harm, the edit that is to blame."""
     source: str | None = None
     """`file:line` of that edit, or the file alone if the line is in doubt."""
     element: str = ""
     views: tuple[View, ...]
     picture: Path | None = None
-    """Of the first view: before on the left, and after on the right."""
+    """A picture of the first view: before on the left, and after on the right."""
     accepted: str | None = None
-    """The reason, if it is a known one."""
+    """The reason given, if the team has accepted this regression."""
 
     @property
     def whole_rule(self) -> object:
-        """The same for the declarations that one rule gains, or loses. `None` for anything else."""
+        """A key shared by the declarations that one rule gains, or loses. `None` for anything else."""
         edit = self.edit
         if self.harm or not (edit and self.source) or edit.kind != "style" or (edit.was and edit.now):
             return None
@@ -96,7 +96,7 @@ class Sighting:
 
     @property
     def cause(self) -> object:
-        """The same for all that are reported as one."""
+        """A key shared by all the sightings that are reported as one."""
         has_line = bool(self.source and self.source.rpartition(":")[2].isdigit())
         is_of_rule = self.edit and self.edit.kind == "style" and not has_line
         state = self.harm.other if self.harm and self.harm.kind == "state-lost" else ""
@@ -108,7 +108,7 @@ class PageResult:
     page: str
     fate: Literal["compared", "same", "out of reach", "added", "removed", "failed", "dead link", "copy"]
     views: tuple[View, ...] = ()
-    """Those at rest."""
+    """The views that were compared at rest."""
     states: int = 0
     sightings: tuple[Sighting, ...] = ()
 
@@ -128,6 +128,6 @@ class Result:
     pages: tuple[PageResult, ...] = ()
     logic: tuple[LogicChange, ...] = ()
     scores: tuple[int | None, int | None] = (None, None)
-    """Before and after."""
+    """The score against the designs, before and after."""
     not_checked: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()

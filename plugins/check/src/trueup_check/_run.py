@@ -74,7 +74,7 @@ class _Check:
     run: Run
     versions: Versions
     folder: Path
-    """For the frozen pages, which hold all that the pages did, and so are deleted at the end."""
+    """The folder of frozen pages. They hold all that the pages showed, so it is deleted at the end."""
     shard: Shard | None
     scores: dict[str, int | None] = field(factory=dict)
     notes: list[str] = field(factory=list)
@@ -150,7 +150,7 @@ def _web(app: object) -> WebApp:
 
 
 def _unseen(setting: Setting, paths: Sequence[str], pages: Sequence[PageResult]) -> Iterator[str]:
-    """The edits that were never put to the test."""
+    """Notes about the edits that were never put to the test."""
     if selectors := sorted(map(plain_selector, setting.unreached - setting.reached)):
         yield f"These edited rules apply to nothing on these pages, unless a script adds it: {first_few(selectors)}."
     if setting.unseen_media:
@@ -164,7 +164,7 @@ def _unseen(setting: Setting, paths: Sequence[str], pages: Sequence[PageResult])
 
 
 def _logic_changes(hooks: Hooks, run: Run, changes: Sequence[Change]) -> tuple[LogicChange, ...]:
-    """The gates' verdict on each file. What the config lets a worker edit does not bind a person."""
+    """The files whose logic changed, by the gates. The config's limits on what a worker may edit are lifted."""
     everything = ("**", *("../" * depth + "**" for depth in range(1, len(run.folder.relative_to(run.root).parts) + 1)))
     config: Config = evolve(run.config, allow=everything, deny=(), ambiguous=())
     judged = [change for change in changes if not change.path.startswith(_NOT_THE_APP)]

@@ -59,7 +59,7 @@ def state_name(state: State | None) -> str:
 
 
 def circumstances(view: View) -> str:
-    """Empty for the light scheme at rest, and else it starts with a space."""
+    """A view's scheme and state in words, after a space. Empty for the light scheme at rest."""
     words = " in dark mode" * (view.scheme == "dark")
     if not (state := view.state):
         return words
@@ -78,7 +78,7 @@ def short(value: str | None) -> str:
 
 
 def plain_selector(selector: str) -> str:
-    """As its author wrote it. In a frozen page, an attribute stands for each state."""
+    """The selector as its author wrote it: unscoped, and with a frozen page's state attributes as pseudo-classes."""
     return re.sub(r'\[data-trueup-state~="?([\w-]+)"?\]', r":\1", _SCOPE.sub("", selector))
 
 
@@ -87,7 +87,7 @@ def edit_in_words(edit: Edit) -> str:
 
 
 def edits_in_words(edits: Sequence[Edit]) -> str:
-    """A subject is named once for all its edits."""
+    """The edits as text, naming each subject once for all its edits."""
     runs = groupby(map(_subject_and_rest, edits), key=lambda words: words[0])
     return "; ".join(subject + ", ".join(rest for _, rest in run) for subject, run in runs)
 
@@ -102,7 +102,7 @@ def _subject_and_rest(edit: Edit) -> tuple[str, str]:
 
 
 def where_in_words(views: Sequence[View]) -> str:
-    """The pages, and the widths, scheme and states where not all show it."""
+    """Where something shows: the pages and widths, and the scheme and states if it shows only in those."""
     pages = list(dict.fromkeys(view.page for view in views))
     widths = sorted({view.width for view in views})
     parts = [first_few(pages), f"{widths[0]} to {widths[-1]} px" if len(widths) > 1 else f"{widths[0]} px"]

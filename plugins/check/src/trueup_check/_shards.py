@@ -30,7 +30,7 @@ def save_shard(result: Result, shard: Shard, folder: Path) -> None:
 
 
 def merge_shards(folder: Path) -> Result:
-    """All the parts must be there: a missing one would pass for a clean one."""
+    """Merges the shards' results. All must be there, or a missing one would pass for a clean one."""
     found = (read_shard(file, _Part, _VERSION) for file in folder.rglob(_INDEX))
     if not (parts := sorted(found, key=lambda part: part.number)):
         raise TrueupError(f"There is no shard in {folder}. `trueup check --shard` writes them.")

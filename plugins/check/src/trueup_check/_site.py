@@ -22,16 +22,16 @@ _STAGES = 2
 class SiteComparison:
     before: Crawl
     freezer: Freezer
-    """For the later version."""
+    """The freezer of the later version."""
     setting: Setting
     screens: Sequence[Screen]
-    """Those to compare."""
+    """The screens to compare."""
     progress: Callable[[str], None] = lambda _: None
     notes: list[str] = field(factory=list)
     lacking: list[str] = field(factory=list)
-    """The pages that were without some of their styles or data already."""
+    """The pages whose styles or data did not all load, even before the change."""
     healths: dict[str, tuple[Health, Health]] = field(factory=dict)
-    """By the name of a target, at its own width."""
+    """The health before and after of each target at its own width, by name."""
     _after: Crawl = field(init=False)
     _firsts: dict[object, str] = field(factory=dict)
     _idle: list[Stage] = field(factory=list)
@@ -68,7 +68,7 @@ class SiteComparison:
         self._idle.append(stage)
 
     async def _open_reached(self) -> None:
-        """One page tells what has become of a set of stylesheets. Of the others, only those that it can affect."""
+        """Open one page for each set of stylesheets, and of the rest only those that its edited rules can affect."""
         alike: dict[object, list[Screen]] = {}
         for screen in self.screens:
             if scenes := self.before.frozen[screen.name].scenes.values():
@@ -125,7 +125,7 @@ class SiteComparison:
         return evolve(result, sightings=(*errors, *await self._stable(screen, now, result.sightings)))
 
     def _likeness(self, screen: Screen) -> object:
-        """The same for two addresses of one page."""
+        """A key that is equal for two addresses of one page."""
         versions = (self.before.frozen[screen.name], self._after.frozen[screen.name])
         return tuple((frozenset(own.scenes.values()), own.faults) for own in versions)
 
@@ -142,7 +142,7 @@ class SiteComparison:
         return result
 
     async def _stable(self, screen: Screen, now: Frozen, sightings: Sequence[Sighting]) -> Sequence[Sighting]:
-        """Less what differs from one load to the next, such as a time that the server prints."""
+        """The sightings, except what differs from one load to the next, such as a time that the server prints."""
         if not (doubtful := [seen for seen in sightings if _is_doubtful(seen)]):
             return sightings
         again = await self.freezer.freeze(screen.target)
@@ -153,7 +153,7 @@ class SiteComparison:
         return [seen for seen in sightings if seen not in doubtful]
 
     async def _differs(self, one: Scene, other: Scene) -> bool:
-        """In what shows. A token or an id that is new at each load does not."""
+        """Whether two scenes look different. A token or an id that is new at each load does not count."""
         if one == other:
             return False
         async with self._stage() as stage:

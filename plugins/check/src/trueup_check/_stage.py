@@ -27,14 +27,14 @@ class Summary:
     """What differs between the two documents, and what their styles tell apart."""
 
     edits: list[Edit]
-    """Those that could apply to an element of this page."""
+    """The edits that could apply to an element of this page."""
     selectors: list[str] | None
-    """Where the edits of styles could apply on any page with these stylesheets. `None`: anywhere."""
+    """The selectors that the style edits affect, on any page with these stylesheets. `None` means everything."""
     unreached: list[str]
     is_dark: bool
     is_reached: bool
     may_move: bool
-    """Whether an edit is of more than paint."""
+    """Whether any edit can change the layout, and not just the paint."""
     breakpoints: list[int]
     edited_breakpoints: list[int]
     has_schemes: bool
@@ -72,14 +72,14 @@ class Fault:
 
 @frozen(kw_only=True)
 class Sight:
-    """One view, in both versions."""
+    """The comparison of the two versions in one view."""
 
     probe: int | None
     shown: list[Shown]
     untraced: Untraced | None
     faults: list[Fault]
     healths: tuple[Health, Health] | None = None
-    """`None` if the two look the same."""
+    """The health before and after, or `None` if the two look the same."""
 
     def view(self, at_rest: View, summary: Summary) -> View:
         return evolve(at_rest, state=None if self.probe is None else summary.probes[self.probe])
@@ -103,7 +103,7 @@ class Stage:
             yield cls(app, page, await load_script(page, _HERE / "js/stage.js"))
 
     async def load(self, before: Scene, after: Scene, toggles: Toggles, authored: Sequence[str] | None) -> Summary:
-        """`authored` has the words of the diff. `None`: there is none, so any new class may have been typed."""
+        """Load two scenes. `authored` has the diff's words, or is `None` if any new class may be hand-written."""
         if self._handle:
             await self._handle.dispose()
         urls = [before.file.name, after.file.name]
@@ -129,14 +129,14 @@ class Stage:
         return [_sight(given) for given in await self._call("sights", None, with_states, with_changes)]
 
     async def sight_without(self, edits: Sequence[int], probe: int | None) -> Sight | None:
-        """With those edits taken back for the while."""
+        """Compare the versions with `edits` undone for the moment."""
         await self._call("without", edits)
         found = await self._call("sights", probe, False, False)
         await self._call("without", [])
         return _sight(found[0]) if found else None
 
     async def confirmed(self, probe: int | None, harms: Sequence[Harm]) -> dict[Harm, Named]:
-        """Those that a closer look bears out, each with its element."""
+        """The harms that a closer look confirms, each with its element."""
         found = await self._call("confirmed", probe, [(harm.kind, harm.key, harm.amount) for harm in harms])
         return {harm: Named(**named) for harm, named in zip(harms, found, strict=True) if named}
 
@@ -147,7 +147,7 @@ class Stage:
         return file
 
     async def _call(self, name: str, *arguments: object) -> Any:
-        """As JSON, which is many times quicker than Playwright's own way with large values."""
+        """Call stage.js. Values go as JSON, which is many times quicker than Playwright's own way for large ones."""
         assert self._handle
         code = "(stage, [name, json]) => JSON.stringify(stage[name](...JSON.parse(json)) ?? null)"
         return json.loads(await self._handle.evaluate(code, [name, json.dumps(arguments)]))

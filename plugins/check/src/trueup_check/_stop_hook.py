@@ -18,12 +18,12 @@ from trueup_check._versions import versions_of
 
 _MAX_TOLD = 8
 _MAX_RETURNS = 2
-"""Times in a row that an agent is sent back. After that, the person is told."""
+"""How many times in a row an agent is sent back. After that, the person is told."""
 _VERSION = 1
 
 
 async def answer_hook(call: Call, project: Path, base: str | None) -> int:
-    """It never fails the agent's turn: what goes wrong is a message for the person."""
+    """Print the hook's answer. It never fails the agent's turn: an error becomes a message for the person."""
     is_sent_back = False
     with suppress(ValueError, AttributeError):
         is_sent_back = bool(json.loads(await run_sync(sys.stdin.buffer.read)).get("stop_hook_active"))

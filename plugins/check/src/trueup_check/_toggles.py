@@ -27,14 +27,14 @@ _RECEIVER = 120
 class Toggles(TypedDict):
     classes: dict[str, list[str]]
     hidden: list[str] | None
-    """An empty selector stands for an element that could not be told."""
+    """Selectors of the elements that scripts hide. An empty one stands for an element that is not known."""
     words: list[str]
 
 
 class Scripts(NamedTuple):
     toggles: Toggles
     may_follow_window: bool
-    """Whether they, or a library, may draw another page for another width or colour scheme."""
+    """Whether the scripts, or a library, may draw another page for another width or colour scheme."""
 
 
 def scripts_in(folder: Path) -> Scripts:
@@ -67,7 +67,7 @@ def _toggled_classes(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _receiver(text: str, end: int) -> str:
-    """A selector for the element that the expression which ends there stands for. Empty if that cannot be told."""
+    """A selector for the element that the expression ending at `end` refers to. Empty if that cannot be told."""
     before = text[max(0, end - _RECEIVER) : end]
     if lookup := next((found for found in _LOOKUP.finditer(before) if found.end() == len(before)), None):
         return _selector(lookup)

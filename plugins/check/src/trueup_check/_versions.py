@@ -40,7 +40,7 @@ class Versions:
 
 
 def _remove_empty(folder: Path, root: Path) -> None:
-    """A folder may be a route, or stand where the other version has a file."""
+    """Remove empty folders up to `root`, as a folder may be a route, or a file in the other version."""
     while folder != root and folder.is_dir() and not any(folder.iterdir()):
         folder.rmdir()
         folder = folder.parent

@@ -26,7 +26,7 @@ def widths_between(breakpoints: Sequence[int]) -> list[int]:
 
 
 def planned_views(page: str, summary: Summary, own: Sequence[int], scheme: Scheme) -> Iterator[Planned]:
-    """`own` has the widths of the page's targets, widest first. Paint needs fewer widths than layout does."""
+    """The views to compare. `own` has the targets' widths, widest first. Paint needs fewer widths than layout."""
     edited = [
         width for start in summary.edited_breakpoints for width in (start - 1, start) if width >= COMMON_WIDTHS[0]
     ]

@@ -23,7 +23,7 @@ import {
  * @typedef {{rule: string, element: Element | null, detail: string, url?: string}} Hit
  */
 
-const MIN_TARGET = 24; // WCAG 2.2's
+const MIN_TARGET = 24; // WCAG 2.2's minimum, in pixels
 const MAX_A_RULE = 1000; // Tracing more to their source takes seconds.
 const TARGETS =
   "a[href], button, input:not([type=hidden]), select, textarea, summary, [role=button], [role=link], [role=tab]";
@@ -59,7 +59,7 @@ function clippedText(lines) {
     const box = at.getBoundingClientRect();
     const path = [...outwards(element)];
     const holder = path[Math.max(path.indexOf(at) - 1, 0)];
-    const isTrack = holder !== element && holder.scrollWidth > at.clientWidth * 1.5; // a carousel's
+    const isTrack = holder !== element && holder.scrollWidth > at.clientWidth * 1.5; // the track of a carousel
     if (isTrack || own.every(({ ink }) => isEmpty(shared(ink, box)))) return [];
     const [cutsAcross, cutsDown] = [style.overflowX, style.overflowY].map((overflow) => Number(overflow !== "visible"));
     const cuts = own.flatMap(({ ink }) => [
@@ -118,7 +118,7 @@ function brokenFiles() {
   ];
 }
 
-/** The area that takes a tap, a label's or a child's included. @param {Element} element @returns {DOMRect} */
+/** The area that takes a tap, including a label or a child. @param {Element} element @returns {DOMRect} */
 function reachOf(element) {
   const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
   const rects = [element, ...labels, ...element.children].map((part) => part.getBoundingClientRect());
@@ -130,7 +130,7 @@ const isInSentence = (element) =>
   getComputedStyle(element).display === "inline" &&
   [...(element.parentNode?.childNodes ?? [])].some((node) => node instanceof Text && /\p{L}/u.test(node.data));
 
-/** Small both ways; or on a touch screen, small one way and close to another. @returns {Hit[]} */
+/** Tap targets that are small both ways or, on a touch screen, small one way and crowded. @returns {Hit[]} */
 function smallTargets() {
   const isTouched = navigator.maxTouchPoints > 0 || innerWidth <= 600;
   const targets = everywhere(TARGETS)

@@ -63,7 +63,7 @@ def _problem(visit: Visit, rule: str, detail: str) -> Problem:
 
 
 def _condensed(message: str) -> str:
-    """React explains hydration at length, and only then shows what the client (+) and the server (-) rendered."""
+    """Cuts React's long hydration error down to what the client (+) and the server (-) rendered differently."""
     advice, link, tree = message.rpartition("react.dev/link/hydration-mismatch")
     if not link:
         return message

@@ -38,7 +38,7 @@ export function isCutSideways() {
   return /hidden|clip/.test(own === "visible" ? passedUp : own);
 }
 
-/** The element and those around it, up to the body. @param {Element} element */
+/** The element and its ancestors, up to the body. @param {Element} element */
 export function* outwards(element) {
   for (let at = /** @type {Element | null} */ (element); at && at !== document.body; at = parentOf(at)) yield at;
 }
@@ -61,7 +61,7 @@ export function isFilled(element) {
   return backgroundImage !== "none" || !/^rgba\(.*, 0(\.[0-4]\d*)?\)$|\/ 0(\.[0-4]\d*)?\)$/.test(backgroundColor);
 }
 
-/** Whether it is painted in one piece. The background of a plain block goes under all text. @param {Element} element */
+/** Whether it is painted as one layer. A plain block's background goes under all text. @param {Element} element */
 export function isLayer(element) {
   const { position, transform, opacity, float, display } = getComputedStyle(element);
   const isItem = /flex|grid/.test(getComputedStyle(parentOf(element) ?? element).display);

@@ -8,7 +8,7 @@ import { aspectsOf } from "./differences.js";
  * @import { Side } from "./side.js"
  */
 
-/** Elements that are looked at again for each edit. Each differs in another way. */
+/** The most elements that are looked at again for each edit. Each one stands for those that changed alike. */
 const MAX_WITNESSES = 40;
 
 export class Causes {
@@ -17,7 +17,7 @@ export class Causes {
     this.after = sides[1];
     this.twins = twins;
     this.looks = looks;
-    /** Of the later version, where that has them. */
+    /** The elements that changed, taken from the later version where it has them. */
     this.changed = [...new Set([...differing[1], ...differing[0].map((element) => this.later(element))])];
     /** @type {Map<Element, string>} */
     this.ways = new Map();
@@ -28,12 +28,12 @@ export class Causes {
     return element.ownerDocument === this.after.window.document ? element : (this.twins.get(element) ?? element);
   }
 
-  /** Its look before, and after. @param {Element} element */
+  /** An element's look before and after. @param {Element} element */
   both(element) {
     return [this.looks[0].get(this.twins.get(element) ?? element), this.looks[1].get(element)];
   }
 
-  /** The same for elements that changed alike. @param {Element} element */
+  /** A key that is equal for elements that changed alike. @param {Element} element */
   wayOf(element) {
     if (!this.ways.has(element)) {
       const [was, now] = this.both(element);
@@ -50,7 +50,7 @@ export class Causes {
     return ways.slice(0, MAX_WITNESSES).map(([first]) => first);
   }
 
-  /** The elements in view that it applies to. @param {Edit} edit */
+  /** The rendered elements that an edit applies to. @param {Edit} edit */
   subjectsOf(edit) {
     const subjects = edit.subjects().map((element) => this.later(element));
     return new Set(subjects.filter((element) => this.both(element).some(Boolean)));

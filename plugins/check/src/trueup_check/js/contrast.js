@@ -13,7 +13,7 @@ export const COLOURS = /(?:rgba?|(?:ok)?l(?:ab|ch)|color)\([^()]*\)/g;
 
 /** @typedef {[ratio: number, ink: string, ground: string] | null} Contrast */
 
-/** The levels that come of painting those colours in turn. The first is opaque. @param {string[]} colours */
+/** The RGB that results from painting the colours in turn. The first is opaque. @param {string[]} colours */
 export function painted(colours) {
   const key = colours.join();
   if (!known.has(key)) {
@@ -60,7 +60,7 @@ function groundsOf(element) {
   return [[canvasColour(), ...fills]];
 }
 
-/** How much of its ink is left on the nearest fill. @param {Element} element */
+/** An element's opacity, multiplied by its ancestors' up to the nearest background. @param {Element} element */
 function opacityOf(element) {
   let opacity = 1;
   for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at)) {

@@ -1,11 +1,11 @@
-// Compares looks: of two versions of a page, or of two states of one.
+// Compares how elements look: in two versions of a page, or in two states of one.
 
 /** @import { Look } from "./looks.js" @typedef {Map<Element, Look | null>} Looks */
 
 /** The distance of two looks that differ in more than a colour. */
 const FAR = 255;
 
-/** What it paints, with no word of which element paints it. @param {Look | null} look */
+/** What a look paints, as strings that do not say which element paints it. @param {Look | null} look */
 function itemsOf(look) {
   if (!look) return [];
   const { box, text, feel, rect, lines } = look;

@@ -1,4 +1,4 @@
-// The edits of styles between two versions of a page, as the browser received them. Most can be taken back.
+// Lists the style edits between two versions of a page, as the browser received them. Most can be undone.
 
 import { pairedRules } from "./pairing.js";
 
@@ -16,8 +16,8 @@ import { pairedRules } from "./pairing.js";
  *
  * @typedef {object} Handle
  * @property {Element[]} reach The elements that it could apply to, in either version.
- * @property {() => Element[]} subjects Those that it applies to now.
- * @property {(() => () => void) | null} takeBack Returns the step that makes it again.
+ * @property {() => Element[]} subjects The elements that it applies to now.
+ * @property {(() => () => void) | null} takeBack Undoes the edit, and returns a function that redoes it.
  *
  * @typedef {ServedEdit & Handle} Edit
  */
@@ -34,7 +34,7 @@ const places = new WeakMap();
  * An empty rule in the later version, at the place in the cascade that a removed one had.
  * @param {Rule} rule
  * @param {number} place
- * @param {Rule | undefined} near The last before it that is still there.
+ * @param {Rule | undefined} near The last rule before it that still exists.
  * @param {Side} after
  */
 function placeholder({ selector, around }, place, near, after) {
@@ -83,7 +83,7 @@ function usersOf(name, side, seen = new Set([name])) {
   );
 }
 
-/** A variable applies where it is used. @param {string} name @param {Side[]} sides @param {Omit<Handle, "takeBack">} defined */
+/** Where a variable is used. @param {string} name @param {Side[]} sides @param {Omit<Handle, "takeBack">} defined */
 function throughVariable(name, sides, defined) {
   // What only the earlier markup sets has gone with its class.
   if (defined.reach.length && defined.reach.every(({ ownerDocument }) => ownerDocument === sides[0].window.document))
@@ -132,7 +132,7 @@ function ruleEdits(was, now, sides, styleOf) {
   });
 }
 
-/** A frozen page has only the files that it loaded, which is the doing of other edits. @param {Edit} edit */
+/** Whether an edit is only of a file that one frozen page did not load, because of other edits. @param {Edit} edit */
 function isOfUnloadedFile({ was, now }) {
   const [old, later] = [was, now].map((value) => value?.replace(/url\("[^"]*"\)/g, ""));
   return old === later && `${was}${now}`.includes('url("data:,")');

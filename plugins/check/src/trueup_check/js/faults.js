@@ -1,4 +1,4 @@
-// The regressions that take both versions of an element to see. _health.py finds those that two reports show.
+// The regressions that need both versions of an element to be seen. _health.py finds those that two reports show.
 
 import { distance, paintDistance } from "./differences.js";
 import { CONTROLS, FIELDS } from "./states.js";
@@ -14,7 +14,7 @@ import { CONTROLS, FIELDS } from "./states.js";
 
 /** Levels of a colour, of 255: a difference that people notice at a glance, and one that they do not see. */
 const [PLAIN, FAINT] = [12, 4];
-/** Each hit test scrolls the page. */
+/** A limit, since each hit test scrolls the page. */
 const MAX_HIT_TESTS = 300;
 /** Pixels. What is smaller was hidden on purpose, as text for a screen reader is. */
 const MIN_SIDE = 4;

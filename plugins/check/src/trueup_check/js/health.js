@@ -24,15 +24,15 @@ import { allRules, breakpointsIn } from "./rules.js";
  * @import { Contrast } from "./contrast.js"
  */
 
-/** A narrower box is a badge or a button, whose place says little about the page's centre. */
+/** Pixels. A narrower box is a badge or a button, whose place says little about the page's centre. */
 const MIN_BLOCK = 200;
 /** A smaller image does not look stretched. */
 const MIN_IMAGE = 20;
 /** Margins that are alike and wider than this put a block in the centre. */
 const MIN_INSET = 40;
-/** A lower box is a button or a field, whose text may well be near its edge. */
+/** Pixels. A shorter box is a button or a field, whose text may well be near its edge. */
 const MIN_CARD_HEIGHT = 80;
-/** Each hit test scrolls the page. */
+/** A limit, since each hit test scrolls the page. */
 const MAX_HIT_TESTS = 200;
 /** What has to be seen and has no text node: icons, and the fields that are typed into. */
 const MARKS =
@@ -144,7 +144,7 @@ function inReach(lines) {
 /** @param {Element} image */
 const nameOfImage = (image) => image.getAttribute("alt")?.trim() || "a picture";
 
-/** By what share it is wider or narrower than its file. @param {Element} element */
+/** By what share an image is stretched from its file's proportions. @param {Element} element */
 function distortionOf(element) {
   const image = /** @type {HTMLImageElement} */ (element);
   const { objectFit, width, height } = getComputedStyle(image);
@@ -218,7 +218,7 @@ function nameOfMark(element) {
  */
 
 /**
- * The report, and the way from one of its keys back to the element.
+ * The page's health, and a function from one of its keys back to the element.
  * @param {Element[] | null} scope The elements to report on, if not all.
  * @param {boolean} mayBeCovered Whether to look for boxes that lie over them.
  */

@@ -19,7 +19,7 @@ export const links = () =>
 /** Whether the window decides which file an image has. */
 export const hasArtDirection = () => everywhere("picture > source[media]").length > 0;
 
-/** Changes when a script changes the page, or the browser takes another picture for it. */
+/** A hash that changes when a script changes the page, or the browser picks another image for it. */
 export function digest() {
   const html =
     document.documentElement.outerHTML +

@@ -6,15 +6,15 @@ import { CLEAR, canvasColour, coveringStops, painted } from "./contrast.js";
 /**
  * @typedef {object} Look
  * @property {Record<string, string>} box How its box is painted.
- * @property {Record<string, string>} text How its own words are.
+ * @property {Record<string, string>} text How its own text is painted.
  * @property {Record<string, string>} feel What shows only in use, such as the cursor.
  * @property {string} ground The colour behind it.
- * @property {number[]} rect On the page, to a quarter of a pixel.
+ * @property {number[]} rect Its box on the page, to a quarter of a pixel.
  * @property {string} lines Its own words, and where they are.
  */
 
 const SIDES = ["top", "right", "bottom", "left"];
-/** Each with the value at which it does nothing. */
+/** Visual effects, each with the value at which it does nothing. */
 const EFFECTS = Object.entries({
   opacity: "1",
   filter: "none",
@@ -34,7 +34,7 @@ const EMPTY_SHADOW = /(rgba\(0, 0, 0, 0\)( -?[\d.]+px){4}|\w+\([^()]*\)( 0px){4}
 /** @param {string[]} colours */
 const blended = (...colours) => `rgb(${painted(colours).join(", ")})`;
 
-/** Charts make up the ids of their gradients and masks at each load. @param {string} value */
+/** Drops the ids of gradients and masks, which charts make up at each load. @param {string} value */
 const unnamed = (value) => value.replace(/url\("?#[^)]*\)/g, "url(#)");
 
 /** @param {CSSStyleDeclaration} style @param {string[]} names */
@@ -161,7 +161,7 @@ export function isRendered(element) {
   return !!parent && getComputedStyle(element).display === "contents" && isRendered(parent);
 }
 
-/** Tells what is cut down to nothing, as text for a screen reader is, and a folded panel. */
+/** Makes a test for elements that are clipped to nothing, such as screen-reader text or a folded panel. */
 function shutTest() {
   /** @type {Map<Element, boolean>} */
   const known = new Map();
@@ -186,9 +186,9 @@ function shutTest() {
 }
 
 /**
- * Null for each that is not rendered.
+ * The look of each element, or null if it is not rendered.
  * @param {Element[]} elements
- * @param {Set<Element>} decorated Those that may have a `::before` or an `::after`.
+ * @param {Set<Element>} decorated The elements that may have a `::before` or an `::after`.
  * @returns {Map<Element, Look | null>}
  */
 export function looksOf(elements, decorated) {

@@ -31,7 +31,7 @@ export function adoptGeneratedNames(before, twins, authored) {
     const renamed = rule.selectorText?.replace(/(?<=\.)[\w-]+/g, (name) => names.get(name) ?? name);
     if (renamed !== rule.selectorText) rule.selectorText = renamed;
   }
-  before.rules = before.allRules().slice(1); // less the focus ring
+  before.rules = before.allRules().slice(1); // without the focus ring's rule
 }
 
 /** @param {Element} element */
@@ -40,7 +40,7 @@ const contextOf = (element) =>
 
 /** @typedef {[name: string, was: string | null, now: string | null]} AttributeChange */
 
-/** One for each family of classes, such as `hover:bg-*`, as those of one element may come from several lines. @param {Element} was @param {Element} now @returns {AttributeChange[]} */
+/** One change for each family of classes, such as `hover:bg-*`, as they may come from several lines. @param {Element} was @param {Element} now @returns {AttributeChange[]} */
 function classChanges(was, now) {
   const only = (/** @type {Element} */ one, /** @type {Element} */ other) =>
     [...one.classList].filter((name) => !other.classList.contains(name));

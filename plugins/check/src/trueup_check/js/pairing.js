@@ -3,7 +3,7 @@
 /** @import { Rule } from "./rules.js" */
 
 /**
- * Each key in turn pairs those that are left and share it, in their order. An empty key pairs nothing.
+ * Pairs items by each key in turn: those that are left and share the key, in order. An empty key pairs nothing.
  * @template T
  * @param {Iterable<T>} before
  * @param {Iterable<T>} after
@@ -43,7 +43,7 @@ const byWords = (element) => words(element) && `${tag(element)} ${words(element)
 /** @type {Key} */
 const byAll = (element) => `${byClass(element)} ${words(element)} ${element.getAttribute("src") ?? ""}`;
 
-/** What only one element on each side has comes first. The rest go by their parents. @param {Element[]} before @param {Element[]} after */
+/** Pairs the unique elements first, and then the rest by their parents. @param {Element[]} before @param {Element[]} after */
 export function pairedElements(before, after) {
   /** @type {Map<Element, Element>} */
   const twins = new Map();

@@ -6,8 +6,8 @@
  * @typedef {object} Probe
  * @property {string} state
  * @property {boolean} isOn Whether the state is entered, or left.
- * @property {Element[]} bearers One for each version.
- * @property {Element[]} siblings Of the later version.
+ * @property {Element[]} bearers The element that takes the state, in each version.
+ * @property {Element[]} siblings Other elements that the state styles, in the later version.
  */
 
 /** Elements that agree this far up are taken to be styled alike, so that one row stands for a table. */
@@ -62,10 +62,10 @@ export function scopesOf({ bearers, siblings }, twins) {
   });
 }
 
-/** Opens what is closed around it. Returns the step back. @param {Side[]} sides @param {Probe} probe */
+/** Opens closed ancestors, and returns the undo. @param {Side[]} sides @param {Probe} probe */
 export const revealed = (sides, { bearers }) => undoing(sides.flatMap((side, n) => side.revealing(bearers[n])));
 
-/** Returns the step back. @param {Side[]} sides @param {Probe} probe */
+/** Enters the state, and returns the undo. @param {Side[]} sides @param {Probe} probe */
 export const entered = (sides, { state, isOn, bearers }) =>
   undoing(sides.flatMap((side, n) => side.entering({ state, element: bearers[n] }, isOn)));
 

@@ -3,7 +3,7 @@
 import { clippersOf, isFilled, outwards } from "../_checks/lines.js";
 
 /**
- * Scrolls to it as far as a visitor could, who cannot scroll a box that only clips. Returns the step back.
+ * Scrolls to an element as a visitor could, so not within a box that only clips. Returns the undo.
  * @param {Element} element
  * @param {ScrollLogicalPosition} block
  */

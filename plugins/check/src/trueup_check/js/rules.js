@@ -6,8 +6,8 @@ import { roots } from "trueup_web/_util/dom.js";
  * @typedef {object} Rule
  * @property {CSSRule} node
  * @property {CSSStyleDeclaration | null} style Null for an at-rule with a body of its own, such as `@keyframes`.
- * @property {string} selector With nesting resolved. That of such an at-rule is its head.
- * @property {string[]} around The heads of the at-rules that it is in, outermost first.
+ * @property {string} selector With nesting resolved. For such an at-rule, its prelude.
+ * @property {string[]} around The preludes of the at-rules that it is in, outermost first.
  * @property {string} text Its declarations.
  * @property {string} key What pairs it with a rule of the other version.
  */

@@ -42,7 +42,7 @@ function relax(parts, isState) {
   return relaxed.join("");
 }
 
-/** What it could match in any state. @param {string} selector @param {IsState} isState */
+/** A selector with its states removed. @param {string} selector @param {IsState} isState */
 export const relaxed = (selector, isState) => relax(parse(selector), isState);
 
 /** The elements that it styles now, or whose pseudo-elements it styles. @param {string} selector */

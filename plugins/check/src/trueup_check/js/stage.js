@@ -24,7 +24,7 @@ import { breakpointsIn } from "./rules.js";
 const PAINT =
   /^(color|background|(border|outline|text-decoration)[\w-]*-(color|radius)|outline|fill|stroke|(box|text)-shadow|opacity|cursor|transition)/;
 const A_COLOUR = /^(#|(rgb|hsl|(ok)?l(ab|ch)|color)\w*[-(]|[\d.]+ [\d.]+% [\d.]+%)/;
-/** In a declaration or a class. It can put an element over a menu that opens anywhere. */
+/** Matches a declaration or class that affects stacking, and so may cover a menu that opens anywhere. */
 const STACKING = /^(z-index|position|isolation)|\b(z-|relative|absolute|fixed|sticky)/;
 /** With more edits than this, one that has shown is not tried again at each width. */
 const FEW_EDITS = 20;
@@ -76,7 +76,7 @@ class Stage {
     const reach = isReordered || mayCover ? null : new Set(this.edits.flatMap((edit) => edit.reach));
     this.probes = this.isReached ? probesOf(sides, this.twins, reach) : [];
     const dark = before.darkSwitch() ?? after.darkSwitch();
-    /** Such a page may have no light theme at all. */
+    /** Whether the dark theme is on from the start. Such a page may have no light theme at all. */
     this.isDarkAtRest = !!dark && before.selected(`:is(html, body)${dark.state}`).length > 0;
     this.dark = this.isDarkAtRest ? null : dark;
     this.unreached = [
@@ -125,7 +125,7 @@ class Stage {
     };
   }
 
-  /** The media query of the scheme is the caller's to set. @param {number} width @param {number} height @param {boolean} isDark */
+  /** Sets size and theme. The caller sets the media query. @param {number} width @param {number} height @param {boolean} isDark */
   show(width, height, isDark) {
     for (const frame of frames()) Object.assign(frame, { width, height }).getBoundingClientRect();
     this.undoTheme();
@@ -137,7 +137,7 @@ class Stage {
     [this.undoTheme, this.isDark] = [undoing(steps), isDark];
   }
 
-  /** Has the later version lack those edits, and no others. @param {number[]} numbers */
+  /** Undoes just these edits in the later version. @param {number[]} numbers */
   without(numbers) {
     this.redoEdits();
     this.redoEdits = undoing(numbers.flatMap((n) => this.edits[n].takeBack?.() ?? []));
@@ -237,7 +237,7 @@ class Stage {
     return [rest, ...states.filter(Boolean)];
   }
 
-  /** Stays in that state until the next call. @param {number | null} number */
+  /** Enters a probe's state, and stays in it until the next call. @param {number | null} number */
   enter(number) {
     this.leave();
     const probe = number === null ? null : this.probes[number];
@@ -260,7 +260,7 @@ class Stage {
 
   /**
    * For each harm that two reports suggest, its element. Null where a closer look clears it.
-   * @param {number | null} number Of the probe.
+   * @param {number | null} number The probe's index.
    * @param {[kind: string, key: string, amount: number][]} harms
    */
   confirmed(number, harms) {

@@ -39,7 +39,7 @@ const TRIED_AS = new Map(
     invalid: ":invalid",
   }),
 );
-/** The elements that can be in each, where not all can. */
+/** For the states that not every element can take, a selector of those that can. */
 const ABLE = new Map(
   Object.entries({
     hover: ":not(:disabled, html, body)",
@@ -58,13 +58,13 @@ const nameIn = (text) =>
 /** @type {ReturnType<typeof roots> | undefined} */
 let knownRoots;
 
-/** Finding them takes a walk of the whole page, and no script adds one to a frozen page. */
+/** The document and its shadow roots. They are cached, as finding them walks the page and no script adds any. */
 export function frozenRoots() {
   knownRoots ??= roots();
   return knownRoots;
 }
 
-/** None for a selector that the browser does not know. @param {string} selector */
+/** The elements that match, or none if the browser does not know the selector. @param {string} selector */
 export function selected(selector) {
   try {
     return frozenRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
@@ -73,7 +73,7 @@ export function selected(selector) {
   }
 }
 
-/** A library's styles have states that this app never enters. @param {Toggles} toggles */
+/** Makes a test for selectors of states that this app enters. A library has more. @param {Toggles} toggles */
 export function stateTest({ classes, words }) {
   return (/** @type {string} */ text) => {
     if (MARKED.test(text) || PSEUDO_CLASS.test(text)) return true;
@@ -95,7 +95,7 @@ export function darkSwitch(rules, toggles) {
   return { state: onTop.state, isOnBody };
 }
 
-/** Where a class goes that its selectors do not place. @param {string} state @param {string} below @param {Toggles} toggles */
+/** Guesses which elements get a state. @param {string} state @param {string} below @param {Toggles} toggles */
 function guessedBearers(state, below, { classes }) {
   const name = nameIn(state);
   const named = (Object.hasOwn(classes, name) ? classes[name] : []).flatMap(selected);
@@ -152,7 +152,7 @@ export function setting(element, name, value) {
   return () => write(was);
 }
 
-/** It and its ancestors. It may be of the other frame, where `instanceof` would not know it. @param {Element} element */
+/** An element and its ancestors. It avoids `instanceof`, which fails across frames. @param {Element} element */
 export function* lineage(element) {
   const above = (/** @type {Element} */ at) => {
     const root = /** @type {ShadowRoot | null} */ (at.parentNode);
@@ -164,7 +164,7 @@ export function* lineage(element) {
 /** @param {Element} element @param {string} marks */
 const marking = (element, marks) => setting(element, MARK, `${element.getAttribute(MARK) ?? ""} ${marks}`);
 
-/** Only one frame can have the real focus. */
+/** Drops the real focus, which only one of the two frames can have. */
 const blur = () => /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
 
 /** @param {Element} element @returns {(() => void)[]} */
@@ -182,7 +182,7 @@ function opening(element) {
   return [element.matches("[hidden]") ? setting(element, "hidden", null) : setting(element, "open", "")];
 }
 
-/** Opens what is closed around it. Returns the steps back. @param {Element} element */
+/** Opens an element's closed ancestors. Returns the undo steps. @param {Element} element */
 export function revealing(element) {
   const closed = [...lineage(element)].slice(1).filter((at) => at.matches(CLOSED));
   return closed
@@ -191,7 +191,7 @@ export function revealing(element) {
     .flatMap(opening);
 }
 
-/** Puts it into the state, or out of it. Returns the steps back. @param {Candidate} candidate @param {boolean} isOn @returns {(() => void)[]} */
+/** Enters or leaves a state. Returns the undo steps. @param {Candidate} candidate @param {boolean} isOn @returns {(() => void)[]} */
 export function entering({ state, element }, isOn) {
   const field = /** @type {HTMLInputElement} */ (element);
   if (state === "open") return opening(element);
