@@ -83,7 +83,7 @@ async def element_sheets(
 
 
 def _sites(run: Run, classes: set[str], makers: set[Path], with_inline: bool) -> list[Site]:
-    """In `makers`, the files whose tags made some element, tailwind-merge may have dropped some of a list's classes."""
+    """The sites that the page uses. In `makers`, whose tags made elements, tailwind-merge may have dropped classes."""
     folder, project = run.folder.resolve(), run.project.resolve()
     designs = {path.resolve() for files in run.designs.values() for path in files}
     found: list[Site] = []

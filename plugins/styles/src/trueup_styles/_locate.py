@@ -22,8 +22,8 @@ async def placed(
 ) -> list[Problem]:
     """The problems, each with the label, box and source of its element.
 
-    `elements` is an array in the frame, with an element or null for each. The source of a problem of colour is the
-    declaration of that colour, and that of any other is the markup.
+    `elements` is an array in the frame, with an element or null for each problem. A colour problem's source is the
+    declaration of that colour, and any other's is the markup.
     """
     is_main = frame.parent_frame is None
     script = await load_script(frame, Path(__file__).with_name("locate.js"))

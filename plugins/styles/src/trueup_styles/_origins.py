@@ -50,7 +50,7 @@ class Origins:
         self._root, self._folder = run.root.resolve(), run.folder.resolve()
 
     def choices(self, origin: Origin) -> list[Choice]:
-        """The likeliest is first."""
+        """The possible sources of a sheet, likeliest first."""
         if origin["path"]:
             return [self._choice([Path(origin["path"].partition("?")[0])])]
         if named := [file for name in self._names(origin) if (file := self._located(name, self._folder))]:
@@ -66,7 +66,7 @@ class Origins:
         return [self._choice([file], is_sure=False) for file in self._same_named(parts)]
 
     def stretches(self, file: Path) -> list[Stretch]:
-        """None if it is not one of the project's source files."""
+        """The parts of a file that hold styles. Empty if it is not one of the project's source files."""
         file = file.resolve()
         if not self._is_source(file) or not file.is_file():
             return []
@@ -110,7 +110,7 @@ class Origins:
                     yield source
 
     def _made_from(self, file: Path) -> list[Path]:
-        """The file itself, unless a compiler wrote it."""
+        """The sources that a file was compiled from, or else the file itself."""
         if file.suffix != ".css" or not file.is_file() or file.stat().st_size > _LARGEST_SHEET:
             return [file]
         text = TextFile.read(file).text
@@ -149,7 +149,7 @@ class Origins:
         return [file for file in found if self._run.project.resolve() / file.relative_to(self._folder) not in designs]
 
     def _same_named(self, parts: tuple[str, ...]) -> list[Path]:
-        """For a server whose root is some other folder, or that mounts the files under a prefix."""
+        """The files named like a URL's path, for a server that has another root or adds a prefix."""
 
         def shared_tail(file: Path) -> int:
             return max(n for n in range(1, len(parts) + 1) if file.parts[-n:] == parts[-n:] or n == 1)

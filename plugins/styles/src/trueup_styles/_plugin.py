@@ -20,7 +20,7 @@ def trueup_writers(file: Path, text: str) -> list[Writer] | None:
 
 @hookimpl(tryfirst=True)
 def trueup_serve() -> None:
-    """Serves nothing. Tailwind's config may have changed since the last run of this process."""
+    """Serves nothing. It clears the cached Tailwind themes, as the config may have changed since the last run."""
     if theme := sys.modules.get("trueup_styles._tailwind.theme"):
         theme.forget_themes()
 

@@ -30,7 +30,7 @@ class Reading:
 
 
 def read_all(stretches: Sequence[Stretch], origins: Origins, run: Run) -> dict[Stretch, Reading]:
-    """Blocks while a compiler runs. What it gave is kept until one of its files changes."""
+    """Reads the sources, blocking while a compiler runs. Results are cached until one of their files changes."""
     with run.memo.setdefault("web.compiling", threading.Lock()), compiler_in(run.folder) as compiler:
         known: dict[Path, tuple[Stretch, Reading]] = run.memo.setdefault("web.readings", {})
         readings = {}
@@ -79,7 +79,7 @@ def _compiled(stretch: Stretch, compiler: Compiler, origins: Origins, run: Run) 
 def _described(
     source: Stretch, css: Stylesheet, ids: Sequence[str | None], extra: Callable[[Block], str] = lambda _: ""
 ) -> Source:
-    """Each block has its number in it, so that the browser's own parser says which rule is which."""
+    """The source for tracing.js. Each block holds its number, so the browser's parser says which rule is which."""
     marks = (
         (block.start, block.start, f"--trueup-block:{number};{extra(block)}") for number, block in enumerate(css.blocks)
     )

@@ -37,7 +37,7 @@ class Located(TypedDict):
     attributes: dict[str, str]
     text: str
     ordinal: list[int]
-    """Its number among the elements with its tag, and how many those are."""
+    """Its index among the elements with its tag, and how many those are."""
     hint: Hint | None
 
 
@@ -58,7 +58,7 @@ class SiteData(TypedDict):
     classes: list[str]
     declared: list[tuple[str, str]]
     chains: list[int]
-    """Of a site that is still empty: the chains of creators whose elements it styles."""
+    """For a site that is still empty: the chains of creators whose elements it styles."""
     makes: list[int]
     """The chains whose innermost tag is in its file."""
 

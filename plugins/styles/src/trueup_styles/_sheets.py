@@ -40,7 +40,7 @@ class Sheets:
     handle: JSHandle
     """The page's `Sheets` object, of sheets.js."""
     files: dict[Path, Stylesheet]
-    """By their keys."""
+    """The stylesheets, by their keys."""
     blocks: dict[str, Block]
     _literals: dict[str, Block]
     """The blocks that stand for shared literals of Sass, Less and Tailwind 3, by the variable that each sets."""
@@ -77,7 +77,7 @@ class Sheets:
         )
 
     async def open(self, may_edit: Callable[[Path], bool]) -> dict[Path, Stylesheet]:
-        """Rearrange the page, which looks as before, so that each editable block is a live rule. Gives their sheets."""
+        """Give each editable block a rule of its own in the page, which looks as before. Returns their sheets."""
         editable = {key: sheet for key, sheet in self.files.items() if may_edit(sheet.file)}
         # A rule that may not be edited still follows the literals that may.
         compiled = [sheet for sheet in self.files.values() if "?in=" in str(sheet.key)]
@@ -88,9 +88,10 @@ class Sheets:
         return editable
 
     async def trace(self, questions: JSHandle, asked: Sequence[tuple[int, str]]) -> list[Place | None]:
-        """For each number in an array of `{element, pseudo}`, and longhand property: `file:line`, and what sets it.
+        """For each of `asked`, an index into `questions` and a longhand: `file:line`, and what sets it there.
 
-        Where no declaration does, the line is that of the element's closest rule, or else of its markup.
+        `questions` is an array of `{element, pseudo}`. Where no declaration sets the property, the line is that of the
+        element's closest rule, or else of its markup.
         """
         decided = await self.handle.evaluate(_DECIDE, [questions, asked])
         longhands = [longhand for _, longhand in asked]
@@ -124,7 +125,7 @@ class Sheets:
         return {number: (source, None) for number, source in sources.items() if source}
 
     async def components(self, questions: JSHandle, numbers: list[int]) -> dict[int, str]:
-        """What to call the elements whose classes say nothing, as `<Card> in App.jsx:33`."""
+        """Names such as `<Card> in App.jsx:33`, for the elements whose classes are generated."""
         if not self._chains:
             return {}
         are_generated = await questions.evaluate(_ARE_GENERATED, numbers)
@@ -160,7 +161,7 @@ class Sheets:
 
 
 async def _traced(script: JSHandle, origins: str, sources: list[list[Sources]], run: Run) -> JSHandle:
-    """The pages of a review mostly have the same sheets, and those stay as they are."""
+    """Traces the page's rules. A review reuses an earlier page's result if the sheets are the same."""
     summaries: dict[str, tuple[list[list[Sources]], str]] = run.memo.setdefault("web.summaries", {})
     known, summary = summaries.get(origins, (None, ""))
     if known == sources:

@@ -33,7 +33,7 @@ const unscoped = (selector) =>
     .replace(/\s+/g, " ")
     .trim();
 
-/** What is left of a selector and its queries after any bundler. @param {Rule} rule @param {string} selector */
+/** A key for a selector and its queries that no bundler changes. @param {Rule} rule @param {string} selector */
 function outline({ path, active }, selector) {
   const queries = path.filter((step) => /^@(media|container)/.test(step)).join();
   return [
@@ -51,7 +51,7 @@ function hasSameClasses(live, written, isModule) {
   return wanted.every((name, n) => names[n] === name || (isModule && `${names[n]}_`.includes(`_${name}_`)));
 }
 
-/** 0 if the live rule cannot be the written one. @param {Rule} live @param {Written} written @param {boolean} isSure */
+/** How alike two rules are, or 0. @param {Rule} live @param {Written} written @param {boolean} isSure */
 function likeness({ style }, written, isSure) {
   const has = new Set(style);
   const names = [...written.style].filter((name) => !name.startsWith("-webkit-"));

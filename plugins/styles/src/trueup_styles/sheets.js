@@ -54,7 +54,7 @@ function isolated(rule, kin) {
   return { ...rule, node: copy, style: copy.style };
 }
 
-/** Takes out of a rule what has been copied to its owners' rules, for the selectors that they have. @param {CSSStyleRule} node @param {Rule[]} owners */
+/** Removes from a merged rule what was copied to its owners' own rules, for their selectors. @param {CSSStyleRule} node @param {Rule[]} owners */
 function release(node, owners) {
   const taken = owners.map(({ selector }) => selector).join();
   const isAll = taken.replace(/\s/g, "").length >= node.selectorText.replace(/\s/g, "").length;
@@ -93,7 +93,7 @@ export class Sheets {
   /**
    * Gives each block a live rule that holds it and nothing else, so that edits can be tried there.
    * @param {Record<string, string>} texts The declarations of the blocks that are not plain CSS.
-   * @param {Record<string, string>} variables Those of the blocks that stand for shared literals.
+   * @param {Record<string, string>} variables The declarations of the blocks that stand for shared literals.
    */
   open(texts, variables) {
     const bySelector = Map.groupBy(this.rules, ({ selector }) => selector);
@@ -142,8 +142,8 @@ export class Sheets {
   }
 
   /**
-   * For each: the block that decides the property, or else the element's own closest rule, or null if that is not
-   * traced; and whether its text runs from right to left.
+   * For each question: the block that decides the property (or else the element's closest rule, or null if that is not
+   * traced), and whether the text runs from right to left.
    * @param {Question[]} questions
    */
   decide(questions) {
@@ -153,7 +153,10 @@ export class Sheets {
     return questions.map((question) => answers.get(question));
   }
 
-  /** The browser runs it: every rule that sets a property sets a variable to its own number too. @param {Question[]} questions @param {boolean} rtl */
+  /**
+   * Lets the browser run the cascade: each rule that sets a property also sets a variable to its own number.
+   * @param {Question[]} questions @param {boolean} rtl
+   */
   cascade(questions, rtl) {
     const asked = new Set(questions.map(({ property }) => property));
     const classes = new Set(

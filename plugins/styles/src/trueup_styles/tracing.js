@@ -66,7 +66,7 @@ function digestOf(rules) {
   return hash;
 }
 
-/** What spares another page with these sheets the tracing. @param {Sheets} sheets */
+/** The tracing as JSON, for reuse on a page with the same sheets. @param {Sheets} sheets */
 export function summary({ rules }) {
   const live = [...Map.groupBy(rules, ({ node }) => node).values()];
   const found = live.map((shares) =>
@@ -75,7 +75,7 @@ export function summary({ rules }) {
   return JSON.stringify([digestOf(live.map(([first]) => first)), found]);
 }
 
-/** Null if this page has other rules after all. @param {string} json A `summary`. */
+/** `Sheets` from a summary, or null if this page has other rules. @param {string} json A `summary`. */
 export function recalled(json) {
   /** @type {[number, Partial<Rule>[][]]} */
   const [digest, found] = JSON.parse(json);

@@ -11,7 +11,7 @@ _BRACE = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|/\*.*?\*/|url\([
 
 
 def queries_of(sheet: Stylesheet) -> list[str]:
-    """The media queries that its rules are in, at the top level."""
+    """The top-level media queries that a sheet's rules are in."""
     return list(sheet.queries or dict.fromkeys(query for block in sheet.blocks if (query := query_of(block))))
 
 
@@ -51,14 +51,14 @@ def new_block(sheet: Stylesheet, near: Block, selector: str, query: str, number:
 
 
 def _last_of_group(sheet: Stylesheet, kin: Sequence[Block]) -> Block:
-    """Of the first `@media` that holds those."""
+    """The last of the blocks `kin` that is in the same `@media` as the first."""
     braces = _braces(sheet.stretch.writer.styles)
     return [block for block in kin if braces[block.start][1] == braces[kin[0].start][1]][-1]
 
 
 @lru_cache(maxsize=16)
 def _braces(text: str) -> dict[int, tuple[int, int, int]]:
-    """By the offset after each opening brace: the offset after its closing one, its parent's key, and its depth."""
+    """Maps the offset after each `{` to the offset after its `}`, its parent's key, and its depth."""
     found: dict[int, tuple[int, int, int]] = {}
     stack = [0]
     for match in _BRACE.finditer(text):
@@ -71,7 +71,7 @@ def _braces(text: str) -> dict[int, tuple[int, int, int]]:
 
 
 def _is_nested(sheet: Stylesheet, block: Block) -> bool:
-    """Also if it is left open, or is only a part of its rule."""
+    """Whether a block is nested in another rule, is left unclosed, or is only a part of its rule."""
     depth = _braces(sheet.stretch.writer.styles).get(block.start, (0, 0, -1))[2]
     is_in_query = bool(block.conditions) and sheet.stretch.writer.styles[: block.start - 1].rstrip().endswith(
         block.conditions[-1]
@@ -80,7 +80,7 @@ def _is_nested(sheet: Stylesheet, block: Block) -> bool:
 
 
 def additions(sheet: Stylesheet, edited: Edited) -> Iterator[Splice]:
-    """Of the new blocks that belong to this sheet, in the order that they were made."""
+    """The splices that write this sheet's new blocks, in the order that they were made."""
     own = [block for block in edited if block.placement and block.id.startswith(f"{sheet.key}#") and edited[block]]
     text = sheet.stretch.writer.styles
     ending = "\r\n" if "\r\n" in text else "\n"
@@ -105,7 +105,7 @@ def additions(sheet: Stylesheet, edited: Edited) -> Iterator[Splice]:
 
 
 def query_order(query: str) -> float:
-    """Of new queries at the end of a file: the narrower range comes later, and so wins."""
+    """The sort key of new queries at the end of a file: the narrower range comes later, and so wins."""
     width = re.search(r"([\d.]+)(r?em)?", query)
     pixels = float(width[1]) * (16 if width[2] else 1) if width else 0
     return 1e5 - pixels if "max-" in query else pixels
@@ -117,6 +117,6 @@ def _indent(text: str, at: int) -> str:
 
 
 def _rule(block: Block, lines: Sequence[Line], indent: str, ending: str, step: str) -> str:
-    """On one line, in a file that has no rule on several."""
+    """The text of a rule. It takes one line if the file has no rule of several lines."""
     lead, close = (ending + indent + step, ending + indent) if step else (" ", " ")
     return f"{indent}{block.selector} {{{''.join(f'{lead}{line.name}: {line.value};' for line in lines)}{close}}}"

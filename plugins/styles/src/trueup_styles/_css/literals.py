@@ -27,7 +27,7 @@ _COMPILED = re.compile(r"^\s*([\w-]+): (.*?)(?: ?!important)?;$|^\s*([^@\s].*) \
 _GROWTH = 1.0625
 
 Place = tuple[str, str, int]
-"""Of a compiled declaration: the last line of its selector, its property, and how many such came before."""
+"""Identifies a compiled declaration: the last line of its selector, its property, and how many such came before."""
 
 
 @frozen
@@ -38,11 +38,11 @@ class Literal:
     start: int
     text: str
     variable: str
-    """The one that it is the whole value of, if any."""
+    """The variable whose whole value it is, if any."""
 
     @property
     def name(self) -> str:
-        """Of the custom property that stands for it in the page."""
+        """The name of the custom property that stands for it in the page."""
         place = hashlib.sha1(f"{self.stretch.key}:{self.start}".encode()).hexdigest()[:8]
         return f"--{re.sub(r'[^a-zA-Z0-9]+', '-', self.variable).strip('-') or 'literal'}-{place}"
 
@@ -104,11 +104,11 @@ class Probes:
         }
 
     def learn(self, css: str) -> None:
-        """Takes what each run compiled to, in order."""
+        """Record the CSS that a run compiled to. Call it once for each run, in order."""
         self._outcomes.append(values_in(css))
 
     def lifted(self, place: Place, value: str) -> tuple[str, list[Literal]]:
-        """The value in terms of the literals that it follows, and all that may reach it."""
+        """A compiled value rewritten in terms of the literals that it follows, and all literals that may affect it."""
         outcomes = [outcome.get(place, value) for outcome in self._outcomes]
         if len(outcomes) < self.runs or all(outcome == value for outcome in outcomes):
             return value, []
@@ -128,7 +128,7 @@ class Probes:
 
 
 def values_in(css: str) -> dict[Place, str]:
-    """Both compilers put each declaration on a line of its own."""
+    """The value of each compiled declaration. Both Sass and Less put each on a line of its own."""
     values, selector, seen = {}, "", Counter[tuple[str, str]]()
     for name, value, opened in _COMPILED.findall(css):
         selector = opened or selector
@@ -139,7 +139,7 @@ def values_in(css: str) -> dict[Place, str]:
 
 
 def _formula(literal: Literal, was: str, became: str) -> str | None:
-    """CSS that gives `was`, and moves as it does with the literal."""
+    """A CSS expression of the literal that equals `was`, and changes with the literal as `was` did."""
     read = f"var({literal.name})"
     if (
         (own := number_of(literal.text))
@@ -157,7 +157,7 @@ def _formula(literal: Literal, was: str, became: str) -> str | None:
 
 
 def _shifted(read: str, source: Rgba, result: Rgba) -> str:
-    """Exact for what lightens, darkens or fades a colour, and near for a mix."""
+    """A relative colour from `source` to `result`. It is exact for lightening or fading, and close for a mix."""
     alpha = written(result[3])
     if source[:3] == result[:3]:
         return f"rgb(from {read} r g b / {alpha})"

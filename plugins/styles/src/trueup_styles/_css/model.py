@@ -22,16 +22,16 @@ class Declaration:
     start: int = 0
     value_start: int = 0
     end: int = 0
-    """Past the semicolon, if there is one."""
+    """The offset of its end, past the semicolon if there is one."""
     file: Path | None = None
-    """Where the line is, if not in the block's file."""
+    """The file that `line` is in, if that is not the block's."""
     spelled: str = ""
     """What the source calls it, if not `name`: `$gap`, say."""
 
 
 @frozen
 class Line:
-    """A declaration as it is to be."""
+    """A declaration as it should be after an edit. `origin` is the source's own, or `None` for a new one."""
 
     name: str
     value: str
@@ -42,29 +42,29 @@ class Line:
 
 
 class Dialect:
-    """What the source of a block can say. That of plain CSS can say anything."""
+    """What the source syntax of a block can express. This base class is for plain CSS, which can express anything."""
 
     is_read_unseen = False
     """Whether it sets a value that a library's rules read, as a theme does."""
 
     def css(self, lines: Iterable[Line]) -> str:
-        """What its live rule has to say, to have the effect of those lines."""
+        """The CSS that gives the block's rule in the page the effect of `lines`."""
         return "".join(map(str, lines))
 
     def steps(self, name: str) -> Sequence[float]:
-        """The lengths that it has names for, in pixels."""
+        """The lengths in pixels that the syntax has names for, for the property `name`."""
         return ()
 
     def takes(self, name: str) -> bool:
-        """Whether it can gain a declaration of that property."""
+        """Whether a declaration of the property `name` can be added."""
         return True
 
     def settled(self, block: "Block", lines: list[Line]) -> list[Line]:
-        """What would come of writing those lines."""
+        """The declarations that the block would really have if `lines` were written."""
         return lines
 
     def is_off_scale(self, name: str, pixels: float) -> bool:
-        """Whether that length would have to be spelled out, where others have names."""
+        """Whether this length has no name on the property's scale, and so would be written as a literal."""
         return False
 
 
@@ -73,9 +73,9 @@ class Placement:
     """Where a rule goes that the source does not have yet."""
 
     near: str
-    """The id of the block that it is to win over."""
+    """The id of the block that the new rule must override."""
     after: "Block | None"
-    """The rule that it follows. `None`: it ends the sheet."""
+    """The rule after which it goes, or `None` for the end of the sheet."""
     query: str
     """The `@media` that it is to be wrapped in there."""
 
@@ -88,7 +88,7 @@ class Block:
     file: Path
     selector: str
     label: str = ""
-    """What to call it, if it is not a rule."""
+    """A name for the block, if it is not a CSS rule."""
     conditions: tuple[str, ...] = ()
     """The at-rules around it, outermost first."""
     line: int
@@ -103,7 +103,7 @@ class Block:
     query: str = ""
     """The `@media` that its conditions stand for, if they are not CSS."""
     is_unwritten: bool = False
-    """Whether the source would first need an attribute to hold it."""
+    """Whether an attribute must first be added to the source to hold this block."""
 
     @property
     def lines(self) -> list[Line]:
@@ -139,7 +139,7 @@ class Splice(NamedTuple):
 
     @classmethod
     def of_file(cls, file: Path, source: TextFile, start: int, end: int, text: str) -> "Splice":
-        """With offsets into the file's text."""
+        """A splice whose offsets count from the start of the file."""
         stretch = Stretch(file, source, Writer(start=start, end=end, styles=source.text[start:end]))
         return cls(stretch, 0, end - start, text)
 
@@ -150,18 +150,19 @@ Edited = Mapping[Block, Sequence[Line]]
 @frozen(kw_only=True, eq=False)
 class Stylesheet:
     key: Path
-    """The file, with a query if it has other sheets too. The ids of the blocks start with it."""
+    """The file's path, with a `?` suffix if the file has other sheets too. The blocks' ids start with it."""
     stretch: Stretch
     blocks: tuple[Block, ...]
     imports: tuple[str, ...] = ()
     statements: tuple[tuple[int, int], ...] = ()
-    """Of Sass and Less: where variables are set, and mixins called or declared."""
+    """For Sass and Less: the spans in which variables are set, and mixins are called or declared."""
     rewrite: Callable[[Edited], Iterable[Splice]] | None = field(default=None, repr=False)
-    """For blocks that are not the text of the stretch. It is given all edited blocks, and writes its own."""
+    """Writes edits if the source is not plain CSS. It is given all edited blocks, and writes this sheet's."""
     queries: tuple[str, ...] = ()
     within_query: Callable[[Block, str, int], Block | None] | None = field(default=None, repr=False)
-    """For a source with breakpoints of its own: the block for one of its `queries`, given the block that it overrides
-    and a number for it. `rewrite` then writes that too."""
+    """For a source with its own breakpoints: makes the block for one of `queries`, from the block that it overrides and
+    a number. `rewrite` then writes that block too.
+    """
 
     @property
     def file(self) -> Path:

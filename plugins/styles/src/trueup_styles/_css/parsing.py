@@ -79,7 +79,7 @@ def _lines_in(text: str) -> int:
 
 
 def _moved(pieces: Sequence[Piece], by: int, lines: int, key: Path, behind: Sequence[Piece]) -> list[Piece]:
-    """With their blocks numbered on from those of `behind`."""
+    """The pieces shifted by characters and lines, with their blocks numbered on from those of `behind`."""
     names = (f"{key}#{number}" for number in count(sum(len(piece.blocks) for piece in behind)))
 
     def declaration(old: Declaration) -> Declaration:

@@ -39,7 +39,7 @@ def rewritten(sheets: Iterable[Stylesheet], edited: Edited) -> dict[Path, bytes]
 
 
 def spliced(text: str, made: Iterable[_Splice]) -> str:
-    """Insertions at one place keep their order. Of two splices that overlap, the later in the text is left out."""
+    """Applies splices. Insertions at one place keep their order, and of two that overlap the later is left out."""
     pieces, done = [], 0
     for start, end, new in sorted(made, key=lambda edit: edit[:2]):
         if start >= done or not new or start == end:
@@ -49,7 +49,7 @@ def spliced(text: str, made: Iterable[_Splice]) -> str:
 
 
 def splices(sheet: Stylesheet, block: Block, lines: Sequence[Line]) -> list[Splice]:
-    """For a block that is the text of its sheet."""
+    """The splices that give a block of plain CSS these lines."""
     return [Splice(sheet.stretch, *splice) for splice in _Splicer(sheet, block).splices(lines)]
 
 

@@ -44,7 +44,7 @@ def pieces_of(stretch: Stretch) -> list[Piece]:
 
 
 def masked(text: str) -> str:
-    """Sass or Less with its comments and interpolations made harmless to a reader of CSS. Nothing moves."""
+    """Blanks out the comments and interpolations of Sass or Less for a CSS parser, keeping every offset."""
     return _NOT_CSS.sub(
         lambda match: re.sub(r"[^\r\n]", " " if match[1] else "_", match[0]) if match.lastindex else match[0], text
     )
@@ -100,7 +100,7 @@ class _Reader:
         self._add(around, opening, run, call)
 
     def _inside(self, head: Any, start: int, end: int, around: _Around) -> _Around | None:
-        """What surrounds the inside of the rule with that prelude. `None` if it styles no element."""
+        """The context inside the rule whose prelude spans `start` to `end`. `None` if it styles no element."""
         prelude = " ".join(self._text[start:end].split())
         name = head.lower_value if head.type == "at-keyword" else ""
         around = evolve(around, line=head.source_line + self._lines_before)

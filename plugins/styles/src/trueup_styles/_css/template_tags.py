@@ -13,7 +13,7 @@ _VALUE_ENDS = re.compile(r"[^;{}]*;?")
 
 
 def without_tags(writer: Writer) -> Writer:
-    """Each tag becomes a comment, with the whole declaration that it is in: only the server knows that value."""
+    """Turns each tag into a comment, along with any declaration around it, whose value only the server knows."""
     text, hidden = writer.styles, list[str]()
     if not (tags := list(_TAG.finditer(text))):
         return writer

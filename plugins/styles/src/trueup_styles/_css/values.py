@@ -23,7 +23,7 @@ def written(number: float, unit: str = "", digits: int = 4) -> str:
 
 
 def components(value: str) -> list[str]:
-    """Its parts and commas. A sum or a product of Sass is one part."""
+    """Splits a value into its parts and commas. A sum or a product of Sass is one part."""
     return _COMPONENT.findall(value)
 
 
@@ -32,7 +32,7 @@ def joined(parts: list[str]) -> str:
 
 
 def simplified(value: str) -> str:
-    """With the arithmetic done that needs no browser."""
+    """The value with whatever arithmetic needs no browser worked out."""
 
     def worked(match: re.Match[str]) -> str:
         (a, unit), (b, other) = number_of(match[1]) or (0, "?"), number_of(match[3]) or (0, "?")
@@ -48,7 +48,7 @@ def simplified(value: str) -> str:
 
 @lru_cache(maxsize=2048)
 def colour_of(text: str) -> Rgba | None:
-    """In sRGB, with levels up to 255."""
+    """Parses a colour into sRGB levels up to 255, and alpha. `None` if it is no colour."""
     colour = parse_color(text.strip())
     if colour is None or isinstance(colour, str):
         return None

@@ -31,7 +31,7 @@ _SYSTEM_PROP = re.compile(
 _TAKE_SYSTEM_PROPS = {"Box", "Stack", "Typography", "Link", "Grid", "Grid2"}
 _DRAW_NOTHING = re.compile(r"\w*(Provider|Baseline|Styles|Listener)|Fade|Grow|Slide|Zoom|Tooltip|Portal|NoSsr")
 _MAX_DEPTH = 6
-"""Of styled components that are made from each other."""
+"""How far to follow styled components that are made from each other."""
 
 
 class Layers:
@@ -76,7 +76,7 @@ class Layers:
         ]
 
     def _of_theme(self) -> Iterator[tuple[Styles, str]]:
-        """MUI gives each variant of type, and each part of a component, a class."""
+        """The MUI theme's style objects, each with the class that MUI gives that text variant or component part."""
         if not self.theme.mui:
             return
         module, node = self.theme.mui
@@ -87,8 +87,8 @@ class Layers:
             )
 
         notation = self._notation(module, node, is_sx=False)
-        for variant, other in objects(objects(node).get("typography")).items():
-            yield StyleObject(module, notation, f"theme.typography.{variant}", other), f".MuiTypography-{variant}"
+        for variant, style in objects(objects(node).get("typography")).items():
+            yield StyleObject(module, notation, f"theme.typography.{variant}", style), f".MuiTypography-{variant}"
         for name, component in objects(objects(node).get("components")).items():
             for slot, override in objects(objects(component).get("styleOverrides")).items():
                 yield StyleObject(module, notation, f"theme {name}.{slot}", override), f".{name}-{slot}"
@@ -103,7 +103,7 @@ class Layers:
                     yield StyleTemplate(module, self.theme, name, call.children[-1], is_global=True), ""
 
     def _definition(self, module: Module, name: str) -> tuple[Module, Node] | None:
-        """In that module, or else in the one that its import names best. `S.Card` is `Card` there."""
+        """Finds a name's definition in `module`, or else where its import points. `S.Card` is `Card` there."""
         root, found = name.partition(".")[0], self._definitions.get(name.rpartition(".")[2], [])
         if own := [entry for entry in found if entry[0] is module and root == name]:
             return own[0]
@@ -201,7 +201,7 @@ def _styles_in(node: Node) -> Node | None:
 
 
 def _spacing_of(made: Made) -> str:
-    """The key of `SPACING_RULES` for its `spacing` prop, if it has one that is understood."""
+    """The key of `SPACING_RULES` for a tag's `spacing` prop, if it has one that is understood."""
     tag, text = made.tag, made.module.source.text
     props = {attribute.name: text[attribute.start : attribute.end] for attribute in tag.attributes}
     if "spacing" not in props or "useFlexGap" in text[tag.start : tag.content or tag.end]:

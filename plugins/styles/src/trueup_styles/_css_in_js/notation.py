@@ -19,7 +19,7 @@ _SIZE = re.compile(r"(min-|max-)?(width|height)")
 _SPACING_CALL = re.compile(r"theme\.spacing\(([-\d.,\s]+)\)")
 _RADIUS = "shape.borderRadius"
 _FINEST_STEP = 0.25
-"""Of the theme's spacing. A finer length is written in pixels."""
+"""The finest share of the theme's spacing unit. A finer length is written in pixels."""
 
 
 @frozen(kw_only=True)
@@ -29,7 +29,7 @@ class Notation:
     is_sx: bool
     """Whether numbers count in the theme's units, and colours go by their names in its palette."""
     sees_theme: bool
-    """Whether `theme` is a variable here."""
+    """Whether `theme` is a variable in scope here."""
 
     def name_of(self, key: str) -> str:
         if self.is_sx and key in _ALIASES:
@@ -37,7 +37,7 @@ class Notation:
         return key if key.startswith("--") else re.sub(r"[A-Z]", r"-\g<0>", key).lower()
 
     def css_of(self, name: str, code: str) -> str | None:
-        """`None` if only running the code would tell."""
+        """The CSS value of an entry's code. `None` if only running the code would tell."""
         if number := re.fullmatch(r"-?[\d.]+", code):
             return self._of_number(name, float(number[0]))
         if call := _SPACING_CALL.fullmatch(code):
@@ -73,7 +73,7 @@ class Notation:
         return None if name.startswith(("border", "box-shadow")) else written(number, "px")
 
     def entries(self, name: str, css: str, edited: Edited, key: str = "", like: str = "") -> Iterator[tuple[str, str]]:
-        """Keys and code. `key` and `like` are those of the entry that is replaced."""
+        """The keys and code that express a declaration. `key` and `like` are those of the entry it replaces."""
         parts = components(css)
         if self.is_sx and name in _SHORT.values() and len(parts) > 1:
             for side, part in _sides(name, parts):

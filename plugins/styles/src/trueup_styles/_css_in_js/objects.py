@@ -44,7 +44,7 @@ class _Entry:
     code: str
     start: int
     value: tuple[int, int]
-    """With the braces or quotes of an attribute."""
+    """The span of its value, including the braces or quotes of an attribute."""
     is_attribute: bool = False
     is_responsive: bool = False
     """Whether its key is a breakpoint."""
@@ -54,14 +54,14 @@ class _Entry:
 class _Entries(Dialect):
     notation: Notation
     closed: frozenset[str]
-    """The families of properties that it cannot gain, as code or a breakpoint decides one of them. `*`: all."""
+    """The property families that cannot be added, as code or a breakpoint decides one of them. `*` means all."""
     has_spacing: bool
 
     def takes(self, name: str) -> bool:
         return self.closed.isdisjoint({"*", _family(name)}) and not name.startswith("--") and name != "all"
 
     def settled(self, block: Block, lines: list[Line]) -> list[Line]:
-        """One `spacing` holds for rows and columns alike."""
+        """Reduces a `gap` to one value, as a `spacing` prop holds for rows and columns alike."""
         if not self.has_spacing:
             return lines
         return [evolve(line, value=_changed_part(line)) if line.name == "gap" else line for line in lines]
@@ -97,7 +97,7 @@ def _changed_part(line: Line) -> str:
 @define
 class _Rule:
     around: tuple[str, ...]
-    """Selectors and queries, outermost first."""
+    """The selectors and queries around it, outermost first."""
     node: Node | None
     entries: dict[Declaration, _Entry] = field(factory=dict)
     closed: set[str] = field(factory=set)
@@ -132,7 +132,7 @@ class StyleObject:
             self.sheet = evolve(self.sheet, queries=tuple(_QUERIES), within_query=self._within_query)
 
     def _within_query(self, near: Block, query: str, number: int) -> Block | None:
-        """What is to hold from a breakpoint up, as in `p: { xs: 2, md: 4 }`."""
+        """A block for the values from a breakpoint up, as `md` in `p: { xs: 2, md: 4 }`."""
         if near is not self.sheet.blocks[0] or not isinstance(near.dialect, _Entries):
             return None
         placement = Placement(near=near.id, after=None, query=query)
@@ -144,7 +144,7 @@ class StyleObject:
         return block
 
     def skeleton(self, selector: str) -> str:
-        """Its rules, each with only its number in it."""
+        """The object's rules as CSS, each holding only a marker with its number."""
         rules = (
             "".join(f"{head}{{" for head in (selector, *rule.around))
             + f"--trueup-block:{n}"
@@ -156,8 +156,8 @@ class StyleObject:
 
     def _block(self, rule: _Rule, id: str, label: str, start: int) -> Block:
         has_spacing = any(
-            entry.key == "spacing" or (entry.is_responsive and self._spacing and name.name == "gap")
-            for name, entry in rule.entries.items()
+            entry.key == "spacing" or (entry.is_responsive and self._spacing and declaration.name == "gap")
+            for declaration, entry in rule.entries.items()
         )
         return Block(
             id=id,
@@ -253,7 +253,7 @@ class StyleObject:
                 yield Splice.of_file(module.file, module.source, self._end, self._end, text)
 
     def _at_breakpoints(self, edited: Edited) -> dict[str, dict[str, str]]:
-        """The code for each key, by breakpoint."""
+        """The edited code of each key, by breakpoint."""
         found: dict[str, dict[str, str]] = {}
         for block, name in sorted(self._responsive.items(), key=lambda item: _BREAKPOINTS[item[1]]):
             for line in edited.get(block, ()):
@@ -288,7 +288,7 @@ def _responsive(codes: dict[str, str]) -> str:
 
 
 def _condition(key: str) -> str | None:
-    """A key that holds further styles, as nested CSS has it. `None` if only running the code would tell."""
+    """The selector or query for a key that holds nested styles. `None` if only running the code would tell."""
     if (query := _QUERY.fullmatch(key)) and query[2] in _BREAKPOINTS:
         width = _BREAKPOINTS[query[2]]
         return f"@media (min-width: {width}px)" if query[1] == "up" else f"@media (max-width: {width - 0.05}px)"

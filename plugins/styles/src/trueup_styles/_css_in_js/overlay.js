@@ -19,7 +19,7 @@ function sheetOf(text) {
   return sheet;
 }
 
-/** As the browser spells it. @param {string} value */
+/** A value as the browser spells it. @param {string} value */
 function canonical(value) {
   const { style } = document.createElement("div");
   const names = ["color", "width", "font-family"];
@@ -45,7 +45,7 @@ export class Overlay {
   links = [];
 
   /**
-   * The page looks as before. Where a layer's declaration was overridden, by a prop say, the value is pinned inline.
+   * Adds the rules without changing the look: a value that was overridden, by a prop say, is pinned inline.
    * @param {Layer[]} layers @param {Link[]} links @param {Element[][]} chains @param {Rule[]} existing
    */
   add(layers, links, chains, existing) {

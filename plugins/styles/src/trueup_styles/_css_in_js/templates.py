@@ -15,7 +15,7 @@ from trueup_styles._markup.creators import Module
 
 _CALLBACK = re.compile(r"\s*(?:\(?\s*(?:\{[^{}]*\}|\w+)\s*\)?\s*=>)?\s*")
 _DEFAULT = re.compile(r"""(\$\{[^\r\n]*=>\s*[\w$.?]+ *(?:\|\||\?\?) *(["']))([^"'\\;{}]+)(\2 *\})""")
-"""A prop with a literal to fall back on, in three parts and a quote: `${(props) => props.tint || "#fff"}`."""
+"""Matches a prop with a literal fallback, `${(props) => props.tint || "#fff"}`, in three parts and a quote."""
 _QUERY = re.compile(r"@(?:media|container)[^{;]*")
 _HOLE = re.compile(r"/\*js-(\d+)\s*\*/|var\(--js-(\d+)\s*\)|\.js-(\d+)")
 _THEME_READ = re.compile(r"var\((--theme-[\w-]+)\)")
@@ -26,13 +26,13 @@ class _Template(Dialect):
     computed: frozenset[str]
     """The first word of each property whose value is code."""
     defaults: tuple[Declaration, ...]
-    """Those whose value is what a prop falls back on."""
+    """The declarations whose value is a prop's fallback."""
 
     def takes(self, name: str) -> bool:
         return name.partition("-")[0] not in self.computed
 
     def settled(self, block: Block, lines: list[Line]) -> list[Line]:
-        """To delete a default would delete the use of its prop."""
+        """Refuses to delete a fallback, which would delete the use of its prop too."""
         return lines if {line.origin for line in lines}.issuperset(self.defaults) else block.lines
 
 
@@ -73,7 +73,7 @@ class StyleTemplate:
         return text if self._is_global else selector + text[1:]
 
     def _with_placeholders(self, module: Module, node: Node, start: int, end: int) -> str:
-        """A value of the theme becomes its variable. Other code becomes a comment, an unknown variable or a class."""
+        """The template as CSS: theme values become variables, and other code a comment, a variable or a class."""
         text, css, done = module.source.text, "", start
         for hole in (child for child in node.named_children if child.type == "template_substitution"):
             code, css = text[hole.start_byte : hole.end_byte], css + text[done : hole.start_byte]
@@ -100,7 +100,7 @@ class StyleTemplate:
         return css + text[done:end]
 
     def _splices(self, edited: Edited) -> list[Splice]:
-        """A value of the theme is read as this template reads others. If it reads none, the value is spelled out."""
+        """Writes a theme value in the way this template reads others, or as a literal if it reads none."""
         model = next(iter(self._reads.items()), None)
 
         def spelled(found: re.Match[str]) -> str:
@@ -118,7 +118,7 @@ class StyleTemplate:
         return [splice._replace(text=_THEME_READ.sub(spelled, splice.text)) for splice in made]
 
     def _lines(self, block: Block, edited: Edited) -> Iterator[Line]:
-        """A default is inside a string, where it can hold neither code nor a quote."""
+        """A block's edited lines, with code and quotes taken out of fallbacks, as those are inside a string."""
         for line in edited[block]:
             is_default = line.origin and _is_default(line.origin, self._parsed.stretch.writer.styles)
             plain = re.sub("[\"']", "", self._theme.resolved(line.value, edited))

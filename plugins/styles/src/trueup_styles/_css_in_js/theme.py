@@ -104,7 +104,7 @@ class Theme:
             if not re.fullmatch(r"[\w-]+", key) or (
                 path[:1] == ("typography",) and value.type == "object" and self.mui
             ):
-                continue  # a variant of type is a block of its own
+                continue  # a text variant is a block of its own
             if value.type == "object" and dotted != "components":
                 self._read(module, value, (*path, key))
             elif dotted == "shape.borderRadius" and value.type == "number":
@@ -113,7 +113,7 @@ class Theme:
                 self.values.setdefault(dotted, Value(dotted, text[1:-1], module, value))
 
     def referenced(self, code: str) -> Value | None:
-        """By an expression such as `props.theme.colors.link`."""
+        """The theme value that an expression such as `props.theme.colors.link` refers to."""
         found = _REFERENCE.fullmatch(re.sub(r"""\[["']?([\w-]+)["']?\]""", r".\1", code.strip()).replace("?.", "."))
         return self.values.get(found[1]) if found else None
 
@@ -121,7 +121,7 @@ class Theme:
         return next((value for value in self.values.values() if value.name == name), None)
 
     def resolved(self, css: str, edited: Edited) -> str:
-        """With the theme's values as the patch leaves them."""
+        """`css` with theme variables replaced by their values after the edits."""
 
         def value(found: re.Match[str]) -> str:
             if not (own := self.named(found[1])):
@@ -161,7 +161,7 @@ class Theme:
         )  # fmt: skip
 
     def _holder(self, path: str) -> tuple[Node, Sequence[str]] | None:
-        """The deepest object on the way to a value that is not set, and the keys that it lacks."""
+        """For a value that is not set: the deepest object on its path, and the keys that this lacks."""
         assert self.mui
         (module, node), keys = self.mui, path.split(".")
         while (inner := pairs_of(node, module).get(keys[0])) and inner.type == "object" and keys[1:]:
@@ -170,7 +170,7 @@ class Theme:
         return (node, keys) if is_plain and not inner else None
 
     def _splices(self, path: str, edited: Edited) -> Iterator[Splice]:
-        """New keys may share a parent that is new too, so the first of them writes them all."""
+        """Writes an edited value. New keys may share a parent that is new too, so the first writes them all."""
         value, module = self.values[path], self.values[path].module
         quote = quote_of(module)
 

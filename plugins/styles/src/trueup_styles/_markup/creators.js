@@ -22,7 +22,7 @@ function firstElementOf(fiber) {
   }
 }
 
-/** Its own, and those of the components whose root it is. @param {any} element */
+/** An element's React fiber, and those of the components whose root it is. @param {any} element */
 function fibersOf(element) {
   const fibers = [];
   let fiber = element[Object.keys(element).find((key) => key.startsWith("__reactFiber$")) ?? ""];
@@ -34,7 +34,7 @@ function fibersOf(element) {
 const takesClass = ({ type }) =>
   [type, type?.render].some((component) => typeof component === "function" && /className/.test(component));
 
-/** React 18 has the place in the source, and React 19 a stack. @param {any} fiber */
+/** Where a fiber's tag is. React 18 keeps the place in the source, and React 19 a stack. @param {any} fiber */
 function placeOf({ _debugSource: source, _debugStack: stack }) {
   if (source)
     return LIBRARY.test(source.fileName) ? "" : `${source.fileName}:${source.lineNumber}:${source.columnNumber}`;

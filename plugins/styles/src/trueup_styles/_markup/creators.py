@@ -30,7 +30,7 @@ class Module:
         return bisect(self._starts, offset)
 
     def tag_at(self, line: int, column: int, *, exactly: bool) -> Tag | None:
-        """Lines and columns count from 0."""
+        """The tag at a position, or unless `exactly` the last before it on the line. Both count from 0."""
         if not 0 <= line < len(self._starts):
             return None
         offset = self._starts[line] + column
@@ -40,7 +40,7 @@ class Module:
 
 @frozen
 class Made:
-    """A tag in a module."""
+    """A JSX tag that made an element, with its module."""
 
     module: Module
     tag: Tag
@@ -63,7 +63,7 @@ def module_of(file: Path, source: TextFile) -> Module:
 
 
 def chains_of(creation: Creation, folder: Path, root: Path) -> list[list[Made]]:
-    """For each of the page's chains, from the innermost tag."""
+    """The tags of each of the page's chains of creators, innermost first."""
     by_file: dict[str, list[tuple[int, Creator]]] = defaultdict(list)
     for number, creator in enumerate(creation["creators"]):
         by_file[creator["file"]].append((number, creator))
@@ -79,7 +79,7 @@ def chains_of(creation: Creation, folder: Path, root: Path) -> list[list[Made]]:
 
 
 def _file_of(name: str, folder: Path, root: Path) -> Path | None:
-    """Bundlers give a path, an address, or a path under a prefix of their own."""
+    """The file that a bundler's name stands for: a path, a URL, or a path under the bundler's own prefix."""
     parts = Path(unquote(name)).parts
     files = (home.joinpath(*parts[start:]).resolve() for start in range(len(parts)) for home in (folder, root))
     return next((file for file in files if file.is_relative_to(root) and file.is_file()), None)

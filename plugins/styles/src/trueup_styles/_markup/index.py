@@ -47,7 +47,7 @@ class _Tag:
     file: str
     line: int
     attributes: Mapping[str, str]
-    """Those that are written out, not computed."""
+    """The attributes that are literals, and not computed."""
     text: str
 
 
@@ -104,7 +104,7 @@ def page_files(url: str) -> set[str]:
 
 
 def _likeness(tag: _Tag, seen: Located) -> int:
-    """How much of what is written the element has. Below 0 if anything contradicts it."""
+    """How well an element matches a tag's literal attributes and text. Below 0 if anything contradicts it."""
     points = 0
     for name, written in tag.attributes.items():
         value = seen["attributes"].get(name)
@@ -120,12 +120,12 @@ def _likeness(tag: _Tag, seen: Located) -> int:
 
 
 def path_from(folder: Path, file: Path) -> str:
-    """That of a file in another package of the workspace starts with `../`."""
+    """A file's path from `folder`. One in another package of the workspace starts with `../`."""
     return Path(os.path.relpath(file, folder)).as_posix()
 
 
 def markup_files(top: Path) -> Iterator[Path]:
-    """With those of the workspace's packages that it depends on."""
+    """The markup files under `top`, and in the workspace's packages that it depends on."""
 
     def is_markup(file: Path) -> bool:
         is_named_so = file.name.lower().endswith(MARKUP) and not _NOT_THE_APP.search(file.name)

@@ -53,7 +53,7 @@ def _entries(text: str) -> Iterator[_Entry]:
 
 
 class _Object:
-    """Only entries whose values are literals are its declarations."""
+    """A style object as a block. Only entries whose values are literals become declarations."""
 
     def __init__(self, site: Site) -> None:
         self._stretch, self._text = site.stretch, site.text

@@ -116,7 +116,7 @@ export class Sites {
       const merged = near.filter((n) => this.isMerged(element, sites[n]));
       const whole = lists.filter((n) => present(n).length === sites[n].classes.length);
       const listed = this.cover(element, [...whole, ...merged], present);
-      for (const n of listed.some((name) => merged.includes(name)) ? listed : [])
+      for (const n of listed.some((site) => merged.includes(site)) ? listed : [])
         if (!near.includes(n)) this.overriding.add(n);
       const own = [
         ...listed,
@@ -144,7 +144,7 @@ export class Sites {
     return lost.length > 0 && lost.length < classes.length / 2 && lost.every((name) => others.includes(groupOf(name)));
   }
 
-  /** The sites that account for what the element has, the fullest first. @param {Element} element @param {number[]} fitting @param {(site: number) => string[]} names */
+  /** The sites that cover its classes, most first. @param {Element} element @param {number[]} fitting @param {(site: number) => string[]} names */
   cover(element, fitting, names) {
     /** @type {number[]} */
     const chosen = [];
@@ -164,7 +164,7 @@ export class Sites {
     return chosen;
   }
 
-  /** Among sites that say the same. None rather than a guess between files. @param {Element} element @param {number[]} pool @param {string[]} holders Those of the sites chosen so far. */
+  /** Picks among equal sites. It does not guess between files. @param {Element} element @param {number[]} pool @param {string[]} holders Those of the sites chosen so far. */
   choose(element, pool, holders) {
     if (pool.length === 1) return pool[0];
     const { sites } = this;
@@ -215,7 +215,7 @@ export class Sites {
     return this.partsOf(element).find(({ site }) => [...styleOf(this.sites[site])].includes(property))?.block;
   }
 
-  /** Gives each of those blocks an empty rule, and takes from its elements what that stands for. @param {Record<string, string>} blocks @returns {Rule[]} */
+  /** Gives each block an empty rule, and removes the classes or styles that it replaces. @param {Record<string, string>} blocks @returns {Rule[]} */
   open(blocks) {
     const parts = this.parts.filter(({ block }) => block in blocks);
     for (const [element, own] of this.bound) {

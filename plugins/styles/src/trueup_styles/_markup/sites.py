@@ -33,7 +33,7 @@ class Holder:
     """Empty for a component, and for a site that is on no tag."""
     start: int = 0
     end: int = 0
-    """Of all that the element holds."""
+    """The end of the element, past its content."""
     text: str = ""
 
 
@@ -100,14 +100,14 @@ def _in_script(script: Node, document: Document) -> Iterator[_Span]:
 
 
 def _objects(node: Node) -> list[_Span]:
-    """The innermost ones."""
+    """The spans of the innermost object literals in a node."""
     inner = [span for child in node.named_children for span in _objects(child)]
     is_filled = node.type == "object" and any(child.type == "pair" for child in node.named_children)
     return inner or ([("object", node.start_byte + 1, node.end_byte - 1)] if is_filled else [])
 
 
 def _strings(node: Node, document: Document) -> Iterator[_Span]:
-    """But for those that something is compared with."""
+    """The class lists in an expression's strings, except strings that something is compared with."""
     if node.type in ("string", "template_string"):
         yield from _words(document, node.start_byte + 1, node.end_byte - 1)
     elif document.source(node.child_by_field_name("operator")) not in ("==", "===", "!=", "!=="):
@@ -116,7 +116,7 @@ def _strings(node: Node, document: Document) -> Iterator[_Span]:
 
 
 def _words(document: Document, start: int, end: int) -> Iterator[_Span]:
-    """The text around a template's expressions, less the words that touch one, and the strings inside them."""
+    """The class lists in a string: the words that touch no `${}` expression, and the strings inside those."""
     text = document.text
     for hole in _HOLE.finditer(text, start, end):
         yield "classes", start, hole.start() - len(re.split(r"\s", text[start : hole.start()])[-1])

@@ -26,18 +26,18 @@ const upwards = (path) => (dirname(path) === path ? [] : [path, ...upwards(dirna
 /** The file that an import means, with the aliases that bundlers commonly have. @param {string} address @param {string} from @param {string} syntax */
 function find(address, from, syntax) {
   const bare = address.replace(/^(pkg:|[@~]{1,2}\/|~|\/)/, "").replace(/^\$lib\//, "lib/");
-  const tops = ["src", "app", "", "styles"].map((each) => join(folder, each));
-  const packages = upwards(dirname(from)).map((each) => join(each, "node_modules"));
+  const tops = ["src", "app", "", "styles"].map((name) => join(folder, name));
+  const packages = upwards(dirname(from)).map((parent) => join(parent, "node_modules"));
   const paths = [resolve(dirname(from), address), ...[...tops, ...packages].map((top) => join(top, bare))];
   const spellings = paths.flatMap((path) =>
-    [path, join(path, "index")].flatMap((each) =>
+    [path, join(path, "index")].flatMap((stem) =>
       ["", `.${syntax}`, ".sass", ".css"].flatMap((end) => [
-        each + end,
-        join(dirname(each), `_${basename(each)}${end}`),
+        stem + end,
+        join(dirname(stem), `_${basename(stem)}${end}`),
       ]),
     ),
   );
-  const found = spellings.find((each) => statSync(each, { throwIfNoEntry: false })?.isFile());
+  const found = spellings.find((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
   return found && realpathSync(found);
 }
 

@@ -25,14 +25,14 @@ _MAX_PROBING_SECONDS = 20
 class Compiled:
     output: Stylesheet
     ids: list[str | None]
-    """For each block of `output`: the block that stands for it."""
+    """For each block of `output`, the id of the editable block that stands for it."""
     sheets: list[Stylesheet]
-    """With one for each literal that rules share."""
+    """The editable sheets, including one for each literal that rules share."""
     sources: list[Stretch]
 
 
 def read_compiled(entry: Stretch, compiler: Compiler, stretches: Callable[[Path], list[Stretch]]) -> Compiled:
-    """`stretches` is empty for a file that is not the project's own."""
+    """Compiles `entry` and traces its output. `stretches` gives nothing for a file that is not the project's."""
     plain, loaded = compiler.compile(entry, {})
     imported = [
         stretch for file in loaded for stretch in stretches(file)[:1] if stretch.writer.syntax == entry.writer.syntax
@@ -113,18 +113,18 @@ class _Reading:
         return Path(f"{stretch.key}?in={self._entry.key}")
 
     def _block(self, number: int, output: Block, css: str) -> Block | None:
-        """`None` if nothing in it is the project's to change."""
+        """The editable block for a compiled one. `None` if nothing in it is the project's to change."""
         selector = css[css.rfind("\n", 0, output.start) + 1 : output.start - 1].strip()
         marks: list[Origin] = []
         origins: dict[Declaration, Origin | None] = {}
         reads: dict[Declaration, list[Literal]] = {}
         last: Origin | None = None
-        for other in output.declarations:
-            if other.name == _MARK:
-                marks.append(last := self._origins[int(other.value)])
+        for compiled in output.declarations:
+            if compiled.name == _MARK:
+                marks.append(last := self._origins[int(compiled.value)])
                 continue
             origin, last = last if last and last.declaration else None, None
-            declaration, literals = self._declaration(selector, other, origin)
+            declaration, literals = self._declaration(selector, compiled, origin)
             origins[declaration] = origin if origin and origin.block in self._homes else None
             reads[declaration] = literals
         home = next((mark for mark in reversed(marks) if mark.block in self._homes), None)
@@ -135,7 +135,7 @@ class _Reading:
         sheet, place = (anchor.sheet, anchor.block) if anchor else (first, first and first.blocks[0])
         assert sheet
         assert place
-        own = {number: origin for number, origin in origins.items() if origin and origin.sheet is sheet}
+        own = {declaration: origin for declaration, origin in origins.items() if origin and origin.sheet is sheet}
         block = evolve(
             output, id=f"{self._key(sheet.stretch)}#{number}", file=sheet.file, line=place.line,
             declarations=tuple(origins), dialect=Mixed(frozenset(own)) if home else CLOSED,

@@ -27,18 +27,18 @@ class Origin:
 
 @frozen
 class Provenance:
-    """Of a compiled block."""
+    """Where a compiled block came from."""
 
     stretch: Stretch
     home: Origin | None
-    """The block of source that makes this one and no other."""
+    """The source block that produces this block and no other."""
     own: Mapping[Declaration, Origin]
     """The declarations that are written for this block alone."""
     reads: Mapping[Declaration, Sequence[Literal]]
 
 
 class _Closed(Dialect):
-    """A loop or a library made it. It changes only with the literals that it reads."""
+    """The dialect of a block that a loop or a library made. It changes only with the literals that it reads."""
 
     def takes(self, name: str) -> bool:
         return False
@@ -57,7 +57,7 @@ class _OneValue(Dialect):
 
 @frozen
 class Mixed(Dialect):
-    """What a mixin gave it can be overridden, and not deleted."""
+    """The dialect of a block that uses mixins, whose declarations can be overridden but not deleted."""
 
     own: frozenset[Declaration]
 
@@ -130,12 +130,12 @@ class Decompiler:
         return sources
 
     def _must_wait(self, declaration: Declaration, provenance: Provenance, now: Mapping[str, str]) -> bool:
-        """Whether an edited literal moves it in a way that the trial could not show. The next round sees the truth."""
+        """Whether an edited literal changes it in a way that trials cannot show, so it waits for the next round."""
         moved = [literal for literal in provenance.reads[declaration] if literal.name in now]
         return any(literal.name not in declaration.value or "hsl(from" in declaration.value for literal in moved)
 
     def _value(self, line: Line, source: str, home: Origin, now: Mapping[str, str]) -> str:
-        """Each part that has not changed stays as the source spells it."""
+        """The new value in the source's syntax. Each part that has not changed keeps its spelling."""
         was, spelled, new = (
             components(line.origin.value if line.origin else ""),
             components(source),
@@ -159,7 +159,7 @@ class Decompiler:
         return simplified(_READ.sub(value, part))
 
     def _named(self, part: str, name: str, home: Origin) -> str | None:
-        """The variable that the part reads, if the file is seen to reach it."""
+        """The Sass or Less variable for a part of a value, if the file is known to have access to it."""
         literal = self._literals.get(read[1]) if (read := _READ.fullmatch(part)) else None
         if not literal or not literal.variable or name.startswith("--"):
             return None
@@ -174,7 +174,7 @@ class Decompiler:
 
 
 def _rescaled(source: str, was: str, new: str) -> str | None:
-    """`$gap * 2` or `rem(24px)` with another round number in it."""
+    """Rescales an expression such as `$gap * 2` or `rem(24px)` to give `new`, if a round number does that."""
     match, old, wanted = _MULTIPLE.fullmatch(source), number_of(was), number_of(new)
     if not (match and match.lastindex and old and old[0] and wanted and wanted[0] and old[1] == wanted[1]):
         return None

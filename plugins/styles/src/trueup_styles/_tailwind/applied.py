@@ -18,7 +18,7 @@ _PHYSICAL = {"-inline": ("-left", "-right"), "-block": ("-top", "-bottom")}
 
 
 class Applied:
-    """Classes with a variant, and those that are no step of a scale, stay as they are."""
+    """A sheet with its `@apply` classes as declarations. Those with a variant, or off every scale, stay as they are."""
 
     def __init__(self, sheet: Stylesheet, theme: Theme) -> None:
         self._plain, self._theme = sheet, theme
@@ -28,7 +28,7 @@ class Applied:
         self.sheet = evolve(sheet, blocks=tuple(blocks), rewrite=self._splices)
 
     def extra(self, block: Block) -> str:
-        """What its classes stand for, as CSS."""
+        """The CSS that a block's `@apply` classes stand for."""
         own = self._originals[block].declarations
         return "".join(
             f"{declaration.name}:{declaration.value};" for declaration in block.declarations if declaration not in own
@@ -65,7 +65,7 @@ class Applied:
             literal = step[1:-1] if step.startswith("[") and step.endswith("]") else ""
             is_fitting = bool(colour_of(literal)) if scale == "colors" else bool(number_of(literal))
             if value := (literal if is_fitting else theme.scales[scale].get(step)):
-                axis = next((word for word in _PHYSICAL if word in name and theme.version < 4), None)
+                axis = next((part for part in _PHYSICAL if part in name and theme.version < 4), None)
                 for longhand in [name.replace(axis, side) for side in _PHYSICAL[axis]] if axis else [name]:
                     yield longhand, theme.resolved(_inlined(value, theme))
                 if name == "font-size" and step in theme.leadings:
@@ -100,6 +100,6 @@ class Applied:
 
 
 def _inlined(value: str, theme: Theme) -> str:
-    """A step of `@theme inline` is not in the page. What it stands for is."""
+    """Resolves a step of `@theme inline` to the variable that it stands for, as only that is in the page."""
     inner = theme.variables.get(value[4:-1], "")
     return inner if "var(" in inner else value

@@ -71,9 +71,10 @@ class Speller:
         if scale == "colors":
             return self._colour(value)
         if (pixels := self.pixels(value, scale)) is None:
-            wanted = _gist(self.theme.resolved(value, wholly=True))
+            wanted = _normalised(self.theme.resolved(value, wholly=True))
             return next(
-                (name for name, step in steps.items() if _gist(self.theme.resolved(step, wholly=True)) == wanted), None
+                (name for name, step in steps.items() if _normalised(self.theme.resolved(step, wholly=True)) == wanted),
+                None,
             )
         if scale == "borderRadius" and pixels >= 100 and "full" in steps:
             return "full"
@@ -137,8 +138,8 @@ class Speller:
         return f"{start}-[{hint}{'_'.join(bare.split())}]"
 
 
-def _gist(value: str) -> list[object]:
-    """What a list of shadows or fonts is, however it is spelled."""
+def _normalised(value: str) -> list[object]:
+    """A list of shadows or fonts in a form that does not depend on how it is spelled."""
     parts = [part.strip("\"'") for part in components(value) if part != ","]
     colours = [
         tuple(round(level, 2) for level in colour) for part in parts if (colour := colour_of(part)) and colour[3]

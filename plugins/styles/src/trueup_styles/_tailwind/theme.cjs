@@ -2,7 +2,7 @@
 
 const [tailwind, file] = process.argv.slice(2);
 
-/** Tailwind 4 has no loader of its own, and its defaults are in CSS. */
+/** Loads the config's own theme. Tailwind 4 has no loader for it, and keeps its defaults in CSS. */
 async function ownSteps() {
   const { pathToFileURL } = require("node:url");
   const loaded = await import(pathToFileURL(file).href).catch(() => {

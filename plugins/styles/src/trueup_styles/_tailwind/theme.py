@@ -33,19 +33,19 @@ _SCREENS = ("sm", "md", "lg", "xl", "2xl")
 class Theme:
     version: int
     scales: Mapping[str, Mapping[str, str]]
-    """By Tailwind 3's name for each: the value of every step. The default step's name is empty."""
+    """The value of each step, by Tailwind 3's name for its scale. The default step's name is empty."""
     leadings: Mapping[str, str]
     """The line height that comes with each font size."""
     variables: Mapping[str, str] = field(factory=dict)
     own: frozenset[str] = frozenset()
     """The variables that the project sets."""
     literals: tuple[Literal, ...] = ()
-    """Of Tailwind 3: the steps that its config spells out. Each stands as a variable."""
+    """For Tailwind 3: the steps that its config spells out. Each is edited as if it were a variable."""
     screens: Mapping[str, float] = field(factory=dict)
     """Where each breakpoint starts, in pixels."""
 
     def resolved(self, value: str, *, wholly: bool = False) -> str:
-        """With Tailwind's variables replaced by their values, and with `wholly` the project's too."""
+        """The value with Tailwind's variables resolved, and with `wholly` the project's too."""
 
         def read(match: re.Match[str]) -> str:
             if match[1].startswith("--tw-"):
@@ -58,7 +58,7 @@ class Theme:
         return simplified(value)
 
     def after(self, edited: Edited) -> "Theme":
-        """With its variables as a patch leaves them."""
+        """A copy of the theme with its variables as the edits leave them."""
         lines = (
             line for block, own in edited.items() if block.selector.startswith((":root", "@theme")) for line in own
         )
@@ -67,18 +67,18 @@ class Theme:
 
 
 def tailwind_in(folder: Path, stylesheets: Iterable[Path]) -> Path | None:
-    """In a workspace, only the package that has the entry stylesheet may depend on it."""
+    """Finds the Tailwind package. In a workspace, it may be installed only beside the entry stylesheet."""
     homes = (folder, *folder.parents, *(home for file in stylesheets for home in file.parents))
     places = (home / "node_modules/tailwindcss" for home in homes)
     return next((place.resolve() for place in places if (place / "package.json").is_file()), None)
 
 
 def read_theme(tailwind: Path, folder: Path, sheets: Sequence[Stylesheet]) -> Theme | None:
-    """`None` if the config of Tailwind 3 cannot be loaded."""
+    """The project's Tailwind theme. `None` if the config of Tailwind 3 cannot be loaded."""
     if not (tailwind / "theme.css").is_file():
         packages = (home for sheet in sheets for home in sheet.file.parents if (home / "package.json").is_file())
         config = next((file for home in (folder, *packages) for file in sorted(home.glob("tailwind.config.*"))), None)
-        return _third(tailwind, folder, config, config and TextFile.read(config))
+        return _v3_theme(tailwind, folder, config, config and TextFile.read(config))
     variables: dict[str, str] = {}
     configs = []
     own, plain = set(), dict[str, str]()
@@ -99,9 +99,9 @@ def read_theme(tailwind: Path, folder: Path, sheets: Sequence[Stylesheet]) -> Th
                 }
             variables |= {declaration.name: declaration.value for declaration in block.declarations}
             own |= {declaration.name for declaration in block.declarations if number}
-    theme = _fourth(variables, frozenset(own))
+    theme = _v4_theme(variables, frozenset(own))
     for config in filter(Path.is_file, configs):  # its classes hold their values, and read no variable
-        if named := _third(tailwind, folder, config, TextFile.read(config)):
+        if named := _v3_theme(tailwind, folder, config, TextFile.read(config)):
             literal = {
                 scale: {step: named.resolved(value, wholly=True) for step, value in steps.items()}
                 for scale, steps in named.scales.items()
@@ -121,7 +121,7 @@ def _screens(widths: Mapping[str, object]) -> dict[str, float]:
     return {name: length[0] * (1 if length[1] == "px" else 16) for name, length in lengths.items() if length}
 
 
-def _fourth(variables: dict[str, str], own: frozenset[str]) -> Theme:
+def _v4_theme(variables: dict[str, str], own: frozenset[str]) -> Theme:
     def steps(namespace: str) -> dict[str, str]:
         names = (re.fullmatch(rf"--{namespace}-(?!weight-|shadow-)((?!.*--).+)", name) for name in variables)
         return {name[1]: f"var({name[0]})" for name in sorted(filter(None, names), key=lambda name: name[0] not in own)}
@@ -141,12 +141,12 @@ def _fourth(variables: dict[str, str], own: frozenset[str]) -> Theme:
 
 
 def forget_themes() -> None:
-    """Between runs, as a file that a config imports may have changed."""
-    _third.cache_clear()
+    """Clear the cache between runs, as a file that a config imports may have changed."""
+    _v3_theme.cache_clear()
 
 
 @lru_cache(maxsize=4)
-def _third(tailwind: Path, folder: Path, config: Path | None, content: TextFile | None) -> Theme | None:
+def _v3_theme(tailwind: Path, folder: Path, config: Path | None, content: TextFile | None) -> Theme | None:
     command = ["node", str(Path(__file__).with_name("theme.cjs")), str(tailwind), str(config or "")]
     with suppress(OSError, ValueError, subprocess.SubprocessError):
         printed = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=60).stdout

@@ -36,7 +36,7 @@ class Utility:
 
 
 def read_utilities(rules: Mapping[str, str], theme: Theme) -> dict[str, Utility]:
-    """Of each class and its rule's text, in the sheet's order: those that can be written again."""
+    """The utilities that can be edited and written back. `rules` maps classes to their CSS, in the sheet's order."""
     found = {}
     for order, (token, text) in enumerate(rules.items()):
         stem = _split(token)[1]
@@ -102,7 +102,7 @@ class Classes(Dialect):
         )
 
     def settled(self, block: Block, lines: list[Line]) -> list[Line]:
-        """A step of font size brings its line height."""
+        """Adds the line height that comes with a changed font size, as Tailwind's `text-*` classes do."""
         size = next((line for line in lines if line.name == "font-size"), None)
         if not size or (size.origin and size.origin.value == size.value):
             return lines
@@ -188,7 +188,7 @@ class ClassList:
         )
 
     def _within_query(self, near: Block, query: str, number: int) -> Block | None:
-        """The classes with that breakpoint's variant, which the list may not have yet."""
+        """The block of classes with this breakpoint's variant, which is new if the list has none yet."""
         if not isinstance(near.dialect, Classes) or near.dialect.between:
             return None
         conditions = (
@@ -267,7 +267,7 @@ def _classes(group: str, lines: list[Line], dialect: Classes) -> Iterator[str]:
 
 
 def _fewest(kind: str, lines: list[Line]) -> dict[str, str]:
-    """Classes do not cascade in the order that they are written, so sides are set once each."""
+    """The fewest declarations that set each side once, since classes do not cascade in their written order."""
     if all(line.origin and len(components(line.value)) == 1 for line in lines):
         return {
             line.name: line.value for line in sorted(lines, key=lambda line: line.origin.start if line.origin else 0)
