@@ -26,7 +26,7 @@ def currencies(text: str) -> list[str]:
 
 
 def units(text: str) -> list[str]:
-    """They count with no number too, since that may be a binding beside them."""
+    """The currencies, units and periods in a text. They count with no number too, as that may be a binding."""
     periods = [f"per {found.lastgroup}" for found in _PERIOD.finditer(text)]
     return [
         *currencies(text),

@@ -17,7 +17,7 @@ class Difference:
     verb: Literal["adds", "removes", "changes", "moves text to"]
     what: str
     line: int
-    """In the old file for what is removed, and otherwise in the new."""
+    """The line in the old file for a removal, and otherwise in the new one."""
     advice: str = ""
 
 
@@ -28,7 +28,7 @@ def difference(old: Part, new: Part) -> Difference | None:
 def strays(part: Part, other: Part) -> list[Part]:
     """The parts of a tree, at any depth, that the other has fewer of."""
     keys = Counter(part.key for _, part in _places(other, 0))
-    own = [other for _, other in _places(part, 0)]
+    own = [inner for _, inner in _places(part, 0)]
     spare = Counter(part.key for part in own) - keys
     return [part for part in own if part.key in spare]
 
@@ -64,14 +64,14 @@ def _surplus(gone: list[Part], come: list[Part], what: str) -> Difference:
 
 
 def _new_holder(parts: list[Part], others: list[Part]) -> Part | None:
-    """A wrapper that gains logic takes its content in with it. The wrapper is then the change, and not the content."""
+    """The wrapper that has gained logic, if any. It is then reported as the change, and its content is not."""
     keys, words = {part.key for part in others}, {part.word for part in others}
     holders = (part for part in parts if part.word not in words or (part.word == "<>" and len(parts) < len(others)))
     return next((part for part in holders if any(other.key in keys for other in part.parts)), None)
 
 
 def _name(outer: str, inner: str) -> str:
-    """The inner name, unless the outer says more."""
+    """What to call a change: the inner part's name, unless the outer's says more."""
     return outer if not inner or (inner in _VAGUE and outer in _SPECIFIC) else inner
 
 
@@ -80,7 +80,7 @@ def _inner_name(part: Part) -> str:
 
 
 def _unmatched(part: Part, other: Part) -> list[Part]:
-    """Of equal parts, those that kept their line are matched first."""
+    """The children of `part` that `other` lacks. Of equal ones, those that kept their line are matched first."""
     left, stayed = Counter(part.key for part in other.parts), {(part.key, part.line) for part in other.parts}
     found = []
     for inner in sorted(part.parts, key=lambda part: (part.key, part.line) not in stayed):
@@ -91,7 +91,7 @@ def _unmatched(part: Part, other: Part) -> list[Part]:
 
 
 def _moved_text(old: Part, new: Part) -> Difference | None:
-    """Swapping two buttons' handlers reads as a new order with new labels, but for this: the labels are not new."""
+    """Detects labels that moved to another control, which is how swapping two buttons' handlers shows."""
     before, after = _owners(old), _owners(new)
     for text, owners in after.items():
         gained = [part for place, part in owners.items() if place not in before[text]]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 
 HIDING = "what a condition hides"
-"""Its name in a reason."""
+"""What a verdict's reason calls this kind of change."""
 _BREAKPOINT = r"(?:xs|sm|md|lg|xl|xxl|print)"
 _CLASSES = {
     "hidden": re.compile(r"(?:(?:is|u|tw|uk|ng)-?)?(?:hidden|hide|invisible)|d(?:isplay)?-none", re.I),
@@ -40,7 +40,7 @@ _RULE_TOKEN = re.compile(r"/\*.*?\*/|[^{};/]*+(?:/(?!\*)[^{};/]*+)*+[{};]?", re.
 def hiding_in(source: str, switches: Container[str] = (), property_name: str = "") -> str:
     """How one branch of a condition hides its element, in words that are the same however that is written.
 
-    `switches` are the project's own names that hide or show. `property_name` is what the branch is the value of.
+    `switches` are the project's own names that hide or show. `property_name` is the property that the branch sets.
     """
     name = property_name.lower().replace("-", "")
     if not _HOLDS_CLASSES.fullmatch(name):
@@ -55,7 +55,7 @@ def hiding_in(source: str, switches: Container[str] = (), property_name: str = "
 
 
 def standing_hiding(source: str) -> str:
-    """How an element's classes and styles hide it at every width, with those that undo it, in order."""
+    """The marks by which classes and styles hide an element at every width, or show it again, in order."""
     marks = list(_marks(source))
     if "hidden" not in marks or any("shown" in mark and mark != "shown" for mark in marks):
         return ""
@@ -84,7 +84,7 @@ def display_rules(stylesheet: str) -> Iterator[tuple[str, bool, int]]:
 
 
 def _resolved(heads: list[str]) -> list[str]:
-    """The selectors of a nested rule, less those of pseudo-elements."""
+    """The full selectors of a nested rule, except those of pseudo-elements."""
     selectors = [""]
     for head in heads:
         parts = [" ".join(part.split()) for part in head.split(",")]

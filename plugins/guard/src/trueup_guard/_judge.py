@@ -40,7 +40,7 @@ class _Escalation(NamedTuple):
     reason: str
     line: int
     kept: str | None
-    """The text that may stay."""
+    """The file's text with only the harmless edits, if there are any."""
 
 
 def judge(change: Change, project: Project, *, guards_text: bool) -> Verdict | None:
@@ -85,7 +85,7 @@ def _context(project: Project, before: str) -> Context:
 
 
 def _decoded(data: bytes) -> TextFile | None:
-    """`None` if it is too long. That is counted in characters, of which none takes over four bytes."""
+    """The decoded file, or `None` if it has too many characters. No character takes over four bytes."""
     if len(data) > 4 * (LARGEST + 1):
         return None
     file = TextFile.decode(data)
@@ -95,7 +95,7 @@ def _decoded(data: bytes) -> TextFile | None:
 def _compare(
     read: Callable[[str], Reading], old: Reading, after: str, usage: Usage | None, is_edit: bool
 ) -> Verdict | _Escalation | None:
-    """Without `usage`, words are free."""
+    """Judges the new text against the old. If `usage` is `None`, changes of wording are allowed."""
     before = old.source
 
     def objection(text: str) -> Difference | None:

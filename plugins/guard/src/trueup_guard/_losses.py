@@ -21,7 +21,7 @@ def losses(old: Reading, new: Reading) -> Iterator[Difference]:
 
 
 def _styles_in(source: str) -> str:
-    """Its `<style>` blocks, each on the lines that it has in the file."""
+    """A file's `<style>` blocks, each on the lines that it has in the file."""
     pieces = STYLE_BLOCK.split(source)
     return "".join(piece if index % 2 else "\n" * piece.count("\n") for index, piece in enumerate(pieces))
 

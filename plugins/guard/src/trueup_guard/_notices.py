@@ -22,7 +22,7 @@ _LICENCE = re.compile(r"©|copyright\W+(?:c\W+)?\d|copyright \(c\)|@licen[cs]e|l
 
 
 def is_legal(words: str, owners: set[str]) -> bool:
-    """`owners` are the classes and ids around the words."""
+    """Whether the words are a legal notice. `owners` are the classes and ids around them."""
     return bool(_WORDS.search(words)) or any(map(_HOLDER.fullmatch, owners))
 
 

@@ -1,4 +1,4 @@
-"""A file's logic, as a tree from which its looks are left out. Two files with the same key do the same."""
+"""A file's logic, as a tree that leaves its looks out. Two files with the same key behave the same."""
 
 from collections.abc import Iterable
 from hashlib import blake2b
@@ -15,7 +15,7 @@ class Part:
     line: int
     parts: tuple["Part", ...] = ()
     what: str = ""
-    """Its name in a reason, such as "a handler"."""
+    """What a verdict's reason calls it, such as "a handler"."""
     ordered: bool = True
     texts: tuple[str, ...] = ()
     """The static text that it shows. That is no part of the key."""
@@ -41,7 +41,7 @@ class UnparsableError(Exception):
 
 
 def group(word: str, line: int, pieces: Iterable[Piece], what: str = "") -> Part:
-    """Pieces whose order is free, as long as none leaves its block or passes a statement."""
+    """A part whose pieces may be reordered, as long as none leaves its block or passes a statement."""
     levels: list[list[Piece]] = [[]]
     for piece in pieces:
         role = piece.role if isinstance(piece, Part) else "value"

@@ -16,11 +16,11 @@ _ENDINGS = ("", ".jsx", ".tsx", ".js", ".ts", "/index.jsx", "/index.tsx", "/inde
 @frozen
 class Project:
     path: str
-    """Of the changed file."""
+    """The path of the changed file."""
     run: Run | None
 
     def usage(self) -> Usage:
-        """That of the user's own files, which no worker can have edited."""
+        """What the project relies on, read from the user's own files, which no worker can have edited."""
         if not self.run:
             return Usage()
         if "guard" not in self.run.memo:

@@ -81,7 +81,7 @@ def _lost_states(before: str, after: str, usage: Callable[[], Usage]) -> Iterato
 
 
 def _harmless_part(before: str, after: str, usage: Callable[[], Usage]) -> str | None:
-    """Without the lines that load code, and with what it lost back."""
+    """The new stylesheet without the lines that load code, and with whatever it must not lose put back."""
     hunks, lost = stylesheet_hunks(before, after) or [], {found[1] for found in _lost_states(before, after, usage)}
     signs = [found[0] for found in _lost_currencies(before, after)]
     refused = {

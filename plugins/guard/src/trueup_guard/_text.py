@@ -25,7 +25,7 @@ class TextChange:
 
 
 def text_changes(old: Sequence[Text], new: Sequence[Text]) -> Iterator[TextChange]:
-    """Text that only moved, or that is split among other elements, has not changed."""
+    """The changes of wording. Text that only moved, or was split among other elements, has not changed."""
     matcher = SequenceMatcher(None, [text.words for text in old], [text.words for text in new], autojunk=False)
     lost, gained = _counted(old) - _counted(new), _counted(new) - _counted(old)
     for kind, start, end, new_start, new_end in matcher.get_opcodes():
@@ -95,5 +95,5 @@ def _numbers(texts: Sequence[Text]) -> Counter[str]:
 
 
 def _figures(texts: Sequence[Text]) -> list[str]:
-    """The same however the markup splits a number, as into its currency, units and cents."""
+    """The numbers in the texts, the same however the markup splits one into its currency, units and cents."""
     return numbers(re.sub(r" (?![-\u2212])", "", " ".join(text.words for text in texts)))

@@ -60,7 +60,7 @@ _CHILD_SELECTOR = re.compile(r"""(?:querySelector(?:All)?|\$|find|locator)\(\s*[
 
 @define
 class Usage:
-    """Each entry has the file that relies on it."""
+    """What scripts and tests rely on. Each dictionary of names maps them to the file that relies on them."""
 
     selected: dict[str, str] = Factory(dict)
     """Classes by which elements are found."""
@@ -81,7 +81,7 @@ class Usage:
     tested_utilities: list[tuple[str, set[str], set[str]]] = Factory(list)
     """A test, the utility classes that it looks for, and its words. They bind only the files that it names."""
     path: str = ""
-    """Of the file that is being judged."""
+    """The path of the file that is being judged."""
 
     def add_styles(self, stylesheet: str) -> None:
         rules = [(set(CLASS_SELECTOR.findall(selector)), hides) for selector, hides, _ in display_rules(stylesheet)]
@@ -136,7 +136,7 @@ def usage_in(root: Path) -> Usage:
 
 
 def _walks(code: str, names: set[str]) -> Iterator[tuple[str, Walk]]:
-    """A walk starts at what its line selects, or else at what was last selected above it."""
+    """Each DOM walk, with the selector it starts at: what its line selects, or else the last one above it."""
     if names and walk_in(code):
         starts: set[str] = set()
         for line in code.splitlines():
@@ -152,7 +152,7 @@ def _walks(code: str, names: set[str]) -> Iterator[tuple[str, Walk]]:
 
 
 def _selected(code: str) -> Iterator[str]:
-    """Any string that reads as a selector counts, since libraries take them in all manner of arguments."""
+    """The classes and ids that code selects. Any selector-like string counts, as libraries take them anywhere."""
     for literal in _LITERAL.finditer(code):
         if _SELECTOR.fullmatch(text := re.sub(r"\$\{[^}]*\}", "*", literal["text"])):
             for compound in _COMPOUND.findall(text):

@@ -24,7 +24,7 @@ STYLE_TYPE = re.compile(
     r"|Offset|Radius|Shadow|Size|Text(Align|Decoration|Overflow|Style|Theme)|\w*ThemeData|AppBarTheme|VisualDensity"
     r"|Wrap(Cross)?Alignment|(Widget|Material)StateProperty(All)?|App(Colors|Spacing|TextStyles)"
 )
-# Those of them that can mean nothing else, wherever they stand. A Size or an Offset may be a game's logic.
+# The style types that can mean nothing else, wherever they stand. A Size or an Offset may be a game's logic.
 PAINT = re.compile(
     r"Colors?\b|ColorScheme|Text(Style|Theme)|\w*ThemeData|EdgeInsets|Border|Box(Decoration|Shadow)|\w+Gradient"
 )

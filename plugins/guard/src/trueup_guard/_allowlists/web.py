@@ -95,7 +95,7 @@ COLOUR_OR_LENGTH = re.compile(
 THEME_FILE = re.compile(r"(^|/)themes?/|(theme|tokens|colou?rs|palette|typography|variables)(\.\w+)?\.[jt]sx?$", re.I)
 THEME_BUILDERS = words("createTheme createMuiTheme extendTheme")
 SHEET_BUILDERS = words("makeStyles createStyles createUseStyles")
-"""They take only styles, and give a hook that gives class names."""
+"""Functions that take only styles, and return a hook that gives class names."""
 THEME_METHODS = words(
     "spacing up down between only not applyStyles create pxToRem getContrastText alpha lighten darken"
 )
@@ -125,7 +125,7 @@ HEADLESS_PACKAGE = _any_of(r"""
     @radix-ui/.+ radix-ui @headlessui/.+ react-aria-components @base-ui.+ @ark-ui/.+ bits-ui reka-ui radix-vue
     [@~$](lib)?/components/ui/.+
 """)
-"""Their components talk through context, so a wrapper between them is harmless."""
+"""Libraries whose components talk through context, so a wrapper between them is harmless."""
 # These four are matched against a tag in PascalCase, so that `Form.Item`, `el-form-item` and `FormItem` are alike.
 ONE_CHILD_PARENT = _any_of("""
     FormItem Slot KeepAlive (CSS|Switch)?Transition Fade Grow Slide Zoom ClickAwayListener Popconfirm

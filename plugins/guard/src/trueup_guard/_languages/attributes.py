@@ -1,4 +1,4 @@
-"""Which attributes are about looks, and what of those is logic all the same."""
+"""Tells which attributes are about looks, and which parts of their values are logic all the same."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ _ELSEWHERE = re.compile(r"[:&]|[/\\]\s*[/\\]")
 _EFFECT = re.compile(r"[(`]|(?<![=!<>])=(?!=)|\+\+|--|(?<!\|)\|(?!\|)|\b(?:await|delete|new)\b")
 _STYLING = re.compile(r"class[:.].+|.*class(?:es|names?|list)?|(?:ng)?style(?:[:.].+)?|sx|tw|css")
 _LOOK_VALUES = {"loading": ("eager", "lazy"), "position": ("absolute", "fixed", "relative", "sticky")}
-"""With any other value, these may be a state or a place on a map."""
+"""The values at which these attributes are about looks. With others, they may be a state or a place on a map."""
 _NAMES = {
     "a handler": re.compile(r"on|@|v-on|x-on|\("),
     "a condition": re.compile(r"(v-|x-|\*ng|th:)(if|else|show)|disabled|hidden", re.I),
@@ -42,9 +42,9 @@ class Attribute:
     literal: str | None
     """Its value, if that is plain text."""
     as_logic: Callable[[], Sequence[Part]]
-    """Its whole value."""
+    """Reads its whole value as logic."""
     as_looks: Callable[[], Sequence[Piece]]
-    """Only the conditions and bindings in its value."""
+    """Reads its value as looks, in which only the conditions and bindings are logic."""
     source: str = ""
     """Its value as written."""
 
@@ -54,7 +54,7 @@ class Attribute:
 
     @property
     def styling(self) -> str:
-        """The classes or styles that it names, as written."""
+        """The classes or styles that the attribute names, as written."""
         return f"{self.toggled_class} {self.source}"
 
     @property
@@ -65,13 +65,13 @@ class Attribute:
 
 
 def bound_name(name: str) -> str | None:
-    """`class` for `:class` or `[class]`: the attribute whose value is then an expression."""
+    """The attribute that a binding sets: `class` for `:class` or `[class]`. `None` if it is no binding."""
     found = _BOUND.fullmatch(name)
     return found and (found[1] or found[2])
 
 
 def plain_name(name: str) -> str:
-    """In lower case, without hyphens or the marks of a binding."""
+    """An attribute's name in lower case, without hyphens or the marks of a binding."""
     return (bound_name(name) or name).lower().replace("-", "")
 
 
@@ -127,7 +127,7 @@ def _is_look_of_its_tag(tag: str, attribute: Attribute, *, is_component: bool) -
 
 
 def _is_own_picture(address: str) -> bool:
-    """A placeholder counts, since it requests no other host."""
+    """Whether an address is a picture of the project's, or a placeholder, which requests no other host either."""
     address = address.strip().partition(" ")[0]
     if address in {"", "#"} or address.startswith("data:image/"):
         return True

@@ -11,7 +11,7 @@ _TABLE = re.compile(r"table|(?:\w+\.)?Table(?:\.Root)?")
 _ROW = re.compile(r"tr|(?:\w+\.)?(?:Table)?(?:Tr|Row)(?<!^Row)")
 _CELL = re.compile(r"t[dh]|(?:\w+\.)?(?:T[dh]|\w*Cell|TableHead|Head|ColumnHeader)")
 _WIDEST_SPAN = 1000
-"""As in HTML."""
+"""The largest `colspan`, as in HTML."""
 
 
 def note_captions(scope: Scope, element: OpenElement, attributes: Sequence[Attribute], content: list[Piece]) -> None:
@@ -51,7 +51,7 @@ def _nearest(element: OpenElement, tags: re.Pattern[str]) -> OpenElement | None:
 
 
 def _note_table(scope: Scope, rows: Sequence[Sequence[Cell]]) -> None:
-    """If the file has only the headers or only the rows, the others are elsewhere, and each cell keeps its place."""
+    """Record each cell's header. If headers or rows are in another file, its column number is the header."""
     columns = [[cell for cell in row for _ in range(min(cell.span, _WIDEST_SPAN))] for row in rows]
     body = [row for row in columns[1:] if len(set(map(id, row))) > 1]
     headers = [cell.value for cell in columns[0]] if body else []

@@ -135,7 +135,7 @@ class _Reader:
         return Setting(self._text(name), self._text(value[0]) if value else "", tuple(props))
 
     def _inputs(self, node: Node) -> Iterator[str]:
-        """The props that a class or a style is made from. It may choose among them, but read and do nothing else."""
+        """The props that a class or a style is made from. Raises if it reads or does anything else."""
         if prop := self._prop(node):
             yield prop
         elif node.type == "call_expression" and self._text(named(node)[0]) in CLASS_HELPERS:

@@ -36,7 +36,7 @@ _NAMES = {
 @frozen
 class _Call:
     name: str
-    """With its named constructor, as in `SizedBox.expand`."""
+    """The class, with any named constructor, as in `SizedBox.expand`."""
     line: int
     arguments: list[tuple[str, Chain]]
 
@@ -60,7 +60,7 @@ class _Dart:
         return [part for chain in _chains(node.children) for part in self._held(node, chain) or self._code(chain)]
 
     def _held(self, holder: Node, chain: Chain) -> list[Part]:
-        """A colour, a text style or a theme that a variable starts with, or that a function returns."""
+        """Reads a colour, text style or theme as looks, if a variable starts with it or a function returns it."""
         before = chain[0].prev_sibling
         if holder.type not in _HOLDERS or not before or before.type not in {"=", "=>", "return"}:
             return []
@@ -88,7 +88,7 @@ class _Dart:
         return [Part(node.type, line, tuple(self.children(node)), _NAMES.get(node.type, ""))]
 
     def _call(self, chain: Chain) -> _Call | None:
-        """The chain as one call of a constructor."""
+        """The chain as one call of a constructor, or `None` if it is not one."""
         first, last = chain[0], chain[-1]
         if len(chain) == 1 and first.type in _CONSTRUCTED:
             arguments = named(first)[-1]
@@ -131,7 +131,7 @@ class _Dart:
         return [group("wrapper" if is_wrapper else call.name, call.line, own + content, f"the widget {call.name}")]
 
     def _other(self, call: _Call) -> Part:
-        """It may be a model and no widget, so only values of Flutter's own style types are free."""
+        """Reads an unknown constructor. It may be a model, so only values of Flutter's style types are looks."""
         arguments = (
             self._argument(label, value)
             for label, value in call.arguments
@@ -182,7 +182,7 @@ class _Dart:
         return None
 
     def _hiding(self, branch: Chain) -> list[Part]:
-        """No size, no opacity or no colour."""
+        """A part for a branch that hides its widget with a size or opacity of 0, or with no colour."""
         hides = re.fullmatch(r"0(\.0*)?|Colors\.transparent", "".join(map(self._text, branch)))
         return [Part("hidden", self._line(branch[0]), what=HIDING)] if hides else []
 

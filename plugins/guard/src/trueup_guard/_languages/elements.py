@@ -1,4 +1,4 @@
-"""What of an element is logic. JSX and every kind of template share these rules."""
+"""Decides which parts of an element are logic. JSX and every kind of template share these rules."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -16,11 +16,11 @@ from trueup_guard._parts import Part, Piece, group, logic
 
 _CLASS = re.compile(r"[\w-](?:[\w:/.-]*[\w-])?")
 _VARIANT = re.compile(r"(?<![\w:-])[\w:-]+:(?=[\[!])")
-"""As in `dark:[color:red]`, where `dark` is no class."""
+"""Matches the variant before an arbitrary value, so that `dark` in `dark:[color:red]` is not taken for a class."""
 _SIGIL = re.compile(r"\$(?=[{a-zA-Z_])")
 _SENTENCES = {"p", "small", "span"}
 _UNRENDERED = {"title", "style", "desc", "defs", "symbol"}
-"""A binding that is moved into one is as good as gone."""
+"""Tags whose content is not shown. A binding that is moved into one is as good as gone."""
 _TAG_NAMES = {"a": "a link", "form": "a form", "script": "a script"} | dict.fromkeys(
     ["button", "input", "select", "option", "textarea", "label"], "a control"
 )
@@ -29,9 +29,9 @@ _TAG_NAMES = {"a": "a link", "form": "a form", "script": "a script"} | dict.from
 def selected_classes(
     source: str, line: int, scope: Scope, *, ids: Collection[str] = (), with_states: bool = False
 ) -> list[Part]:
-    """Those that scripts or tests rely on. A class of state matters only on an element that a script can find.
+    """The classes that scripts or tests rely on. A state class counts only on an element that a script can find.
 
-    Any id or ref may lead a script to it, but a utility class that another file toggles is on too many to be meant.
+    Any id or ref may lead a script to the element. A utility class that another file toggles is too common to count.
     """
     usage = scope.context.usage
     users = {name: usage.selected.get(name) for name in _CLASS.findall(_VARIANT.sub("", source))}
@@ -51,7 +51,7 @@ def selected_classes(
 def element(
     scope: Scope, tag: str, line: int, attributes: list[Attribute], inner: Callable[[], list[Piece]], *, plain: bool
 ) -> list[Piece]:
-    """A plain element without logic is a wrapper, and gives way to its content."""
+    """Reads an element. A plain one without logic is only a wrapper, so its content is returned in its place."""
     kept = [attribute for attribute in attributes if not is_addable(scope, tag, attribute)]
     classes, ids = _classes_and_ids(kept)
     selectors = ids | {f".{name}" for name in _CLASS.findall(classes)}
@@ -103,7 +103,7 @@ def _note_meaning(
 
 
 def _spread_notice(texts: Sequence[Text]) -> None:
-    """A notice takes in the rest of its sentence, such as the name after the year of a copyright."""
+    """Marks a whole sentence as a legal notice if a part of it is one, such as the name after a copyright's year."""
     if len(texts) > 1 and any(is_legal(text.words, set()) for text in texts):
         for text in texts:
             text.owners.add(".legal")
@@ -130,7 +130,7 @@ def _attributes_logic(scope: Scope, tag: str, attributes: Sequence[Attribute]) -
 
 
 def _hiding(opened: OpenElement, attributes: Sequence[Attribute], *, has_logic: bool) -> list[Part]:
-    """To hide a control, a binding or a legal notice at every width is to remove it. To show one is to add it."""
+    """Hiding counts as logic for a control, a binding or a legal notice: it is as good as removing it."""
     styling = sorted(
         (attribute for attribute in attributes if is_styling(attribute.name)),
         key=lambda attribute: "style" in attribute.plain_name,

@@ -37,7 +37,7 @@ def new_label_ids(before: str, after: str) -> frozenset[str]:
 
 
 def is_look_metadata(scope: Scope, tag: str, line: int, attributes: Sequence[Attribute]) -> bool:
-    """Whether it is a `<link>` or `<meta>` about looks. The scope learns what a page needs of it."""
+    """Whether it is a `<link>` or `<meta>` about looks. Those that the page must keep are recorded in `scope`."""
     values = {attribute.name.lower(): attribute.literal for attribute in attributes}
     if None in values.values():
         return False
@@ -56,12 +56,12 @@ def is_look_metadata(scope: Scope, tag: str, line: int, attributes: Sequence[Att
 
 
 def stylesheet_link(line: int, media: str = "all") -> Essential:
-    """Its address may change."""
+    """A stylesheet link that must stay, though its address may change."""
     return Essential(f"stylesheet {media.replace('screen', 'all')}", line, "the link to a stylesheet")
 
 
 def is_plain_label(element: OpenElement, attributes: Sequence[Attribute]) -> bool:
-    """One that names a single field. Around anything else, a label would pass its clicks on."""
+    """Whether it is a label of at most one field. Around anything else, a label would pass its clicks on."""
     names_one = len(element.controls) <= 1 and set(element.controls) <= FIELDS
     return (
         element.tag == "label"
@@ -71,7 +71,7 @@ def is_plain_label(element: OpenElement, attributes: Sequence[Attribute]) -> boo
 
 
 def is_addable(scope: Scope, tag: str, attribute: Attribute) -> bool:
-    """Whether it is no part of the element's logic, since it only tells what the element is."""
+    """Whether an attribute may be added freely, since it only describes the element, as `role` does."""
     if attribute.literal is None:
         return False
     if attribute.name == "id":
@@ -83,7 +83,7 @@ def is_addable(scope: Scope, tag: str, attribute: Attribute) -> bool:
 
 
 def note_essentials(scope: Scope, element: OpenElement, attributes: Sequence[Attribute], identity: str) -> None:
-    """`identity` is a digest of the element's own logic."""
+    """Record the roles, labels and names that the element must keep. `identity` is a digest of its own logic."""
     tag, line = element.tag, element.line
     values = {attribute.plain_name: attribute.source.strip("\"'") for attribute in attributes}
     is_picture = tag in _PICTURE_TAGS and (tag != "title" or element.is_in("svg"))

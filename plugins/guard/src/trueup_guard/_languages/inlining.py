@@ -1,4 +1,4 @@
-"""Reads a use of a component that only renders its props as the markup that it stands for."""
+"""Expands a use of a component that only renders its props into the markup that it stands for."""
 
 from collections.abc import Callable, Mapping
 
@@ -19,7 +19,7 @@ def inlined(
     scope: Scope,
     line: int,
 ) -> list[Piece] | None:
-    """`None` if the component would ignore something that it is given."""
+    """The pieces of the expanded markup, or `None` if the component would ignore something that it is given."""
     used = template.props()
     rest = [attribute for name, attribute in given.items() if name not in used and name != "key"]
     is_passed_on = any(other.takes_rest for other in template.walk())

@@ -55,7 +55,7 @@ def read_document(data: bytes, dialect: Dialect, scope: Scope) -> Part:
 
 
 def _program(data: bytes, line: int, grammar: Grammar, scope: Scope) -> Part:
-    """A script that the grammar cannot read must stay as it is, and the markup around it may still change."""
+    """Reads a script. One that does not parse must stay as it is, though the markup around it may change."""
     try:
         return Script(parse_script(data, line, grammar), scope).program()
     except UnparsableError as error:
@@ -166,7 +166,7 @@ class Markup:
         return tag.lower() if tag.isupper() and self._dialect in {"html", "blade"} else tag
 
     def _script(self, node: Node) -> Part:
-        """Scripts are numbered, since they run in order."""
+        """Reads a `<script>`. Scripts are numbered, since they run in order."""
         self._scope.scripts += 1
         word, line = f"script {self._scope.scripts}", self._line(node.start_byte)
         body = next((child for child in node.children if child.type == "raw_text"), None)
@@ -179,7 +179,7 @@ class Markup:
         return Part(word, line, tuple(_lines(text, first, "")), "a script")
 
     def _attributes(self, node: Node, *, is_conditional: bool) -> list[Attribute]:
-        """A server's tags may stand among an element's attributes, even with no space between."""
+        """Reads an attribute, and any server tags before it, which may have no space between them."""
         name_node, line = named(node)[0], self._line(node.start_byte)
         tags = self._within(name_node)
         *lead, name = self._split(name_node)
@@ -232,7 +232,7 @@ class Markup:
         yield self._data[position : node.end_byte].decode()
 
     def _run(self, node: Node, *, content: bool = False) -> Iterator[Piece]:
-        """Free text, and the placeholders in it."""
+        """Reads a run of text and the placeholders in it. Only the placeholders can be logic."""
         for placeholder in self._split(node):
             if isinstance(placeholder, str):
                 yield self._scope.show(placeholder, self._line(node.start_byte)) if content else placeholder
@@ -242,7 +242,7 @@ class Markup:
                 yield from self._looks(expression, self._line(placeholder.start), content=content)
 
     def _styles(self, node: Node) -> Iterator[Piece]:
-        """The value of a class or a style. Its text is free, unless a condition chooses it and it hides."""
+        """Reads a class or style value. Its text may change, unless a condition chooses it and it hides."""
         statements = [found for found in self._within(node) if found.role != "value"]
         property_name, is_chosen = "", False
         for piece in self._split(node):

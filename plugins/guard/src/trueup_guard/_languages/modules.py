@@ -65,7 +65,7 @@ class Module:
         return [Part(f"import {package}", line, tuple(parts), "an import", ordered=False)]
 
     def _learn_origin(self, package: str, components: list[str]) -> None:
-        """It tells whether they may drive their children."""
+        """Record where components come from, which tells whether they may inspect or clone their children."""
         scope = self._scope
         if HEADLESS_PACKAGE.fullmatch(package):
             scope.headless.update(components)
@@ -75,7 +75,7 @@ class Module:
             scope.driving.update(components)
 
     def _learn_looks(self, package: str, names: list[tuple[str, str]]) -> set[tuple[str, str]]:
-        """Those of the names that only style or decorate."""
+        """Record and return the imported names that only style or decorate."""
         scope = self._scope
         free = {(name, local) for name, local in names if _only_decorates(package, name, local, scope.context.old_text)}
         scope.wrappers.update(local for _, local in free)
@@ -86,7 +86,7 @@ class Module:
     def new_components(self, statements: list[Node]) -> list[Node]:
         """The statements that define components without logic, which the file did not have.
 
-        One that it had stays logic: its users rely on what it renders.
+        A component that the file had before stays logic, as its users rely on what it renders.
         """
         scope, new = self._scope, {}
         for node in statements:
@@ -103,7 +103,7 @@ class Module:
         return [*new.values(), *(node for node in statements if new and self._only_declares(node, set(new)))]
 
     def _only_declares(self, node: Node, components: set[str]) -> bool:
-        """Whether it exports those components, or is a new type."""
+        """Whether a statement only exports `components`, or declares a new type."""
         words = set(re.findall(r"\w+", self._source.text(node))) - {"export", "default"}
         if node.type == "export_statement" and words <= components:
             return True
@@ -112,7 +112,7 @@ class Module:
         return is_type and self._source.text(inner.child_by_field_name("name")) not in self._scope.context.old_names
 
     def _learn_classes(self, names: list[tuple[str, str]]) -> set[tuple[str, str]]:
-        """Those of a kit's names that only give classes."""
+        """Record and return the names from a UI kit that only give classes."""
         classes = {pair for pair in names if KIT_CLASSES.fullmatch(pair[0])}
         variants = {pair for pair in names if KIT_VARIANTS.fullmatch(pair[0])}
         self._scope.looks.update(local for _, local in classes)
@@ -120,7 +120,7 @@ class Module:
         return classes | variants
 
     def _learn_templates(self, package: str, names: list[tuple[str, str]]) -> set[tuple[str, str]]:
-        """Those of the names that have no logic, and had none before the worker's turn."""
+        """Record and return the imported components that have no logic, and had none before the worker's turn."""
         context = evolve(self._scope.context, module=lambda _: ())
         versions = []
         for code in (codes := self._scope.context.module(package) if names else ()):
@@ -147,7 +147,7 @@ class Module:
 
 
 def with_imports_unordered(parts: Iterable[Part]) -> Iterator[Part]:
-    """Formatters sort the imports of names. One that is there only for its effect keeps its place."""
+    """Sorts runs of named imports, as formatters do. An import that is only for its effect keeps its place."""
     for is_import, run in groupby(parts, lambda part: part.what == "an import" and bool(part.parts)):
         neighbours = list(run)
         yield from sorted(neighbours, key=lambda part: part.key) if is_import else neighbours

@@ -1,4 +1,4 @@
-"""Where a plain wrapper is logic after all: under a parent that drives its children, or where code walks the tree."""
+"""Finds plain wrappers that are logic after all: a parent inspects its children, or code walks the tree."""
 
 import re
 from collections.abc import Sequence
@@ -17,11 +17,11 @@ _SORTABLE = re.compile(r"(?:x-|v-|data-|wire:|use:)(?:sort(?:able)?(?![\w:-])|dn
 _TRANSLATED_TAG = re.compile(r"Trans|Translate|T|I18nT|i18n(?:-t)?|translate|Localized")
 _TRANSLATED_ATTRIBUTE = re.compile(r"i18n|(?:v-)?translate|data-i18n")
 _NATIVE_ITEMS = {"summary", "option", "optgroup", "track", "source"}
-"""They work only directly inside their parent."""
+"""Tags that work only directly inside their parent."""
 
 
 def grip_of(scope: Scope, tag: str, attributes: Sequence[Attribute]) -> Grip:
-    """A library's component is taken to drive its children, unless its name says that it only holds them."""
+    """What a tag needs directly inside it. A library's component is assumed to care, unless named as a container."""
     tag = scope.aliases.get(tag, tag)
     name = "".join(word[:1].upper() + word[1:] for word in re.split(r"[-.:]", tag))
     if {attribute.plain_name for attribute in attributes} & {"aschild", "legacybehavior"}:
@@ -46,7 +46,7 @@ def is_translated(tag: str, attributes: Sequence[Attribute]) -> bool:
 
 
 def mark_reached(scope: Scope, element: OpenElement, attributes: Sequence[Attribute], selectors: set[str]) -> None:
-    """Marks the ancestors that code reaches from the element, which `selectors` find."""
+    """Marks the ancestors that code walks to from this element. `selectors` are its classes and ids."""
     walks = [scope.context.usage.walks[name] for name in selectors if name in scope.context.usage.walks]
     for attribute in attributes:
         walks.append(walk_in(attribute.source))
@@ -70,7 +70,7 @@ def mark_reached(scope: Scope, element: OpenElement, attributes: Sequence[Attrib
 
 
 def structure_of(element: OpenElement, content: Sequence[Piece], *, plain: bool) -> list[Part]:
-    """What of the element's place is logic. With any, a plain element no longer gives way to its content."""
+    """The logic in an element's position. If there is any, a plain element is no longer a mere wrapper."""
     parts, parent = [], element.parent
     if plain and parent and parent.grip and (parent.grip == "one child" or logic(content)):
         parts.append(Part("wrapper", element.line, what=f"an element between <{parent.tag}> and its children"))

@@ -90,7 +90,7 @@ def _read(read: _Read, is_theme: bool, context: Context, text: str) -> Reading:
 
 
 def _added(old: Counter[Condition], new: Counter[Condition]) -> frozenset[Condition]:
-    """None count as added if one is lost, or if the added ones cannot be told from old ones with other looks."""
+    """The new conditions. None count if one was lost, or if they cannot be told from restyled old ones."""
     before, after = (Counter(key for key, _ in side.elements()) for side in (old, new))
     unknown = Counter({condition: count for condition, count in new.items() if condition not in old})
     counts, growth = Counter(key for key, _ in unknown.elements()), after - before

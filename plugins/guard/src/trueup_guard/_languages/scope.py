@@ -14,12 +14,12 @@ from trueup_guard._parts import Part, Piece
 from trueup_guard._usage import Usage
 
 _FOREIGN_BYTE = re.compile(r"\\udc[\da-f]{2}")
-"""As the readers spell a byte that is not UTF-8."""
+"""Matches a byte that is not UTF-8, as the readers escape it."""
 
 Condition: TypeAlias = tuple[bytes, str]
-"""The key of its logic, and the words that tell it from others with that key."""
+"""Identifies a condition: the key of its logic, and the words that tell it from others with that key."""
 Grip: TypeAlias = Literal["one child", "items", "ordered items"] | None
-"""What a component expects directly inside it, if it drives its children."""
+"""What a component expects directly inside it, if it inspects or clones its children."""
 
 
 @frozen
@@ -28,12 +28,12 @@ class Context:
 
     usage: Usage
     module: Callable[[str], Sequence[str]]
-    """The versions of the code of an import."""
+    """Gives the code of an imported file: as it is now, and as the user has it."""
     old_names: frozenset[str]
     """The words of the file before the change."""
     old_text: str
     old_conditions: Counter[Condition] | None = None
-    """Once the old file has been read."""
+    """The old file's conditions, once it has been read."""
 
 
 @frozen
@@ -54,11 +54,11 @@ class Essential:
     line: int
     what: str
     is_needed: bool = True
-    """If not, it can only stand in for one that is."""
+    """Whether it must be kept. If not, it can only stand in for one that must."""
     subject: str = ""
     """The content that it applies to."""
     covers: frozenset[str] = frozenset()
-    """That, and the content of each element inside."""
+    """`subject`, and the content of each element inside."""
 
 
 @frozen
@@ -87,7 +87,7 @@ class OpenElement:
     is_translated: bool
     texts: Sequence[Text] = ()
     subject: str = ""
-    """Its words and its logic."""
+    """The element's words and logic as one string, which identifies its content."""
     first_subject: int = 0
     child_tags: list[str] = Factory(list)
     controls: list[str] = Factory(list)
@@ -98,7 +98,7 @@ class OpenElement:
     has_fixed_children: bool = False
     has_caption: bool = False
     term: str = ""
-    """Its last `<dt>`."""
+    """The `subject` of its last `<dt>`."""
     cells: list[Cell] = Factory(list)
     rows: list[list[Cell]] = Factory(list)
 
@@ -125,7 +125,7 @@ class Scope:
     looks: set[str] = Factory(lambda: {"$style"})
     """Names of stylesheets, pictures and style constants."""
     constants: set[str] = Factory(set)
-    """Those of `looks` that the file defines."""
+    """The names in `looks` that the file itself defines."""
     variants: set[str] = Factory(set)
     """Functions that `cva` or `tv` made, which only give classes."""
     wrappers: set[str] = Factory(set)
@@ -146,19 +146,19 @@ class Scope:
     styling_names: frozenset[str] = frozenset()
     """The words in the file's class and style attributes."""
     chosen_styles: set[str] = Factory(set)
-    """Those of `constants` in which a condition chooses the style."""
+    """The names in `constants` whose style a condition chooses."""
     switches: set[str] = field(default=Factory(lambda self: set(self.context.usage.switches), takes_self=True))
     """The classes and constants that hide or show an element."""
     from_libraries: set[str] = Factory(set)
     """Components that are imported from a package."""
     aliases: dict[str, str] = Factory(dict)
-    """For a component that the file takes from another or styles, the other's name."""
+    """For a component that the file takes from another or styles, that other component's name."""
     headless: set[str] = Factory(set)
     """Components from a library whose parts need no direct parent."""
     conditions: Counter[Condition] = Factory(Counter)
     """The conditions that only choose among looks."""
     new_conditions: frozenset[Condition] = frozenset()
-    """Those that the old file lacks. They are no logic."""
+    """The `conditions` that the old file lacks. They do not count as logic."""
     driving: set[str] = Factory(set)
     """The project's own components that read or clone their children."""
     _open: OpenElement | None = None
@@ -169,7 +169,7 @@ class Scope:
         return words
 
     def is_new_condition(self, condition: Part, wording: str) -> bool:
-        """For one that only chooses among looks, which the scope learns of."""
+        """Count a condition that only chooses among looks, and return whether it is new."""
         self.conditions[condition.key, wording] += 1
         return (condition.key, wording) in self.new_conditions
 
@@ -191,7 +191,7 @@ class Scope:
 
     @contextmanager
     def apart(self) -> Iterator[None]:
-        """For markup in an attribute, which is no child of the open element."""
+        """Reads markup in an attribute, which is no child of the open element."""
         opened, self._open = self._open, None
         yield
         self._open = opened

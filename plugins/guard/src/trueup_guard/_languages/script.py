@@ -36,10 +36,10 @@ from trueup_guard._parts import Part, Piece, UnparsableError, group, logic
 _LONE_AMPERSAND = re.compile(rb"(?<!&)&(?!&)")
 _STYLED = re.compile(r"styled(?:\.(\w+)|\(['\"]?(\w+)['\"]?\))(<.*>)?|css|keyframes|createGlobalStyle", re.S)
 _CONFIGURED = re.compile(r"styled[.(].*\)(<.*>)?", re.S)
-"""Such as `styled.a.attrs({...})`."""
+"""Matches a styled component with options, such as `styled.a.attrs({...})`."""
 _THEME = re.compile(r"(\w+\.)?theme\??[.\[]")
 _THEME_OR_ITS_VARIABLES = re.compile(r"\(\s*theme\.vars\s*(\|\||\?\?)\s*theme\s*\)")
-"""As MUI reads a theme that may have CSS variables."""
+"""Matches `(theme.vars || theme)`, by which MUI reads a theme that may have CSS variables."""
 _LOOK_CALLS = CLASS_HELPERS | STYLE_HELPERS | SHEET_BUILDERS
 _ARITHMETIC = {"*", "/", "+", "-"}
 _REQUEST = re.compile(r"\b(fetch|axios|\$?http|api)\b")
@@ -81,7 +81,7 @@ class Script:
     def program(self) -> Part:
         statements = named(self._source.root)
         module = Module(self._source, self._scope, self.code, self._is_style, _templates_in)
-        # Styles are often defined below the component that wears them.
+        # Styles are often defined below the component that uses them.
         rest = [node for node in statements if node.type != "import_statement"]
         read = {node.id: module.read_import(node) for node in statements if node.type == "import_statement"}
         self._scope.variants.update(name for node in rest for name in self._variants_in(node))
@@ -91,7 +91,7 @@ class Script:
         return Part("program", self._source.first_line, tuple(with_imports_unordered(parts)))
 
     def _variants_in(self, statement: Node) -> list[str]:
-        """The constants that it makes with `cva`, `tv` or `makeStyles`."""
+        """The constants that a statement makes with `cva`, `tv` or `makeStyles`."""
         node = statement.child_by_field_name("declaration") or statement
         return [
             self._text(other.child_by_field_name("name"))
@@ -104,7 +104,7 @@ class Script:
         return not any(logic(self.looks(child)) for child in named(arguments))
 
     def code(self, node: Node) -> list[Part]:
-        """The node as logic, less its layout, comments and choice of quotes."""
+        """Reads a node as logic, ignoring its layout, comments and choice of quotes."""
         kind, line = node.type, self._line(node)
         if kind in {"comment", ";"}:
             return []
@@ -141,7 +141,7 @@ class Script:
         return Part(node.type, self._line(node), tuple(parts), self._name(node))
 
     def looks(self, node: Node) -> list[Piece]:
-        """The node as a class, a style or a text: its literals are free, and what chooses among them is not."""
+        """Reads a node as a class, a style or a text: its literals may change, but not what chooses among them."""
         kind, children = node.type, named(node)
         if kind in {"string", "string_fragment", "escape_sequence"}:
             return [self._text(node)[1:-1] if kind == "string" else self._text(node)]
@@ -175,7 +175,7 @@ class Script:
         return [Part("binding", self._line(node), tuple(self.code(node)), "a binding")]
 
     def shown(self, node: Node) -> list[Piece]:
-        """The node as content. A number there may be a price, so only text and markup are free."""
+        """Reads a node as content. A number there may be a price, so only text and markup may change."""
         if node.type == "parenthesized_expression" and len(named(node)) == 1:
             return self.shown(named(node)[0])
         if node.type in {"string", "template_string"}:
@@ -190,7 +190,7 @@ class Script:
         return [Part("binding", self._line(node), tuple(self.code(node)), "a binding")]
 
     def _is_lookup(self, node: Node) -> bool:
-        """As in `sizes[size]`, where the table holds only styles."""
+        """Whether it is a look-up such as `sizes[size]`, in a table that holds only styles."""
         table = named(node)[0] if node.type == "subscript_expression" else None
         return bool(table and (table.type == "object" or self._is_look_name(table)))
 
@@ -204,7 +204,7 @@ class Script:
         return not (node.type == "number" or _THEME.match(self._text(node))) or bool(logic(self.looks(node)))
 
     def _callback(self, node: Node) -> list[Piece]:
-        """One that gives a class or a style, as `({ isActive }) => ...` and `({ theme }) => ...` do."""
+        """Reads a callback that gives a class or a style, such as `({ theme }) => ...`."""
         *head, body = named(node)
         parts = self.code(node.children[0]) if node.children[0].type == "async" else []
         for statement in named(body) if body.type == "statement_block" else [body]:
@@ -219,7 +219,7 @@ class Script:
         return []
 
     def _choice(self, node: Node, test: Node, branches: list[Node]) -> list[Piece]:
-        """A new condition is free if it only reads values, and chooses among looks that hide nothing."""
+        """Reads a condition. A new one is allowed if it only reads values, and its looks hide nothing."""
         name, line, word = property_of(node, self._source), self._line(node), self._operator(node) or "?"
         contents = [[*self.looks(branch), *self._hiding(branch, name)] for branch in branches]
         groups = (
@@ -232,7 +232,7 @@ class Script:
         return [piece for pieces in contents for piece in pieces] if is_new else [choice]
 
     def _entry(self, key: Node, value: Node) -> list[Piece]:
-        """A declaration, or a class with its condition, as in `{ hidden: !isAdmin }`."""
+        """Reads an object's entry: a declaration, or a class with its condition, as in `{ hidden: !isAdmin }`."""
         parts = logic(self.looks(value))
         computed = self.looks(key) if key.type == "computed_property_name" else []
         if parts and (hiding := self._hiding(key, "class")):
@@ -273,7 +273,7 @@ class Script:
         return None
 
     def _joins_text(self, node: Node) -> bool:
-        """Not so in `a + 1 + "px"`, whose left side is a sum and is then read as one."""
+        """Whether a `+` joins strings. In `a + 1 + "px"` the left side does not, so it is read as a sum."""
         left, right = named(node)
         texts = {"string", "template_string"}
         return bool({left.type, right.type} & texts) or (self._operator(left) == "+" and self._joins_text(left))
@@ -329,7 +329,7 @@ class Script:
         return bool(call and self._text(call.child_by_field_name("function")) == "Component")
 
     def _style_constant(self, node: Node) -> list[Part] | None:
-        """The logic of a constant that holds only styles, whose name the scope learns. `None` for anything else."""
+        """The logic of a constant that holds only styles, whose name is recorded. `None` for anything else."""
         if node.type != "lexical_declaration" or node.children[0].type != "const" or len(named(node)) != 1:
             return None
         scope = self._scope

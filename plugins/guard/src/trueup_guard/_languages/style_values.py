@@ -79,7 +79,7 @@ def holds_looks(pair: Node, source: Source) -> bool:
 
 
 def is_class_entry(key: Node, source: Source) -> bool:
-    """Whether it names a class, as in `clsx({ wide: isWide })`, and no property of a style."""
+    """Whether a key names a class, as in `clsx({ wide: isWide })`, and not a style property."""
     node = key
     while node.parent and node.type not in {"call_expression", "jsx_attribute"}:
         node = node.parent
@@ -87,7 +87,7 @@ def is_class_entry(key: Node, source: Source) -> bool:
 
 
 def is_class_list(string: Node, source: Source) -> bool:
-    """Whether it is plainly utility classes, and is returned or stored. One that is compared or passed on is not."""
+    """Whether a string is plainly utility classes that are returned or stored, not compared or passed on."""
     if not (parent := string.parent) or parent.type not in _HOLDERS or string == parent.child_by_field_name("key"):
         return False
     names = source.text(string)[1:-1].split()
@@ -104,7 +104,7 @@ def only_reads(node: Node) -> bool:
 
 
 def hiding_entries(node: Node, source: Source, scope: Scope) -> list[Part]:
-    """The constant, or the entries of its table, that hide an element. The scope learns their names."""
+    """The constant, or the entries of its table, that hide an element. Their names are recorded in `scope`."""
     parts = []
     for keys, value in _entries(node, source, ()):
         is_declaration = keys[-1] in {"display", "visibility"} or keys[-1].startswith(("overflow", "backface"))

@@ -1,4 +1,4 @@
-"""Takes the looks out of a server template's tag, in any of their languages. What is left is compared as text."""
+"""Strips the classes and styles from a server template's tag, in any language. The rest is compared as text."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ _TAKES_DATA = re.compile(
 )
 """Calls and keys whose `class` is a field of the app's, such as a ticket's."""
 _CLASSES = "\0"
-"""Stands for a string of classes, and is followed by what those hide."""
+"""The token that stands for a string of classes. It is followed by how those hide an element."""
 _OUTPUT_TAGS = {"render_field", "include", "component", "call"}
 _OPENERS, _CLOSERS = {"(", "[", "{"}, {")", "]", "}"}
 _ENDS_ARGUMENT = {",", "do", ";", "only", *_CLOSERS}
@@ -53,7 +53,7 @@ _DECORATION = re.compile(
     re.S,
 )
 _COMMENT = re.compile(r"(?:<%#(?!\s*locals:)|\{#\s|\{\{(?:--|!|-?\s*/\*))[^<{]*")
-"""One that holds markup or a tag is none in another template language."""
+"""Matches a template comment with no markup or tag in it, as another template language would run those."""
 _STYLESHEET_TAG = re.compile(
     rf"<%=\s*stylesheet_link_tag\b{_LITERAL_ARGUMENTS}%>"
     r"""|\{\{\s*["'][\w./-]+["']\s*\|\s*asset_url\s*\|\s*stylesheet_tag\s*\}\}"""
@@ -64,7 +64,7 @@ _STYLESHEET_TAG = re.compile(
 @frozen
 class Reduced:
     code: str
-    """Empty if the tag was all looks."""
+    """The tag's code without its looks. Empty if the tag was all looks."""
     classes: str = ""
     """The strings that were taken out."""
 
@@ -79,7 +79,7 @@ def links_stylesheet(tag: str) -> bool:
 
 
 def reduced(tag: str, switches: set[str], *, gives_classes: bool) -> Reduced | None:
-    """`gives_classes`: it stands in a `class` or `style` attribute. `None` if it has no looks."""
+    """The tag without its looks, or `None` if it has none. With `gives_classes`, it is in a `class` or `style`."""
     if _COMMENT.fullmatch(tag):
         return Reduced("")
     if _DECORATION.fullmatch(tag):
@@ -103,7 +103,7 @@ def reduced(tag: str, switches: set[str], *, gives_classes: bool) -> Reduced | N
 
 
 def _tokens(code: str) -> list[str]:
-    """Ruby's `%w[a b]` and the filter `attr:"class:a"` come out as their plainer equals."""
+    """Tokenises code, with Ruby's `%w[a b]` and the filter `attr:"class:a"` turned into plainer equivalents."""
     code = re.sub(r"""%w\[([^\]"]*)\]""", r'["\1"]', code)
     return _TOKEN.findall(re.sub(r"""\|\s*(?:append_)?attr:(["'])class:""", r"|add_class:\1", code))
 
@@ -173,7 +173,7 @@ def _without_fixed_strings(tokens: list[str]) -> list[str]:
 
 
 def _calls_method_of_literal(tokens: Sequence[str]) -> bool:
-    """As in `["a", "b"].include?(kind)`, whose strings are no classes."""
+    """Whether a method is called on a literal, as in `["a", "b"].include?(kind)`, whose strings are no classes."""
     return any(
         (owner == "]" or _is_string(owner)) and dot == "." and name[0].isalpha() and name not in {"join", "compact"}
         for owner, dot, name in zip(tokens, tokens[1:], tokens[2:], strict=False)
@@ -185,7 +185,7 @@ def _is_string(token: str) -> bool:
 
 
 def _is_class(tokens: Sequence[str], index: int, callers: Sequence[str]) -> bool:
-    """Not so if the string is compared with, or is given to anything but a helper for classes."""
+    """Whether a string is classes: it is not compared, and is passed to nothing but a class helper."""
     before, after = "".join(tokens[index - 1 : index]), "".join(tokens[index + 1 : index + 2])
     earlier = tokens[max(index - 3, 0) : index]
     is_filter_argument = before == ":" and earlier[:1] == ["|"] and earlier[1] not in {"yesno", "default"}
@@ -237,7 +237,7 @@ def _value_end(tokens: Sequence[str], start: int) -> int:
 
 
 def _drop_separator(kept: list[str], following: Sequence[str]) -> int:
-    """Takes away what held an argument that is gone. Gives the number of following tokens that go with it."""
+    """Removes the comma or brackets of an argument that is gone. Returns how many following tokens go with it."""
     if kept[-1:] == [","]:
         kept.pop()
     elif following == [","]:

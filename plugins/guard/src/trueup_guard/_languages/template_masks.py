@@ -20,12 +20,12 @@ _DIRECTIVE = (
     rb"(?<![\w@])@(?:(?:class|style|checked|selected|disabled|readonly|required|(?:else)?if|unless|error|js|json)\s*\("
     rb"|(?:else|endif|endunless|enderror)\b)"
 )
-"""Those of Blade's that may stand inside a tag."""
+"""The Blade directives that may stand inside a tag."""
 _TRANSLATED = (
     rb"\{%-?\s*(?P<block>blocktrans(?:late)?|trans)\b(?!\s*[\"'])(?:(?!\{%-?\s*(?P=block)\b).)*?\{%-?\s*end(?P=block)\s*-?%\}"
     rb"|\{\{#(?P<helper>t|i18n|translate)\}\}.*?\{\{/(?P=helper)\}\}"
 )
-"""Its content is the key of a catalogue of messages."""
+"""A translation block, whose content is the key of a message catalogue."""
 TRANSLATED = re.compile(_TRANSLATED.decode(), re.S)
 _CLASS_BLOCK = rb"\{%-?\s*block\s+[\w-]*class(?:es)?\s*-?%\}(?P<classes>[^{<]*+)\{%-?\s*endblock\b[^%]*%\}"
 CLASS_BLOCK = re.compile(_CLASS_BLOCK.decode())
@@ -96,7 +96,7 @@ class Placeholder:
 
 
 def find_placeholders(data: bytes, dialect: Dialect, first_line: int) -> tuple[list[Placeholder], bytes]:
-    """The placeholders in order, and the text with each of them, and all else that would trip the grammar, masked."""
+    """The placeholders in order, and the text with them and all else that would trip the grammar masked."""
     masked = bytearray(data)
     spans = list(_delimited(data, dialect, first_line))
     for start, end in spans:
@@ -113,7 +113,7 @@ def find_placeholders(data: bytes, dialect: Dialect, first_line: int) -> tuple[l
 
 
 def _mask_between_tags(masked: bytearray, dialect: Dialect) -> Iterator[tuple[int, int]]:
-    """Yields the blocks of Angular and Blade, which are such only outside a tag."""
+    """Masks the blocks of Angular and Blade, which exist only outside a tag, and yields their spans."""
     depth = nesting = 0
     for found in _OUTSIDE_TAGS.get(dialect, _OUTSIDE_TAGS[""]).finditer(bytes(masked)):
         if found["tag"]:
@@ -135,7 +135,7 @@ def _blank(masked: bytearray, start: int, end: int) -> None:
 
 
 def _mask_name(masked: bytearray, start: int, end: int, *, cased: bool) -> None:
-    """The grammar would take the component <Input> for the void <input>, and stops at the dot of <Card.Root>."""
+    """Masks a tag's name, as the grammar would take <Input> for the void <input>, and stop at <Card.Root>'s dot."""
     name = bytes(masked[start:end])
     if cased and name[:1].isupper():
         name = b"q" + name[1:]
@@ -163,7 +163,7 @@ def _delimited(data: bytes, dialect: Dialect, first_line: int) -> Iterator[tuple
 
 
 def _closer(data: bytes, start: int, closer: bytes) -> int | None:
-    """Past the first `closer` that is not in a string, or else past the first."""
+    """The offset past the first `closer` that is not in a string, or else past the first of all."""
     if (first := data.find(closer, start)) < 0:
         return None
     pattern = re.compile(rb""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|(""" + re.escape(closer) + rb")")
@@ -182,7 +182,7 @@ def _closing_parenthesis(data: bytes, start: int) -> int | None:
 
 
 def _closing_brace(data: bytes, start: int) -> int | None:
-    """Counting braces is right unless a string or comment holds one, so the parser has the last word."""
+    """The offset past the closing brace. If a string or comment may hold a brace, the parser decides."""
     depth, counted = 1, None
     for found in re.compile(rb"[{}]").finditer(data, start):
         depth += 1 if found[0] == b"{" else -1

@@ -1,4 +1,4 @@
-"""A change to markup or a component as hunks, each of which leaves the file whole when it is taken back."""
+"""Splits a change to markup or a component into hunks. Reverting any one leaves the file well-formed."""
 
 import re
 from collections import Counter
@@ -39,7 +39,7 @@ def _hunk(stretch: Stretch, keys: dict[int, object], before: str) -> Hunk | str:
 
 
 def _looks(markup: str, before: str) -> Iterator[Hunk | str]:
-    """New markup, in which each new class, inline style and declaration is a hunk."""
+    """Splits new markup so that each new class, inline style and declaration is a hunk."""
     for number, part in enumerate(_STYLE_BLOCK.split(markup)):
         if number % 3 == 2:
             yield from stylesheet_hunks("", part) or [part]
@@ -55,7 +55,7 @@ def _looks(markup: str, before: str) -> Iterator[Hunk | str]:
 
 
 def _keys(stretches: Sequence[Stretch]) -> dict[int, object]:
-    """By edit. The two ends of a wrapper share a key, and so do the two halves of a move."""
+    """A hunk key for each edit. The two ends of a wrapper share one, and so do the two halves of a move."""
     sides: dict[int, list[str]] = {}
     for stretch in stretches:
         if stretch.edit is not None:

@@ -1,4 +1,4 @@
-"""Takes the logic edits out of a rewritten file. Its lines no longer pair with the old ones, so no hunk is harmless."""
+"""Takes the logic edits out of a file that was so rewritten that its lines no longer pair with the old ones."""
 
 import re
 from collections import Counter
@@ -16,13 +16,13 @@ from trueup_guard._splitting.salvage import LINE, MAX_LINES
 from trueup_guard._splitting.tags import phrases
 
 _MAX_CHARACTERS = 4_000_000
-"""In all the readings of one file. It takes a few seconds to read this many."""
+"""The most characters read over all attempts on one file. It takes a few seconds to read this many."""
 _COUNTING = 0.1
-"""What it takes to count a file's phrases, as a share of a reading."""
+"""The cost of counting a file's phrases, as a share of the cost of parsing it."""
 _IMPORT = re.compile(r"""^[ \t]*import\b([^;"']*)\bfrom\s*["'].*\n""", re.M)
 _WORD = re.compile(r"\w+")
 _SHORTEST_PHRASE = 3
-"""Shorter ones turn up inside any other."""
+"""Letters. A shorter phrase would be found inside many others."""
 
 
 @frozen
@@ -58,16 +58,16 @@ class Repair:
         return text
 
     def objections(self, between: Callable[[str, str], Difference | None]) -> list[Difference]:
-        """One for each edit that `text` took out. Lines are those of the two whole files."""
+        """An objection for each edit that `text` took out, with lines of the whole old and new files."""
         found = []
         for worse, better in pairwise(self._steps):
-            if each := between(better, worse):
-                texts = (better, self._before) if each.verb == "removes" else (worse, self._after)
-                found.append(evolve(each, line=_same_line(each.line, *texts)))
+            if objection := between(better, worse):
+                texts = (better, self._before) if objection.verb == "removes" else (worse, self._after)
+                found.append(evolve(objection, line=_same_line(objection.line, *texts)))
         return list({(difference.verb, difference.line): difference for difference in found}.values())
 
     def _with_imports(self, text: str) -> str:
-        """What was put back may need a picture or a style that the worker no longer imports."""
+        """Restores the imports of pictures or styles that restored code needs, if the worker removed them."""
         lost = (found for found in _IMPORT.finditer(self._before) if found[0] not in text)
         revived = Counter(_WORD.findall(text)) - Counter(_WORD.findall(self._after))
         imported = {name for found in _IMPORT.finditer(text) for name in _WORD.findall(found[1])}
@@ -108,5 +108,5 @@ def _same_line(line: int, text: str, other: str) -> int:
 
 
 def _name(splice: Splice, text: str) -> tuple[str, ...]:
-    """The same after an edit elsewhere has moved it."""
+    """A key for a splice that stays the same after an edit elsewhere has moved it."""
     return text[max(splice.start - 40, 0) : splice.end + 40], splice.text

@@ -18,7 +18,7 @@ _LONGEST_LABEL = 120
 """Characters. Past this, the start of a text says as much as all of it."""
 _MAX_TWINS = 3
 _INTERCHANGEABLE = {"span", "div", "a", "button", "label", "Link", "Button"}
-"""The tags that may become one another again. A heading or an item would hold a link, and not be one."""
+"""The tags that may be swapped back for one another. A heading or an item would hold a link, and not be one."""
 _OUTERMOST = {"html", "head", "body", "template"}
 _CLASS = re.compile(r"""\s*class(?:Name)?=(["'])([^"'{}]*)\1""")
 
@@ -33,7 +33,7 @@ class Splice(NamedTuple):
 
 
 def reversals(before: str, now: str, old_lines: Set[int], new_lines: Set[int]) -> Iterator[Sequence[Splice]]:
-    """Splices of `now`, in groups of which the best one is wanted. The lines are those whose logic has no match."""
+    """Groups of alternative splices of `now`. `old_lines` and `new_lines` are those whose logic has no match."""
     old, new = elements_of(before), elements_of(now)
     # An element that both have is on such a line only because a neighbour moved it.
     only_old, only_new = _lacking(old, new), _lacking(new, old)
@@ -48,9 +48,7 @@ def reversals(before: str, now: str, old_lines: Set[int], new_lines: Set[int]) -
     yield from (list(_without_logic(element)) for element in come if element.tag in PLAIN_TAGS)
     yield from (list(_around_its_words(element, new)) for element in gone if element.tag not in PLAIN_TAGS)
     yield from (list(_taken_out(element)) for element in come if element.tag not in PLAIN_TAGS)
-    yield from (
-        list(_put_back(other, old, new)) for other in sorted(gone, key=lambda element: element.tag in PLAIN_TAGS)
-    )
+    yield from (list(_put_back(lost, old, new)) for lost in sorted(gone, key=lambda element: element.tag in PLAIN_TAGS))
     yield from ([splice] for splice in sorted(_old_lines(before, now), key=lambda line: line.end - line.start))
     yield from (
         [Splice(one.start, one.end, was.text)] for was, one in sorted(pairs, key=lambda pair: len(pair[1].text))
@@ -63,7 +61,7 @@ def _lacking(elements: Sequence[Element], others: Sequence[Element]) -> list[Ele
 
 
 def _on_lines(elements: Sequence[Element], lines: Set[int]) -> list[Element]:
-    """Those whose start tag is on one, and the innermost around each."""
+    """The elements whose start tag is on one of `lines`, and the innermost element around each line."""
     innermost = {next((element for element in reversed(elements) if line in element.lines), None) for line in lines}
     return [
         element
@@ -85,7 +83,7 @@ def _pairs(
 
 
 def _likeness(old: Element, new: Element) -> float:
-    """0 unless their words or their logic tie them. A link must not get the address of some other link."""
+    """How alike two elements are. It is 0 unless words or logic tie them, so no link gets another's address."""
     is_same_tag = old.tag == new.tag
     words = _shared_letters(old.words[:_LONGEST_LABEL], new.words[:_LONGEST_LABEL]) if old.words or is_same_tag else 0
     shared = {*map(str.strip, old.attributes.values())} & {*map(str.strip, new.attributes.values())}
@@ -97,7 +95,7 @@ def _likeness(old: Element, new: Element) -> float:
 
 @lru_cache(maxsize=1 << 14)
 def _shared_letters(one: str, other: str) -> float:
-    """Their share, whatever the numbers, or 0 if the two are not alike."""
+    """The share of letters that two labels have in common, ignoring numbers, or 0 if they are not alike."""
     labels = SequenceMatcher(None, re.sub(r"\d+", "0", one), re.sub(r"\d+", "0", other))
     is_alike = all(ratio() >= _ALIKE for ratio in (labels.real_quick_ratio, labels.quick_ratio, labels.ratio))
     return labels.ratio() if is_alike else 0
@@ -121,7 +119,7 @@ def _with_old_attributes(old: Element, new: Element) -> Iterator[Splice]:
 
 
 def _with_old_classes(old: Element, new: Element) -> Iterator[dict[str, str]]:
-    """A script may need one of them."""
+    """The new element's looks with lost classes put back, singly and then all, as a script may need one."""
     for name, text in old.looks.items():
         if (had := _CLASS.fullmatch(text)) and (has := _CLASS.fullmatch(new.looks.get(name, f' {name}=""'))):
             lost = [word for word in had[2].split() if word not in has[2].split()]
@@ -138,7 +136,7 @@ def _without_logic(new: Element) -> Iterator[Splice]:
 
 
 def _around_its_words(old: Element, new: Sequence[Element]) -> Iterator[Splice]:
-    """A link whose words have stayed, as plain text."""
+    """Splices that put a lost link back around its words, if those have stayed as plain text."""
     if (label := old.inner.strip()) and "<" not in label:
         for element in new:
             holds_it = element.tag in PLAIN_TAGS and not any(
@@ -149,7 +147,7 @@ def _around_its_words(old: Element, new: Sequence[Element]) -> Iterator[Splice]:
 
 
 def _taken_out(new: Element) -> Iterator[Splice]:
-    """With the wrappers that hold nothing else. If its words were there before, they stay."""
+    """Splices that remove a new element, with wrappers that hold nothing else, or make it a plain one."""
     wrappers = [element for element in new.lineage() if element.words == new.words and element.tag not in _OUTERMOST]
     yield from (
         _removal(wrapper)
@@ -165,14 +163,14 @@ def _removal(element: Element) -> Splice:
 
 
 def _indent(element: Element) -> str:
-    """With the line end before it, if it starts a line."""
+    """An element's indent with the line end before it, or nothing if it does not start a line."""
     ahead = element.source[: element.start]
     space = ahead[len(ahead.rstrip()) :]
     return re.findall(r"\r?\n[ \t]*", space)[-1] if "\n" in space else ""
 
 
 def _put_back(lost: Element, old: Sequence[Element], new: Sequence[Element]) -> Iterator[Splice]:
-    """With as much around it as is lost too, beside the text that it was beside."""
+    """Splices that put a lost element back, with any lost wrappers, beside the text that it was beside."""
     leaves = {element.words: element for element in new if element.words}  # of those with the same words, the innermost
     known = [
         element for element in old if element.words in leaves and not any(other.parent is element for other in old)

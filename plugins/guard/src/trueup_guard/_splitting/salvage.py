@@ -13,7 +13,7 @@ LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 CLASS_OR_STYLE = re.compile(r"""(\s(?:class|className|style|sx)=(?:"[^"]*"|\{(?:[^{}]|\{[^{}]*\})*\}))""")
 _VALUE = re.compile(r""""[^"]*"|'[^']*'|\d+""")
 _WORD = re.compile(r"\w+(?:[.(]\w+)*")
-"""`theme.spacing(2` is one, so that two edits that both read the theme are not taken for a move."""
+"""Matches a word. `theme.spacing(2` is one, so that two edits that both read the theme are not taken for a move."""
 MAX_LINES = 3000
 _MAX_CHARACTERS = 1_000_000
 """Each edit costs up to two readings of the file. This bounds the edits times the file's length."""
@@ -24,11 +24,11 @@ class Stretch:
     old: str
     new: str
     edit: int | None
-    """The number of the edit that it stands or falls with."""
+    """The number of the edit that it belongs to, or `None` if it is unchanged."""
 
 
 def salvage(before: str, after: str, objection: Callable[[str], object]) -> str | None:
-    """`before` with the edits to which there is no objection, if there are any and they stand on their own."""
+    """`before` with the harmless edits applied. `None` if there are none, or they do not stand on their own."""
     old = LINE.findall(before)
     ending = "\r\n" if "\r\n" in before else "\r" if "\r" in before else "\n"
     new = LINE.findall(re.sub(r"\r\n?|\n", ending, after))
@@ -68,13 +68,13 @@ def _choose(edits: list[int], is_harmless: Callable[[Collection[int]], bool | No
 
 
 def _is_whole(before: str, after: str, kept: str) -> bool:
-    """Half of a move would lose or double what both versions have once."""
+    """Whether `kept` neither loses nor doubles words that both versions have, as half of a move would."""
     old, new, ours = (Counter(_WORD.findall(CLASS_OR_STYLE.sub("", text))) for text in (before, after, kept))
     return not ((old & new) - ours or ours - (old | new))
 
 
 def stretches_of(old: list[str], new: list[str], first: int = 0) -> Iterator[Stretch]:
-    """Edits are numbered upwards from `first`."""
+    """Splits two versions into changed and unchanged stretches. Edits are numbered upwards from `first`."""
     edit = first
     for kind, start, end, new_start, new_end in _hunks(old, new):
         pairs = list(zip(old[start:end], new[new_start:new_end], strict=False))
@@ -101,7 +101,7 @@ def _first_word(line: str) -> str:
 def _hunks(
     old: list[str], new: list[str], keys: Sequence[Callable[[str], str]] = (str.strip, _shape, _first_word)
 ) -> Iterator[tuple[str, int, int, int, int]]:
-    """As difflib's opcodes. A replacement is split further, by lining up the lines that are alike by looser keys."""
+    """Opcodes as difflib gives them, with each replacement split further by lining up lines on looser keys."""
     for kind, a, b, c, d in SequenceMatcher(None, [*map(keys[0], old)], [*map(keys[0], new)]).get_opcodes():
         if kind == "replace" and keys[1:]:
             yield from ((kind, a + e, a + f, c + g, c + h) for _, e, f, g, h in _hunks(old[a:b], new[c:d], keys[1:]))

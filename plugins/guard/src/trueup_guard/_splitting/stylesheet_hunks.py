@@ -44,7 +44,7 @@ class _Statement:
 
 
 def stylesheet_hunks(before: str, after: str) -> Hunks | None:
-    """`None` if the braces of either do not match."""
+    """The hunks between two stylesheets, or `None` if the braces of either do not match."""
     old, new = _parsed(before), _parsed(after)
     return [*_hunks(old.body, new.body), new.tail] if old and new else None
 
@@ -103,7 +103,7 @@ def _closed(statement: _Statement) -> str:
 def _twins(old: Sequence[_Statement], new: Sequence[_Statement]) -> dict[_Statement, _Statement]:
     """For each new statement, the old one that it stands for: one that is the same, or else one of its name."""
     twins: dict[_Statement, _Statement] = {}
-    for key in (lambda declaration: "".join(str(declaration).split()), lambda declaration: declaration.name):
+    for key in (lambda statement: "".join(str(statement).split()), lambda statement: statement.name):
         taken, free = set(twins.values()), dict[str, list[_Statement]]()
         for other in (statement for statement in old if statement not in taken):
             free.setdefault(key(other), []).append(other)

@@ -1,4 +1,4 @@
-"""Where the elements of a file are, in HTML, a template or JSX. A rough reading: the guard judges what comes of it."""
+"""Finds where a file's elements are, in HTML, a template or JSX. It is rough, as the guard judges the result."""
 
 import re
 from collections.abc import Iterator
@@ -56,7 +56,7 @@ class Element:
         return {name: text for name, text in self.attributes.items() if not _is_about_looks(self.tag, name)}
 
     def lineage(self) -> Iterator["Element"]:
-        """Itself, and then each element around it."""
+        """The element, and then each element around it."""
         yield self
         yield from self.parent.lineage() if self.parent else ()
 
@@ -80,7 +80,7 @@ def _is_about_looks(tag: str, name: str) -> bool:
 
 
 def elements_of(source: str) -> list[Element]:
-    """In the order that they start. One that is never closed has no content."""
+    """A file's elements, in the order that they start. One that is never closed has no content."""
     found: list[Element] = []
     unclosed: list[Element] = []
     position = 0
