@@ -56,9 +56,9 @@ class WebApp:
         self._keys = Keys(run, self._shared.secrets, self._log_in)
         self._visits: dict[Page, Visit] = {}
         self._scripts: list[str] = []
-        """Those that critics have loaded into a capture, and so will want again."""
+        """The scripts that critics have loaded into a capture, and so will need again."""
         self.edits: Mapping[str, bytes | None] = {}
-        """Each file that was reloaded, as it was then."""
+        """The content of each edited file when it was last reloaded."""
 
     @property
     def url(self) -> str:
@@ -66,19 +66,19 @@ class WebApp:
         return self._site.url
 
     def on_close(self, callback: Callable[[], object]) -> None:
-        """Have it called when the app is no longer served."""
+        """Call `callback` when the app is no longer served."""
         self._closing.callback(callback)
 
     def open(self, target: Target, *, quietly: bool = False) -> AbstractAsyncContextManager[Page]:
-        """The target in a clean window: on its device, in its state, settled, and with its clock stopped.
+        """Open the target in a clean window: on its device, in its state, settled, and with its clock stopped.
 
-        `quietly`: the run is not warned of the page's flaws.
+        With `quietly`, the run is not warned of the page's flaws.
         """
         return self._open(target, None, quietly=quietly)
 
     @asynccontextmanager
     async def open_file(self, target: Target, file: Path) -> AsyncIterator[Page]:
-        """An HTML design at the target's size, scale, colour scheme and theme, and settled.
+        """Open an HTML design at the target's size, scale, colour scheme and theme, and let it settle.
 
         A design is drawn for its width, so no phone's viewport is emulated. The app's storage and steps are left out.
         """
@@ -93,7 +93,7 @@ class WebApp:
                 yield window.page
 
     async def picture(self, page: Page, *, full_page: bool, rows: tuple[int, int] | None = None) -> bytes:
-        """A PNG of a page that `open` or `open_file` gave. Of a full page, it may be from one row to another."""
+        """A PNG of a page that `open` or `open_file` gave. `rows` limits a full page to that range of pixel rows."""
         return await picture(self._visits[page].window, full_page=full_page, rows=rows)
 
     async def picture_of(self, page: Page, clip: Mapping[str, float]) -> bytes:
@@ -109,7 +109,7 @@ class WebApp:
         return await Snapshot(page, self._visits[page].network.files).save(stem)
 
     async def markup_at(self, route: str) -> str:
-        """What the server sends for a route, to a visitor who is not logged in."""
+        """The HTML that the server sends for a route to a visitor who is not logged in."""
         path = quote(self._site.address(route).removeprefix(self._site.origin).partition("#")[0], safe="/%?&=:@+,;")
         answer = await self._site.get(path, "text/html", None) if isinstance(self._site, Server) else None
         return TextFile.decode(answer.body).text if answer and answer.status == 200 else ""
@@ -126,7 +126,7 @@ class WebApp:
         return self._visits[page].fault
 
     def lack(self, page: Page) -> str | None:
-        """Why the page is without some of its styles or data."""
+        """Why some of the page's styles or data did not load, or `None` if all did."""
         return self._visits[page].lack
 
     def failed_requests(self, page: Page) -> dict[str, str]:
@@ -139,7 +139,7 @@ class WebApp:
         return int(context_options(target, self._run.config, self._pool.devices)["viewport"]["width"])
 
     async def resize(self, page: Page, width: int, height: int) -> None:
-        """The window of a page that `open` gave."""
+        """Resize the window of a page that `open` gave, and wait for the page to follow."""
         if page.viewport_size != {"width": width, "height": height}:
             await self._visits[page].window.resize({"width": width, "height": height})
             await _follow(page)
@@ -154,7 +154,7 @@ class WebApp:
 
     @asynccontextmanager
     async def _open(self, target: Target, shot: Path | None, *, quietly: bool = False) -> AsyncIterator[Page]:
-        """What shows in place of the page is saved as `shot`."""
+        """Open the target. If a wrong page shows in its place, such as an error, that is saved as `shot`."""
         await self._site.ready()
         name = f"Target '{target.name}'"
         state = await self._keys.state(self._site.origin) if self._shared.has_login and target.logged_in else {}
@@ -196,7 +196,7 @@ class WebApp:
             # A review with no design scores nothing, and lists a failed request among its problems.
             is_judged = not self._run.is_review or self._run.designs.get(target.name) or self._run.config.tokens
             fault = visit.fault or (visit.lack if is_judged else None)
-            shown = evolve(target, element=None) if visit.fault else target  # a step may have been to show it
+            shown = evolve(target, element=None) if visit.fault else target  # the failed step may have revealed it
             with sharing(page) as made:
                 # The page is idle while its picture is drawn and compressed.
                 async with beside(partial(load_ahead, page, visit.window.kept)):
@@ -245,7 +245,7 @@ class WebApp:
     async def reload(self, paths: Sequence[str], *, may_be_unused: bool = False) -> None:
         """Wait until the next page that is opened will show the edits to those files.
 
-        `may_be_unused`: it is no fault if the pages that were opened have nothing of them.
+        With `may_be_unused`, it is no fault if the pages that were opened do not use those files.
         """
         self.edits = {**self.edits, **{str(file := self._run.folder / path): content_of(file) for path in paths}}
         if isinstance(self._site, Server) and self._freshness:
@@ -261,7 +261,7 @@ class WebApp:
         options = context_options(target, self._run.config, self._pool.devices) | overrides
         if self._run.config.browser == "firefox":
             options.pop("is_mobile", None)  # Playwright refuses it there
-        if self._run.config.browser != "chromium":  # which is told host by host
+        if self._run.config.browser != "chromium":  # Chromium decides host by host
             options["ignore_https_errors"] = is_loopback(self._site.origin)
         number, window = self._numbers.get(target.name, 0), None
         browser = await self._pool.browser(number, has_touch=bool(options.get("has_touch")))

@@ -39,7 +39,7 @@ class _Fence:
             await self._follow_redirects(page)
 
     def _lacks(self, method: str, url: str) -> str | None:
-        """The leave that a request needs and does not have."""
+        """The permission that a request needs and does not have, if any."""
         is_own = origin_of(url) == self._origin
         needs = {
             "other-origins": not is_own,
@@ -60,7 +60,7 @@ class _Fence:
                 await (route.abort("blockedbyclient") if lack else route.continue_())
 
     async def _follow_redirects(self, page: Page) -> None:
-        """Playwright routes only the first request of a chain. This sees each, but not those of a popup."""
+        """Check redirects too, as Playwright routes only a chain's first request. A popup's are not seen."""
         session = await page.context.new_cdp_session(page)
 
         async def decide(paused: dict[str, Any]) -> None:
@@ -79,7 +79,7 @@ class _Fence:
 
 
 class _Stay(Visit):
-    """A visit whose steps are someone else's."""
+    """A visit whose steps a plugin takes itself."""
 
     async def arrive(self, url: str, session: Sequence[Sequence[str]]) -> None:
         await self._enter(url, Target(), {"clock": self._shared.clock, "local": [], "session": session})

@@ -48,7 +48,7 @@ class Pool:
         self._for_touch: Browser | None = None
 
     async def browser(self, number: int, *, has_touch: bool = False) -> Browser:
-        """The same for the same number while it lives, so that a target and its design have the same fonts.
+        """The browser for a number. It stays the same while it lives, so a target and its design get the same fonts.
 
         Touch screens get a Chromium of their own. For a long page's picture it drops their emulation, and goes back to
         the pointer that it was started with.
@@ -84,7 +84,7 @@ class _Driver:
 
     @property
     def is_clean(self) -> bool:
-        """Cookies, storage and cached files go with their contexts."""
+        """Whether no state is left. Cookies, storage and cached files go with their contexts."""
         return not self.distrusted and not any(browser.contexts for browser in self._browsers.values())
 
 
@@ -122,7 +122,7 @@ def _cores() -> int:
 
 
 async def _connected(kind: BrowserType, addresses: list[str], run: Run, distrusted: set[str]) -> list[Browser]:
-    """To those that answer. Their requests to loopback come back through the connection, so the app stays reachable."""
+    """Connect to the browser servers that answer. They reach loopback through the connection, and so the app."""
     browsers: dict[str, Browser] = {}
     faults = []
 

@@ -10,7 +10,7 @@ from trueup_web._server.site import is_loopback
 
 
 async def trust_loopback(browser: Browser, distrusted: set[str]) -> None:
-    """In all of a Chromium's windows. Playwright's `ignore_https_errors` cannot tell one host from another.
+    """Accept loopback's certificates in a Chromium. Playwright's `ignore_https_errors` would accept any host's.
 
     The origins that are refused go into `distrusted`, since their requests look as if the page had cancelled them.
     """

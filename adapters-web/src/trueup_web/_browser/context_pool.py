@@ -30,7 +30,7 @@ class ContextPool:
 
     @asynccontextmanager
     async def lent(self, browser: Browser, options: Mapping[str, Any], purpose: object) -> AsyncIterator[Window]:
-        """A window that is as good as new. One is shared only for the same `purpose`, and never for `None`."""
+        """Lend a clean window. One is reused only for the same `purpose`, and never if that is `None`."""
         # A new size would replace the size of a device's screen.
         fixed = {name: value for name, value in options.items() if name not in ADJUSTABLE}
         kind = (browser, json.dumps([purpose, fixed, options["viewport"] if "screen" in options else None]))
@@ -46,7 +46,7 @@ class ContextPool:
                 await window.close()
 
     async def close(self) -> None:
-        """Each window once it is wiped: Chromium may never close one that is leaving its page."""
+        """Close each window once it is wiped, as Chromium may never close one that is still leaving its page."""
         while self._idle:
             await (entry := self._idle.pop()).wiped.wait()
             await entry.window.close()

@@ -21,7 +21,7 @@ _TYPES = mimetypes.MimeTypes()  # without the system's table, which may call .js
 
 
 def plain(url: str) -> str:
-    """An address as the design's author knows it."""
+    """A design's URL without our internal prefix, as its author knows it."""
     return url.replace(ORIGIN + _PREFIX, f"{ORIGIN}/", 1)
 
 
@@ -60,7 +60,7 @@ class DesignFiles:
         raise FileNotFoundError(path)
 
     def _is_hidden(self, file: Path) -> bool:
-        """A design is often someone else's code, and has no need of .env or .git."""
+        """Whether it is a dotfile. A design is often someone else's code, and has no need of .env or .git."""
         own = (self._design, *self._design.parents)
         return any(path.name.startswith(".") and path not in own for path in (file, *file.parents))
 

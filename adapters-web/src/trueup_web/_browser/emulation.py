@@ -28,7 +28,7 @@ async def mirror_touch(cdp: CDPSession, options: Mapping[str, Any]) -> None:
 
 
 async def pin_fonts(cdp: CDPSession) -> None:
-    """A long page's picture puts the browser's own fonts back. The headless shell's monospace is not Playwright's."""
+    """Set the monospace font, or a long page's screenshot would reset it to the headless shell's own."""
     browser = await cdp.send("Browser.getVersion")
     if browser["product"].startswith("HeadlessChrome") and "Linux" in browser["userAgent"]:
         await cdp.send("Page.enable")

@@ -9,7 +9,7 @@ _PATIENCE_SECONDS = 30
 
 
 def serve_once(body: bytes, content_type: str) -> str:
-    """A loopback address that cannot be guessed, and that answers one request."""
+    """Serve `body` once, at a loopback URL that cannot be guessed, and return that URL."""
     path = f"/{secrets.token_urlsafe()}"
 
     class Handler(BaseHTTPRequestHandler):

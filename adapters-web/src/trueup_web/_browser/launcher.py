@@ -79,7 +79,7 @@ _Start: TypeAlias = Callable[..., Awaitable[Browser]]
 
 @asynccontextmanager
 async def driving() -> AsyncIterator[Playwright]:
-    """The driver closes its browsers on exit, even one that is still starting, and also if trueup is killed."""
+    """Start Playwright's driver. It closes its browsers on exit, even one still starting, and if trueup is killed."""
     playwright = await _driver()
     async with closing(playwright.stop):
         yield playwright
@@ -129,7 +129,7 @@ async def _launch(kind: BrowserType, has_touch: bool, path: str | None = None, c
 
 
 async def _started(kind: BrowserType, **options: Any) -> Browser:
-    """A cancel waits a moment: a driver that stops before the browser is a process leaves its profile behind."""
+    """Launch a browser. Cancelling waits a moment, as a driver that stops too early leaves a profile behind."""
     with anyio.CancelScope(shield=True) as scope:
         grace = asyncio.get_running_loop().call_later(_GRACE_SECONDS, setattr, scope, "shield", False)
         # Ctrl-C reaches the driver too. Left to handle it, the driver would quit under our clean-up.
@@ -139,7 +139,7 @@ async def _started(kind: BrowserType, **options: Any) -> Browser:
 
 
 async def _other(kind: BrowserType) -> Browser:
-    """Playwright drives only its own builds of Firefox and WebKit."""
+    """Launch Firefox or WebKit. Playwright drives only its own builds of these."""
     problem = "is not installed"
     try:
         if Path(kind.executable_path).exists():
@@ -193,7 +193,7 @@ def _installed() -> list[str]:
 
 
 async def _download(progress: Callable[[str], None]) -> str | None:
-    """Returns what went wrong, if anything did."""
+    """Download Chromium. Returns what went wrong, if anything did."""
     progress("Downloading Chromium, once")
     async with heartbeat(progress, "Downloading Chromium"), supervised(_DOWNLOAD, Path("/")) as child:
         with anyio.move_on_after(_DOWNLOAD_SECONDS):

@@ -20,7 +20,7 @@ _EXPORT = """const $export = (to, from, isStar) => {
   Object.defineProperties(to, all);
 };"""
 _JSON_ATTRIBUTE = re.compile(r"""(?<=\.json["'])\s*with\s*\{[^{}]*\}""")
-"""The grammar cannot read it after an `export`."""
+"""Matches the `with {...}` of a JSON import, which the grammar cannot read after an `export`."""
 _IN_FUNCTION = ("function", "method_definition")
 """Parts of the names of the nodes in which `await` is not the module's."""
 
@@ -55,11 +55,11 @@ class _Graph:
     def __init__(self) -> None:
         self.names: dict[Path, str] = {}
         self.finished: list[_Module] = []
-        """Each after those that it imports."""
+        """The modules, each after those that it imports."""
         self.has_cycle = False
 
     def add(self, file: Path) -> str:
-        """Returns the name of the module's exports."""
+        """Add a module and its imports. Returns the name of the variable that holds its exports."""
         if file not in self.names:
             self.names[file] = f"$module{len(self.names)}"
             self.finished.append(_Module(file, self))
@@ -76,7 +76,7 @@ class _Module:
         self._document = Document(text, ".js")
         self.imports: dict[str, str] = {}
         self.exports: dict[str, str] = {}
-        """Like `imports`, each name with the expression of its value."""
+        """The expression for each exported name, as `imports` has for imported ones."""
         self.stars: list[str] = []
         self._splices: list[tuple[int, int, str]] = []
         [program] = self._document.scripts
@@ -103,7 +103,7 @@ class _Module:
         return self._document.source(node).strip("\"'")
 
     def _dependency(self, source: Node | None) -> str:
-        """Our own plugins may also import this package's modules, by its name."""
+        """Add an imported module to the graph. Our own plugins may import this package's modules by its name."""
         path = self._name(source)
         base = Path(__file__).parents[2] if path.startswith("trueup_web/") else self._file.parent
         if not path.startswith((".", "trueup_web/")) or not (base / path).is_file():
@@ -111,7 +111,7 @@ class _Module:
         return self._graph.add((base / path).resolve())
 
     def _pairs(self, clause: Node) -> list[tuple[str, str]]:
-        """Each `name as alias` between its braces."""
+        """The name and alias of each specifier in an import or export clause."""
         specifiers = (child for child in clause.named_children if child.type != "comment")
         return [(self._name(child.children[0]), self._name(child.children[-1])) for child in specifiers]
 

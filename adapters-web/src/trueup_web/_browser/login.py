@@ -27,7 +27,7 @@ class Keys:
         self._outcome: State | TrueupError | None = None
 
     async def state(self, origin: str) -> State:
-        """For the app at `origin`. A login that failed is not tried again: that could lock the account."""
+        """The login state for the app at `origin`. A failed login is not retried, as that could lock the account."""
         async with self._turn:
             if self._outcome is None:
                 try:
@@ -59,7 +59,7 @@ class Keys:
         self._secrets.add_stored("", [origin.get("indexedDB") for origin in state["origins"]])
 
     def _moved(self, state: State, origin: str) -> State:
-        """A state is saved at one address, and the app may now be served on another port or name of this machine."""
+        """The state moved to `origin`, as the app may now be on another port or local name than when it was saved."""
         host = urlsplit(origin).hostname
         if host not in LOOPBACK:
             return state

@@ -49,7 +49,7 @@ class Network:
         self.refused: dict[str, Refusal] = {}
         """By URL, for every request that failed."""
         self.lacking: dict[str, Refusal] = {}
-        """Those of the present page that no later try has made up for."""
+        """The present page's failed requests that no retry has made up for."""
         listen("request", self._on_request)
         listen("response", self._on_response)
         listen("requestfinished", self._on_end)

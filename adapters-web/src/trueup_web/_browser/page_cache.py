@@ -1,4 +1,4 @@
-"""What the critics of one capture have in common, so that it is made once."""
+"""Caches what the critics of one capture have in common, so that it is made once."""
 
 from collections.abc import Awaitable, Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -27,7 +27,7 @@ def sharing(page: Page) -> Iterator[dict[Hashable, Any]]:
 
 
 async def shared(page: Page | Frame, key: Hashable, make: Callable[[], Awaitable[_T]]) -> _T:
-    """Outside a capture's main frame, it is made each time."""
+    """The cached value for `key`, made on first use. Outside a capture's main frame, nothing is cached."""
     made: dict[Hashable, _T] = _open.get(page.main_frame if isinstance(page, Page) else page, {})
     if key not in made:
         made[key] = await make()

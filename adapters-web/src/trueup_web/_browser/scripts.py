@@ -21,7 +21,7 @@ async def load_script(page: Page | Frame, script: Path | str) -> JSHandle:
 
 
 async def load_ahead(page: Page, kept: Mapping[str, str]) -> None:
-    """Run the functions that the page's window keeps, so that `load_script` finds them done."""
-    with suppress(Error):  # whoever needs the script will meet that too
+    """Run the scripts that the page's window has preloaded, so that `load_script` finds them done."""
+    with suppress(Error):  # whoever needs the script will get the error too
         for source, place in kept.items():
             await shared(page, source, partial(page.evaluate_handle, f"{place}()"))

@@ -18,7 +18,7 @@ from trueup_web._browser.network import origin_of
 ADJUSTABLE = ("viewport", *FEATURES)
 """The options of a context that can be changed once it is open."""
 CALL = "([name, ...rest]) => window[Symbol.for('trueup')]?.[name](...rest)"
-"""Calls an action of settle.js."""
+"""JavaScript that calls an action of settle.js by its name."""
 
 _MAX_USES = 40  # a process holds on to some of each page's memory
 _WIPE_SECONDS = 5
@@ -29,13 +29,13 @@ class Window:
     def __init__(self, page: Page, cdp: CDPSession | None, options: Mapping[str, Any]) -> None:
         self.page = page
         self.cdp = cdp
-        """`None` outside Chromium, and in a plain window."""
+        """Our own DevTools session. `None` outside Chromium, and in a plain window."""
         self.options = options
         self.has_crashed = False
         self.is_spoilt = False
         """Whether it has been through something that wiping would not undo."""
         self.kept: dict[str, str] = {}
-        """For the source of each function that is kept, an expression that gives it."""
+        """For the source of each preloaded function, an expression that gives that function."""
         self._script = ""
         self._size: Any = None
         self._uses = 0
@@ -47,7 +47,7 @@ class Window:
 
     @classmethod
     async def open(cls, browser: Browser, options: Mapping[str, Any], *, is_plain: bool) -> Self:
-        """A plain one is Playwright's alone, and serves once."""
+        """Open a window. With `is_plain`, it has no DevTools session of ours, and is used only once."""
         context = await browser.new_context(**options)
         try:
             page, cdp = await context.new_page(), None
@@ -63,13 +63,13 @@ class Window:
         await _close(self.page.context)
 
     def listen(self, event: Any, listener: Callable[[Any], object]) -> None:
-        """Until it is wiped."""
+        """Listen for a page event until the window is wiped."""
         if event not in self._listeners:  # once, since Playwright tells its driver of each change
             self.page.on(event, partial(self._tell, event))
         self._listeners.setdefault(event, []).append(listener)
 
     async def start_with(self, script: str) -> None:
-        """Run it in each document, before the page's own. It stays, so all who share a window give the same."""
+        """Run `script` in each document before the page's own. It stays, so all users of a window must agree."""
         if not self._script:
             await self.page.add_init_script(script)
             self._script = script
@@ -85,7 +85,7 @@ class Window:
                 await self.cdp.send("Page.addScriptToEvaluateOnNewDocument", {"source": script})
 
     async def adjust(self, options: Mapping[str, Any], media: Any) -> None:
-        """To the `ADJUSTABLE` ones of those options."""
+        """Apply those of `options` that are `ADJUSTABLE`."""
         self.options = options
         if options["viewport"] != self.page.viewport_size:
             await self.resize(options["viewport"])
@@ -99,7 +99,7 @@ class Window:
         await self.follow_size()
 
     async def follow_size(self) -> None:
-        """Tell our own session the page's size."""
+        """Tell our own DevTools session the page's size."""
         if self.cdp and (size := self.page.viewport_size) != self._size:
             screen = size if self._size else self.options.get("screen", size)
             self.is_spoilt |= screen != self.options.get("screen", screen)  # a device's screen cannot be set again
@@ -108,7 +108,7 @@ class Window:
 
     @property
     def can_be_wiped(self) -> bool:
-        """The storage of other origins is out of reach, and so is that of a window or worker which the page started."""
+        """Whether wiping would clean it. It cannot reach other origins' storage, or a popup's or a worker's."""
         origins = self._origins | {origin["origin"] for origin in self._state["origins"]}
         return (
             self.cdp is not None
@@ -132,7 +132,7 @@ class Window:
         return False
 
     async def _leave(self) -> bool:
-        """For a blank page that has the same origin, and so the same process and storage."""
+        """Go to a blank page that has the same origin, and so the same process and storage. Says if that worked."""
         left = anyio.Event()
         self.page.once("domcontentloaded", lambda _: left.set())
         if not await self.page.evaluate(CALL, ["leave"]):
@@ -160,7 +160,7 @@ class Window:
         return self.options.get("storage_state") or {"cookies": [], "origins": []}
 
     def _tell(self, event: str, news: object) -> Awaitable[None] | None:
-        """Playwright runs the coroutine that is returned, if a listener is async."""
+        """Call the event's listeners. If any is async, Playwright runs the coroutine that is returned."""
         results = [listener(news) for listener in self._listeners[event]]
         pending = [result for result in results if inspect.isawaitable(result)]
         return _in_turn(pending) if pending else None
@@ -184,6 +184,6 @@ async def _close(context: BrowserContext) -> None:
 
 
 async def _answer(dialog: Dialog) -> None:
-    """Not to confirm: what asks for that is often a deletion. But let the page be left."""
+    """Dismiss a dialog, since what asks to be confirmed is often a deletion. But let the page be left."""
     with suppress(Error):  # the page has closed
         await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())

@@ -1,6 +1,6 @@
 // Brings animations to their end.
 
-/** An endless animation has no last frame, so it is dropped. One that scrolling drives is already still. @param {(Document | ShadowRoot)[]} roots */
+/** Finishes all animations. Endless ones are cancelled, and those driven by scrolling are still. @param {(Document | ShadowRoot)[]} roots */
 export function finishAnimationsIn(roots) {
   for (const animation of roots.flatMap((root) => root.getAnimations())) {
     if (!(animation.timeline instanceof DocumentTimeline) || !animation.playbackRate) continue;

@@ -153,7 +153,7 @@ function fireAll(fits) {
   return chosen.length > 0;
 }
 
-/** One that sets itself again is a clock, and is not waited for. */
+/** Whether a short timer is pending. One that sets itself again is a clock, and is not waited for. */
 export const awaitsTimer = () =>
   !isStopped && [...timers.values()].some(({ repeats, depth, delay }) => !repeats && depth <= 2 && delay <= SHORT_MS);
 
@@ -167,13 +167,13 @@ export function release() {
   fireAll(({ isDue }) => isDue);
 }
 
-/** Before each step. Vue drops an event that is no newer than its handler. */
+/** Moves the clock on before each step, as Vue drops an event that is no newer than its handler. */
 export function advance() {
   base += STEP_MS;
 }
 
 /**
- * Stop the clock at a known time. What ticks gets one more turn, to show that time, and no other.
+ * Stops the clock at a known time. Repeating timers get one last turn, to show that time.
  * @returns {boolean} Whether anything ticked.
  */
 export function stop() {

@@ -27,7 +27,7 @@ function isUsable(element) {
   return faces.some((face) => isShown(face) && getComputedStyle(face).pointerEvents !== "none");
 }
 
-/** Named by what they do, since their words and looks may change. @param {Element} element */
+/** Names a control by what it does, since its words and looks may change. @param {Element} element */
 function nameOf(element) {
   if (element instanceof HTMLAnchorElement && element.href)
     return `link to ${element.pathname.slice(0, 100).replace(/\d+/g, "N")}`;

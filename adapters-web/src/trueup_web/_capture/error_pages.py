@@ -61,14 +61,14 @@ def wrong_page_reason(signals: PageSignals) -> str | None:
 
 
 def _place(url: str) -> str:
-    """The path, and the route in a fragment."""
+    """A URL's path, with the route in its fragment if it has one."""
     parts = urlsplit(url)
     route = f"#{parts.fragment.partition('?')[0]}" if parts.fragment.lstrip("!").startswith("/") else ""
     return unquote(parts.path + route)
 
 
 def _is_at_login(signals: PageSignals) -> bool:
-    """Steps may go to a login page, or get past one."""
+    """Whether the page was redirected to a login. It does not count if steps went there, or got past it."""
     asked, landed, ended = (_place(url).rstrip("/#") for url in (signals.asked, signals.landed, signals.ended))
     if ended != landed or landed.removesuffix(".html") == asked.removesuffix(".html") or _LOGIN.search(asked):
         return False

@@ -9,7 +9,7 @@ from trueup_web._server.site import is_loopback
 
 _FONT_SERVICE = re.compile(r"font|typekit|typography", re.IGNORECASE)
 _API = re.compile(r"(?<![a-z])(api|graphql|gql|t?rpc|rest)(?![a-z])", re.IGNORECASE)
-# Measurements, and what dev servers and sockets ask for by themselves.
+# Analytics, and what dev servers and sockets ask for by themselves.
 _BACKGROUND = re.compile(
     r"/(analytics|telemetry|track|collect|beacon|insights|vitals|rum|envelope|socket\.io|sockjs[\w-]*)(/|$)"
     r"|/__(vite|next|webpack|nuxt)|\.hot-update\.",
@@ -20,7 +20,7 @@ _NO_DATA = re.compile(r"HTTP (404|408|429|5\d\d)|(?!HTTP ).*")
 
 
 def is_needed(url: str, refusal: Refusal, owns: Callable[[str], bool]) -> bool:
-    """Whether the page lacks styles or data for want of it. A font service's stylesheet counts as a font."""
+    """Whether the failed request leaves the page without styles or data. A font service's stylesheet does not."""
     parts = urlsplit(url)
     place, is_own = f"{parts.hostname}{parts.path}", owns(url) or is_loopback(url)
     if refusal.is_prefetch:

@@ -42,7 +42,7 @@ function followFrames() {
 
 export const hasFlutterDrawn = () => firstFrame !== null;
 
-/** `null` once it rests, and on any other page. @returns {"loading" | "busy" | null} */
+/** Flutter's state, or `null` once it rests and on any other page. @returns {"loading" | "busy" | null} */
 export function flutterState() {
   if (firstFrame === null) {
     const starter = 'script[src*="flutter_bootstrap.js"], script[src*="main.dart.js"], flutter-view';

@@ -1,6 +1,6 @@
 // What a page needs once its window has another size or colour scheme.
 
-/** Whether it may take a moment to follow. */
+/** Whether the page may take a moment to respond to that. */
 export const isDynamic = () => document.scripts.length > 0 || !!document.querySelector("picture, img[srcset]");
 
 export async function imagesLoaded() {

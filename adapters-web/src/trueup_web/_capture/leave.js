@@ -14,14 +14,14 @@ export function guardExit() {
   addEventListener("pointermove", ({ isTrusted, x, y }) => (wasTouched ||= isTrusted && x + y > 0), true);
 }
 
-/** @returns {boolean} False if the pointer, a key or a service worker was used, since those would stay. */
+/** @returns {boolean} Whether it left. It does not if the pointer, a key or a service worker was used. */
 export function leave() {
   isLeaving = !wasTouched && !hasServiceWorker();
   if (isLeaving) location.replace("about:blank");
   return isLeaving;
 }
 
-/** What belongs to the window, and outlasts a page. @param {{name: string, value: string}[]} local */
+/** Resets the window's name and storage, which outlast a page. @param {{name: string, value: string}[]} local */
 export function restore(local) {
   window.name = "";
   sessionStorage.clear();

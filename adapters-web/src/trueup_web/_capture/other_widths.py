@@ -7,7 +7,7 @@ from attrs import evolve
 from trueup import Target
 
 PICTURED_WIDTHS = (320, 768, 1024, 1920)
-"""Those that an agent is shown. With more side by side, each would be too small."""
+"""The extra widths that an agent is shown. With more side by side, each would be too small."""
 PICTURED_ROWS = 2400
 _NEAR = 40
 """Pixels within which one more width would tell nothing new."""
@@ -16,7 +16,7 @@ _NEAR = 40
 def widths_nearest(
     target: Target, widths: Iterable[int], targets: Sequence[Target], width_of: Callable[[Target], int]
 ) -> list[int]:
-    """Those that are not its own, and that no other target of the same screen is nearer to."""
+    """The `widths` that are not near the target's own, but are nearer to it than to the screen's other targets."""
     own, kin = width_of(target), [width_of(other) for other in targets if _screen(other) == _screen(target)]
     return [
         width

@@ -1,9 +1,9 @@
 // Which elements the window shows, and a way to bring the others into it.
 
-/** Far enough for all of a page to count as its window. */
+/** A root margin that is large enough to take in all of a page. */
 const WHOLE_PAGE = "1000000px";
 
-/** Each part after the first is within a shadow root or a frame. @param {string[]} selector */
+/** Finds an element. Each later selector is within a shadow root or a frame. @param {string[]} selector */
 function elementAt([first, ...rest]) {
   const inside = (/** @type {any} */ host) => host?.shadowRoot ?? host?.contentDocument;
   try {
@@ -34,7 +34,7 @@ export function sharesShown(elements, isWholePage = false) {
   });
 }
 
-/** In the top window. @param {Element} element */
+/** An element's box in the top window. @param {Element} element */
 export function boxOf(element) {
   let { x, y, width, height } = element.getBoundingClientRect();
   for (let at = element.ownerDocument.defaultView; at?.frameElement; at = at.frameElement.ownerDocument.defaultView) {

@@ -16,15 +16,15 @@ from trueup_web._capture.screenshot import shoot
 
 _SCRIPT = Path(__file__).with_name("out_of_sight.js")
 _MAX_PICTURES = 6
-"""For a target. Each takes a tenth of a second, and room in the report."""
+"""The most for one target. Each takes a tenth of a second, and room in the report."""
 _ENOUGH = 0.5
-"""Of an element, for a pin on it to be understood."""
+"""The share of an element that must show for a pin on it to be understood."""
 _SECONDS = 20
 _SHARES = "(script, given) => script.sharesShown(...given)"
 
 
 async def picture_hidden(window: Window, target: Target, shot: Path, problems: Sequence[Problem]) -> list[Problem]:
-    """The same problems, with `elsewhere` for those that scrolling shows. It comes after the critics, as it scrolls."""
+    """The problems, with `elsewhere` set where scrolling shows them. It scrolls, so it runs after the critics."""
     found = list(problems)
     with anyio.move_on_after(_SECONDS), suppress(Error):
         script = await load_script(window.page, _SCRIPT)
@@ -56,7 +56,7 @@ async def picture_hidden(window: Window, target: Target, shot: Path, problems: S
 
 
 def _by_cause(problems: Sequence[Problem], numbers: list[int]) -> list[int]:
-    """One of each rule and line before any second."""
+    """Sorts `numbers` so that one problem of each rule and source line comes before any second one."""
     seen: Counter[tuple[str, str | None]] = Counter()
     ranks = {}
     for number in numbers:

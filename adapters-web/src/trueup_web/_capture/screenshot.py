@@ -28,7 +28,7 @@ _OPTIONS: dict[str, Any] = {
 
 @frozen
 class _View:
-    """What `view` of settle.js says."""
+    """The page's size, zoom and scroll position, from `view` of settle.js."""
 
     ratio: float
     zoom: float
@@ -53,7 +53,7 @@ class _View:
 
 
 async def mark_parts(page: Page, target: Target, warn: Callable[[str], None] | None) -> None:
-    """Tell critics, by attributes, what is masked and what the target's element is. A design has no `warn`."""
+    """Mark the masks and the target's element with attributes, for critics. `warn` is `None` for a design."""
     for selector in target.mask:
         if not await _mark(page.locator(selector), "data-trueup-mask", target, selector) and warn:
             warn(f"nothing matches the mask '{selector}'.")
@@ -111,7 +111,7 @@ async def picture_of(window: Window, clip: Any) -> bytes:
 async def _png(
     window: Window, view: _View, full_page: bool, masks: list[Locator], rows: tuple[int, int] | None = None
 ) -> bytes:
-    """Straight from Chromium where nothing is to be hidden: through Playwright it takes up to 3 times as long."""
+    """Take a screenshot. Unless something must be hidden it asks Chromium directly, which is up to 3 times faster."""
     size, clip = window.page.viewport_size, view.whole
     if rows:
         clip |= {"y": rows[0], "height": max(min(rows[1] - rows[0], clip["height"]), 1)}

@@ -21,7 +21,7 @@ function positions() {
   return new Map(scrolled.map((element) => [element, positionOf(element)]));
 }
 
-/** Before a step. What scrolls after its click or its key is the app's answer. */
+/** Notes the scroll positions before a step. Whatever scrolls after its click or key is the app's doing. */
 export function beginReach() {
   before = positions();
   for (const type of ["pointerdown", "keydown"]) addEventListener(type, endReach, true);

@@ -27,7 +27,7 @@ let watchesScrolling = false;
 /**
  * @param {object} given
  * @param {number | null} given.clock When the page's clock starts, or null to leave time and chance alone.
- * @param {string} given.origin The app's.
+ * @param {string} given.origin The app's origin.
  * @param {[string, string][]} given.local What localStorage starts with there.
  * @param {[string, string][]} given.session
  */
@@ -100,7 +100,10 @@ function spied(original, notice) {
   });
 }
 
-/** Watch for a moment. @param {number} mostElements @returns {Promise<"huge" | "loading" | "blank" | "busy" | "still">} */
+/**
+ * Watches the page for a moment.
+ * @param {number} mostElements @returns {Promise<"huge" | "loading" | "blank" | "busy" | "still">}
+ */
 async function state(mostElements) {
   if (document.getElementsByTagName("*").length > mostElements) return "huge";
   wakeLazy();
@@ -114,7 +117,7 @@ async function state(mostElements) {
   return changes !== before || awaitsTimer() || document.fonts.status === "loading" ? "busy" : "still";
 }
 
-/** The attribute is put back, as React would report a change of it while it takes over the server's markup. */
+/** Loads lazy images. The attribute is put back, or React would report the change when it hydrates. */
 function wakeLazy() {
   for (const lazy of everywhere(LAZY)) {
     if (woken.get(lazy) === lazy.getAttribute("src")) continue;
@@ -164,7 +167,7 @@ async function scrollThrough() {
   return true;
 }
 
-/** How much is hidden in a panel that scrolls in the page's stead. */
+/** How many pixels are hidden in a large panel that scrolls in place of the page. */
 function panelOverflow() {
   if (document.documentElement.scrollHeight > innerHeight * 1.1) return 0;
   const panels = everywhere("*").filter(
@@ -207,7 +210,7 @@ function freeze() {
 
 const isHovered = () => document.documentElement.matches(":hover");
 
-/** What a picture needs to know, once its fonts are there. */
+/** The sizes and scroll position that a screenshot needs, once the fonts have loaded. */
 async function view() {
   await Promise.race([document.fonts.ready, new Promise((done) => later(done, FONT_MS))]);
   finishAnimations();

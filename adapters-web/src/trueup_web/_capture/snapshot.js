@@ -1,4 +1,4 @@
-// The page as it is now, as HTML with no scripts. Each file that it needs is left as a numbered hole.
+// Saves the page as it is now, as HTML with no scripts. Each file that it needs gets a numbered placeholder.
 
 import { everywhere, roots } from "../_util/dom.js";
 import { Attributes, shownText } from "./unshown.js";
@@ -80,7 +80,7 @@ class Writer {
     });
   }
 
-  /** The written text is exact. Only a sheet that scripts fill has to be read from its rules. @param {CSSStyleSheet} sheet @returns {string} */
+  /** A sheet's CSS. Its written text is exact, so rules are read only if scripts filled it. @param {CSSStyleSheet} sheet @returns {string} */
   css(sheet) {
     const written = sheet.href ? this.sheets[sheet.href] : sheet.ownerNode?.textContent?.trim();
     /** @type {CSSRule[]} */

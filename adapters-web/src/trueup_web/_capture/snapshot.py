@@ -41,7 +41,7 @@ class Snapshot:
         return file
 
     async def _keep(self, url: str, folder: Path) -> str:
-        """The address of its copy. What the page never loaded is not needed."""
+        """Save a copy of a file and return its address. One that the page never loaded gets an empty one."""
         address, fragment = urldefrag(url)
         if not (response := self.files.get(address)) or (body := await _body(response)) is None:
             return "data:,"

@@ -16,7 +16,7 @@ const A_TEST = /(?<!\\)\[\s*([\w-]+)\s*[~|^$*]?=\s*(?:"[^"]*"|'[^']*'|[^\]\s]+)\
 const A_USE = /\battr\(\s*([\w-]+)/gi;
 const A_TOKEN = /\S{16,}/g; // longer than nearly any word
 
-/** The same length of nothing. @param {string} text */
+/** Replaces every letter with an x. @param {string} text */
 const blanked = (text) => text.replace(/\S/g, "x");
 
 /** Whether it has a box, or is drawn by an element that has one. @param {Element} element @returns {boolean} */
@@ -28,7 +28,10 @@ function isLaidOut(element) {
   return hasNoBox && parent ? isLaidOut(parent) : element.checkVisibility();
 }
 
-/** Words that take up room unseen keep their width, unless they may be a token. @param {string} text @param {Element} element */
+/**
+ * Text as it is saved. Unseen words that take up room are kept, unless they may be a token.
+ * @param {string} text @param {Element} element
+ */
 function asShown(text, element) {
   if (!isLaidOut(element)) return blanked(text);
   const { width, height } = element.getBoundingClientRect();
@@ -50,7 +53,7 @@ export class Attributes {
   /** @type {Map<string, Set<string>>} By attribute, the selectors that test its value. */
   tests = new Map();
 
-  /** @param {string} css All of the page's. */
+  /** @param {string} css All of the page's CSS. */
   constructor(css) {
     for (const [selector, name] of css.matchAll(A_TEST)) {
       const key = name.toLowerCase();

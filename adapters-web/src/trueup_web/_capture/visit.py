@@ -31,7 +31,7 @@ _BUILD_SECONDS = 300  # while scripts keep coming: Vite compiles a library's hun
 # Seconds, after the last request, that a page gets to leave each state.
 _PATIENCE = {"loading": math.inf, "blank": 5, "busy": 2, "still": 0}
 _BUSY_LOOKS, _SLOW_SECONDS = 40, 20
-"""A scripted animation moves on by frames, and a look is one at least. So a slow machine gets longer to draw 2 s."""
+"""A scripted animation advances by frames, and each check takes one. So a slow machine gets longer to draw 2 s."""
 _NAVIGATED = ("Execution context was destroyed", "because of a navigation", "Cannot find context")
 _UNREACHED = re.compile(r"CONNECTION_REFUSED|NAME_NOT_RESOLVED|UNKNOWN_HOST|ADDRESS_UNREACHABLE|Could not connect")
 _REACHING = ("click", "hover", "focus", "fill", "press")  # the steps that scroll to their element
@@ -79,7 +79,7 @@ class Visit:
         self.fault: str | None = None
         """Why the page is not in the target's state."""
         self.lack: str | None = None
-        """Why it is without some of its styles or data."""
+        """Why some of the page's styles or data did not load, if so."""
 
     def warn(self, note: str) -> None:
         self._shared.warn(self.redacted(f"{self._name}: {note}"))
@@ -93,7 +93,7 @@ class Visit:
 
     @property
     def faults(self) -> tuple[str, ...]:
-        """Less what changes from one load to the next, such as the times, ports and lines in errors."""
+        """The page's errors and failed requests, without the times, ports and lines that change between loads."""
         errors = {re.sub(r"\d+", "N", self.redacted(error)[:200]) for error in self.network.errors}
         failed = {self.redacted(f"{url.hostname}{url.path}")[:200] for url in map(urlsplit, self.network.refused)}
         return (
@@ -127,7 +127,7 @@ class Visit:
         self._warn_of_missing_files(url)
 
     async def log_in(self, url: str, steps: Sequence[Step]) -> None:
-        """With the real clock and real chance, which protocols need. The way may lead through other sites."""
+        """Take the login steps, with the real clock and randomness that protocols need. Other sites are allowed."""
         await self._enter(url, Target(), {"clock": None, "local": [], "session": []}, may_leave=True)
         await self._call("release")
         for step in steps:
@@ -246,7 +246,7 @@ class Visit:
             await self._page.mouse.move(-1, -1)
 
     async def _unfold(self) -> None:
-        """Where a panel scrolls in the page's stead, make the window tall enough for it."""
+        """If a panel scrolls in place of the page, make the window tall enough for it."""
         if not (hidden := await self._call("panelOverflow")) or not (size := self._page.viewport_size):
             return
         await self.window.resize({**size, "height": min(size["height"] + hidden, _TALLEST_WINDOW)})
@@ -258,7 +258,7 @@ class Visit:
             self.warn("a panel scrolls inside the page, and its picture does not show all of it.")
 
     async def _take_steps(self, target: Target) -> None:
-        """Up to the first that fails. Only a hover that no click follows keeps the pointer, and so the scrolling."""
+        """Take the steps until one fails. Then undo the pointer and scrolling, unless a hover came last."""
         self.window.is_spoilt = True
         await self._call("release")
         for step in target.pre_steps:
@@ -278,7 +278,7 @@ class Visit:
             await self._settle()
 
     async def _take(self, step: Step) -> str | None:
-        """Returns what went wrong."""
+        """Take one step and let the page settle. Returns what went wrong, if anything did."""
         await self._call("advance")
         fault = await perform(self._page, evolve(step, value=self._shared.secrets.filled(step.value)))
         await self._settle()
@@ -328,7 +328,7 @@ class Visit:
         return "loading"
 
     async def _call(self, name: str, *arguments: object) -> Any:
-        """`None` if the page was left meanwhile."""
+        """Call an action of settle.js. Returns `None` if the page navigated away meanwhile."""
         try:
             return await self._page.evaluate(CALL, [name, *arguments])
         except Error as error:

@@ -1,4 +1,4 @@
-// What tells that a page is not the one that was asked for.
+// Collects the signs that a page is not the one that was asked for.
 
 import { everywhere, isVisible } from "../_util/dom.js";
 import { hasFlutterDrawn } from "./flutter.js";

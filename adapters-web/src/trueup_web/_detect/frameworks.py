@@ -37,19 +37,19 @@ class Framework:
     id: str = ""
     name: str
     package: str = ""
-    """The dependency that gives it away."""
+    """The dependency by which the framework is recognised."""
     command: str = ""
-    """Starts its dev server, for an app with no script that does."""
+    """The command that starts its dev server, for an app with no script that does."""
     pattern: str = "(?!)"
-    """Finds that command in a script."""
+    """A regular expression that finds that command in a script."""
     settings: tuple[str, ...] = ()
     base_key: str = ""
-    """Finds the setting that moves the app under a path."""
+    """A regular expression for the setting that moves the app under a path."""
     port: int | None = None
     quits_if: str = "(?!)"
-    """Finds, in the script and the settings, that a busy port makes the server quit. Others move to the next."""
+    """Matches the script or settings if a busy port makes the server quit, and not move to the next."""
     port_option: str = "--port"
-    """Or else the name of a variable."""
+    """The option that sets the port, or the name of an environment variable that does."""
     platform: str = "web"
     seconds: int = 60
     allow: tuple[str, ...] = (STYLES, "**/*.{html,jsx,tsx,vue,svelte}", _CSS_IN_JS)

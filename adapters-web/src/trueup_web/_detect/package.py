@@ -28,7 +28,7 @@ class Package:
     scripts: Mapping[str, str] = field(factory=dict)
     dependencies: frozenset[str] = frozenset()
     manager: str = ""
-    """The one that it names."""
+    """The package manager that package.json names."""
     is_workspace: bool = False
 
     @classmethod
@@ -48,7 +48,7 @@ class Package:
         )
 
     def package_manager(self) -> str:
-        """By the nearest folder that tells, up to the top of the repository."""
+        """The package manager of the nearest folder that shows one, up to the top of the repository."""
         for folder in (self.folder, *self.folder.parents):
             if folder == Path.home() != self.folder:
                 break
@@ -87,7 +87,7 @@ def _section(manifest: object, key: str) -> dict[str, Any]:
 
 
 def code_of(file: Path) -> str:
-    """A script's text without its comments. One that cannot be read says nothing."""
+    """A script's text without its comments. Empty if it cannot be read."""
     try:
         return _STRING_OR_COMMENT.sub(lambda found: found[1] or "", re.sub(r"\r\n?", "\n", TextFile.read(file).text))
     except OSError:

@@ -12,7 +12,7 @@ _NO_PAGE = {"redirect", "prefix"}
 
 
 def paths_in(code: str, *, is_root: bool) -> Iterator[str]:
-    """Unless the table `is_root`, nothing says what its outermost relative paths are below."""
+    """The paths in a route table. Unless it `is_root`, its outermost relative paths cannot be resolved."""
     [program] = Document(code, ".tsx").scripts
     waiting: list[tuple[Node, str | None]] = [(program, "" if is_root else None)]
     while waiting:
@@ -25,7 +25,7 @@ def paths_in(code: str, *, is_root: bool) -> Iterator[str]:
 
 
 def _settings(node: Node, code: str) -> dict[str, Node]:
-    """Those of a route, whether it is an object, an element or a call."""
+    """The settings of a route, whether it is an object, an element or a call."""
     if node.type == "call_expression":
         callee, arguments = node.named_children[0], node.named_children[-1].named_children
         name = _text(callee, code)

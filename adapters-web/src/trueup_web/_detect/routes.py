@@ -15,7 +15,7 @@ LOGS_OUT = re.compile(
     r"(?<![a-z])(?i:(log|sign)[-_]?(out|off)|end[-_]?session|sessions?[#/](destroy|delete|end)"
     r"|abmelden|ausloggen|d[eé]connexion|cerrar[-_]?sesi[oó]n|uitloggen)(?![a-z])|(Log|Sign)[Oo]ut(?![a-z])"
 )
-"""In a route, or in the name of what handles it. To open such a page would end the login of every other target."""
+"""Matches a route or handler that logs out. To open such a page would end the login of every other target."""
 _NOT_PAGES = {"design", "designs", "partials", "includes", "templates", "components", "test", "tests"}
 _ROUTER = re.compile(r"<Route\b|\bcreate\w*Router?\(|\buseRoutes\(|\bRoute(RecordRaw|Object|Config)\b")
 _ROOT_TABLE = re.compile(r"\bcreate\w*Router\(|<(Browser|Hash)?Router\b|\bRouteConfig\b")
@@ -35,7 +35,7 @@ _MAX_SCRIPTS, _MAX_BYTES = 2000, 200_000
 
 
 def ordered(routes: Iterable[str]) -> tuple[str, ...]:
-    """Each page once, shallowest first."""
+    """The routes that are pages and safe to open, each once, shallowest first."""
     harmless = (route for route in routes if ".html?id=" in route or not LOGS_OUT.search(route))
     pages = {quote(route, safe="/#%?=") for route in harmless if not _NO_PAGE.search(route.replace(".html?id=", ""))}
     return tuple(sorted(pages or {"/"}, key=lambda route: (route.rstrip("/").count("/"), route)))
@@ -49,7 +49,7 @@ def of_html(app: Path) -> Iterator[str]:
 
 
 def _is_template(file: Path) -> bool:
-    """A server would fill it in. As it stands it is no page, and its links lead nowhere."""
+    """Whether a file is a server's template. As it stands it is no page, and its links lead nowhere."""
     return file.is_file() and bool(_TEMPLATE_TAG.search(_SAMPLES.sub("", TextFile.read(file).text)))
 
 
@@ -68,7 +68,7 @@ def of_vite(app: Path) -> Iterator[str]:
 
 
 def _of_flat_routes(app: Path) -> Iterator[str]:
-    """Remix's convention, which React Router has on request. A module with no component serves data."""
+    """The routes by Remix's file convention, which React Router offers too. A module with no component is no page."""
     table = "".join(code_of(file) for file in app.glob("app/routes.[jt]s"))
     if not any(app.glob("app/root.[jt]s*")) or (table and "flatRoutes" not in table):
         return
@@ -80,7 +80,7 @@ def _of_flat_routes(app: Path) -> Iterator[str]:
 
 
 def _shown(path: str) -> Iterator[str]:
-    """Without its pathless and optional parts. A path that ends in a pathless part is a layout's, and gives nothing."""
+    """A path without its pathless and optional parts. One that ends in a pathless part is a layout, and is skipped."""
     parts = [part for part in path.split("/") if not _OPTIONAL.fullmatch(part)]
     kept = [part for part in parts if not (part.startswith("_") or _GROUP.fullmatch(part))]
     if parts[-1:] == kept[-1:]:
@@ -88,7 +88,7 @@ def _shown(path: str) -> Iterator[str]:
 
 
 def _is_own(app: Path, route: str) -> bool:
-    """Not a report, or a native shell's copy of the app: Vite's entry pages load a source file."""
+    """Whether a page is a Vite entry, which loads a source file, and not a report or a native shell's copy."""
     page = app / (route[1:] + "index.html" * route.endswith("/"))
     return page.is_file() and bool(_ENTRY.search(TextFile.read(page).text))
 
@@ -100,7 +100,7 @@ def of_next(app: Path) -> Iterator[str]:
 
 
 def _locale_of(app: Path) -> str:
-    """What stands for a leading `/[locale]`. Nothing does where middleware leads a visitor to theirs."""
+    """The prefix to use for a leading `/[locale]`. Empty if middleware leads a visitor to their own."""
     if any(any(app.glob(f"{folder}{name}.[jt]s")) for folder in ("", "src/") for name in ("middleware", "proxy")):
         return ""
     files = (app / file for file in sources(app, depth=3) if re.search(r"i18n|config|locale|routing", str(file)))
@@ -163,7 +163,7 @@ def _layouts(paths: Sequence[str]) -> set[str]:
 
 
 def of_angular(app: Path) -> Iterator[str]:
-    """The top level of the root table. A child's path is relative, and may be in another file."""
+    """The top-level routes of Angular's root table. A child's path is relative, and may be in another file."""
     base = "/#/" if any(_HASHED.search(code_of(file)) for file in app.glob("src/app/app[.-]*.ts")) else "/"
     yield "/"
     for name in ("app.routes.ts", "app-routing.module.ts", "app-routing-module.ts"):

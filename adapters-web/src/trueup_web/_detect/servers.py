@@ -32,7 +32,7 @@ def _pages(pattern: str, file: Path) -> Iterator[re.Match[str]]:
 
 
 def _of_django(app: Path) -> Iterator[str]:
-    """Those of the root table, which is beside the settings, and of the tables that it includes."""
+    """The routes of Django's root table, which is beside the settings, and of the tables that it includes."""
     tables = [file.with_name("urls.py") for pattern in ("*/settings.py", "*/settings") for file in app.glob(pattern)]
     for route, included in (found.groups("")[:2] for table in tables for found in _pages(_DJANGO_PATH, table)):
         inner = _pages(_DJANGO_PATH, app / f"{included.replace('.', '/')}.py")
@@ -70,7 +70,7 @@ _LARAVEL = evolve(
 
 
 def server_of(app: Path) -> tuple[Framework, Serve] | None:
-    """Each command names its port, so that a run can put a free one in its place."""
+    """The app's server framework and how to serve it. Each command names its port, so a run can swap it."""
     if (app / "artisan").is_file():
         # With `public/hot`, pages would ask the user's own Vite for their styles.
         build = _script(app, "build")

@@ -48,7 +48,7 @@ def recognise(project: Path) -> Stack | None:
 
 
 def _refuse_nx(package: Package) -> None:
-    """Its apps have no package.json, and the framework's own command finds none of them from the root."""
+    """Raise for an Nx workspace: its apps have no package.json, and the framework's command finds none of them."""
     root, usual = package.folder, script_of(package, _framework(package))
     if (root / "nx.json").is_file() and not usual and not _asks_for_storybook(root):
         projects = (file.parent for file in sources(root, depth=3) if file.name == "project.json")
@@ -135,7 +135,7 @@ def _stack(project: Path, app: Path, framework: Framework, serve: Serve) -> Stac
     ]
 
     def inside(globs: tuple[str, ...]) -> tuple[str, ...]:
-        """In the app, and in the workspace's packages that give it styles or components."""
+        """The globs applied to the app, and to the workspace's packages that give it styles or components."""
         return tuple(f"{home}/{glob.lstrip('/')}" if home else glob for home in (folder, *shared) for glob in globs)
 
     def there(command: str) -> str:

@@ -19,7 +19,7 @@ def own_script(package: Package, framework: Framework) -> str | None:
 
 
 def script_of(package: Package, framework: Framework) -> str | None:
-    """`dev` comes first even if it wraps the server, since it may start an API beside it."""
+    """The script to run. `dev` comes first even if it wraps the server, since it may start an API beside it."""
     if framework.platform == "expo-web":  # its other scripts serve no web page
         return own_script(package, framework)
     plain = (name for name in _USUAL[1:4] if name in package.scripts)
@@ -28,7 +28,7 @@ def script_of(package: Package, framework: Framework) -> str | None:
 
 
 def serve_of(package: Package, framework: Framework, manager: str) -> Serve:
-    """A port is named only for a server that would quit on a busy one: a run then puts a free one in its place."""
+    """How to serve the app. A port is named only if the server quits on a busy one, so a run can swap it."""
     script = script_of(package, framework)
     line = package.scripts[script] if script else framework.command
     command = f"{manager} run {shlex.quote(script)}" if script else f"{EXEC[manager]} {line}"

@@ -27,12 +27,12 @@ class StoryFile:
         self._meta = self._settings(next(made, None) if self._is_factory else self._exports.pop("default"))
 
     def setting(self, key: str) -> str | None:
-        """One of the whole file, if it is a plain string."""
+        """A setting of the whole file, such as `title`, if it is a plain string."""
         value = self._meta.get(key)
         return self._of(value)[1:-1] if value and value.type in ("string", "template_string") else None
 
     def stories(self) -> Iterator[str]:
-        """The names that they are exported by."""
+        """The export names of the file's stories."""
         for name, value in self._exports.items():
             is_made = not self._is_factory or self._method(self._resolved(value)) in ("story", "extend")
             is_included = "includeStories" not in self._meta or self._lists("includeStories", name)
@@ -68,7 +68,7 @@ class StoryFile:
         return self._method(node) == "meta"
 
     def _method(self, node: Node | None) -> str:
-        """`story` for `meta.story({})`."""
+        """The name of the method that a node calls: `story` for `meta.story({})`."""
         callee = node and node.child_by_field_name("function")
         return self._of(callee and callee.child_by_field_name("property"))
 

@@ -33,7 +33,7 @@ def stories_of(app: Path) -> Iterator[str]:
 
 
 def _folders(settings: str) -> dict[Path, str]:
-    """Those that have stories, each with what it puts before their titles."""
+    """The folders that have stories, each with its title prefix."""
     prefixed = {Path(match[1]): "".join(_PREFIX.findall(match[0])) for match in _SPECIFIER.finditer(settings)}
     plain = {Path(folder): "" for folder in _GLOB.findall(_SPECIFIER.sub("", settings))}
     return (prefixed | plain) or {Path("src"): ""}

@@ -46,5 +46,5 @@ def plan(run: Run) -> Plan:
 
 
 def _number(port: int) -> re.Pattern[str]:
-    """The port as a word, or after a one-letter option, but not as part of a name or a path."""
+    """Matches the port as a word, or after a one-letter option, but not as part of a name or a path."""
     return re.compile(rf"(?:(?<![\w./-])|(?<=\s-[a-zA-Z])|(?<=:-)){port}(?![\w.-])")

@@ -26,14 +26,14 @@ _AT_WORK = 0.1
 """The share of a core that a server uses while it compiles, even on a busy machine. An idle one uses less."""
 _SAMPLE_SECONDS = 5
 _OVERTIME = 5
-"""How many times its `ready_timeout` a server gets, if it is at work all along."""
+"""How many times its `ready_timeout` a server gets if it stays busy all along."""
 
 
 class Server(Site):
     def __init__(self, run: Run, started: Plan) -> None:
         super().__init__(run.config.serve.url)
         self.run = run
-        """The one that it serves now."""
+        """The run that it is serving now."""
         self._plan = started
         self._child: Child
         self._flutter = FlutterRun(run)
@@ -82,7 +82,7 @@ class Server(Site):
         return list(listeners(self._child.pids()))
 
     def signal(self, number: int) -> None:
-        """To each of its processes."""
+        """Send a signal to each of the server's processes."""
         for pid in self._child.pids():
             with suppress(psutil.Error):
                 psutil.Process(pid).send_signal(number)
@@ -102,7 +102,7 @@ class Server(Site):
         )
 
     async def recompile(self) -> None:
-        """After an edit."""
+        """Build the app again after an edit."""
         await (self._flutter.recompile(self._child) if self._flutter.is_used else self.rebuild())
 
     async def rebuild(self) -> None:
@@ -148,7 +148,7 @@ class Server(Site):
         return found
 
     async def _time_out(self, waiting: anyio.CancelScope) -> None:
-        """After `ready_timeout`, once the server is idle."""
+        """Cancel `waiting` after `ready_timeout`, or later if the server is still busy."""
         seconds, began = self.run.config.serve.ready_timeout, anyio.current_time()
         sample, self._is_at_work = min(_SAMPLE_SECONDS, seconds / 2), True
         await anyio.sleep(seconds - sample)
@@ -160,7 +160,7 @@ class Server(Site):
         waiting.cancel()
 
     async def _choose(self, answering: dict[Listener, float], waited: float) -> Listener | None:
-        """The configured port if it is ours. Else one that serves a page: an API often comes up before the app."""
+        """The configured port if it is ours, or else one that serves a page, as an API often comes up first."""
         own, printed = listeners(self._child.pids()), self._printed()
         if self._flutter.is_starting:
             return None
@@ -215,7 +215,7 @@ class Server(Site):
 
 @asynccontextmanager
 async def started(run: Run) -> AsyncIterator[Server]:
-    """A server that is starting. If it exits, the block is interrupted with its last output."""
+    """Start a server, without waiting for it. If it exits, the block is interrupted with its last output."""
     server = Server(run, plan(run))
     async with background() as group:
         group.start_soon(server.keep)

@@ -24,7 +24,7 @@ class FlutterRun:
         self._seconds = serve.ready_timeout
 
     def hear(self, line: str) -> None:
-        """Takes each line of any dev server, on another thread."""
+        """Note a line of the dev server's output. It is called on another thread, for any kind of server."""
         self._said.append(line)
         if _LAUNCHING.search(line):
             self.is_starting = True

@@ -91,7 +91,7 @@ class Freshness:
         return not await self._stale(paths, list(self._served.values()))
 
     async def wait_for(self, paths: Sequence[str], *, may_be_unused: bool) -> None:
-        """Wait for the watcher, then restart the server, and then say that the edit does not show."""
+        """Wait for the watcher to serve the edits. Failing that restart the server, and failing that warn."""
         folder = self._run.folder.resolve()
         contents = {os.path.relpath(folder / path, folder): content_of(folder / path) for path in paths}
         edited = [path for path, content in contents.items() if self._last.get(path, b"?") != content]

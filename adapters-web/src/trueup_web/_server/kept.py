@@ -25,7 +25,7 @@ class _Kept:
         self.server = server
         self.freshness = Freshness(server, run)
         self._files: dict[str, object] | None = None
-        """The copy, as the server last served it: the stamp of each file."""
+        """The stamp of each file of the private copy, as the server last served it."""
         self._digests: dict[str, bytes] = {}
 
     async def resume(self, run: Run, files: dict[str, object]) -> None:
@@ -47,12 +47,12 @@ class _Kept:
         self.freshness = Freshness(self.server, run)
 
     def may_stay(self) -> bool:
-        """Vite gives way to the user's own server, by its next port. An API beside it would not, and may hold data."""
+        """Whether the server may be kept. Vite gives way to the user's own by port; an API may not, and holds data."""
         is_alone = len(self.server.ports()) == 1 and "strictPort" not in self.server.run.config.serve.cmd
         return is_alone and self.freshness.has_served("/@vite/client") and not self.freshness.was_written_to
 
     def pause(self, root: Path, files: dict[str, object]) -> None:
-        """It then answers nobody, uses no time, and hears of the next edits only when all are written."""
+        """Suspend the server, so that it uses no time and sees the next edits only when all are written."""
         self.server.signal(signal.SIGSTOP)
         self._files = files
         self._digests = {path: _digest(root / path) for path in files if _is_source(PurePosixPath(path))}
@@ -74,7 +74,7 @@ async def _started(run: Run) -> AsyncIterator[_Kept]:
 
 @asynccontextmanager
 async def server_for(run: Run) -> AsyncIterator[tuple[Server, Freshness]]:
-    """A server that is starting, or that of an earlier call."""
+    """Start a server, or reuse that of an earlier call."""
     warmth, serve = warmth_of(run), run.config.serve
     if not (warmth and warmth.copy) or serve.reload_cmd or urlsplit(serve.url).port:
         async with _started(run) as own:

@@ -8,7 +8,7 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def is_loopback(url: str) -> bool:
-    """By its name alone. What DNS says of any other name could be forged."""
+    """Whether a URL is on this machine, judged by its name alone, as an answer from DNS could be forged."""
     host = (urlsplit(url).hostname or "").removesuffix(".")
     try:
         return ip_address(host).is_loopback
@@ -41,10 +41,10 @@ class Site:
         return self.origin + (path if path.startswith(f"{folder}/") else folder + path)
 
     def owns(self, url: str) -> bool:
-        """A site may lead on to HTTPS, or to its name with or without www."""
+        """Whether a URL is the site's. A site may redirect to HTTPS, or to its name with or without www."""
         there, here = urlsplit(url), self._configured
         hosts = {(result.hostname or "").removeprefix("www.") for result in (there, here)}
         return (len(hosts) == 1 or hosts.issubset(LOOPBACK)) and there.port == here.port
 
     async def ready(self) -> None:
-        """Nothing is to be waited for."""
+        """Returns at once, as the app is already running."""

@@ -11,7 +11,7 @@ from trueup.internal import cache_folder, original_of, pool_folder
 
 
 def require_copy(run: Run, pids: Iterable[int]) -> None:
-    """Before any request, which could write to the user's database."""
+    """Raise if the server uses the user's own folder. Call it before any request, which could write to a database."""
     if (source := original_of(run)) == run.root:
         return
     for path in (path for pid in pids for path in _used_by(pid)):
@@ -23,7 +23,7 @@ def require_copy(run: Run, pids: Iterable[int]) -> None:
 
 
 def _used_by(pid: int) -> Iterator[Path]:
-    """Its working folder, the folders in its arguments, and the files that it has open to write."""
+    """A process's working folder, the folders in its arguments, and the files that it has open to write."""
     with suppress(psutil.Error, OSError):
         process = psutil.Process(pid)
         yield Path(process.cwd())

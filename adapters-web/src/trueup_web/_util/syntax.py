@@ -22,7 +22,7 @@ class Attribute:
     name: str
     start: int
     end: int
-    """Of its value, inside any quotes or braces."""
+    """The end of its value, inside any quotes or braces."""
     form: Literal["quoted", "bare", "code"]
 
 
@@ -31,14 +31,14 @@ class Tag:
     name: str
     start: int
     end: int
-    """Of the whole element."""
+    """The end of the whole element."""
     content: int | None
     """Where its content starts, if it can have any."""
     attributes: tuple[Attribute, ...]
 
 
 class Document:
-    """The parsers see one byte for each character, so every offset is one into `text`."""
+    """A parsed file. The parsers see one byte for each character, so every offset is an index into `text`."""
 
     def __init__(self, text: str, suffix: str) -> None:
         self.text = text
@@ -47,7 +47,7 @@ class Document:
 
     @cached_property
     def scripts(self) -> list[Node]:
-        """The whole of a script, or the scripts in markup."""
+        """The syntax trees of the file: of the whole script, or of each script in markup."""
         if self._grammar:
             return [_parsed(self._grammar, self._plain)]
         spans = [node.byte_range for node in captured(self._html, "(script_element (raw_text) @it)", "html")]
