@@ -41,7 +41,7 @@ def main() -> None:
 
 
 def failed(error: Exception, options: argparse.Namespace) -> int:
-    """Say why, and return the exit code."""
+    """Print the error, and return the exit code."""
     message = explain(error)
     if getattr(options, "json", False):
         warnings = {"warnings": error.warnings} if hasattr(error, "warnings") else {}

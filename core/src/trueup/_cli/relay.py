@@ -30,7 +30,7 @@ _Replies = Iterator[dict[str, Any]]
 
 
 def relayed(argv: list[str]) -> int | None:
-    """The command's exit code, or `None` if it is left to this process, as in a sandbox or beside another command."""
+    """Run the command in the background process and return its exit code. `None` if it must run here instead."""
     with ExitStack() as stack:
         try:
             folder = _private_folder() / f"v{_VERSION}-{hashlib.sha256(bytes(Path.cwd())).hexdigest()[:12]}"
@@ -78,7 +78,7 @@ def _identity() -> str:
 
 
 def _start(address: Path, identity: str) -> None:
-    """It is given a socket that listens already, so there is nothing to wait for."""
+    """Start the background process. It is given a socket that already listens, so there is nothing to wait for."""
     address.unlink(missing_ok=True)
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(address))
@@ -94,7 +94,7 @@ def _start(address: Path, identity: str) -> None:
 
 
 def _ask(address: Path, request: dict[str, Any], stack: ExitStack) -> tuple[socket.socket, _Replies] | None:
-    """`None` if no process takes the request. One of another identity ends instead."""
+    """Send a request. `None` if no process takes it; one that has another identity exits instead."""
     connection = stack.enter_context(socket.socket(socket.AF_UNIX))
     connection.settimeout(_ANSWER_SECONDS)
     with suppress(FileNotFoundError, ConnectionError):

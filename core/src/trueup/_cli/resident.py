@@ -33,7 +33,7 @@ class _Caller:
 
 
 class _Output(io.TextIOBase):
-    """Not the caller's own descriptor: a browser would inherit that, and keep the caller's pipe open."""
+    """Relays output to the caller. Its own descriptor is not used, as a browser would inherit it and keep it open."""
 
     def __init__(self, caller: _Caller, name: str, is_terminal: bool) -> None:
         self._caller, self._name, self._is_terminal = caller, name, is_terminal

@@ -19,7 +19,7 @@ def command(
     *arguments: Callable[[ArgumentParser], object],
     is_warm: Callable[[Namespace], bool] = lambda options: False,
 ) -> Command:
-    """Its help is the docstring of `run`."""
+    """Make a `Command`, whose help is the docstring of `run`."""
     return Command(
         name=name,
         help=run.__doc__ or "",
@@ -48,7 +48,7 @@ def print_json(value: dict[str, Any]) -> None:
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """What imports make stays until the end, so it is a waste to search it for garbage, then or later."""
+    """Pause garbage collection during imports. What they make stays until the end, so it is never searched."""
     gc.disable()
     try:
         yield

@@ -7,7 +7,7 @@ from trueup._config.model import LOCAL_ZONE, USUAL_ZONE, Config
 
 
 def zone_name(config: Config) -> str | None:
-    """`None` for this machine's own."""
+    """The name of the pages' time zone, or `None` for this machine's own."""
     return None if config.timezone == LOCAL_ZONE else config.timezone or USUAL_ZONE
 
 
@@ -16,7 +16,7 @@ def today_of(config: Config) -> date:
 
 
 def start_of(config: Config) -> datetime:
-    """Of a clock that is not live. `today` is its first moment, so that no token has run out early."""
+    """When the pages' fixed clock starts. `today` means its first moment, so that no token has run out early."""
     is_today = config.clock == "today"
     start = datetime.combine(today_of(config), time()) if is_today else datetime.fromisoformat(config.clock)
     return start if start.tzinfo else start.replace(tzinfo=_zone(config))

@@ -1,4 +1,4 @@
-"""Globs as in a .gitignore file, and as people write them besides. A `deny` that matched nothing would go unseen."""
+"""Matches globs as .gitignore does, and in other common spellings, as a `deny` that missed would go unseen."""
 
 import re
 import unicodedata
@@ -51,7 +51,7 @@ def _tidy(glob: str) -> str:
 
 
 def _forms(glob: str) -> list[str]:
-    """One for each choice in its braces."""
+    """A glob expanded into one for each choice in its braces."""
     tight = _BRACES.sub(lambda braces: re.sub(r"\s*([{,}])\s*", r"\1", braces[0]), _tidy(glob))
     try:
         return bracex.expand(tight, keep_escapes=True, limit=_MAX_FORMS)

@@ -47,7 +47,7 @@ def find_config(project: Path) -> Path | None:
 
 
 def read_config(path: Path, warn: Callable[[str], None], sections: Mapping[str, type] | None = None) -> Config:
-    """`sections` are the keys that plugins add."""
+    """Read a config file. `sections` are the keys that plugins add."""
     if path.stat().st_size > _MAX_BYTES:
         raise TrueupError(f"{path.name} is over 1 MiB, which no config needs. Check that it is the right file.")
 
@@ -75,7 +75,7 @@ def read_config(path: Path, warn: Callable[[str], None], sections: Mapping[str, 
 
 
 def keys_in(path: Path) -> set[str]:
-    """Those of a sound file, at its top and as in `serve.url`. A value that equals the default is still a choice."""
+    """The keys that a valid file sets, at its top and as in `serve.url`, even those set to their defaults."""
     tree = parse_yaml(TextFile.read(path).text, lambda _: None)
     return {*map(_plain, _pairs(tree)), *(f"serve.{key}" for key in _given(_given(tree).get("serve", Pairs())))}
 

@@ -15,7 +15,7 @@ from trueup._util.secrets import secrets_of_run
 
 
 def emit(hooks: Hooks, run: Run, kind: str, **facts: Any) -> None:
-    """One who only watches may not fail the run."""
+    """Send an event to plugins. A plugin that only watches may not fail the run, so its errors are logged."""
     try:
         hooks.trueup_event(run=run, kind=kind, facts=json.loads(json.dumps(facts, default=str)))
     except Exception:
@@ -24,7 +24,7 @@ def emit(hooks: Hooks, run: Run, kind: str, **facts: Any) -> None:
 
 @contextmanager
 def emitting(hooks: Hooks, run: Run, subject: str) -> Iterator[tuple[Run, dict[str, Any]]]:
-    """The run with its progress told too, and the facts of its end, to add to."""
+    """Emit start and end events. Yields a run whose progress is emitted too, and the end's facts, to add to."""
 
     def progress(message: str) -> None:
         run.progress(message)

@@ -18,13 +18,13 @@ _NO_GUARD = Verdict(
 
 @frozen(kw_only=True)
 class ChangeInRun(Change):
-    """With what a gate needs to read the rest of the project."""
+    """A change together with its run, from which a gate can read the rest of the project."""
 
     run: Run
 
 
 def decide(hooks: Hooks, change: Change, config: Config, run: Run | None = None) -> Verdict:
-    """The strictest answer. Silence denies, and so does a gate that fails. A guard that is absent passes nothing."""
+    """The strictest verdict. No answer or a failed gate denies. Without the guard, only stylesheets pass."""
     if run:
         change = ChangeInRun(path=change.path, before=change.before, after=change.after, run=run)
     try:

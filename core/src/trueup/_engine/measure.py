@@ -80,9 +80,9 @@ class Failure:
     target: Target
     reason: str
     shot: Path | None
-    """What was there instead."""
+    """A screenshot of what was there instead."""
     observation: Observation | None = None
-    """What critics made of that, without a design."""
+    """What critics found on that screen, without a design."""
 
 
 @frozen
@@ -102,7 +102,7 @@ class Measurement:
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        """Each target's worst, then each one's second worst, and so on."""
+        """The findings: each target's worst, then each one's second worst, and so on."""
         ranked = [
             (rank, finding) for observation in self.observations for rank, finding in enumerate(observation.findings)
         ]
@@ -118,7 +118,7 @@ class Measurement:
 
     @property
     def score(self) -> int | None:
-        """That of the worst target, rounded down, so that 100 means that nothing is left."""
+        """The worst target's score, rounded down, so that 100 means that nothing is left."""
         return math.floor(min(self._scores)) if self._scores else None
 
     @property
@@ -161,13 +161,13 @@ Extra: TypeAlias = Callable[[Capture], Awaitable[None]]
 
 @define
 class Measurer:
-    """A target that fails does not stop the others."""
+    """Captures and critiques every target. One that fails does not stop the others."""
 
     hooks: Hooks
     run: Run
     label: str
     extra: Extra | None = None
-    """Is given each screen while it is open."""
+    """A callback that is given each screen while it is open."""
     _seen: dict[int, Observation | Failure] = field(factory=dict)
 
     async def at(self, app: object) -> Measurement:
@@ -179,7 +179,7 @@ class Measurer:
         return self.so_far()
 
     def so_far(self, reason: str = "") -> Measurement:
-        """`reason` is why the other targets were not reached."""
+        """The measurement so far. Targets that were not reached count as failed, for `reason`."""
         seen = [self._seen.get(n) or Failure(target, reason, None) for n, target in enumerate(self.run.targets)]
         return Measurement(
             tuple(observation for observation in seen if isinstance(observation, Observation)),
@@ -252,7 +252,7 @@ async def _with_hidden_pictured(critiques: list[Critique], capture: Capture) -> 
 
 
 def _on_shot(critique: Critique, capture: Capture) -> Critique:
-    """With its boxes measured from the corner of the shot."""
+    """The critique with its boxes measured from the corner of the shot."""
     x, y = capture.origin
 
     def shifted(box: Box | None) -> Box | None:

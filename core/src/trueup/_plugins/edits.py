@@ -24,7 +24,7 @@ class Edit:
 def record_edits(run: Run, edits: list[Edit], *, are_restored: bool = False) -> None:
     """A worker's account of its edits, for the result if the round is kept.
 
-    `are_restored`: each was seen to bring back an approved look, so the score need not show it.
+    With `are_restored`, each was seen to bring back an approved look, so the score need not show it.
     """
     run.memo["edits.restore"] = are_restored
     run.memo.setdefault("edits", []).extend(edits)

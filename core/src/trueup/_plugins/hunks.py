@@ -12,11 +12,11 @@ class Hunk:
     new: Sequence["Hunk | str"]
     """A hunk inside it is a smaller edit, as a declaration is in a new rule."""
     key: object = field(factory=object)
-    """Hunks with one key stand or fall together. With `None`, it stands while any hunk inside it does."""
+    """Hunks with one key are reverted together. With `None`, it is reverted once all hunks inside it are."""
 
 
 Hunks: TypeAlias = Sequence[Hunk | str]
-"""A whole text. Its strings are not in question."""
+"""A whole text, as hunks and the unchanged strings between them."""
 
 
 def text_without(hunks: Hunks, keys: Set[object]) -> str:

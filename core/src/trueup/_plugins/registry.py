@@ -95,7 +95,7 @@ class Plugins:
             raise
 
     def answers(self, hook: str, arguments: Mapping[str, Any]) -> list[Any]:
-        """To a hook of a plugin's. A plugin that fails is named, and the others still answer."""
+        """The answers to a hook that a plugin defines. One that fails is logged, and the others still answer."""
         answers = []
         for hookimpl in caller.get_hookimpls() if (caller := getattr(self._manager.hook, hook, None)) else ():
             alone = self._manager.subset_hook_caller(hook, self._manager.get_plugins() - {hookimpl.plugin})
@@ -106,7 +106,7 @@ class Plugins:
         return answers
 
     def tools(self, only: Sequence[str] = ()) -> Mapping[str, Tool]:
-        """`only` names tools, and plugins whose tools are meant."""
+        """The tools by name. `only` limits them to the tools that it names, and those of the plugins it names."""
         groups = {name: (name,) for name in self._tools} | {
             plugin.name: plugin.tools for plugin in self.found if plugin.tools
         }

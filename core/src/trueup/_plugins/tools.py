@@ -53,7 +53,7 @@ class Command:
     run: Callable[[Call, Namespace], Awaitable[int]]
     """Returns the exit code. If `json` is among the options and set, an error is printed as JSON too."""
     arguments: Callable[[ArgumentParser], object] = lambda parser: None
-    """Adds them to the command's parser."""
+    """Adds the command's arguments to its parser."""
     _server_flags: Mapping[str, str] = field(factory=dict, hash=False)
     """Flags for `trueup mcp` and `trueup call`, each with the `setting` that it stands for."""
     _is_warm: Callable[[Namespace], bool] = lambda options: False
@@ -69,7 +69,7 @@ class Resource:
     description: str
     mime_type: str
     read: Callable[[str], Awaitable[bytes]]
-    """Given a URI."""
+    """Returns the content for a URI."""
 
 
 @frozen
@@ -101,7 +101,7 @@ class Tool:
 
     @property
     def _hints(self) -> dict[str, Any]:
-        """Its annotations in MCP. A host takes a tool with none for destructive."""
+        """The tool's MCP annotations. A host takes a tool with none for destructive."""
         is_safe = self.read_only or self.harmless
         return {"readOnlyHint": self.read_only, "destructiveHint": not is_safe, "openWorldHint": not is_safe}
 

@@ -36,7 +36,7 @@ def specifies_any(manager: pluggy.PluginManager, module: Any) -> bool:
 
 
 def _is_misspelt(hook: str, known: Sequence[str]) -> bool:
-    """An optional hook may be of a plugin that is not installed, so only a close likeness counts."""
+    """Whether a hook's name is a typo. It may be of a plugin that is not installed, so it must be very close."""
     return bool(get_close_matches(hook.removeprefix(_PREFIX), [name.removeprefix(_PREFIX) for name in known], 1, 0.8))
 
 

@@ -121,7 +121,7 @@ class Finding:
     source: str | None = None
     """`file:line` of the rule that decides it, relative to the project."""
     box: Box | None = None
-    """On the capture."""
+    """Where it is on the capture."""
     count: int = 1
     """How many things show it."""
     layer: str | None = None
@@ -129,7 +129,7 @@ class Finding:
     component: str | None = None
     """The design's component that the layer is part of."""
     link: str | None = None
-    """To the layer, in the design tool."""
+    """A link to the layer, in the design tool."""
     cost: float | None = field(default=None, eq=False)
     """Its share of the points that the target's score lacks of 100."""
     reason: str | None = field(default=None, eq=False)
@@ -180,7 +180,7 @@ class Critique:
     """0 to 100, from a critic that measured the capture against a design."""
     design_shot: Path | None = None
     violations: tuple[Problem, ...] | None = None
-    """Of accessibility, from a critic that checked it. A round that adds a serious one is dropped."""
+    """Accessibility violations, from a critic that checked for them. A round that adds a serious one is dropped."""
     problems: tuple[Problem, ...] = ()
     """What else a review should report."""
     faults: tuple[str, ...] = ()
@@ -264,7 +264,7 @@ class Trial:
     """Something that the app has to go on passing. It is tried before any edit, and after each round."""
 
     name: str
-    """To start a sentence with."""
+    """Its name, worded so that it can start a sentence."""
     failure: Callable[[], Awaitable[str | None]]
     """Tries it, and says what went wrong, in words for the worker. `None`: it passed."""
 

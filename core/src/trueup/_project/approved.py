@@ -21,7 +21,7 @@ class ApprovedDesign:
     target: str
     route: str
     file: str
-    """In `FOLDER`."""
+    """The file's name in `APPROVED_FOLDER`."""
 
     def is_for(self, target: Target) -> bool:
         return self.route.strip("/") == target.route.strip("/") and self.screen == _screen(target.name, target.route)

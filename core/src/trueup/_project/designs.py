@@ -13,7 +13,7 @@ from trueup._util.errors import TrueupError, nearest
 _LARGEST_DESIGN = 128 << 20
 
 Offered = Mapping[str, Sequence[Design]]
-"""By reference: the screens of those that some plugin reads."""
+"""The screens of each design reference that some plugin reads."""
 
 
 def offered(

@@ -108,7 +108,7 @@ def discover_targets(
 
 
 def targets_at(route: str, viewports: Sequence[int]) -> list[Target]:
-    """Those that a survey makes for a route with no design."""
+    """The targets that a survey makes for a route with no design."""
     return [_target(Path(), route, width, None, None) for width in viewports]
 
 
@@ -182,7 +182,7 @@ def _read(file: Path, folder: Path, routes: Sequence[str], viewports: Sequence[i
 def targets_for(
     designs: Sequence[Design], stack: Stack | None, warn: Callable[[str], None], asked: Sequence[str] = ()
 ) -> tuple[Target, ...]:
-    """Each at its own width, on the route that it is named after. A lone one is for the route that was `asked`."""
+    """A target for each design, at its width and on the route it is named after. A lone one gets the `asked` route."""
     routes = [*(stack.routes if stack and stack.routes else ["/"]), *asked]
     targets: dict[str, Target] = {}
     spare = []
@@ -228,7 +228,7 @@ def png_size(file: Path) -> tuple[int, int] | None:
 
 
 def may_be_reduced(file: Path) -> bool:
-    """Not if it is a tablet's screen, or its name gives its width or its scale."""
+    """Whether Figma may have shrunk it. Not if it is a tablet's size, or its name gives its width or scale."""
     size = png_size(file) or (0, 0)
     is_named = _SCALE.search(file.name) or str(size[0]) in file.name
     return max(size) == _FIGMA_CAP and min(size) != _SCREENS["tablet"] and not is_named

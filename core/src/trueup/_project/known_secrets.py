@@ -42,7 +42,7 @@ def known_secrets(project: Path, config: Config) -> Secrets:
 
 
 def _settings(project: Path, config: Config) -> Iterator[tuple[str, str]]:
-    """From the environment, the config's commands, the keys that plugins add to it, and the `.env` files."""
+    """Name-value pairs from the environment, the config's commands and plugin keys, and the `.env` files."""
     texts = [config.serve.cmd, config.serve.reload_cmd or "", *_texts_in([*getattr(config, "sections", {}).values()])]
     for file in {file for folder in (project, repository_of(project)) for file in folder.glob(".env*")}:
         with suppress(OSError):

@@ -39,7 +39,7 @@ def plan(
     url: str | None = None,
     as_approved: bool = True,
 ) -> Plan:
-    """With `url`, the app is already running there. What was approved is the design of a target that has no other.
+    """Plan a call. With `url`, the app already runs there. A target with no design gets its approved one.
 
     Without `as_approved` the plan is for approving: it has the same targets, but not their approved designs.
     """
@@ -99,7 +99,7 @@ def plan(
 
 
 def _designed(targets: tuple[Target, ...]) -> tuple[Target, ...]:
-    """Without the routes that were only detected, if any target has a design."""
+    """The targets without those that were only detected and have no design, if any target has one."""
     kept = tuple(target for target in targets if target.design_ref or not isinstance(target, Discovered))
     return kept if any(target.design_ref for target in kept) else targets
 

@@ -93,14 +93,14 @@ def _recognised(project: Path, plugins: Plugins) -> Stack | None:
 
 
 def _in_usual_scope(config: Config, stack: Stack | None) -> Config:
-    """The user's own globs come last, where they can take files back out of the stack's."""
+    """The config with the stack's globs. The user's come last, where they can take files back out of those."""
     usual = stack.config if stack else _STYLESHEETS_ONLY
     deny, ambiguous = (*usual.deny, *config.deny), (*usual.ambiguous, *config.ambiguous)
     return evolve(config, allow=usual.allow, deny=deny, ambiguous=ambiguous)
 
 
 def _for_devices(project: Path, config: Config, warn: Callable[[str], None], has_designs: bool) -> Config:
-    """A device has its own width."""
+    """The config with default targets for a device. They have no width, as a device has its own."""
     if config.targets:
         return config
     designed = () if has_designs else discover_targets(project, None, (390,), warn, survey=False)

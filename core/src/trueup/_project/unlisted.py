@@ -15,7 +15,7 @@ from trueup._util.errors import TrueupError
 def unlisted(
     approved: Approved, config: Config, listed: Sequence[Target], routes: Sequence[str]
 ) -> tuple[list[Target], list[ApprovedDesign]]:
-    """Those that can be made again, and the approvals of those that cannot. Given `routes`, only of those."""
+    """The approved targets that can be made again, and the approvals that cannot. `routes` limits both."""
     targets, lost = [], []
     names, asked = {target.name for target in listed}, {route.strip().strip("/") for route in routes}
     for entry in approved.designs:
@@ -31,7 +31,7 @@ def unlisted(
 
 
 def _candidates(config: Config, route: str) -> list[Target]:
-    """What `--route` gives for it, and what detection gave while it listed the route."""
+    """The targets that `--route` would give for a route, and that detection gave while it listed the route."""
     candidates: list[Target] = []
     if all(isinstance(target, Discovered) for target in config.targets):
         candidates += targets_at(route or "/", config.viewports or (DESKTOP,))

@@ -20,10 +20,10 @@ def switch(name: str) -> bool:
 
 
 def cache_folder() -> Path:
-    """For what can be made again."""
+    """The folder for what can be made again."""
     return Path(setting("CACHE_DIR") or platformdirs.user_cache_dir("trueup")).expanduser().resolve()
 
 
 def data_folder() -> Path:
-    """For what the user makes."""
+    """The folder for what the user makes."""
     return Path(setting("DATA_DIR") or platformdirs.user_data_dir("trueup")).expanduser().absolute()

@@ -49,7 +49,7 @@ def explain(error: Exception, *, logs: bool = True) -> str:
 
 
 def _third_party_behind(error: BaseException) -> str | None:
-    """The plugin of another's that the failure came through last."""
+    """The third-party plugin that the failure came through last, if any."""
     names = {point.module.partition(".")[0]: point.name for point in entry_points(group="trueup") if not is_ours(point)}
     packages = [frame.f_globals.get("__name__", "").partition(".")[0] for frame, _ in walk_tb(error.__traceback__)]
     return next((names[package] for package in reversed(packages) if package in names), None)

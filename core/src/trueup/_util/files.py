@@ -32,7 +32,7 @@ def write_atomically(file: Path, content: bytes | None) -> None:
 
 
 def make_writable(top: Path) -> None:
-    """Every folder under `top`. Go's module cache and Bazel leave read-only ones, from which nothing can be removed."""
+    """Make every folder under `top` writable. Go's module cache and Bazel leave ones that cannot be emptied."""
     if stat.S_ISDIR(mode := top.lstat().st_mode):
         if mode & stat.S_IRWXU != stat.S_IRWXU:
             top.chmod(mode | stat.S_IRWXU)

@@ -33,7 +33,7 @@ def environment() -> dict[str, str]:
 def git(
     folder: Path, *arguments: str, ok: Container[int] = (0,), settings: Sequence[str] = ()
 ) -> "subprocess.CompletedProcess[bytes]":
-    """Without the user's settings, so that it gives the same on every machine."""
+    """Run git without the user's settings, so that it gives the same on every machine."""
     env = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CEILING_DIRECTORIES": str(folder.parent)}
     options = [word for setting in (*_SETTINGS, *settings) for word in ("-c", setting)]
     try:

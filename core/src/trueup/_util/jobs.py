@@ -31,7 +31,7 @@ class Job:
 
     @contextmanager
     def unannounced(self) -> Iterator[None]:
-        """If the call that started it is cancelled, it goes too: the caller never learnt its id."""
+        """Cancel the job if the call that started it is cancelled, as the caller never learnt its id."""
         try:
             yield
         except anyio.get_cancelled_exc_class():

@@ -19,6 +19,6 @@ def origin(point: EntryPoint) -> tuple[str, str]:
 
 @lru_cache(maxsize=32)
 def _metadata(distribution: Distribution) -> dict[str, str]:
-    """Each read of `metadata` parses it again, README and all, and one distribution has many plugins."""
+    """Cached, as each read of `metadata` parses it again, README and all, and a distribution has many plugins."""
     metadata = distribution.metadata
     return {key: metadata[key] for key in ("Name", "Version", "Keywords") if key in metadata}

@@ -70,7 +70,7 @@ class _Tree:
                 await anyio.sleep(0.02)
 
     def _signal(self, number: int) -> bool:
-        """Whether any process was left to send it to."""
+        """Signal every process of the tree. Returns whether any was left."""
         for process in (members := self.members()):
             with suppress(psutil.Error):
                 process.send_signal(number)

@@ -13,7 +13,7 @@ from attrs import frozen
 from trueup._util.environment import cache_folder, setting
 
 ORIGIN = "source.json"
-"""In the folder of a private copy: what it is a copy of."""
+"""The file in a private copy's folder that says what it is a copy of."""
 _PYTHON_SITE = Path(__file__).with_name("python_site")
 _STAYING = re.compile(r"HOME|TMPDIR|XDG_\w+|TRUEUP_\w+")
 """Variables that name the user's own folders, even if those lie in the project."""
@@ -47,7 +47,7 @@ class Relocation:
 
     @classmethod
     def around(cls, folder: Path) -> Self | None:
-        """That of the private copy which the folder is in, if it is in one."""
+        """The relocation of the private copy that the folder is in, if it is in one."""
         with suppress(OSError, ValueError, KeyError, IndexError):
             slot = pool_folder() / Path(folder).resolve().relative_to(pool_folder()).parts[0]
             source = Path(json.loads((slot / ORIGIN).read_text())["source"])
@@ -55,14 +55,14 @@ class Relocation:
         return None
 
     def text(self, text: str) -> str:
-        """The cache and the copies may lie inside the repository, and a path into them stays."""
+        """`text` with paths moved into the copy. Those into the cache or the copies stay, even in the repository."""
         staying = [str(cache_folder()), str(pool_folder())]
         starts = sorted([str(self.source), *staying], key=len, reverse=True)
         paths = re.compile(_WHOLE_PATH.format("|".join(map(re.escape, starts))))
         return paths.sub(lambda found: found[0] if found[0] in staying else str(self.copy), text)
 
     def environment(self, inherited: Mapping[str, str]) -> dict[str, str]:
-        """An active virtualenv is on `PATH`, and one outside the repository may have the project installed."""
+        """The environment for a process in the copy, with paths moved and editable Python installs redirected."""
         env = {name: value if _STAYING.fullmatch(name) else self.text(value) for name, value in inherited.items()}
         env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_PYTHON_SITE), env.get("PYTHONPATH")]))
         return env | {"TRUEUP_COPY": json.dumps([str(self.source), str(self.copy), str(pool_folder())])}

@@ -24,7 +24,7 @@ class Secrets:
 
     @property
     def values(self) -> list[str]:
-        """Those to hide in a page. Longest first, since one may hold another."""
+        """The secrets to hide in a page. Longest first, since one may hold another."""
         return sorted(self._known, key=len, reverse=True)
 
     def add(self, value: str) -> None:
@@ -33,7 +33,7 @@ class Secrets:
             self.add_printable(value)
 
     def add_printable(self, value: str) -> None:
-        """One that a program may print, as it is or as a log would spell it."""
+        """Add a secret that a program may print, as it is or as a log would spell it."""
         forms = {value, quote(value, safe=""), quote(value), quote_plus(value), html.escape(value), repr(value)[1:-1]}
         forms |= {json.dumps(value, ensure_ascii=is_ascii)[1:-1] for is_ascii in (True, False)} | {*value.splitlines()}
         if len(value) >= _SHORTEST:
@@ -44,7 +44,7 @@ class Secrets:
             self.add(value)
 
     def add_stored(self, name: str, value: object) -> None:
-        """Storage holds settings and content too, so only what is named like a secret counts."""
+        """Add a storage entry if it is named like a secret. Storage holds settings and content too."""
         if isinstance(value, str) and value.startswith("{"):
             with suppress(ValueError, RecursionError):
                 value = json.loads(value)
@@ -58,12 +58,12 @@ class Secrets:
             self.add_token(value)
 
     def add_variables(self, text: str) -> None:
-        """The values of those ${NAME} in it that are set."""
+        """Add the value of each ${NAME} in `text` that is set."""
         for name in _VARIABLE.findall(text):
             self.add_printable(os.environ.get(name, ""))
 
     def filled(self, text: str) -> str:
-        """With each ${NAME} replaced by that environment variable, which is a secret from then on."""
+        """`text` with each ${NAME} replaced by that environment variable, which is a secret from then on."""
 
         def value_of(match: re.Match[str]) -> str:
             if (value := os.environ.get(match[1])) is None:
@@ -83,7 +83,7 @@ _OF_RUN: ContextVar[Secrets | None] = ContextVar("secrets", default=None)
 
 
 def secrets_of_run() -> Secrets:
-    """Those of the run that this task works for. Outside a run there are none yet."""
+    """The secrets of the run that this task works for. Outside a run there are none yet."""
     return _OF_RUN.get() or Secrets()
 
 

@@ -62,7 +62,7 @@ class Warm:
 
     @contextmanager
     def taken(self) -> Iterator[Self | None]:
-        """For the length of a call. `None` if another call has it."""
+        """Take what is kept open for the length of a call. Yields `None` if another call has it."""
         if self._is_taken or not self._seconds:
             yield None
             return
@@ -95,7 +95,7 @@ class Warm:
             raise
 
     async def close(self, prefix: str = "") -> None:
-        """All whose names start so, the last one first. So `copy/server` goes with `copy`, and before it."""
+        """Close all whose names start with `prefix`, last first. So `copy/server` goes with `copy`, and before it."""
         with anyio.CancelScope(shield=True):
             for held in [self._held.pop(name) for name in reversed(list(self._held)) if name.startswith(prefix)]:
                 held.life.cancel()

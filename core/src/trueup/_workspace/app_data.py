@@ -51,7 +51,7 @@ class AppData:
 
 
 def _makes_pages(path: str) -> bool:
-    """An edit to a built stylesheet would raise the score and never reach the user, so it has to be reverted."""
+    """Whether it is code or an image. Its edits must be reverted, or they would raise the score unseen."""
     return bool(_CODE.search(path)) or (mimetypes.guess_type(path)[0] or "").startswith("image/")
 
 

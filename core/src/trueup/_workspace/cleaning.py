@@ -11,7 +11,7 @@ from trueup._workspace.output import staging_folder
 from trueup._workspace.pool import KEPT_FOR, STATE, locked, slots
 
 UNFINISHED = "unfinished"
-"""Beside a journal, while its files are being written."""
+"""A marker file beside a journal, while the journal's files are being written."""
 _RUNS_KEPT = 20
 _BUSY_SECONDS = 3600
 """A run leaves no lock on its evidence, so one that was written to since may still be going."""
@@ -28,14 +28,14 @@ def prune_reviews() -> None:
 
 
 def prune_runs(project: Path) -> None:
-    """The last few stay, however old."""
+    """Remove old runs. The last few stay, however old."""
     _remove(_older(_runs(project)[:-_RUNS_KEPT], KEPT_FOR))
     _remove(_older([entry for entry in staging_folder().iterdir() if not entry.is_symlink()], KEPT_FOR))
     _remove(entry for entry in staging_folder().iterdir() if not entry.exists())
 
 
 def clean(project: Path) -> dict[str, int]:
-    """Says how many of each were removed."""
+    """Remove idle copies, runs and reviews, and say how many of each."""
     copies = 0
     for slot in slots():
         with locked(slot) as held:
@@ -51,7 +51,7 @@ def clean(project: Path) -> dict[str, int]:
 
 
 def _runs(project: Path) -> list[Path]:
-    """Oldest first, less those that hold an apply that was cut short, or edits that may be the user's own."""
+    """The removable runs, oldest first: not those with an unfinished apply, or with edits that may be the user's."""
     runs = sorted(path for path in project.glob(".trueup/runs/*") if path.is_dir())
     return [run for run in runs if not any(run.glob(f"*/{UNFINISHED}")) and not (run / "reverted").exists()]
 

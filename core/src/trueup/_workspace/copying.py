@@ -27,7 +27,7 @@ def size_on_disk(status: os.stat_result) -> int:
 
 
 def copy_plainly(original: Path, twin: Path) -> None:
-    """Never as a hard link: an edit to that would reach the original. The holes of a sparse file stay holes."""
+    """Copy a file, never as a hard link, through which an edit would reach the original. It stays sparse."""
     status = original.lstat()
     if stat.S_ISDIR(status.st_mode):
         twin.mkdir(exist_ok=True)

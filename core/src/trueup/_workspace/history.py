@@ -16,7 +16,7 @@ _QUIET = ("gc.auto=0", "maintenance.auto=false")
 
 
 def start_repository(source: Path, root: Path, unstaged: Sequence[str]) -> None:
-    """With a clean status, so that a worker's `git stash` or `git reset` takes none of the user's edits away."""
+    """Make the copy a clean repository, so a worker's `git stash` or `git reset` loses none of the user's edits."""
     if (source / ".git").exists():
         with suppress(TrueupError, OSError):
             if _borrow(source, root):
@@ -30,7 +30,7 @@ def start_repository(source: Path, root: Path, unstaged: Sequence[str]) -> None:
 
 
 def _borrow(source: Path, root: Path) -> bool:
-    """Dev servers ask git for a version, a branch, a remote's address or a page's date."""
+    """Share the user's history, as dev servers ask git for a version, a branch, a remote or a page's date."""
     facts = ("--show-toplevel", "--show-object-format", "--git-common-dir", "HEAD", "--abbrev-ref", "HEAD")
     lines = (ask_git(source, "rev-parse", *facts) or "").split("\n")
     if lines[0] != str(source):

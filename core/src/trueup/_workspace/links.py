@@ -20,17 +20,17 @@ _PACKAGES = "node_modules"
 
 
 class Linked:
-    """Its `folder` has each such file under its absolute path, so that they stay placed to each other as they were."""
+    """The files that links lead to. `folder` has each under its absolute path, so relative paths still work."""
 
     def __init__(self, relocation: Relocation, folder: Path) -> None:
         self.folder = folder
         self.wanted: Listing = {}
-        """By path from the top of the file system."""
+        """The files to copy, by path from the top of the file system."""
         self.left_out: list[Path] = []
         """The links whose ends are too large to copy, and which so lead nowhere in the copy."""
         self._relocation = relocation
         self._links: dict[Path, Path] = {}
-        """By their ends."""
+        """The links, by the paths that they lead to."""
 
     def survey(self, base: Path, listing: Listing) -> None:
         links = [base / path for path, status in listing.items() if stat.S_ISLNK(status.st_mode)]
@@ -72,7 +72,7 @@ class Linked:
             twin.symlink_to(self.folder / _key(end))
 
     def lend_packages(self) -> None:
-        """Node looks for a linked package's dependencies in the folders above where it really is."""
+        """Link the packages above a linked one, as Node looks for dependencies above where a package really is."""
         for above in {folder for end in self._links for folder in end.parents}:
             is_among_packages = above.name == _PACKAGES or (above.parent.name == _PACKAGES and above.name[0] == "@")
             with suppress(OSError):
@@ -92,20 +92,20 @@ def _key(path: Path) -> str:
 
 
 def _end_of(link: Path) -> Path:
-    """`/dev/stdout` is another file for each process."""
+    """Where a link leads. One into `/dev` is not resolved, as `/dev/stdout` differs for each process."""
     written = link.readlink()
     return written if written.parent in (Path("/dev"), Path("/dev/fd")) else Path(os.path.realpath(link))
 
 
 def _manifests_above(end: Path) -> Iterator[Path]:
-    """Those by which compilers read a package of another repository."""
+    """The package.json and tsconfig files above a path, by which compilers read another repository's package."""
     for folder in end.parents:
         with suppress(OSError):
             yield from (file for name in ("package.json", "tsconfig*.json") for file in folder.glob(name))
 
 
 def _dependencies_of(package: Path) -> Iterator[Path]:
-    """Of a package in a `node_modules`, where Node would find them."""
+    """The dependencies of a package in a `node_modules`, where Node would find them."""
     with suppress(OSError, ValueError, AttributeError, TypeError):
         manifest = json.loads((package / "package.json").read_bytes()) if _PACKAGES in package.parts else {}
         for name in {*manifest.get("dependencies", ()), *manifest.get("peerDependencies", ())}:
@@ -114,7 +114,7 @@ def _dependencies_of(package: Path) -> Iterator[Path]:
 
 
 def _is_installed(link: Path, end: Path) -> bool:
-    """A device, another user's read-only file, or a toolchain, which finds its parts by where it is."""
+    """Whether to link to it and not copy it: a device, another user's read-only file, or a toolchain."""
     try:
         status = end.stat()
     except OSError:

@@ -29,7 +29,7 @@ class _Claim:
     name: str
     folder: str
     commit: str | None
-    """By which the repository is known again after it has moved."""
+    """A commit by which the repository is recognised after it has moved."""
 
 
 def in_main_worktree(folder: Path) -> Path:

@@ -40,7 +40,7 @@ def staged_evidence(project: Path, run_id: str) -> Iterator[Path]:
 
 
 def publish_evidence(evidence: Path, project: Path) -> Path:
-    """Move it to the project. A link stays behind, for those who were told of its files."""
+    """Move a run's evidence to the project. A link stays behind, for those who were told of its files."""
     folder = output_folder(project) / "runs" / evidence.name
     if evidence.resolve() != folder.resolve():
         shutil.copytree(evidence, folder, dirs_exist_ok=True)

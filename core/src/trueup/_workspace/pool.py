@@ -16,7 +16,7 @@ from trueup._util.relocation import ORIGIN, cached_pool_folder, pool_folder
 _VERSION = 1
 KEPT_FOR = 14 * 24 * 3600
 STATE = "state.json"
-"""In the snapshot that a killed run on a device left in version 0.1, for as long as that is the way back from it."""
+"""A file in the snapshot that a killed device run of version 0.1 left, while that is needed to restore it."""
 
 
 @contextmanager

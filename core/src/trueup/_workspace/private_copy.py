@@ -83,13 +83,13 @@ class Workspace:
         return warnings
 
     def stamps(self) -> dict[str, object]:
-        """Of all that the app can read in the copy, by paths from `root`."""
+        """A stamp of each file that the app can read in the copy, by its path from `root`."""
         linked = os.path.relpath(self._linked.folder, self.root)
         outside = {f"{linked}/{path}": status for path, status in scan_tree(self._linked.folder).items()}
         return stamps_of(self.root, self._scan() | outside)
 
     def _is_native_cache(self, path: str) -> bool:
-        """Builds for devices hold absolute paths, so the copy makes its own, and keeps them for the next run."""
+        """Whether it is a cache. Device builds hold absolute paths, so the copy makes and keeps its own."""
         folder, _, name = path.rpartition("/")
         if name == "build":
             return any((self.source / folder / manifest).is_file() for manifest in _NATIVE_MANIFESTS)
@@ -152,7 +152,7 @@ class Workspace:
         return changes, undone
 
     def _undo_linked(self) -> None:
-        """No patch can hold an edit outside the repository, so it must not count for the score either."""
+        """Revert edits outside the repository. No patch can hold them, so they must not count for the score."""
         linked = self._linked
         paths = changed_paths(self._linked_seen, scan_mirror(linked.folder, linked.wanted))
         edited = [path for path in paths if not self._linked_data.holds(path, is_editable=False)]
@@ -248,7 +248,7 @@ async def private_copy(
     is_native: bool = False,
     warm: Warm | None = None,
 ) -> AsyncIterator[Workspace]:
-    """Without `allows`, it is only to be looked at. `is_native`: the app is built for a device.
+    """Make a private copy. Without `allows`, it is only to be read. `is_native` is for an app built for a device.
 
     With `warm`, its folder stays claimed for the next call, until the user's `HEAD` moves.
     """
@@ -268,5 +268,5 @@ async def _claimed(source: Path) -> AsyncIterator[Path]:
 
 
 def _head_of(source: Path) -> str | None:
-    """A dev server may have asked git for the version when it started."""
+    """The user's commit and branch, which a dev server may have asked git for when it started."""
     return ask_git(source, "rev-parse", "HEAD", "--abbrev-ref", "HEAD") if shutil.which("git") else None

@@ -33,7 +33,7 @@ def is_cache(path: str) -> bool:
 
 
 def is_lock(path: str) -> bool:
-    """It names a process of the user's, which a server that found it in the copy would stop, or wait for."""
+    """Whether it is a lock file. It names a user's process, which a server in the copy would stop or wait for."""
     return path.endswith((".pid", "/nuxt.lock")) or path == "nuxt.lock"
 
 
@@ -80,7 +80,7 @@ def _stamp(status: os.stat_result | None) -> tuple[int, ...] | None:
 
 
 def stamps_of(root: Path, listing: Listing) -> dict[str, object]:
-    """Of the files and links. A mirror makes its links anew each time, so theirs is where they lead."""
+    """A stamp of each file and link. A mirror makes its links anew each time, so a link's stamp is where it leads."""
     return {
         path: (root / path).readlink() if stat.S_ISLNK(status.st_mode) else _stamp(status)
         for path, status in listing.items()
@@ -135,7 +135,7 @@ def scan_mirror(copy: Path, wanted: Listing, skips: Callable[[str], bool] = is_c
 
 
 def _require_room(source: Path, missing: Listing, copy: Path) -> None:
-    """A full disk would harm other programs too."""
+    """Raise if the copy would not fit, as a full disk would harm other programs too."""
     if (needed := sum(map(size_on_disk, missing.values()))) > (free := shutil.disk_usage(copy).free):
         largest = max(missing, key=lambda path: size_on_disk(missing[path]))
         raise TrueupError(

@@ -47,7 +47,7 @@ def _redirect() -> None:
 
 
 def _run_shadowed() -> None:
-    """The interpreter's own module of this name, by which Homebrew's Python finds its packages."""
+    """Run the `sitecustomize` that this one hides, by which Homebrew's Python finds its packages."""
     spec = importlib.machinery.PathFinder.find_spec(__name__, [entry for entry in sys.path if entry != _HERE])
     if spec and spec.loader:
         spec.loader.exec_module(importlib.util.module_from_spec(spec))
