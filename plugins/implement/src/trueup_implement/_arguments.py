@@ -1,4 +1,4 @@
-"""What several of these tools take."""
+"""The arguments that several of these tools share."""
 
 from typing import Annotated
 

@@ -18,7 +18,7 @@ from trueup_reports.internal import first_lines, fitting, has_nothing_left, merg
 _MAX_FINDINGS = 25
 """An agent mends about this many in one go. The next reply has the next ones."""
 _BESIDE_OUTLINE = 3
-"""The worst findings, which are listed even where an outline stands in for the rest."""
+"""How many of the worst findings are listed even where an outline replaces the rest."""
 _MAX_FILES = 12
 _TEXT_FILE = (".css", ".scss", ".sass", ".less", ".html", ".vue", ".svelte", ".astro", ".jsx", ".tsx", ".dart")
 _ON_HARM = (
@@ -54,7 +54,9 @@ class Briefing:
         return reply | self._state(rounds.best, (), outlines, crops) | {"warnings": self._new_warnings(())}
 
     def after(self, outcome: Outcome, outlines: Outlines, crops: int) -> dict[str, Any]:
-        """Findings and images are of the files that the agent has, with any refused edits that were left to it."""
+        """The reply after a round. Findings and images are of the agent's files, with any refused edits still in
+        them.
+        """
         rounds = self.rounds
         reply: dict[str, Any] = {
             "summary": _summary(outcome, rounds),
@@ -118,11 +120,11 @@ class Briefing:
         }
 
     def _news(self, key: str, entries: Sequence[dict[str, Any]], room: float) -> tuple[list[dict[str, Any]], int]:
-        """Those that the agent has not had, as far as they fit, and how many others it has had."""
-        told = self._told.get(key, set()).intersection(map(_gist, entries))
-        new = fitting([entry for entry in entries if _gist(entry) not in told][:_MAX_FINDINGS], room)
-        self._told[key] = told.union(map(_gist, new))
-        return new, sum(_gist(entry) in told for entry in entries)
+        """The entries that are new to the agent, as many as fit, and how many others it has had already."""
+        told = self._told.get(key, set()).intersection(map(_finding_key, entries))
+        new = fitting([entry for entry in entries if _finding_key(entry) not in told][:_MAX_FINDINGS], room)
+        self._told[key] = told.union(map(_finding_key, new))
+        return new, sum(_finding_key(entry) in told for entry in entries)
 
     def _images(self, seen: Measurement, findings: Sequence[dict[str, Any]], crops: int) -> dict[str, Any]:
         if not crops:
@@ -138,8 +140,8 @@ class Briefing:
         return first_lines([line for line in new if line not in told], 2000, each=1000)
 
 
-def _gist(entry: dict[str, Any]) -> str:
-    """Without its line, box and cost, which move with every edit."""
+def _finding_key(entry: dict[str, Any]) -> str:
+    """A key for a finding, without its line, box and cost, which move with every edit."""
     targets = sorted([entry["target"], *entry.get("also_on", ())])
     return json.dumps([targets, *(entry[key] for key in ("element", "property", "is", "want"))])
 
@@ -159,7 +161,7 @@ def _summary(outcome: Outcome, rounds: Rounds) -> str:
 
 
 def _files_to_read(run: Run, measurement: Measurement) -> list[str]:
-    """Those that findings lead to, and in a small project all that style or lay out a page."""
+    """The files that findings point to, and in a small project all that style or lay out a page."""
     named = [finding.source.rpartition(":")[0] for finding in measurement.findings if finding.source]
     found = source_files(run.folder)
     designs = {os.path.relpath(file, run.project) for files in run.designs.values() for file in files}

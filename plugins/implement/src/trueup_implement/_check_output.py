@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from attrs import frozen
 
 _VARYING = re.compile(r"\b[\da-f]*\d[\da-f]*\b|\d+|(?<=[a-z])s\b|[\s.,]+")
-"""Line numbers, times, hashes, plurals and padding."""
+"""What varies between runs: line numbers, times, hashes, plurals and padding."""
 _TALLY = re.compile(r"(\d+) (fail|error|problem|violation|offen[cs]e)|\b(fail|error)\w*[ :=]+(\d+)\b(?![:.]\d)", re.I)
 _FAULT = re.compile(r"error|fail|exception|assert|not ok|\w:\d+|[\u2715-\u2718\u00d7]", re.I)
 _NO_FAULT = re.compile(r"\s*(?:[\u2713\u2714\u221a]|(?:PASS|ok)\b|>?\s*\d*\s*[|\u2502])")
@@ -17,7 +17,7 @@ _NO_FAULT = re.compile(r"\s*(?:[\u2713\u2714\u221a]|(?:PASS|ok)\b|>?\s*\d*\s*[|\
 @frozen
 class Outcome:
     code: int | None
-    """`None` if it did not end."""
+    """The exit code. `None` if the command did not end."""
     lines: Sequence[str]
 
 

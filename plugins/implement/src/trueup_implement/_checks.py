@@ -36,7 +36,7 @@ def check_trials(run: Run) -> list[Trial]:
 
 @define
 class _Check:
-    """Its first run is before any edit. If that fails, a later run fails only by doing worse."""
+    """One check command. It first runs before any edit; if that fails, a later run fails only by doing worse."""
 
     command: str
     run: Run
@@ -64,7 +64,7 @@ class _Check:
             )
 
     async def _outcome(self) -> Outcome:
-        """A check judges, and does not edit: what a formatter rewrites in the private copy is put back."""
+        """Run the command, and then restore any file that it rewrote in the private copy, as a formatter would."""
         before = await run_sync(_editable_files, self.run)
         outcome = await _execute(self.command, self.run)
         await run_sync(_put_back, before)

@@ -16,7 +16,7 @@ class Line:
     text: str
     """A file's name, or else the line as the patch has it."""
     number: int | None = None
-    """In the old file for a removed line, and otherwise in the new."""
+    """The line's number: in the old file for a removed line, and otherwise in the new."""
 
 
 def lines_of(diff: str) -> Iterator[Line]:
@@ -49,7 +49,7 @@ class Hunk:
     """Changed lines that follow one another."""
 
     file: str
-    """From the top of the repository."""
+    """Its path from the top of the repository."""
     old: range
     new: range
     lines: tuple[Line, ...]
@@ -79,12 +79,12 @@ def hunks_of(diff: str) -> list[Hunk]:
 
 
 def line_of(source: str | None) -> int:
-    """0 if it names none."""
+    """The line number of a `file:line`, or 0 if it has none."""
     return int(number) if (number := (source or "").rpartition(":")[2]).isdecimal() else 0
 
 
 def moved(source: str | None, hunks: Sequence[Hunk], *, backwards: bool = False) -> str | None:
-    """A `file:line` of the files before a patch as it is after it, or the reverse. A changed line gives its nearest."""
+    """Map a `file:line` from before a patch to after it, or the reverse. A changed line maps to its nearest."""
     if not source or not (line := line_of(source)):
         return source
     own = [hunk for hunk in hunks if hunk.is_in(source)]

@@ -13,7 +13,7 @@ from trueup_implement._rounds.blame import is_closed_by
 from trueup_reports.internal import aspect, size_of
 
 Look: TypeAlias = tuple[Observation, Observation]
-"""One target, before and after."""
+"""The observations of one target, before and after the edits."""
 Likeness: TypeAlias = tuple[str, str, str, str]
 """A finding's element, property, value and wanted value. Not its line, which edits move."""
 
@@ -22,7 +22,7 @@ _AROUND = 56
 _LEAST, _MOST = (300, 130), (560, 340)
 """A crop is large enough to recognise, and small enough to be shown near its true size."""
 _MAX_TRIED = 12
-"""Of the elements that an edit moved, the worst."""
+"""How many of the elements that an edit moved are tried for a crop, worst first."""
 _CLOSED = re.compile(r"\[(?P<targets>.*?)\] (?P<element>.+): (?P<property>[^:]+)")
 
 
@@ -32,15 +32,15 @@ class Place:
 
     look: Look
     box: Box
-    """Before."""
+    """The element's box before the edit."""
     windows: tuple[Box, Box]
-    """To crop before and after."""
+    """The areas to crop, before and after the edit."""
 
 
 @frozen
 class Effect:
     edit: dict[str, Any] | None
-    """As the result has it. A worker that names no edits has each `hunk` instead."""
+    """The edit, as the result lists it. If the worker lists no edits, there is a `hunk` instead."""
     hunk: Hunk | None
     fixed: list[Finding]
     nearer: list[str]
@@ -48,7 +48,7 @@ class Effect:
     notes: list[str]
     """What else the worker says of it."""
     places: dict[str, Place]
-    """By target, the best first."""
+    """Where it shows, by target, the clearest first."""
 
 
 def likeness(finding: Finding) -> Likeness:
@@ -56,10 +56,10 @@ def likeness(finding: Finding) -> Likeness:
 
 
 def fixed_among(before: Iterable[Likeness], after: Iterable[Likeness]) -> set[Likeness]:
-    """One that is left with another value, or on an element with other words, is not fixed."""
+    """The findings that were fixed. One that stays with another value, or on a reworded element, does not count."""
 
-    def wordless(each: Likeness) -> Likeness:
-        return each[0].partition(' "')[0], *each[1:]
+    def wordless(key: Likeness) -> Likeness:
+        return key[0].partition(' "')[0], *key[1:]
 
     was, now = set(before), set(after)
     left, reworded = {key[:2] for key in now}, {wordless(key) for key in now - was}
@@ -98,7 +98,7 @@ def _capital(text: str) -> str:
 
 
 def _fixed_by(edit: dict[str, Any], fixed: Sequence[Finding]) -> list[Finding]:
-    """Those that it names, or whose declaration it gives the wanted value. If names repeat, only the value tells."""
+    """The findings that an edit names, or sets to the wanted value. If element names repeat, only the value tells."""
     declared = edit["source"], edit["property"], edit["now"]
     own = [
         finding
@@ -121,7 +121,7 @@ def _has(hunk: Hunk, edit: dict[str, Any]) -> bool:
 
 
 def _hunk_for(finding: Finding, hunks: Sequence[Hunk]) -> Hunk | None:
-    """The one that rewrites its line, or else the nearest after it that sets its property."""
+    """The hunk that rewrites a finding's line, or else the nearest after it that sets its property."""
     line, own = line_of(finding.source), [hunk for hunk in hunks if hunk.is_in(finding.source)]
     setting = (h for h in own if h.old.start > line and any(finding.property in line.text for line in h.lines))
     return next((hunk for hunk in own if line in hunk.old), None) or next(setting, None)
@@ -130,7 +130,7 @@ def _hunk_for(finding: Finding, hunks: Sequence[Hunk]) -> Hunk | None:
 def _places(
     looks: Sequence[Look], findings: Sequence[Finding], named: Sequence[tuple[str, str, str]]
 ) -> dict[str, Place]:
-    """`named` has targets, elements and properties, to look at where no finding says where to."""
+    """The best place to crop on each target. `named` has more to try: (target, element, property), with no box."""
     by_name = {look[0].capture.target.name: look for look in looks}
     wanted = [(finding.target, finding.element, finding.property, finding.box) for finding in findings if finding.box]
     choices = []
@@ -140,7 +140,7 @@ def _places(
         if boxes and "bottom" in property:
             boxes = _foot(boxes[0]), _foot(boxes[1])
         if look and boxes and (windows := _windows(look, boxes)):
-            # The smallest thing, with the shortest way, is the likeliest to be seen whole.
+            # The smallest element that moved the least is the likeliest to fit in the crop.
             reach = max(box[0] + box[2] for box in boxes) - min(box[0] for box in boxes), max(box[3] for box in boxes)
             is_cut = any(reach[n] > windows[0][n + 2] for n in (0, 1))
             choices.append(((near is None, is_cut, reach[0] * reach[1]), target, Place(look, boxes[0], windows)))
@@ -151,13 +151,13 @@ def _places(
 
 
 def _foot(box: Box) -> Box:
-    """As much of its lower end as a crop holds."""
+    """The bottom of a box, as much of it as a crop holds."""
     height = min(box[3], _MOST[1] - 2 * _AROUND)
     return box[0], box[1] + box[3] - height, box[2], height
 
 
 def _boxes(look: Look, element: str, near: Box | None) -> tuple[Box, Box] | None:
-    """The element before and after. One that cannot be followed is looked for where it was."""
+    """The element's box before and after. One that cannot be followed is looked for where it was."""
     before, after = ([*_named(side)] for side in look)
     same_named = [number for number, (name, _) in enumerate(before) if name == element]
     if near:
@@ -185,7 +185,7 @@ def _distance(one: Box, other: Box) -> float:
 
 
 def _windows(look: Look, boxes: tuple[Box, Box]) -> tuple[Box, Box] | None:
-    """Of one size, and over the same columns if they fit, so that a move sideways shows. `None` if off a picture."""
+    """Two crops of one size, over the same columns if possible, so a sideways move shows. `None` if off a shot."""
     sizes = [[side / observation.capture.scale for side in size_of(observation.capture.shot)] for observation in look]
     if any(
         min(size[n] - box[n], box[n] + box[n + 2]) < 0 for box, size in zip(boxes, sizes, strict=True) for n in (0, 1)
@@ -210,5 +210,5 @@ def _windows(look: Look, boxes: tuple[Box, Box]) -> tuple[Box, Box] | None:
 
 
 def _start(at: float, span: float, window: float, whole: float) -> float:
-    """In the middle of the window, or at its start if it does not fit."""
+    """Where a crop starts so that the span is centred in it, or is near its start if it does not fit."""
     return max(min(at - max((window - span) / 2, _AROUND), whole - window), 0)

@@ -10,7 +10,7 @@ class BlockedError(TrueupError):
 
 
 class RunError(TrueupError):
-    """A run failed. What it had warned of until then may be the cause."""
+    """A run failed. It carries the run's warnings, which may name the cause."""
 
     def __init__(self, cause: str, warnings: Sequence[str]) -> None:
         super().__init__("\n".join([cause, *(f"Warning: {warning}" for warning in warnings if warning not in cause)]))

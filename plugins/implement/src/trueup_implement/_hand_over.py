@@ -1,4 +1,4 @@
-"""The end of a run: its diff, its apply and its record. Once there is a diff, no failure may take its place."""
+"""Ends a run: makes its diff, applies it and records it. Once there is a diff, no failure may lose it."""
 
 import json
 import time

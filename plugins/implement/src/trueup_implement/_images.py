@@ -18,24 +18,24 @@ _MAX_STRIPS = 2
 """Each image takes about as much of an agent's context as 30 findings do."""
 _STRUCTURE = ("order", "arrangement", "presence")
 _AROUND = 140
-"""Pixels. The app's part is seldom where the design's is, so it takes this much for both to show."""
+"""Pixels of margin in a crop. The app's part is seldom where the design's is, and both must show."""
 _CROP = (1400, 700)
 _WHOLE = (1568, 1568)
 """Hosts shrink or refuse what is larger."""
 _MAX_FOLDS = 4
-"""Of a long page. With more, nothing could be read."""
+"""The most columns that a long page is folded into. With more, nothing could be read."""
 _STRIP_SCALE = 0.5
 
 
 def comparisons_of(measurement: Measurement) -> list[dict[str, str]]:
-    """One for each target that has a design, the worst first."""
+    """An image of design beside app for each target that has a design, the worst first."""
     worst = sorted(measurement.observations, key=lambda observation: observation.score or 0)
     designed = [(observation, observation.design_shot) for observation in worst if observation.design_shot]
     return [_comparison(*pair) for pair in designed[:_MAX_COMPARISONS]]
 
 
 def _comparison(observation: Observation, design: Path) -> dict[str, str]:
-    """A long page is folded into columns, each of them design beside app."""
+    """Save an image of design beside app. A long page is folded into several such pairs of columns."""
     capture = observation.capture
     sides = {
         "design": _in_units(design, _design_scale(observation, design)),
@@ -57,7 +57,7 @@ def _comparison(observation: Observation, design: Path) -> dict[str, str]:
 
 
 def strips_of(measurement: Measurement, other_widths: Mapping[Path, Mapping[int, Path]]) -> list[dict[str, str]]:
-    """For each screen, the app at the widths that have no design."""
+    """An image for each screen, of the app at the widths that have no design."""
     screens: dict[str | None, tuple[Observation, dict[int, Path]]] = {}
     for other in sorted(measurement.observations, key=lambda observation: observation.score or 0):
         _, shots = screens.setdefault(other.capture.target.route, (other, {}))
@@ -74,7 +74,7 @@ def _strip(observation: Observation, shots: Mapping[int, Path]) -> dict[str, str
 
 
 def crops_of(measurement: Measurement, findings: Sequence[Mapping[str, Any]], many: int) -> list[dict[str, str]]:
-    """Of those findings that are about structure."""
+    """Close-ups of the findings that are about structure."""
     return list(islice(_crops(measurement, findings), many))
 
 

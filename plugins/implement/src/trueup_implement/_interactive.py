@@ -30,7 +30,7 @@ _AllowLower = Annotated[bool, "Keep deliberate edits although they lower the sco
 
 @define
 class _Request:
-    """The run's own task carries it out, so a call that is cancelled leaves no round half done."""
+    """A call's request to the run's own task, which carries it out, so a cancelled call leaves no round half done."""
 
     action: Literal["begin", "check", "apply", "discard"]
     crops: int = 0
@@ -102,7 +102,7 @@ async def _round(rounds: Rounds, *, hold: bool = False, may_lower_score: bool = 
 
 
 async def _send(call: Call, job: Job, request: _Request) -> dict[str, Any]:
-    """Its answer, or the run's result if the run has ended."""
+    """Send a request to the run. Returns its answer, or the run's result if the run has ended."""
     if not isinstance(job.inbox, _Inbox):
         raise TrueupError("That run was not opened by ui_begin. Use ui_collect.")
     if not job.ended.is_set():

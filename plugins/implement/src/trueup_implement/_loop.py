@@ -15,7 +15,7 @@ class Loop:
     rounds: Rounds
     task: str
     max_rounds: int
-    """For each worker."""
+    """The most rounds for each worker."""
     threshold: float
 
     async def run(self, chain: Sequence[Worker]) -> None:

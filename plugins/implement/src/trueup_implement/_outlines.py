@@ -12,7 +12,7 @@ _FAR_OFF = 60
 """Under this score, a list of findings is a worse guide than the design itself."""
 _MANY_FINDINGS = 20
 _ROOM = 7000
-"""Tokens, for all targets together."""
+"""The tokens that the outlines of all targets may take together."""
 _MARK = "←"
 _KEY = (
     f"CSS pixels; 'at' is from the page's corner; type is size/line-height, weight. After {_MARK} is what the app has "
@@ -36,7 +36,7 @@ class Outliner:
     _told: set[str] = field(factory=set)
 
     async def now(self, outcome: Outcome | None = None) -> Outlines:
-        """Of the files that the agent has, with any refused edits that were left to it."""
+        """The outlines of the agent's files, with any refused edits still in them."""
         held = [change.path for change in outcome.refused] if outcome and self.rounds.is_holding else []
         measurement = outcome.draft if outcome and held else self.rounds.best
         observations = measurement.observations if measurement else ()
@@ -60,7 +60,7 @@ class Outliner:
         return Outlines(texts, frozenset(replacing))
 
     async def _lines(self, seen: Observation, unloaded: list[str]) -> list[str]:
-        """`unloaded` are the files whose edits the app does not show yet."""
+        """A target's outline, as lines. `unloaded` are the files whose edits the app does not show yet."""
         rounds, target = self.rounds, seen.capture.target
         try:
             if unloaded and (reloading := rounds.hooks.trueup_reload(app=rounds.app, paths=unloaded)):

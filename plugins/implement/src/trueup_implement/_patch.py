@@ -12,7 +12,7 @@ from trueup.internal import git
 
 
 def patch_of(changes: Sequence[Change], inside: Path) -> bytes:
-    """`inside` is the project's place in its repository, from whose top git counts a patch's paths."""
+    """The changes as a patch. `inside` is the project's path in its repository, where a patch's paths start."""
     try:
         return _by_git(changes, inside) if changes else b""
     except (OSError, TrueupError):  # git needs room on a disk

@@ -20,22 +20,22 @@ from trueup_implement._result import Result
 from trueup_reports.internal import embedded, excerpt, opened, pins, plural, size_of, write_page
 
 _MAX_CROPPED = 80
-"""Edits. Pictures for more would make the file too large to attach."""
+"""How many edits get pictures. More would make the file too large to attach."""
 _MAX_PINNED = 8
-"""On one picture: those that weigh most. More would hide the page that they are there to explain."""
+"""How many of the worst findings are pinned on a picture. More would hide the page."""
 _MARKUP = ("presence", "order", "arrangement", "words")
 
 
 @define
 class _Difference:
-    """It is listed once, on however many pictures it shows."""
+    """A finding that is listed once, however many pictures it shows on."""
 
     finding: Finding
     targets: dict[str, None] = field(factory=dict)
     is_left: bool = False
     is_new: bool = False
     letters: str = ""
-    """The name of one that is left. Edits have numbers."""
+    """Its label, if it is not fixed. Edits are labelled with numbers."""
 
 
 def write_report(folder: Path, run: Run, before: Measurement, after: Measurement, result: Result) -> Path:

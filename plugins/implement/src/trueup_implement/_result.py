@@ -93,7 +93,7 @@ class Result:
         return asdict(self, filter=lambda key, _: key.name != "_after")
 
     def reply(self) -> dict[str, Any]:
-        """Cut to what hosts accept."""
+        """The result, cut to a size that hosts accept."""
         after, rest = (
             self._after,
             f"all are in {Path(self.report).with_name('result.json')}" if self.report else "no file has the rest",

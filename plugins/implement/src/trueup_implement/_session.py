@@ -30,7 +30,7 @@ class Session:
 
 @contextmanager
 def reporting(result: Result) -> Iterator[None]:
-    """A run that is blocked has that as its status. One that fails keeps its warnings."""
+    """Turn a block into the result's status, and add the result's warnings to any other failure."""
     try:
         yield
     except BlockedError as error:
@@ -61,7 +61,7 @@ async def prepare(
 async def session(
     call: Call, result: Result, planned: Plan, *, a11y: bool, shows_other_widths: bool = False
 ) -> AsyncIterator[Session]:
-    """`result` is complete on exit. A failure after a round was kept becomes a warning, and that round counts."""
+    """Open a run. `result` is complete on exit. A failure after a kept round is a warning, and that round counts."""
     plugins = plugins_of(call)
     start = await run_sync(Start.now, planned.project)
     async with AsyncExitStack() as stack:

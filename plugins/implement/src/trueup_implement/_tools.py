@@ -72,7 +72,7 @@ async def ui_implement(
 
 
 def _for_devices(chain: list[Worker], warn: Callable[[str], None]) -> list[Worker]:
-    """Said now, and not after a build that takes minutes."""
+    """The workers that can edit an app on a device. Checked now, and not after a build that takes minutes."""
     why = "The built-in worker edits web pages only"
     if not (able := [worker for worker in chain if worker.name != SOLVER]):
         raise TrueupError(

@@ -1,1 +1,1 @@
-"""The way from the private copy into the user's files, and back out of them."""
+"""Applies the edits in the private copy to the user's files, and undoes them."""

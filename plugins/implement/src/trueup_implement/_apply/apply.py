@@ -26,7 +26,7 @@ class Head:
         return cls(branch, ask_git(project, "rev-parse", "--verify", "--quiet", "--short", "HEAD"))
 
     def require_same_branch(self, project: Path, warn: Warn) -> None:
-        """A new name for the same commit is no other code, and neither is a first commit."""
+        """Raise if the user switched to a branch of other code. The same commit, or a first commit, is fine."""
         now = self.read(project)
         if self.commit is None or (now.branch == self.branch and now.branch) or now == self:
             return

@@ -62,7 +62,7 @@ def _head(project: Path) -> str | None:
 
 
 def begin_journal(plan: Sequence[Change], project: Path, journal: Path) -> None:
-    """Until it is ended, the cache has a backup of it: `git clean -fdx` deletes `.trueup`."""
+    """Save the journal, with a backup in the cache until it is ended, as `git clean -fdx` deletes `.trueup`."""
     head = _head(project)
     journal.mkdir(parents=True, exist_ok=True)
     (journal / UNFINISHED).touch()
@@ -89,7 +89,7 @@ def _discard(journal: Path) -> None:
 
 
 def unfinished_journals(project: Path) -> list[Path]:
-    """Those of undos come first. One that was deleted is restored from its backup."""
+    """The unfinished journals, those of undos first. One that was deleted is restored from its backup."""
     for index in _backups(project).glob(f"*/{JOURNAL_INDEX}"):
         run, _, name = index.parent.name.rpartition(".")
         if not (journal := project / ".trueup/runs" / run / name).joinpath(JOURNAL_INDEX).exists():

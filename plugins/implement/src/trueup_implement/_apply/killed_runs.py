@@ -1,4 +1,4 @@
-"""The way back from a run that was killed while it edited the user's own folder, as runs did in version 0.1."""
+"""Recovers from a run that was killed while it edited the user's own folder, as runs did in version 0.1."""
 
 import json
 import shutil
@@ -30,20 +30,20 @@ from trueup_implement._errors import BlockedError
 
 _STATE_VERSION = 1
 _UNREPORTED = "untold"
-"""Beside the saved edits of a run that ended with no result in which to say where they are."""
+"""A marker file beside the saved edits of a run that ended before it could tell the user where they are."""
 # A snapshot lacks these if git ignores them, and always lacks what editors write.
 _BUILT = {"build", "Pods", "DerivedData", "ephemeral", ".gradle", ".kotlin", ".cxx", ".symlinks", ".fvm"}
 _NOISE = (".idea", ".DS_Store", "xcuserdata", ".swp", ".swx", "~", ".log", ".claude/settings.local.json")
 
 
 def require_none(project: Path) -> None:
-    """Edits that no gate has seen may be in the user's files, so the first run after it stops to say so."""
+    """Raise after a killed run, since edits that no gate has seen may be in the user's files."""
     if offer := recover(project):
         raise BlockedError(offer)
 
 
 def recover(project: Path) -> str | None:
-    """Make a run that was killed one that `ui_undo` can take back."""
+    """Journal a killed run's edits, so that `ui_undo` can revert them. Returns what to tell the user."""
     if not (_snapshot_folder(repository_of(project)) / STATE).exists():
         return None
     with _claim_snapshot(repository_of(project)) as slot:
@@ -53,7 +53,7 @@ def recover(project: Path) -> str | None:
 
 
 def mention_killed_runs(project: Path, warn: Callable[[str], None]) -> None:
-    """For a call that edits nothing, and so need not stop."""
+    """Warn of killed runs, in a call that edits nothing and so need not stop."""
     _tell_of_saved_edits(project, warn)
     if (_snapshot_folder(repository_of(project)) / STATE).exists():
         with _claim_snapshot(repository_of(project)) as slot:
@@ -114,7 +114,7 @@ def _changes_since(snapshot: Path, project: Path, unwatched: set[str]) -> Iterat
 
 
 def _joined(earlier: Change | None, later: Change) -> Change:
-    """Two edits of a file as one. What the user changed between them is no part of it, if it can be told apart."""
+    """Two edits of a file as one, without what the user changed between them, if that can be told apart."""
     if earlier is None:
         return later
     try:
@@ -128,5 +128,5 @@ def _snapshot_folder(source: Path) -> Path:
 
 
 def _claim_snapshot(source: Path) -> AbstractContextManager[Path | None]:
-    """`None` while another process has it."""
+    """Lock the snapshot's folder. Yields `None` while another process has it."""
     return claimed(_snapshot_folder(source), source)

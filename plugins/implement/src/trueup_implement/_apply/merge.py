@@ -69,7 +69,7 @@ def _gains(before: bytes, after: bytes) -> Counter[bytes]:
 
 
 def _is_faithful(meant: Counter[bytes], done: Counter[bytes]) -> bool:
-    """A merge may add or remove only what the change does.
+    """Whether a merge added and removed only the words that the change does.
 
     Git takes a move for a deletion and an insertion. If the other side deleted or moved the same lines, it merges the
     two without a conflict, and the lines come back, or are doubled.

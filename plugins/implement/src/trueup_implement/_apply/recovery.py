@@ -36,7 +36,7 @@ def recover_applies(project: Path, warn: Warn) -> None:
 
 
 def mention_unfinished(project: Path, warn: Warn) -> None:
-    """For a call that must not write to the user's files."""
+    """Warn of half-written applies and undos, in a call that must not write to the user's files."""
     with repository_lock(project):
         for journal in unfinished_journals(project):
             if (journal / JOURNAL_INDEX).exists():
@@ -46,7 +46,7 @@ def mention_unfinished(project: Path, warn: Warn) -> None:
 
 
 def recover(project: Path, warn: Warn) -> list[Recovery]:
-    """The recoveries that wrote something. The caller holds the lock."""
+    """Clean up each unfinished journal, and return those that needed writes. The caller holds the lock."""
     done = []
     for journal in unfinished_journals(project):
         if not (journal / JOURNAL_INDEX).exists():  # none of the user's files was touched, or all were put back
@@ -68,7 +68,7 @@ def next_undo(run: Path) -> Path:
 
 
 def _roll_back(steps: Sequence[Change], project: Path, journal: Path, warn: Warn) -> list[str]:
-    """It is recorded as an undo, so what a stash hides now can be taken back when it shows again."""
+    """Revert a half-written apply. That is recorded as an undo, so stashed edits can be undone once they return."""
     back, clashes = _possible([reversed_change(step) for step in steps], project, journal)
     try:
         written = write_steps(back, project, next_undo(journal.parent))

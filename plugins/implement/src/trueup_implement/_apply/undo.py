@@ -1,4 +1,4 @@
-"""Takes one applied run back, or one undo."""
+"""Undoes one applied run, or one undo."""
 
 import re
 from contextlib import suppress
@@ -21,7 +21,7 @@ class Undone:
     run_id: str
     written: list[str]
     undo_id: str | None = None
-    """What to undo, to have the edits back."""
+    """The id to undo in turn, to get the edits back."""
 
 
 def undo_run(project: Path, run_id: str | None, warn: Warn) -> Undone:
@@ -53,7 +53,7 @@ def _undo(project: Path, run_id: str) -> Undone:
 
 
 def _redo(project: Path, run: str, undo: str) -> Undone:
-    """It is recorded as a new run."""
+    """Undo an undo, and record that as a new run."""
     if not (journal := project / ".trueup/runs" / run / undo).joinpath(JOURNAL_INDEX).exists():
         raise TrueupError(f"There is no record of '{run}-{undo}'. Give the undo_id that an undo returned.")
     record = project / ".trueup/runs" / new_run_id() / "journal"
@@ -70,7 +70,7 @@ def _take_back(steps: list[Change], project: Path, journal: Path, record: Path) 
 
 
 def _applied(project: Path) -> dict[str, list[Change]]:
-    """By run, oldest first: the steps that no undo has taken back.
+    """The steps that have not been undone, by run, oldest first.
 
     An undo leaves out the files that do not have the run's edit, as when they are stashed. A run that has been undone
     counts again once such a file has it.

@@ -1,1 +1,1 @@
-"""Gates and judges each round of edits, and keeps all of it that may stay."""
+"""Gates and judges each round of edits, and keeps the edits that pass."""

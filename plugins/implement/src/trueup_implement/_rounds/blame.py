@@ -14,13 +14,14 @@ from trueup import Change, Config, Edit, Finding, TextFile, TrueupError
 from trueup.internal import STYLESHEETS, Hooks, Hunk, Hunks, edits_in, text_without
 from trueup_implement._rounds.regressions import Harm
 
-_MAX_LOOKS = 40
-"""Each takes as long as a check. One culprit among 250 hunks takes 8, so this is enough for about five."""
+_MAX_STEPS = 40
+"""The most bisection steps, each as slow as a check. One culprit in 250 hunks takes 8, so this finds about five."""
 _MAX_SECONDS = {False: 600, True: 45}
-"""After this long the search ends, as where each look runs a test suite. The key is whether a worker is waiting to mend
-the edits: it is told the harm either way, and loses nothing if more of them are named."""
+"""When the search gives up, as where each step runs a test suite. The key is whether a worker is waiting to fix the
+edits: it is told the harm either way, and loses nothing if more of them are named.
+"""
 _MAX_BYTES = 1 << 20
-"""A larger file is a bundle or a picture, and stands or falls whole."""
+"""A larger file is a bundle or a picture, and is kept or reverted whole."""
 _LONGEST_QUOTE = 80
 
 
@@ -30,12 +31,12 @@ class Suspect:
 
     path: str
     key: object = None
-    """That of its hunks. `None` stands for the whole file."""
+    """The key of its hunks. `None` stands for the whole file."""
     line: int | None = None
     words: str = ""
 
     def is_of(self, edit: Edit) -> bool:
-        """Whether it is the one that a worker gave this account of. Lines of a stylesheet may have moved since."""
+        """Whether this is the edit that a worker reported. Lines of a stylesheet may have moved since."""
         path, _, line = edit.source.rpartition(":")
         if path != self.path or self.key is None:
             return path == self.path
@@ -55,7 +56,7 @@ class Suspect:
 
 
 class Split:
-    """A round's changes, taken apart. Stylesheets come last, and so are the first to be suspected."""
+    """A round's changes, split into single edits. Stylesheets come last, and so are suspected first."""
 
     def __init__(self, hooks: Hooks, changes: Sequence[Change], config: Config) -> None:
         ordered = sorted(changes, key=lambda change: change.path.endswith(STYLESHEETS))
@@ -63,7 +64,7 @@ class Split:
         self.suspects = [suspect for change, hunks in self._hunks.items() for suspect in _suspects(change.path, hunks)]
 
     def rule_of(self, suspect: Suspect) -> list[Suspect]:
-        """The declarations of the new rule that it is one of, if it is."""
+        """If the suspect is a declaration of a new rule, all that rule's declarations."""
         keys = next((own for hunks in self._hunks.values() for own in rules_in(hunks) if suspect.key in own), set())
         return [suspect for suspect in self.suspects if suspect.key in keys]
 
@@ -81,7 +82,7 @@ class Split:
 
 
 def _hunks_of(hooks: Hooks, change: Change, config: Config) -> Hunks:
-    """Half of a change to code that no guard reads would be code that nobody wrote, so that has none."""
+    """A change's hunks. Code that no guard reads is not split, as half a change would be code that nobody wrote."""
     if change.after is None or max(len(change.before or b""), len(change.after)) > _MAX_BYTES:
         return []
     with suppress(TrueupError, UnicodeEncodeError, RecursionError):
@@ -114,7 +115,7 @@ class _OutOfTimeError(Exception):
 class Bisection:
     suspects: Sequence[Suspect]
     harms_without: Callable[[frozenset[Suspect], Harm], Awaitable[Sequence[Harm]]]
-    """Looks at the app without those edits. It is told which harm is being traced."""
+    """Returns the harms of the round without those edits. It is told which harm is being traced."""
     is_awaited: bool = False
     _deadline: float = math.inf
     _seen: dict[frozenset[Suspect], Sequence[Harm]] = field(factory=dict)
@@ -125,7 +126,7 @@ class Bisection:
         blamed: dict[Suspect, Harm] = {}
         left, self._deadline = harms, anyio.current_time() + _MAX_SECONDS[self.is_awaited]
         with suppress(_OutOfTimeError):
-            while left and len(self._seen) < _MAX_LOOKS:
+            while left and len(self._seen) < _MAX_STEPS:
                 blamed[await self._culprit(frozenset(blamed), left[0])] = left[0]
                 left = await self._harms(frozenset(blamed), left[0])
         if left:
@@ -138,7 +139,7 @@ class Bisection:
         return blamed
 
     async def _culprit(self, out: frozenset[Suspect], harm: Harm) -> Suspect:
-        """Half a rewrite often does a like harm of its own, so only the very same harm clears a half."""
+        """Bisect for the edit behind a harm. Half a rewrite often does a similar harm, so only the very same counts."""
         left = [suspect for suspect in self.suspects if suspect not in out]
         while len(left) > 1:
             if anyio.current_time() > self._deadline:
@@ -169,7 +170,7 @@ class Bisection:
 
 
 def rules_in(hunks: Hunks) -> Iterator[set[object]]:
-    """For each hunk that has no key, as a new rule has none, the keys of those right inside it."""
+    """The keys of the hunks right inside each hunk that has no key, such as a new rule."""
     for other in (hunk for hunk in hunks if isinstance(hunk, Hunk)):
         if other.key is None:
             yield {inner.key for inner in other.new if isinstance(inner, Hunk)} - {None}
@@ -177,7 +178,7 @@ def rules_in(hunks: Hunks) -> Iterator[set[object]]:
 
 
 def by_lines(before: str, after: str) -> Hunks:
-    """For a language that no plugin knows. Each line is a hunk, but for lines that replace more or fewer."""
+    """Hunks for a language that no plugin knows: one for each line, unless lines replace more or fewer lines."""
     old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
     hunks: list[Hunk | str] = []
     for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():

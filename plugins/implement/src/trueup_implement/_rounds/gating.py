@@ -18,9 +18,9 @@ class Refusal:
     is_part: bool = False
     """Whether the rest of the file's change stays."""
     is_in_scope: bool = False
-    """Whether the worker could mend it, or a person accept it."""
+    """Whether the file is in scope, so that the worker could fix the edit, or a person accept it."""
     escalated: Change | None = None
-    """What a person may decide on."""
+    """The change, if a person may decide on it."""
 
     @property
     def reverted(self) -> str:
@@ -35,7 +35,7 @@ class Refusal:
 class GateResult:
     allowed: list[Change] = field(factory=list)
     in_scope: list[Change] = field(factory=list)
-    """As the worker made them, allowed or not."""
+    """The changes to files in scope, as the worker made them, allowed or not."""
     refusals: list[Refusal] = field(factory=list)
 
 

@@ -13,7 +13,7 @@ from trueup_implement._rounds.regressions import BROKEN, Harm, behaviour_changes
 
 @frozen(kw_only=True)
 class ListingTrial(Trial):
-    """It is quick, so it is tried even where other harm was found, and its failure has one line for each harm."""
+    """A quick trial, which runs even where other harm was found. Its failure has one line for each harm."""
 
 
 @frozen
@@ -37,7 +37,7 @@ async def passing_trials(hooks: Hooks, run: Run, app: object) -> list[Trial]:
 
 @define(kw_only=True)
 class Judge:
-    """For one round. Changes are against the files of `best`."""
+    """Measures and judges the edits of one round. Changes are against the files of `best`."""
 
     hooks: Hooks
     run: Run
@@ -48,7 +48,7 @@ class Judge:
     deterministic: bool
     may_lower_score: bool
     written: Sequence[Change]
-    """What the workspace has now."""
+    """The changes that the workspace has now."""
     _shown: Sequence[Change] = field(factory=tuple)
 
     async def show(self, changes: Sequence[Change]) -> None:
@@ -63,7 +63,7 @@ class Judge:
             await reloading
 
     async def look(self, changes: Sequence[Change], label: str) -> Judgement:
-        """The only harm that this notices is that the app is broken."""
+        """Measure the app with these changes. The only harm that this notices is that the app is broken."""
         now, cause = None, None
         try:
             await self.show(changes)
@@ -76,7 +76,9 @@ class Judge:
         return Judgement(now)
 
     async def judge(self, changes: Sequence[Change], label: str, traced: Harm | None = None) -> Judgement:
-        """A slow trial is left out once there is other harm, unless its failure is being traced."""
+        """Find all the harm that the changes do. A slow trial is skipped once there is harm, unless it is being
+        traced.
+        """
         if not (now := (seen := await self.look(changes, label)).measurement):
             return seen
         found = regressions(now, self.best, follows_design=self.deterministic, may_lower_score=self.may_lower_score)
@@ -89,7 +91,7 @@ class Judge:
         return Judgement(now, tuple(sorted(harms, key=lambda harm: harm.is_of_score)))
 
     async def _stable_measurement(self, label: str) -> Measurement:
-        """A request can fail by chance, so an app that misbehaves gets a second look."""
+        """Measure the app, and once more if it misbehaves, since a request can fail by chance."""
         for _ in range(2):
             now = await measure(self.hooks, self.run, self.app, label)
             if now.failures:

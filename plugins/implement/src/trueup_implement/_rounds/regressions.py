@@ -12,7 +12,7 @@ from trueup_reports.internal import COLOUR
 
 _NOISE = 0.5
 _WHILE_BUILDING = 0.5
-"""The share of its score that a round must keep if it mends structure. What it builds is only then measured."""
+"""The share of its score that a round must keep if it fixes structure, as new elements bring new findings."""
 _SEVERE = ("serious", "critical")
 _MAX_TOLD = 3
 BROKEN = "broken"
@@ -22,7 +22,7 @@ _SCORE = "score of "
 @frozen
 class Harm:
     kind: str
-    """The same for a like harm of another size."""
+    """What kind of harm it is, whatever its size."""
     words: str
 
     @property
@@ -45,7 +45,7 @@ def in_words(harms: Sequence[Harm]) -> str:
 def regressions(
     now: Measurement, before: Measurement, *, follows_design: bool, may_lower_score: bool
 ) -> Iterator[Harm]:
-    """`follows_design`: the worker moves colours only towards the design's."""
+    """New accessibility violations and lower scores. With `follows_design`, colours only move to the design's."""
     for new, old in zip(now.observations, before.observations, strict=True):
         name = f"target '{new.capture.target.name}'"
         for problem in _new_violations(new, old, follows_design):
@@ -62,7 +62,7 @@ def _unbuilt(seen: Observation) -> int:
 
 
 def behaviour_changes(now: Measurement, before: Measurement) -> Iterator[Harm]:
-    """These can differ from load to load."""
+    """New faults and lost controls. These can differ from load to load."""
     for new, old in zip(now.observations, before.observations, strict=True):
         name = f"target '{new.capture.target.name}'"
         yield from (failed(f"{name} has a new fault: {fault}") for fault in new.faults if fault not in old.faults)
@@ -71,7 +71,7 @@ def behaviour_changes(now: Measurement, before: Measurement) -> Iterator[Harm]:
 
 
 def _new_violations(new: Observation, old: Observation, follows_design: bool) -> Iterator[Problem]:
-    """One for each rule that more elements now break. They are counted, since an edit may rename any of them."""
+    """A violation of each rule that more elements now break. They are counted, since an edit may rename any."""
     if old.violations is None:
         return
     had = [violation for violation in old.violations if violation.impact in _SEVERE]

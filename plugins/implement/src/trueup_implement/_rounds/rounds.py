@@ -1,4 +1,4 @@
-"""One round: a turn of editing, which is gated and measured. All of it is kept that may be."""
+"""One round: a worker's turn of editing, which is gated and measured. The edits that pass are kept."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -27,7 +27,7 @@ from trueup_implement._rounds.regressions import Harm, in_words
 from trueup_implement._rounds.sifting import Sieve, Sifted
 
 _MAX_NAMED = 12
-"""Edits. If more are blamed for one harm, the search did not get to its cause."""
+"""If more edits than this are blamed for one harm, the search did not get to its cause."""
 
 
 @frozen
@@ -38,16 +38,16 @@ class Outcome:
     errors: tuple[Finding, ...] = ()
     """Why the edits did not compile."""
     refused: tuple[Change, ...] = ()
-    """From each file as it was kept to the file as the worker left it, but for files out of the scope."""
+    """The refused changes to files in scope, each from the file as it was kept to the file as the worker left it."""
     draft: Measurement | None = None
-    """Of the worker's files with the refused edits, if it was taken."""
+    """The measurement of the worker's files with the refused edits, if one was taken."""
     lowers_score: bool = False
-    """Whether an edit was refused for nothing but that."""
+    """Whether an edit was refused only for lowering the score."""
 
 
 @define(kw_only=True)
 class Rounds:
-    """`best` is the measurement of the files that were kept. Only those reach the user."""
+    """The state of a run's rounds. `best` measures the files that were kept, and only those reach the user."""
 
     hooks: Hooks
     run: Run
@@ -83,7 +83,9 @@ class Rounds:
         return bool(self._held)
 
     async def begin(self) -> None:
-        """From now on, what changes in the workspace is the worker's doing. So is what the last round held for it."""
+        """Start a turn: from now on, changes in the workspace are the worker's, as are those held from the last
+        round.
+        """
         if self._trials is None:
             self._trials = await passing_trials(self.hooks, self.run, self.app)
         await run_sync(self.workspace.begin_turn)
@@ -91,7 +93,7 @@ class Rounds:
             await run_sync(self.workspace.write, self._held)
 
     async def end(self, *, deterministic: bool = False, hold: bool = False, may_lower_score: bool = False) -> Outcome:
-        """A task in words may call for an edit that no score shows. The edit of a deterministic worker has to show.
+        """Gate and judge the turn. A deterministic worker must gain; a task in words may need an edit that does not.
 
         With `hold`, refused edits are not kept either, but the next turn starts with them, for the worker to mend.
         """
@@ -188,7 +190,9 @@ class Rounds:
         return notes + [f"Fix this{' too' * bool(notes)}: {in_words([harm])}." for harm in rest]
 
     async def _record(self, gated: GateResult, outcome: Outcome, seen: Measurement | None, hold: bool) -> None:
-        """What is held is judged again in the next round, so its refusal is no warning yet, and may clear."""
+        """Record the round. Held edits are judged again in the next, so their refusal is no warning yet, and may
+        clear.
+        """
         for change in self._held:
             self.escalations.pop(change.path, None)
         self.escalations |= {refusal.path: refusal for refusal in gated.refusals if refusal.escalated}
@@ -224,7 +228,7 @@ def diff_of(changes: Sequence[Change], run: Run) -> str:
 
 
 def save_escalations(escalated: Mapping[Change, str], run: Run, number: int) -> list[dict[str, Any]]:
-    """Both sides of each escalated change are saved with the evidence, so that it can be accepted later."""
+    """Save both sides of each escalated change with the evidence, so that it can be accepted later."""
     entries = []
     for count, (change, reason) in enumerate(escalated.items(), 1):
         sides: dict[str, Path | None] = {"before": None, "after": None}

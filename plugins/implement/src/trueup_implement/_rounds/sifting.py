@@ -1,4 +1,4 @@
-"""What is left of a round that does harm, once the edits to blame are out of it."""
+"""Removes the edits to blame from a harmful round, and keeps the rest."""
 
 import shutil
 from collections.abc import Mapping, Sequence, Set
@@ -20,12 +20,12 @@ class Sifted:
     whole: Judgement
     kept: Sequence[Change] = ()
     measurement: Measurement | None = None
-    """Of `kept`."""
+    """The measurement of `kept`."""
     blamed: Mapping[Suspect, Harm] = field(factory=dict)
 
 
 class Sieve:
-    """Each part that it tries is gated and judged as the whole was."""
+    """Tries subsets of a round's edits. Each is gated and judged as the whole was."""
 
     def __init__(self, judge: Judge, label: str, changes: Sequence[Change], whole: Judgement) -> None:
         self._judge, self._label, self._changes, self._whole = judge, label, changes, whole
@@ -34,7 +34,7 @@ class Sieve:
         self._labels: dict[frozenset[Change], str] = {}
 
     async def sifted(self, *, is_awaited: bool) -> Sifted:
-        """`is_awaited`: the worker will mend what is blamed."""
+        """Find the edits to blame and those to keep. With `is_awaited`, the worker will fix what is blamed."""
         blamed = await Bisection(self._split.suspects, self._harms_without, is_awaited).blamed(self._whole.harms)
         for suspect, harm in list(blamed.items()):
             wider = dict.fromkeys(self._split.rule_of(suspect), harm) | blamed
@@ -45,7 +45,7 @@ class Sieve:
         return Sifted(self._whole, kept, self._tried[frozenset(kept)].measurement if kept else None, blamed)
 
     async def _does_as_well(self, wider: Set[Suspect], narrower: Set[Suspect]) -> bool:
-        """The rest of a harmful new rule stays only if it gains something. Else it would be litter."""
+        """Whether reverting `wider` does as well. The rest of a harmful new rule stays only if it gains something."""
         one, other = await self._without(wider), await self._without(narrower)
         if one.harms or not (one.measurement and other.measurement):
             return False
