@@ -54,9 +54,7 @@ class Briefing:
         return reply | self._state(rounds.best, (), outlines, crops) | {"warnings": self._new_warnings(())}
 
     def after(self, outcome: Outcome, outlines: Outlines, crops: int) -> dict[str, Any]:
-        """The reply after a round. Findings and images are of the agent's files, with any refused edits still in
-        them.
-        """
+        """The reply after a round. Findings and images are of the agent's files, refused edits included."""
         rounds = self.rounds
         reply: dict[str, Any] = {
             "summary": _summary(outcome, rounds),

@@ -76,9 +76,7 @@ class Judge:
         return Judgement(now)
 
     async def judge(self, changes: Sequence[Change], label: str, traced: Harm | None = None) -> Judgement:
-        """Find all the harm that the changes do. A slow trial is skipped once there is harm, unless it is being
-        traced.
-        """
+        """Find the harm that the changes do. Once there is some, a slow trial runs only if it is being traced."""
         if not (now := (seen := await self.look(changes, label)).measurement):
             return seen
         found = regressions(now, self.best, follows_design=self.deterministic, may_lower_score=self.may_lower_score)

@@ -75,7 +75,7 @@ def _new_violations(new: Observation, old: Observation, follows_design: bool) ->
     if old.violations is None:
         return
     had = [violation for violation in old.violations if violation.impact in _SEVERE]
-    has = [text for text in new.violations or () if text.impact in _SEVERE]
+    has = [violation for violation in new.violations or () if violation.impact in _SEVERE]
     known = {(problem.rule, problem.element, problem.detail) for problem in had}
     for rule in Counter(problem.rule for problem in has) - Counter(problem.rule for problem in had):
         broken = [problem for problem in has if problem.rule == rule]

@@ -83,9 +83,7 @@ class Rounds:
         return bool(self._held)
 
     async def begin(self) -> None:
-        """Start a turn: from now on, changes in the workspace are the worker's, as are those held from the last
-        round.
-        """
+        """Start a turn. Changes from now on are the worker's, as are those held from the last round."""
         if self._trials is None:
             self._trials = await passing_trials(self.hooks, self.run, self.app)
         await run_sync(self.workspace.begin_turn)
@@ -190,9 +188,7 @@ class Rounds:
         return notes + [f"Fix this{' too' * bool(notes)}: {in_words([harm])}." for harm in rest]
 
     async def _record(self, gated: GateResult, outcome: Outcome, seen: Measurement | None, hold: bool) -> None:
-        """Record the round. Held edits are judged again in the next, so their refusal is no warning yet, and may
-        clear.
-        """
+        """Record the round. Held edits are judged again next round, so their refusal is no warning yet."""
         for change in self._held:
             self.escalations.pop(change.path, None)
         self.escalations |= {refusal.path: refusal for refusal in gated.refusals if refusal.escalated}
