@@ -48,7 +48,7 @@ def _items(measurement: Measurement) -> dict[AcceptedKey, list[Finding | Problem
 
 
 def _fingerprinter(project: Path) -> Callable[[Finding | Problem], str]:
-    """Digests of what a key leaves out: words, a line's text and a selector. Each may change, but seldom all do."""
+    """A function that digests what a key leaves out: words, line text and selector. They seldom all change."""
 
     @cache
     def lines_of(path: str) -> dict[str, str]:
@@ -68,7 +68,7 @@ def _fingerprinter(project: Path) -> Callable[[Finding | Problem], str]:
 
 
 def _paired(fingerprints: list[str], entries: list[AcceptedEntry]) -> tuple[dict[int, str], bool]:
-    """The reason for each finding that is accepted, by its place, and whether a new one could as well be that."""
+    """The reason for each accepted finding, by index, and whether a new one could as well be an accepted one."""
     if len(entries) == 1 and entries[0].many >= len(fingerprints):  # as is usual, and a key may have a thousand
         return dict.fromkeys(range(len(fingerprints)), entries[0].reason), False
     slots = [
@@ -96,7 +96,7 @@ def _paired(fingerprints: list[str], entries: list[AcceptedEntry]) -> tuple[dict
 
 
 def without_accepted(review: Review, project: Path) -> Review:
-    """With what the file lists moved from its measurement to `accepted`. Scores stay as they were measured."""
+    """The review with accepted findings moved from its measurement to `accepted`. Scores stay as measured."""
     whole, fingerprint = review.whole or review.measurement, _fingerprinter(project)
     items, entries = _items(whole), dict[AcceptedKey, list[AcceptedEntry]]()
     for entry in accepted_entries(project):
@@ -138,7 +138,7 @@ def without_accepted(review: Review, project: Path) -> Review:
 
 
 def accept(review: Review, project: Path, reason: str) -> None:
-    """Add all that is new."""
+    """Add every new finding to the file of accepted ones."""
     items, fingerprint = _items(review.measurement), _fingerprinter(project)
     fingerprints = {key: [*map(fingerprint, own)] for key, own in items.items()}
     add_accepted(project, {key: len(own) for key, own in items.items()}, reason, fingerprints)

@@ -35,7 +35,7 @@ from trueup.internal import (
 from trueup_review._approved_sources import keep_sources
 
 _GONE = re.compile(r"answered HTTP 4(04|10)|has no page at|is blank\. Check its route")
-"""In the reason why a page that was deleted is not captured."""
+"""Matches the reason why a deleted page could not be captured."""
 
 
 async def approve(call: Call, project: Path, route: list[str] | None, url: str | None) -> dict[str, Any]:
@@ -67,7 +67,7 @@ async def approve(call: Call, project: Path, route: list[str] | None, url: str |
 
 
 def _with_time(config: Config, staying: Approved | None) -> Config:
-    """With the time and the zone to keep. Approvals that are `staying` were taken at theirs."""
+    """The config with the clock and time zone to approve at: those of the approvals that are `staying`, if any."""
     if staying:
         config = evolve(config, timezone=config.timezone or staying.timezone)
     if config.clock == "today":
@@ -80,7 +80,7 @@ def _is_gone(failure: Failure) -> bool:
 
 
 async def _designs(hooks: Hooks, run: Run, app: object) -> tuple[dict[Target, Path], Sequence[Failure]]:
-    """For each target, the first of its saved forms against which it measures 100, or else the best."""
+    """For each target, the first saved form (HTML or screenshot) that it scores 100 against, or else the best."""
     (drafts := run.evidence / "drafts").mkdir()
     forms: dict[Target, list[Path]] = {}
 
@@ -121,7 +121,7 @@ def _store(
     dropped: Sequence[ApprovedDesign],
     config: Config,
 ) -> dict[str, str]:
-    """The index is written after the files that it names, and only files that an index named are replaced."""
+    """Save the designs, and then the index that names them. Only files that an index named are replaced."""
     folder = project / APPROVED_FOLDER
     entries = [entry for entry in old if entry not in dropped and not any(map(entry.is_for, designs))]
     freed = {entry.file for entry in old} - {entry.file for entry in entries}

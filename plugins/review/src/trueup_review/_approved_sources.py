@@ -24,7 +24,7 @@ from trueup.internal import (
 )
 
 Sources: TypeAlias = dict[str, bytes]
-"""By path, relative to the project."""
+"""The content of each file, by its path from the project."""
 
 _VERSION = 1
 _MANIFEST = "manifest.json"
@@ -42,7 +42,7 @@ def keep_sources(project: Path, pages: Sequence[Path]) -> None:
         paths = [*_changed(top, commit), *untracked]
     else:
         paths = [file.relative_to(top).as_posix() for file in source_files(top)]
-    with suppress(OSError, UnicodeError):  # without it, the approval's own commit is asked
+    with suppress(OSError, UnicodeError):  # without the record, the commit that added the approval is used
         with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(_MANIFEST, json.dumps({"version": _VERSION, "commit": commit, "pages": sorted(digests)}))
             for path in _sources_among(top, paths):
@@ -112,7 +112,7 @@ def _sources_among(top: Path, paths: Iterable[str]) -> Iterator[str]:
 
 
 def _records(project: Path) -> Iterator[tuple[Path, str | None, list[str]]]:
-    """Oldest first: each file, its commit, and the digests of its pages."""
+    """The saved records, oldest first: each one's file, its commit, and the digests of its pages."""
     for file in sorted(_folder(project).glob("[0-9]" * 8 + ".zip")):
         with suppress(OSError, ValueError, KeyError, zipfile.BadZipFile):
             with zipfile.ZipFile(file) as archive:

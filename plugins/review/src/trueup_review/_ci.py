@@ -15,7 +15,7 @@ _MAX_ROWS = 60  # a comment on GitHub holds 65,536 characters
 
 @frozen(kw_only=True)
 class Thresholds:
-    """What the user asked of the app."""
+    """The thresholds at which the user wants the review to fail."""
 
     score: float | None = None
     impact: Impact | None = None
@@ -23,7 +23,7 @@ class Thresholds:
 
 
 def cases_of(review: Review, thresholds: Thresholds) -> list[Case]:
-    """A bar that nothing could be held to is not met."""
+    """The review as test cases. A threshold that nothing was measured against counts as not met."""
     cases = [Case(failure.target.name, "capture", failure.reason) for failure in review.measurement.failures]
     excused = {accepted.target for accepted in review.accepted if accepted.is_difference}
     for observation in review.measurement.observations:
@@ -36,7 +36,7 @@ def cases_of(review: Review, thresholds: Thresholds) -> list[Case]:
 
 
 def _cases(observation: Observation, thresholds: Thresholds, is_accepted: bool) -> Iterator[Case]:
-    """`is_accepted`: all its differences from the design are known."""
+    """One target's test cases. With `is_accepted`, all its differences from the design are accepted."""
     target = observation.capture.target
     if observation.score is not None:
         is_low = thresholds.score is not None and int(observation.score) < thresholds.score and not is_accepted

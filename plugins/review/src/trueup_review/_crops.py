@@ -35,7 +35,7 @@ def crops_of(review: Review, many: int) -> list[Crop]:
 
 
 def _worst(review: Review) -> Iterator[tuple[str, str, Box]]:
-    """Differences and rules in turn, and then the other places where rules are broken."""
+    """What to crop: differences and broken rules by turns, and then the other places where rules are broken."""
     differences = [
         (finding.target, str(finding), finding.box) for finding, _ in review.measurement.differences if finding.box
     ]
@@ -53,7 +53,7 @@ def _worst(review: Review) -> Iterator[tuple[str, str, Box]]:
 
 
 def _cut(observation: Observation, box: Box, file: Path) -> Path | None:
-    """`None` if the box is not on the picture."""
+    """Save a crop around the box. `None` if the box is not on the picture."""
     if not (crop := cropped(observation.capture.shot, box, observation.capture.scale, _AROUND, 2 * _LONGEST_SIDE)):
         return None
     crop.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))

@@ -13,13 +13,13 @@ from trueup_review._summary import IMPACTS, Review, Rule, rules_of, severity
 _VERSION = 1
 _KEYS = {"a11y": "a11y", "page": "problems"}
 _RULES_SHOWN = 35
-"""Further rules come with a count and no example, so that every one has room."""
+"""How many rules get examples. Further ones get only a count, so that every rule has room."""
 _MAX_NODES = 5
 _FIRST_FINDINGS = 10
 
 
 def record_of(review: Review) -> dict[str, Any]:
-    """All of it."""
+    """The whole review, as it is stored."""
     record: dict[str, Any] = {"version": _VERSION} | _frame(review) | _of_targets(review.measurement.observations)
     record["findings"] = [finding_json(finding) for finding in review.measurement.findings]
     record["content"] = [finding_json(finding) for finding in review.measurement.content]
@@ -31,7 +31,7 @@ def record_of(review: Review) -> dict[str, Any]:
 
 
 def reply_of(review: Review, crops: Sequence[Crop]) -> dict[str, Any]:
-    """The worst of it, as much as hosts accept. Every rule that is broken comes before any repeats."""
+    """The worst of the review, as much as hosts accept. Every broken rule is listed before any repeats."""
     reply: dict[str, Any] = _frame(review) | {"crops": [crop.caption for crop in crops]}
     reply["critique"] = shortened(reply["critique"], 1500)
     reply["warnings"] = first_lines(reply["warnings"], 1000)
@@ -67,7 +67,7 @@ def reply_of(review: Review, crops: Sequence[Crop]) -> dict[str, Any]:
 
 
 def _drop_false_all_clears(reply: dict[str, Any], observations: Sequence[Observation]) -> None:
-    """An empty list must mean that the target is clean."""
+    """Remove lists that are empty only for lack of room, as an empty list must mean that the target is clean."""
     for observation in observations:
         for key, found in (("a11y", observation.violations), ("problems", observation.problems)):
             if found and not reply[key].get(observation.capture.target.name):
@@ -114,13 +114,13 @@ def _of_targets(observations: Sequence[Observation]) -> dict[str, Any]:
 
 
 def _row(observation: Observation) -> list[object]:
-    """As long as what `_of_targets` says of it."""
+    """A stand-in as long as the target's entries in `_of_targets`, to estimate their size."""
     times = 1 + (observation.score is not None) + (observation.violations is not None) + bool(observation.problems)
     return [str(observation.capture.shot), *[f"{observation.capture.target.name}: "] * times]
 
 
 def _by_priority(review: Review, worst: Sequence[Observation]) -> Iterator[tuple[str, str | None, dict[str, Any]]]:
-    """Each entry with its key, and its target if it is listed under one."""
+    """The reply's entries, most important first: each with its key, and its target if it is listed under one."""
     rules = sorted(
         (rule for observation in worst for rule in rules_of([observation])),
         key=lambda rule: -IMPACTS.index(rule.impact),

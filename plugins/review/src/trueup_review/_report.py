@@ -82,7 +82,7 @@ def _known(reason: str, review: Review) -> dict[str, Any]:
 
 
 def _numbered(findings: Sequence[Finding], rules: Sequence[Rule], numbers: Iterator[int]) -> dict[str, Any]:
-    """Not every pin has room, so in `ranked` each cause has one before any has two."""
+    """Number the findings and places. Not every pin has room, so in `ranked` each cause has one before any has two."""
     numbered = [(next(numbers), finding) for finding in findings]
     causes = [[[(next(numbers), place) for place in cause] for cause in rule.causes] for rule in rules]
     places = [pair for rank in zip_longest(*(cause for own in causes for cause in own)) for pair in rank if pair]

@@ -165,14 +165,14 @@ def _lost(planned: Plan) -> list[Failure]:
 
 
 def _subject(request: Request, planned: Plan) -> str:
-    """What to call the app. An address may hold a password or a token."""
+    """What to call the app. An address loses its password and query, which may be secret."""
     if request.project_dir is not None or not request.url:
         return planned.project.name
     return planned.config.serve.url.partition("://")[2].partition("?")[0].rpartition("@")[2].rstrip("/")
 
 
 async def _measure(call: Call, run: Run) -> Measurement:
-    """If the app stops, what was seen until then still counts."""
+    """Measure every target. If the app stops, what was seen until then still counts."""
     measurer, stopped = Measurer(plugins_of(call).hooks, run, "shots"), ""
     try:
         async with serving(plugins_of(call), run) as app:

@@ -17,7 +17,7 @@ _INDEX = "part.json"
 
 
 def share_of(shard: Shard, targets: Sequence[Target]) -> tuple[Target, ...]:
-    """Dealt in turn, so that no machine gets all of one slow route."""
+    """A shard's targets. They are dealt in turn, so that no machine gets all of one slow route."""
     if shard.total > len(targets):
         raise TrueupError(f"There are {len(targets)} targets for {shard.total} shards. Use fewer shards.")
     return tuple(targets[shard.number - 1 :: shard.total])
@@ -40,13 +40,13 @@ class _Part:
     total: int
     subject: str
     names: tuple[str, ...]
-    """Of all the shards' targets, in order."""
+    """The names of all the shards' targets, in order."""
     seen: tuple[_Seen, ...]
     warnings: tuple[str, ...]
 
 
 def save_shard(review: Review, shard: Shard, folder: Path) -> None:
-    """As a folder of its own inside `folder`, with its pictures, so that it can be carried to another machine."""
+    """Save a shard in a folder of its own, with its pictures, so that it can be carried to another machine."""
     own = folder / f"shard-{shard.number}-of-{shard.total}"
     own.mkdir(parents=True, exist_ok=True)
 
@@ -81,7 +81,7 @@ def _of_observation(observation: Observation) -> _Seen:
 
 
 def merge_shards(folders: Sequence[Path], run_id: str, evidence: Path) -> Review:
-    """All the parts must be there: a missing one would pass for a clean one."""
+    """Merge the shards into one review. All must be there, as a missing one would pass for a clean one."""
     files = sorted({file.resolve() for folder in folders for file in folder.rglob(_INDEX)})
     if not (parts := [read_shard(file, _Part, _VERSION) for file in files]):
         raise TrueupError(

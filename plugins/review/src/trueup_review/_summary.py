@@ -23,7 +23,7 @@ class Rule:
 
     kind: Literal["a11y", "page"]
     cases: tuple[tuple[str, Problem], ...]
-    """Each with its target's name."""
+    """Each problem, with its target's name."""
 
     @property
     def first(self) -> Problem:
@@ -39,14 +39,14 @@ class Rule:
 
     @property
     def places(self) -> list[Problem]:
-        """One element that shows on several targets is one place."""
+        """The places where it is broken. One element that shows on several targets is one place."""
         if len(self.targets) == 1:
             return [problem for _, problem in self.cases]
         return list({place_of(problem): problem for _, problem in reversed(self.cases)}.values())[::-1]
 
     @property
     def causes(self) -> list[list[Problem]]:
-        """Its places, with those that one edit would mend together. The commonest cause is first."""
+        """Its places, grouped where one edit would fix them all. The largest group is first."""
         grouped: dict[tuple[object, ...], list[Problem]] = {}
         for place in self.places:
             grouped.setdefault(_cause_of(place), []).append(place)
@@ -54,7 +54,7 @@ class Rule:
 
     @property
     def varied(self) -> list[Problem]:
-        """Its places, one of each cause before any second."""
+        """Its places, ordered so that every cause comes once before any comes twice."""
         return [cause for rank in zip_longest(*self.causes) for cause in rank if cause]
 
     def __str__(self) -> str:
@@ -91,10 +91,10 @@ class Review:
     """A worker's name, and what it wrote."""
     warnings: tuple[str, ...] = ()
     all_targets: tuple[str, ...] = ()
-    """With those that were left to other shards."""
+    """The names of all targets, including those that were left to other shards."""
     accepted: tuple[Accepted, ...] = ()
     whole: Measurement | None = None
-    """With the accepted findings, which `measurement` lacks."""
+    """The measurement with the accepted findings, which `measurement` lacks."""
 
     @property
     def report(self) -> Path | None:
@@ -120,12 +120,12 @@ class Review:
 
     @property
     def has_nothing_left(self) -> bool:
-        """Of the differences from the design."""
+        """Whether no difference from the design is left for a worker to fix."""
         return has_nothing_left(self.measurement) and not self.measurement.failures
 
     @property
     def failed_to_be(self) -> str:
-        """A target with a screenshot failed for what it showed, or for its design."""
+        """The verb for failed targets. One with a screenshot was captured, and failed for its content or design."""
         return "reviewed" if any(failure.shot for failure in self.measurement.failures) else "captured"
 
     @property
@@ -172,7 +172,7 @@ class Review:
 
 
 def rules_of(observations: Iterable[Observation]) -> list[Rule]:
-    """Worst first."""
+    """The broken rules, worst first."""
     return _rules(
         (kind, seen.capture.target.name, problem) for seen in observations for kind, problem in _problems(seen)
     )
@@ -213,7 +213,7 @@ def place_of(problem: Problem) -> tuple[object, ...]:
 
 
 def _cause_of(problem: Problem) -> tuple[object, ...]:
-    """One declaration of a colour, or else one kind of element that fails in one way, by whatever amount."""
+    """A key for problems with one cause: one colour's declaration, or one kind of element failing in one way."""
     if problem.of_colour:
         return problem.source, problem.fix
     kind = re.sub(r"#.*", "", problem.element.partition(' "')[0])

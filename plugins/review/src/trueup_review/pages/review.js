@@ -9,7 +9,7 @@ for (const slider of document.querySelectorAll("input[type=range]")) {
   });
 }
 
-/** Light a finding and its pin. @param {Element} chosen Either. */
+/** Highlight a finding and its pin. @param {Element} chosen The finding or the pin. */
 function light(chosen) {
   const view = chosen.closest(".view");
   const number = chosen.getAttribute("data-n");
@@ -27,7 +27,7 @@ addEventListener("click", ({ target }) => {
   if (chosen) light(chosen);
 });
 
-// What is in a list that folds has its number on the picture while the list is open.
+// A finding in a collapsible list has its pin on the picture only while the list is open.
 for (const list of document.querySelectorAll(".notes details")) {
   list.addEventListener("toggle", () => {
     for (const button of list.querySelectorAll("[data-n]")) {
