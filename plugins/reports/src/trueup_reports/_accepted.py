@@ -18,14 +18,14 @@ version: {_VERSION}
 accepted:
 """
 _UNSTABLE = re.compile(r""" ".*?"(?= |,|$)|(?<=\w):\d+\b""")
-"""An element's words follow the data, and its line follows every edit above it."""
+"""What a key leaves out: an element's words change with the data, and its line with every edit above it."""
 _HASHES = (
     r"(\._[\w-]+?)_[a-z\d]{5}_\d+(?![\w-])",  # Vite
     r"([.-]module)__[\w-]{6}(?=__)",  # Turbopack
     r"(\.[^\W_][\w-]*?_[\w-]+?)__(?![a-z]{5})[\w-]{5}(?![\w-])",  # webpack. A word in that place is BEM's.
     r"(\.(?:svelte|astro|css|jsx))-(?=[a-z]*\d)[a-z\d]{5,16}(?!\w)",
 )
-"""Classes that a build names, each with the part that stays when its file is edited."""
+"""Class names that a build generates. Each pattern captures the part that stays when the file is edited."""
 
 
 class AcceptedKey(NamedTuple):
@@ -40,7 +40,7 @@ class AcceptedEntry(NamedTuple):
     many: int
     reason: str
     fingerprints: list[str]
-    """One for each finding that it was made for, to tell those from later ones of the same key."""
+    """One for each finding that the entry was made for, to tell those from later ones with the same key."""
 
 
 def _plain(text: str) -> str:
@@ -48,7 +48,7 @@ def _plain(text: str) -> str:
 
 
 def accepted_key(target: str, rule: str, element: str, values: str) -> AcceptedKey:
-    """An entry that was typed or pasted may have other spaces, and a capital letter or a full stop in its rule."""
+    """A normalised key. A typed or pasted entry may differ in spaces, or in its rule's capital or full stop."""
     for pattern in _HASHES:
         element = re.sub(pattern, r"\1", element)
     key = AcceptedKey(*map(_plain, (target, rule, element, values)))
@@ -101,7 +101,7 @@ def add_accepted(
     reason: str,
     fingerprints: Mapping[AcceptedKey, list[str]] | None = None,
 ) -> None:
-    """What the file has stays as it was typed."""
+    """Append entries to the file. What it already has stays as it was typed."""
     entries = [
         {name: value for name, value in key._asdict().items() if value}
         | ({"count": count} if count > 1 else {})

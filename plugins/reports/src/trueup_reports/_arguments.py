@@ -1,4 +1,4 @@
-"""What several tools take."""
+"""The arguments that several tools share."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -24,7 +24,7 @@ def jobs_of(call: Call, tool: str) -> Jobs:
 
 
 def is_dry_run(call: Call, project: Path, warn: Callable[[str], None]) -> bool:
-    """If it is, its one job is done here: the config file is checked."""
+    """Whether this is a dry run. If so, the config file is checked here, which is all that a dry run does."""
     if is_dry := switch("DRY_RUN"):
         warn(_DRY_RUN)
         written_config(project, plugins_of(call), warn)
@@ -32,11 +32,11 @@ def is_dry_run(call: Call, project: Path, warn: Callable[[str], None]) -> bool:
 
 
 def workers_of(call: Call, given: str | None) -> list[Worker]:
-    """Those that the call names, or else the environment."""
+    """The workers that the call names, or else those that the environment names."""
     return [plugins_of(call).worker(name) for name in (given or setting("WORKER") or "").replace(",", " ").split()]
 
 
 async def as_typed(path: str) -> str:
-    """A path on the command line is relative to where it was typed, or failing that to the project."""
+    """Resolve a path from the command line against the current folder. If it is not there, it is the project's."""
     file = anyio.Path(path)
     return str(await file.resolve()) if await file.exists() else path

@@ -66,7 +66,7 @@ class Alert:
 
 
 def sarif(alerts: Iterable[Alert], inside: Path, anchor: str) -> str:
-    """`inside` is the app's folder in its repository. A result with no line in the repository is put at `anchor`.
+    """The alerts as SARIF. `inside` is the app's folder in its repository. A result with no line is put at `anchor`.
 
     GitHub rejects the whole file if one result has no location.
     """
@@ -99,7 +99,7 @@ def sarif(alerts: Iterable[Alert], inside: Path, anchor: str) -> str:
 
 
 def sarif_places(project_dir: str | None) -> tuple[Path, str]:
-    """The review of an address has no folder, so its results go to a file of the one that it was run in."""
+    """The app's folder in its repository, and a line for results with none. A URL's review uses the current folder."""
     project = folder_of(project_dir or ".")
     names = [*CONFIG_NAMES, "package.json", "index.html", "README.md"]
     anchor = next((name for name in names if (project / name).is_file()), CONFIG_NAMES[0])
@@ -115,12 +115,12 @@ def _place(source: str | None, inside: Path) -> tuple[str, int] | None:
 
 
 def _sarif_literal(text: str) -> str:
-    """Braces would mark placeholders, and brackets links."""
+    """Escape text for SARIF, where braces mark placeholders and brackets mark links."""
     return re.sub(r"([\[\]\\])", r"\\\1", text).replace("{", "{{").replace("}", "}}")
 
 
 def markdown_literal(text: str) -> str:
-    """Text that makes no markup, no link and no mention."""
+    """Escape text so that it makes no markup, no link and no mention."""
     text = re.sub(r"([\\`*_\[\]<>|~&$!#])", r"\\\1", " ".join(text.split()))
     return re.sub(r"(@|://|\bwww\.|#(?=\d+\b))", lambda sign: f"{sign[0]}<!-- -->", text)
 
@@ -128,7 +128,7 @@ def markdown_literal(text: str) -> str:
 def write_reports(
     options: Namespace, *, html: Path, junit: Callable[[], str], sarif: Callable[[], str], markdown: Callable[[], str]
 ) -> None:
-    """Those that the command line asks for."""
+    """Write the reports that the command line asks for."""
     for file in filter(None, (options.html, options.junit, options.sarif, options.markdown)):
         file.parent.mkdir(parents=True, exist_ok=True)
     if options.html:

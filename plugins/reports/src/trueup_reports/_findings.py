@@ -44,14 +44,14 @@ def _cost_in_words(cost: float | None) -> str:
 
 
 def has_nothing_left(measurement: Measurement, threshold: float = GOOD_ENOUGH) -> bool:
-    """For a worker. With no design, nothing says that its task is done."""
+    """Whether nothing is left for a worker to do. Never with no design, as then nothing says that it is done."""
     if measurement.score is None:
         return False
     return all(_is_done(observation, threshold) for observation in measurement.observations)
 
 
 def _is_done(seen: Observation, threshold: float) -> bool:
-    """Whether the target reaches the threshold, but for what a person has to settle."""
+    """Whether the target reaches the threshold, not counting what a person has to settle."""
     if not (own := [finding for finding in seen.findings if finding not in seen.for_person]):
         return True
     # A critic that gives no cost, such as that of tokens, does not say that its findings are slight.

@@ -27,7 +27,7 @@ class Picture:
 
 
 def opened(png: Path) -> "Image":
-    """Not through Image.open, which takes a tall capture for an attack."""
+    """Open a PNG, but not through Image.open, which takes a tall capture for an attack."""
     from PIL.PngImagePlugin import PngImageFile
 
     return PngImageFile(png)
@@ -40,7 +40,7 @@ def size_of(png: Path) -> tuple[int, int]:
 
 
 def embedded(png: Path, *, max_bytes: int = 1 << 20, widest: int = 2000) -> Picture:
-    """As it is, or else as a JPEG."""
+    """A PNG as a data URL. One that is too large becomes a JPEG."""
     if png.stat().st_size <= max_bytes:
         return _picture("png", png.read_bytes(), size_of(png))
     with opened(png) as image:
@@ -48,13 +48,13 @@ def embedded(png: Path, *, max_bytes: int = 1 << 20, widest: int = 2000) -> Pict
 
 
 def thumbnail(png: Path, width: int, height: int) -> Picture:
-    """The top of it."""
+    """A thumbnail of the top of a PNG."""
     with opened(png) as image:
         return _jpeg(image.crop((0, 0, image.width, min(image.height, image.width * height // width))), (width, height))
 
 
 def excerpt(image: "Image", box: Box, scale: float) -> Picture:
-    """That part of it, with no loss: a JPEG would blur the small differences that it is there to show."""
+    """A crop of the image, lossless if it can be: a JPEG would blur the small differences that it is to show."""
     left, top, width, height = (round(length * scale) for length in box)
     right, bottom = min(left + max(width, 1), image.width), min(top + max(height, 1), image.height)
     part = image.crop((min(left, right - 1), min(top, bottom - 1), right, bottom)).convert("RGB")
@@ -76,7 +76,7 @@ def _picture(kind: str, content: bytes, size: tuple[int, int]) -> Picture:
 
 
 def cropped(png: Path, box: Box, scale: float, margin: float, longest: float) -> "Image | None":
-    """The box with what is around it, in CSS pixels, and a frame on it. `None` if it is not on the picture."""
+    """A crop around a box in CSS pixels, with the box outlined. `None` if it is not on the picture."""
     from PIL import ImageDraw
 
     left, top, width, height = (round(length * scale) for length in box)
@@ -104,7 +104,7 @@ def side_by_side(images: Sequence["Image"], gap: int = 16) -> "Image":
 
 
 def labelled(image: "Image", words: str) -> "Image":
-    """With the words in a band above it."""
+    """The image with a caption in a band above it."""
     from PIL import Image, ImageDraw
 
     band = max(24, image.width // 36)

@@ -13,10 +13,10 @@ _PITCHES = (7.4, 3.7)
 _MAX_SHOWN = 60
 """More would hide the picture."""
 _REACH = 12
-"""Pitches. Farther from its box than this, a number is no help."""
+"""In pitches, the farthest that a number may be from its box and still be of help."""
 _STEPS = sorted(product(range(-_REACH, _REACH + 1), repeat=2), key=lambda step: (math.hypot(*step), abs(step[1])))
 _OUTWARDS = 0.35
-"""Of a pitch, so that a number does not hide the first letter in its box."""
+"""How far a number is moved outwards, in pitches, so that it does not hide the first letter in its box."""
 
 _Spot = tuple[float, float]
 

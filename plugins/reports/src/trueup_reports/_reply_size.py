@@ -17,7 +17,7 @@ def tokens(value: object) -> float:
 
 
 def fitting(items: Iterable[_Item], room: float) -> list[_Item]:
-    """The first ones, as many as fit."""
+    """The first items, as many as fit in `room` tokens."""
     kept = []
     for item in items:
         if (room := room - tokens(item)) < 0:

@@ -68,7 +68,7 @@ def sentence(element: str, property: str, is_: str, want: str) -> str:
 
 
 def _thing(element: str, article: str = "this") -> str:
-    """`h2.title "Fares"` is the heading “Fares”."""
+    """An element's label in words: `h2.title "Fares"` is the heading “Fares”."""
     label = _LABEL.match(element)
     assert label
     noun = _NOUNS.get(label["tag"] or "", "text" if label["words"] else "element")
@@ -123,7 +123,7 @@ def _of_content(thing: str, property: str, is_: str, want: str) -> str | None:
 
 
 def aspect(element: str, property: str) -> str:
-    """Such as: the text size of the heading “Fares”."""
+    """An element's property in words, such as: the text size of the heading “Fares”."""
     thing = _thing(element)
     if property.startswith(("--", "$", "@")):
         return f"the variable {property}, which {thing} uses,"

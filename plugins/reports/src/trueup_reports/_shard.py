@@ -35,7 +35,7 @@ def require_shards(numbers: Container[int], total: int) -> None:
 
 
 def read_shard(file: Path, kind: type[_Part], version: int) -> _Part:
-    """Its paths are the names of pictures beside it. `version` is the latest that can be read."""
+    """Read a shard's file, whose paths name pictures beside it. `version` is the latest that can be read."""
 
     def beside(name: Any, _: type) -> Path:
         if (picture := file.with_name(name)).is_symlink() or not picture.is_file():
