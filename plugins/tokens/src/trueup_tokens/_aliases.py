@@ -20,7 +20,7 @@ class Token:
     type: str
     value: Any
     scopes: tuple[str, ...] = ()
-    """What Figma offers it for."""
+    """The properties that Figma offers the variable for."""
     has_modes: bool = False
     """Whether it states a value for the mode that it was read in."""
 
@@ -61,13 +61,13 @@ class Tokens:
 
     @staticmethod
     def _base_of(node: Tree) -> str | None:
-        """A group that has members of its own may name its base with `$ref` too."""
+        """The group that this one extends. One that has members of its own may name it with `$ref` too."""
         has_members = any(isinstance(value, dict) and not key.startswith("$") for key, value in node.items())
         base = node.get("$extends") or (has_members and node.get("$ref"))
         return base if isinstance(base, str) else None
 
     def _group(self, base: str, path: tuple[str, ...]) -> Tree:
-        """With the type that it has from the groups around it."""
+        """The group at `base`, with the type that it inherits from the groups around it."""
         try:
             steps = steps_in(base) if base.startswith("#") else base.strip("{}").split(".")
             *around, group = (followed(self._tree, steps[:n]) for n in range(len(steps) + 1))
@@ -104,7 +104,7 @@ class Tokens:
         return _modes(node).get(self._mode, usual)
 
     def _type_behind(self, written: Any, way: tuple[str, ...]) -> str:
-        """That of the token whose whole value it refers to."""
+        """The type of the token whose whole value `written` refers to."""
         if isinstance(written, str) and (alias := _ALIAS.fullmatch(written.strip())):
             return self._aliased(alias[1], way).type
         if isinstance(written, dict) and isinstance(pointer := written.get("$ref"), str):
@@ -113,7 +113,7 @@ class Tokens:
         return ""
 
     def _place(self, pointer: str) -> tuple[str, list[str]]:
-        """The token that a pointer leads to, and the way on inside its value."""
+        """The token that a pointer leads to, and the rest of the path, inside its value."""
         steps = steps_in(pointer)
         end = steps.index("$value") if "$value" in steps else len(steps)
         if (name := ".".join(steps[:end])) not in self._written:
@@ -121,7 +121,7 @@ class Tokens:
         return name, steps[end + 1 :]
 
     def _pointed(self, pointer: str, way: tuple[str, ...]) -> Any:
-        """A pointer sees tokens as aliases do: inherited, in this mode, and with their own references followed."""
+        """The value that a pointer leads to. As with an alias, it is inherited, in this mode, and fully resolved."""
         _check_cycle(pointer, way)
         name, inside = self._place(pointer)
         way = (*way, pointer)
@@ -141,7 +141,7 @@ class Tokens:
         return self._token(name, way)
 
     def _part(self, written: Any, way: tuple[str, ...]) -> Any:
-        """A type style whose font is missing still has a size."""
+        """Resolve one part of a value, or give `None`: a type style whose font is missing still has a size."""
         try:
             return self._value(written, way)
         except LookupError as error:

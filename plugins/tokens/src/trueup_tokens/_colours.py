@@ -13,7 +13,7 @@ _SPACES = {"hsl": "hsl({} {}% {}% / {})", "hwb": "hwb({} {}% {}% / {})"} | {
     name: name + "({} {} {} / {})" for name in ("lab", "lch", "oklab", "oklch")
 }
 _CHANNELS = {"hsl": r"[\d.]+(deg)?,? +[\d.]+%,? +[\d.]+%", "rgb": r"\d+,? +\d+,? +\d+"}
-"""Variables that a rule wraps in that function, as Tailwind 3 and shadcn/ui have them."""
+"""Bare channels in a variable, by the function that a rule wraps them in, as in Tailwind 3 and shadcn/ui."""
 _DIGITS = {"rgb": 0, "hsl": 1}
 _RGB = dict.fromkeys("rgb", 1)
 # By a modifier's space: our name for it, and the channels that move, with where lightening takes each.
@@ -43,7 +43,7 @@ def colour_of(value: Any) -> "Color | None":
 
 
 def colour_in_variable(text: str) -> "Color | None":
-    """A variable may hold a colour's bare channels."""
+    """The colour in a variable, which may hold only its bare channels."""
     function = _function_for(text)
     return colour_of(f"{function}({text})" if function else text)
 
@@ -53,7 +53,7 @@ def _function_for(text: str) -> str | None:
 
 
 def written_like(model: str, colour: "Color", source: str) -> str:
-    """In the notation of `model`. `source` is how its token writes it, which is kept if it has that notation."""
+    """A colour in the notation of `model`. `source`, its token's text, is kept if it has that notation."""
     bare, notations = _function_for(model), [re.split(r"a?\(|(?<=#)", text.lower())[0] for text in (model, source)]
     if (bare and bare == _function_for(source)) or (not bare and notations[0] == notations[1]):
         return source

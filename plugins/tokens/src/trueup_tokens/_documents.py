@@ -21,14 +21,14 @@ _MAX_VARIANTS = 32
 
 def variants(files: Sequence[Path], mode: str) -> list[Tree]:
     """All the files as one tree, in that mode. There is one more tree for each other size, density or brand."""
-    each = [_variants_of(file, mode) for file in files]
-    usual = [trees[0] for trees in each]
-    others = [[*usual[:n], tree, *usual[n + 1 :]] for n, trees in enumerate(each) for tree in trees[1:]]
+    by_file = [_variants_of(file, mode) for file in files]
+    usual = [trees[0] for trees in by_file]
+    others = [[*usual[:n], tree, *usual[n + 1 :]] for n, trees in enumerate(by_file) for tree in trees[1:]]
     return [merged(trees) for trees in (usual, *others[:_MAX_VARIANTS])]
 
 
 def merged(trees: Iterable[Tree]) -> Tree:
-    """A later token takes the place of an earlier one."""
+    """Merge trees. A later token replaces an earlier one."""
     whole: Tree = {}
     for key, node in chain.from_iterable(tree.items() for tree in trees):
         is_group = isinstance(node, dict) and isinstance(whole.get(key), dict) and not is_token(node)
@@ -37,7 +37,7 @@ def merged(trees: Iterable[Tree]) -> Tree:
 
 
 def is_token(node: Tree) -> bool:
-    """In the older formats, a group may hold a token that is named `value`."""
+    """Whether a node is a token. In the older formats, a group may hold a token that is named `value`."""
     value = node.get("value", {"value": None})
     if not isinstance(value, dict) or value.keys() & {"unit", "space"}:  # a length or a modifier has its own `value`
         return True
@@ -92,7 +92,7 @@ def _json(file: Path) -> Tree:
 
 
 def _choices(names: Sequence[str], mode: str, default: str | None) -> list[str]:
-    """The one that is the mode, if they are modes; or else all, the default first."""
+    """The names that fit the mode, if they name modes; or else all of them, the default first."""
     names = sorted(names, key=lambda name: name != default)
     exact = [name for name in names if name.lower() == mode]
     dark = [name for name in names if "dark" in words_of(name) or name.lower() == "inverted"]
@@ -123,7 +123,7 @@ class _Resolver:
         return merged(self._source(source, way) if "$ref" in source else source for source in sources)
 
     def _source(self, source: Tree, way: tuple[str, ...]) -> Tree:
-        """Tokens, or a set of them."""
+        """The tokens that a `$ref` among the sources leads to, directly or through a set."""
         if (reference := source["$ref"]) in way:
             raise TrueupError(f"{self._file.name}: sets form a cycle, {' -> '.join([*way, reference])}. Break it.")
         if re.match(r"#/(modifiers/[^/]*$|resolutionOrder)", reference):
@@ -132,7 +132,7 @@ class _Resolver:
         return self._joined(found["sources"] if isinstance(found.get("sources"), list) else [found], (*way, reference))
 
     def _referred(self, item: Tree) -> Tree:
-        """Keys beside `$ref` take the place of those in what it leads to."""
+        """What a `$ref` leads to. Keys beside the `$ref` replace those in it."""
         path, _, pointer = item["$ref"].partition("#")
         if "://" in path:
             raise TrueupError(f"{self._file.name} refers to {path}. Download that, and refer to the file.")
@@ -142,7 +142,7 @@ class _Resolver:
 
 
 def _of_figma(values: Tree) -> Tree:
-    """What `get_variable_defs` of Figma's MCP server gives: values by name. A text style is `Font(size: 16)`."""
+    """A tree from `get_variable_defs` of Figma's MCP server: values by name. A text style is `Font(size: 16)`."""
     tree = {}
     for name, value in values.items():
         if str(value).lstrip().startswith("Font("):
@@ -153,7 +153,7 @@ def _of_figma(values: Tree) -> Tree:
 
 
 def _of_studio(document: Tree, mode: str) -> list[Tree]:
-    """Tokens Studio's single file. Its top keys are sets, which aliases do not name."""
+    """The trees in Tokens Studio's single file. Its top keys are sets, which aliases do not name."""
     order = (document.get("$metadata") or {}).get("tokenSetOrder") or []
     sets = [name for name in dict.fromkeys([*order, *document]) if name in document and not name.startswith("$")]
     themes = {theme["name"]: theme.get("selectedTokenSets", {}) for theme in document.get("$themes") or []}

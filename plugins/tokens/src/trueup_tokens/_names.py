@@ -24,26 +24,26 @@ def words_of(name: str) -> list[str]:
 
 
 def says_dark(selector: str) -> bool:
-    """Of a selector, or of an at-rule's prelude."""
+    """Whether a selector, or an at-rule's prelude, is for dark mode."""
     return "dark" in words_of(re.sub(r":not\([^)]*\)", "", selector))
 
 
 def keys_of(name: str) -> tuple[str, str]:
-    """What a token and a variable share if they have the same name: all their words, or else all but "colour"."""
+    """Two keys by which a token and a variable match by name: all their words, and all but a leading "colour"."""
     words = [word.lower() for word in re.findall(rf"{_WORD.pattern}|\d+|[^\W\d_]+", name)]
     whole = " ".join(words[:-1] if name.endswith(".DEFAULT") else words)
     return whole, re.sub(r"^colou?rs? ", "", whole)
 
 
 def kind_named(name: str) -> str:
-    """`other` is a measure that has no scale, and `size` is a length that could be for anything."""
+    """What a name says that it measures. `other` has no scale, and `size` is a length that could be anything."""
     words = " ".join(words_of(name))
     kind = next((kind for kind, pattern in _KINDS.items() if re.search(rf"\b({pattern})s?\b", words)), "")
     return "font-size" if kind in ("", "size") and name.startswith("--text-") else kind  # as Tailwind names them
 
 
 def kinds_of(name: str, type_: str, scopes: tuple[str, ...]) -> list[str]:
-    """What Figma offers a variable for counts first, then a type that is more than a length, and then the name."""
+    """What a token measures: by its Figma scopes, or else a type that is more than a length, or else its name."""
     if scopes and "ALL_SCOPES" not in scopes:
         kinds = [_FIGMA_SCOPES[scope] for scope in scopes if scope in _FIGMA_SCOPES]
         return kinds or ["size" if "WIDTH_HEIGHT" in scopes else "other"]

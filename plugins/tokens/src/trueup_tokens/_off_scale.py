@@ -51,7 +51,7 @@ async def _scale_on(run: Run, target: Target, page: Page) -> Scale | None:
 
 
 async def _named(run: Run, target: Target, sheets: Sheets) -> dict[tuple[str, Declaration], Named]:
-    """By block and declaration. Those of a theme that is not in force count too."""
+    """The variables named after a token, by block and declaration. Those of an inactive theme count too."""
     scales = {mode: await _scale(run, target, mode) for mode in dict.fromkeys([_mode(target), "light", "dark"])}
     blocks = [block for block in sheets.blocks.values() if "node_modules" not in block.file.parts]
     found = list(named_variables(blocks, scales, _mode(target)))
@@ -66,12 +66,12 @@ def _place(run: Run, block: Block, declaration: Declaration, box: list[float] | 
 
 
 def _sets_rem(block: Block, name: str) -> bool:
-    """That is the unit of the scale, and no value on it."""
+    """Whether it sets the root font size, which is the unit of the scale and not a value on it."""
     return name == "font-size" and bool(_ROOT.search(block.selector))
 
 
 async def critique(run: Run, target: Target, page: Page) -> Critique:
-    """Beside another design, that one says what is right."""
+    """Find the values that are off the scale. Nothing is found if the target has another design, which decides."""
     scale = await _scale_on(run, target, page)
     if scale is None or run.designs[target.name]:
         return Critique()
@@ -119,7 +119,7 @@ async def critique(run: Run, target: Target, page: Page) -> Critique:
 
 
 def _is_of_theme(block: Block, declaration: Declaration) -> bool:
-    """Where tokens go by name, the nearest value says nothing of such a variable: a red would become a grey."""
+    """Whether it is a theme's variable. Those match by name, since by nearest value a red could become a grey."""
     return declaration.name.startswith("--") and mode_of(block, ("light", "dark")) is not None
 
 

@@ -49,7 +49,7 @@ class Miss:
     """The nearest value on the scale, in the same unit."""
     token: str
     is_near: bool
-    """Whether it is near enough to that one, and no other, to have been meant."""
+    """Whether it is near enough to `want`, and to no other value, that `want` was meant."""
 
 
 @define
@@ -59,7 +59,7 @@ class Scale:
     _numbers: dict[str, dict[float, str]] = field(factory=dict)
     _colours: dict[str, tuple["Color", str]] = field(factory=dict)
     _tokens: dict[str, list[Token]] = field(factory=dict)
-    """By name: those that have one value, in each variant. The usual one is first."""
+    """The tokens that have a single value, by name, in each variant. The usual variant is first."""
     _nearest: dict[str, tuple[float, str]] = field(factory=dict)
 
     @classmethod
@@ -107,7 +107,7 @@ class Scale:
         return names
 
     def _tokens_named(self, variable: str) -> list[Token]:
-        """The variants of the one token that has its name."""
+        """The variants of the token with the variable's name, if there is exactly one such token."""
         names = next(filter(None, (self._by_key.get(key) for key in enumerate(keys_of(variable)))), [])
         return self._tokens[names[0]] if len(names) == 1 else []
 
@@ -153,7 +153,7 @@ class Scale:
                 yield self._of_colour(part, colour, same)
 
     def _of_colour(self, part: re.Match[str], colour: "Color", same: float) -> Miss | None:
-        """A token at any opacity is on the scale."""
+        """How a colour misses the scale, or `None`. A token at any opacity is on the scale."""
         if part[0] not in self._nearest:
             own = colour.clone().set("alpha", 1).convert("lab-d65")
             far = ((own.delta_e(color, method="2000"), key) for key, (color, _) in self._colours.items())

@@ -1,4 +1,4 @@
-"""Holds each variable of a theme to the token of its own name, in that theme's mode."""
+"""Compares each variable of a theme with the token of the same name, in that theme's mode."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -29,7 +29,7 @@ _THEME_WORDS = {
     "where",
     "class",
 }
-"""What a theme's selector says beside its name."""
+"""The words in a theme's selector that are not the theme's name."""
 
 
 @frozen(kw_only=True)
@@ -38,18 +38,18 @@ class Named:
     declaration: Declaration
     token: str
     want: str | None
-    """`None` if it has the token's value."""
+    """The value that it should have. `None` if it has the token's value already."""
     colour: tuple[int, ...]
     """The token's red, green and blue, if it is a colour."""
 
     @property
     def is_alias(self) -> bool:
-        """It follows another variable through every theme, which one value in its place would not."""
+        """Whether it is only a `var()`. That follows another variable through every theme, as a value would not."""
         return bool(_ALIAS.fullmatch(self.declaration.value))
 
 
 def mode_of(block: Block, modes: Iterable[str]) -> str | None:
-    """The theme whose variables it sets: one of `modes`, or "" for the usual one. `None` if they hold for less."""
+    """The theme that a block defines: one of `modes`, or "" for the usual one. `None` if it is for part of a page."""
     conditions = [condition for condition in block.conditions if not condition.startswith("@layer")]
     selectors = [part.strip() for part in re.sub(r"\([^()]*\)|\[[^\]]*\]", "", block.selector).split(",")]
     is_whole = any(part.startswith("@theme") or not re.search(r"[\s>+~]", part) for part in selectors)
@@ -65,7 +65,7 @@ def mode_of(block: Block, modes: Iterable[str]) -> str | None:
 
 
 def named_variables(blocks: Iterable[Block], scales: Mapping[str, Scale], mode: str) -> Iterator[Named]:
-    """`scales` are by mode: light, dark, and the target's `mode`."""
+    """The theme variables that are named after a token. `scales` are by mode: light, dark, and the target's."""
     themes = {block: own for block in blocks if _variables(block) and (own := mode_of(block, scales)) is not None}
     usual = "light" if mode in themes.values() else mode
     values: dict[str, dict[str, str]] = {theme: {} for theme in ("", *scales)}

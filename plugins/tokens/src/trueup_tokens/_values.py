@@ -34,7 +34,7 @@ _HEAVIEST = 1000  # the limit of both CSS and the DTCG's format
 
 
 def steps_of(token: Token, rem: float) -> Iterator[tuple[str, "float | Color"]]:
-    """What it puts on which scale, where 1rem is that many pixels."""
+    """The values that a token adds to each scale. `rem` is the size of 1rem in pixels."""
     value, kinds = token.value, kinds_of(token.name, token.type, token.scopes)
     if isinstance(value, dict) and value.keys() & {"fontSize", "fontWeight"}:
         for part in value.keys() & {"fontSize", "fontWeight"}:
@@ -56,7 +56,7 @@ def _colour(token: Token) -> "Color | None":
 
 
 def is_garbled(token: Token) -> bool:
-    """Whether it should give a colour, a weight or a length, and has not so much as a number."""
+    """Whether a token should give a colour, a weight or a length, but its value cannot be read as one."""
     if token.type == "color":
         return colour_of(token.value) is None and "gradient(" not in str(token.value)
     if token.type in ("fontWeight", "fontWeights"):

@@ -1,7 +1,7 @@
 // Which blocks of source style something that shows.
 
 /**
- * By block: the box of the first thing.
+ * The box of the first visible element that each block styles, by block.
  * @param {{rules: {block?: string}[], matches(rule: object): Element[]}} sheets
  * @param {boolean} fromPageTop
  */
