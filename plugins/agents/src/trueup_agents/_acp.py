@@ -31,7 +31,7 @@ _MAX_PICTURES, _LARGEST_PICTURE, _LONGEST_SIDE = 8, 3_500_000, 8000
 
 
 class _Client:
-    """Offers neither files nor terminals, so the agent uses its own tools."""
+    """An ACP client that offers neither files nor terminals, so the agent uses its own tools."""
 
     async def request_permission(self, options: list[PermissionOption], **_: Any) -> RequestPermissionResponse:
         # Never "always": the agent would store that in the user's settings.
@@ -46,7 +46,7 @@ class _Client:
 
 
 def _pictures(folder: Path) -> Iterator[TextContentBlock | ImageContentBlock]:
-    """Attached, because an agent may refuse to open a file outside its working directory."""
+    """The pictures as attachments, because an agent may refuse to open a file outside its working directory."""
     for file in sorted(folder.glob("*.png"))[:_MAX_PICTURES]:
         content = file.read_bytes()
         longest_side = max(int.from_bytes(content[16:20]), int.from_bytes(content[20:24]))
@@ -70,7 +70,7 @@ async def _prompt(agent: acp.Agent, prompt: str, folders: list[str]) -> str:
 
 
 async def _converse(command: str, prompt: str, folders: list[str]) -> str | None:
-    """What went wrong, if anything did."""
+    """Run the agent on the prompt. Returns what went wrong, if anything did."""
     transport = {"stderr": None, "limit": _LONGEST_MESSAGE}
     client = cast(acp.Client, _Client())
     starting = acp.spawn_agent_process(client, "/bin/sh", "-c", command, env=os.environ, transport_kwargs=transport)

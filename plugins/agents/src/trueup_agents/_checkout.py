@@ -9,7 +9,7 @@ from trueup.internal import original_of
 
 
 def protected_folders(run: Run) -> list[Path]:
-    """The checkout, and those parts of its repository that lie elsewhere. None is inside another."""
+    """The checkout, and those parts of its repository that lie elsewhere. No folder is inside another."""
     top = original_of(run).resolve()
     if top == run.root.resolve():
         return []  # the folder is no copy
@@ -18,7 +18,7 @@ def protected_folders(run: Run) -> list[Path]:
 
 
 def _repository_folders(top: Path) -> list[Path]:
-    """In a submodule or a linked worktree, `.git` is a file that points to the real one."""
+    """The folders with git's data. In a submodule or a linked worktree, `.git` is a file that points to them."""
     own = _pointed_to(top / ".git", "gitdir: ") or (top / ".git").resolve()
     if (shared := _pointed_to(own / "commondir")) is None:
         return [own]

@@ -32,10 +32,10 @@ class Confinement:
     stops_writes: bool = True
     stops_chmod: bool = True
     seals_parents: bool = False
-    """Nothing new can be made directly in a folder above a protected one, such as the home folder or /tmp."""
+    """Whether it also stops new files directly in folders above a protected one, such as the home folder."""
 
     def works(self) -> bool:
-        """Tried for real: a container or a security policy can disable what is installed."""
+        """Whether it works, tried for real: a container or a security policy can disable what is installed."""
         with tempfile.TemporaryDirectory(prefix="trueup-probe-") as name:
             folder = Path(name).resolve()
             return _succeeds([*self.prefix([folder], []), "/bin/sh", "-c", '! mkdir "$0/probe"', str(folder)])
@@ -85,7 +85,7 @@ _ALL = {
 
 
 def choose() -> Confinement:
-    """The one that TRUEUP_CONFINEMENT names, or else the best that works here."""
+    """The confinement that TRUEUP_CONFINEMENT names, or else the best that works here."""
     if (wanted := setting("CONFINEMENT")) is None:
         names = ["sandbox-exec"] if sys.platform == "darwin" else ["bubblewrap", "landlock"]
         return next((_ALL[name] for name in names if _ALL[name].works()), _NONE)
@@ -98,7 +98,7 @@ def choose() -> Confinement:
 
 
 def apparmor_advice() -> str:
-    """Empty unless AppArmor is what keeps an installed bubblewrap from working."""
+    """How to let bubblewrap through AppArmor. Empty unless that is what keeps it from working."""
     with suppress(OSError):
         if _APPARMOR_SWITCH.read_text().strip() == "1" and shutil.which("bwrap") and not _ALL["bubblewrap"].works():
             return _APPARMOR_ADVICE

@@ -31,7 +31,7 @@ def _call(function: str, *arguments: int | bytes | None) -> int:
 
 
 def _all_but(protected: list[Path], folder: Path) -> Iterator[Path]:
-    """Landlock can only grant, and only whole trees. So grant what lies beside the way to each protected folder."""
+    """Every tree that holds no protected folder. Landlock can only grant, and only whole trees."""
     if folder in protected:
         return
     if not any(path.is_relative_to(folder) for path in protected):

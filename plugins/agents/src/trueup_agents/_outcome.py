@@ -40,10 +40,10 @@ class Vigil:
     prompt: str
     timeout: float
     edits: Watch
-    """On the private copy."""
+    """Watches the private copy for edits."""
 
     async def keep(self, child: Child) -> None:
-        """Return when the agent has ended well."""
+        """Wait for the agent, and raise if it does not end well."""
         code = None
         with anyio.move_on_after(self.timeout):
             code = await self._wait(child)
@@ -79,7 +79,7 @@ class Vigil:
                     raise self._not_logged_in(child)
 
     async def _is_at_login(self, child: Child) -> bool:
-        """One that has said much, has edited files or quotes its prompt is only talking about a login page."""
+        """Whether the agent asks for a login. Not if it said much, edited files or is quoting its prompt."""
         lines = child.output(_LONGEST_GREETING + 1).splitlines()
         requests = [match[0].lower() for line in lines if (match := _ASKS_FOR_LOGIN.search(line))]
         asks = len(lines) <= _LONGEST_GREETING and any(request not in self.prompt.lower() for request in requests)

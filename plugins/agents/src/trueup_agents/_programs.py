@@ -54,7 +54,7 @@ class Program:
     homes: tuple[str, ...] = ()
     """The folders that it makes in the home folder."""
     refuses_hidden: bool = False
-    """It ignores a folder whose path has a part that starts with a dot, as the usual cache folder has."""
+    """Whether it ignores a folder with a hidden name in its path, as the usual cache folder has."""
     cut_off: str | None = None
     """A pattern for what it prints when it gives up on a turn, and yet exits with 0."""
 

@@ -100,7 +100,7 @@ def _block(lead: str, records: Sequence[object]) -> str:
 
 
 def _as_data(record: object) -> str:
-    """One line that cannot close its block, nor name a file with @, which some agents would then attach."""
+    """A record as one line of JSON that cannot close its block, nor make an agent attach a file with @."""
     text = json.dumps(record, ensure_ascii=False)
     return re.sub("[<@\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", text)
 
@@ -152,7 +152,7 @@ def _pictures(brief: Brief, folder: Path) -> Iterator[Mapping[str, object]]:
 
 
 def _twin(run: Run, design: Path) -> str | None:
-    """The design in the private copy, where the files that it links to are beside it."""
+    """The design's path in the private copy, where the files that it links to are beside it."""
     original, design = original_of(run).resolve(), design.resolve()
     if design.is_relative_to(original) and (twin := run.root / design.relative_to(original)).exists():
         return str(twin)

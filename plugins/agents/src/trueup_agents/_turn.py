@@ -28,7 +28,7 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\r")
 
 
 async def take_turn(name: str, brief: Brief, word: Callable[[Brief, Path], str] = compose) -> str:
-    """In a review, returns what the agent wrote."""
+    """Run the agent once. In a review, returns what it wrote."""
     run, program = brief.run, installed(name)
     confinement = await run_sync(choose)
     parent = temporary_folder() if program.refuses_hidden else None

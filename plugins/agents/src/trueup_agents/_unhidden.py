@@ -1,4 +1,4 @@
-"""Paths with no hidden folder in them, for an agent that refuses any other. It does not resolve links."""
+"""Paths with no hidden folder in them, for an agent that refuses any other and does not resolve links."""
 
 import tempfile
 from pathlib import Path
@@ -15,7 +15,7 @@ def temporary_folder() -> Path:
 
 
 def reached(folder: Path, link: Path) -> Path:
-    """The folder itself, or else `link`, which then leads to it."""
+    """The folder's path, or if that is hidden, `link`, which is made to lead to it."""
     if not is_hidden(folder):
         return folder
     link.symlink_to(folder)
