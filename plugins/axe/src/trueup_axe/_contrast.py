@@ -5,7 +5,7 @@ from functools import lru_cache
 
 @lru_cache(maxsize=1024)
 def nearest_passing(ink: str, ground: str, ratio: float) -> str | None:
-    """Of the same hue, and as little darker or lighter as it takes in OKLCH. `None` if not even black or white does."""
+    """The nearest colour of the same hue in OKLCH with enough contrast. `None` if not even black or white has it."""
     from coloraide import Color  # slow to import
 
     start, behind = Color(ink).convert("oklch"), Color(ground)

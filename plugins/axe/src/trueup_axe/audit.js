@@ -27,7 +27,7 @@ export class Audit {
     return JSON.stringify(await this.axe.runPartial(this.context, OPTIONS));
   }
 
-  /** @param {(string | null)[] | null} parts Those of all frames, or null if this is the only one. */
+  /** @param {(string | null)[] | null} parts The partial results of all frames, or null if there is only this one. */
   async violations(parts) {
     const given = parts?.map((part) => JSON.parse(part ?? "null"));
     const { violations } = await (given ? this.axe.finishRun(given, OPTIONS) : this.axe.run(this.context, OPTIONS));
