@@ -79,7 +79,7 @@ async def ui_init(
 
 
 def _targets(call: Call, project: Path, stack: Stack | None, design: str, warnings: list[str]) -> str:
-    """The config's list of them, for the screens of that design."""
+    """The config's `targets` list, as YAML, for the screens of that design."""
     screens = offered(project, plugins_of(call), [design], warnings.append, may_fetch=not switch("DRY_RUN")).get(design)
     if not screens:
         raise TrueupError(f"'{design}' is no link to a design. Put design files in design/, named after their routes.")

@@ -1,4 +1,4 @@
-"""The environment variables to ask for, from a host that passes on only those that are named."""
+"""The environment variables to ask a host for, if it passes on only those that are named."""
 
 _SETTINGS = """
     WORKER CONFINEMENT IDLE_SECONDS CACHE_DIR DATA_DIR JOURNEY_STORE CANVAS CANVAS_PORT CANVAS_NO_PERSIST NO_OPEN
@@ -29,4 +29,4 @@ NEEDED = [
     *(name for names in _OTHERS.values() for name in names.split()),
 ]
 SECRETS = [name for name in NEEDED if any(word in name for word in ("KEY", "TOKEN", "AUTH", "CERT"))]
-"""Those that Gemini CLI withholds from a server, unless they are allowed."""
+"""The variables that Gemini CLI withholds from a server, unless they are allowed."""

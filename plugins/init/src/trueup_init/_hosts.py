@@ -37,7 +37,7 @@ Before you finish, call `ui_check` with the `project_dir`, or run `trueup check`
 
 @frozen(kw_only=True)
 class Host:
-    """Of several files, the first that exists is used, or else the first."""
+    """Where a coding agent keeps its settings. Of several files, the first that exists is used, or else the first."""
 
     settings: tuple[str, ...]
     key: str = "mcpServers"
@@ -45,9 +45,9 @@ class Host:
     rules: tuple[str, ...] = ("AGENTS.md",)
     skills: str = ".agents/skills"
     grants: Callable[[str], Mapping[tuple[str, ...], Any]] = lambda _: {}
-    """Further settings, by their keys, given the folder of private copies: the agent edits there after `ui_begin`."""
+    """Given the folder of private copies, the settings by key that let the agent edit there after `ui_begin`."""
     grants_file: str = ""
-    """Where those go, if not beside the entry."""
+    """The file for `grants`, if it is not the one with the MCP entry."""
     then: str
     """What is left for the user to do."""
 
@@ -138,7 +138,7 @@ def host_named(name: str) -> Host:
 
 
 def edits_for(project: Path, host: Host) -> list[Edit]:
-    """Nothing is written here, so a fault in one file leaves all alone."""
+    """The edits that register trueup. Nothing is written here, so a fault in one file leaves all alone."""
     settings, rules = _first(project, host.settings), _first(project, host.rules)
     members: dict[Path, dict[tuple[str, ...], Any]] = {settings: {(host.key, _NAME): host.entry}}
     copies, home = pool_folder(), Path.home().resolve()
@@ -215,7 +215,7 @@ def _with_skill(text: str) -> str:
 
 
 def _with_rules(opening: str, text: str) -> str:
-    """`opening` starts a file that has nothing of the user's."""
+    """The text with trueup's block of rules. `opening` goes first in a file that has nothing of the user's."""
     if not re.sub(f"(?s){_BEGIN}.*?{_END}", "", text).strip():
         text = opening.replace("\n", _newline(text)) + text
     block = f"{_BEGIN}\n{sealed(_RULES)}{_END}\n"
@@ -230,7 +230,7 @@ def _with_rules(opening: str, text: str) -> str:
 
 
 def _appended(text: str, block: str) -> str:
-    """With one empty line between."""
+    """The text with the block appended, after one empty line."""
     breaks = text[len(text.rstrip()) :].count("\n") if text else 2
     return text + ("\n" * (2 - breaks) + block).replace("\n", _newline(text))
 

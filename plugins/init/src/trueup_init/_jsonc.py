@@ -43,7 +43,7 @@ def with_member(text: str, path: Sequence[str], value: Any) -> str:
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    """Spaces for what the pattern's group matches, so that every position still holds."""
+    """Replace what the pattern's group matches with spaces, so that every position still holds."""
     return pattern.sub(lambda found: re.sub(r"[^\r\n]", " ", found[0]) if found[1] else found[0], text)
 
 
@@ -57,7 +57,7 @@ def _members(bare: str, start: int) -> dict[str, int]:
 
 
 def _inserted(text: str, bare: str, start: int, depth: int, member: dict[str, Any]) -> str:
-    """After the object's last member and the comments that follow it, indented as the file is."""
+    """Insert a member after the object's last one and its comments, indented as the file is."""
     close = json.JSONDecoder().raw_decode(bare, start)[1] - 1
     last, end = len(bare[:close].rstrip()), len(text[:close].rstrip())
     step = found[1] if (found := re.search(r'^([ \t]+)"', bare, re.MULTILINE)) else "  "

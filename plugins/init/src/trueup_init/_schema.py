@@ -22,7 +22,7 @@ _SCALARS: dict[type, Any] = {
 
 
 def config_schema(sections: Mapping[str, type]) -> dict[str, Any]:
-    """`sections` are the keys that plugins add."""
+    """The config's JSON Schema. `sections` are the keys that plugins add."""
     schema = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "trueup.yaml", **_record(Config)}
     schema["properties"]["version"]["maximum"] = VERSION
     for key, kind in sections.items():
@@ -45,7 +45,7 @@ def _record(kind: type) -> dict[str, Any]:
 
 @cache
 def _descriptions() -> dict[str, dict[str, str]]:
-    """By class and key. The file is made from the tables of the manual."""
+    """The description of each key, by class. The file is made from the tables of the manual."""
     words: dict[str, dict[str, str]] = json.loads(files("trueup_init").joinpath("descriptions.json").read_bytes())
     return words
 
@@ -61,7 +61,7 @@ def _property(field: "attrs.Attribute[Any]", description: str | None) -> dict[st
 
 def _of(kind: Any, bounds: Mapping[str, int]) -> dict[str, Any]:
     def as_read(kind: Any) -> dict[str, Any] | None:
-        """Where the config's reader takes more, or less, than the type says."""
+        """The schema of a type for which the config's reader takes more, or less, than the type says."""
         origin, inner = get_origin(kind), get_args(kind)
         if NoneType in inner:
             return _of(reduce(or_, (member for member in inner if member is not NoneType)), bounds)

@@ -17,5 +17,5 @@ def is_untouched(text: str) -> bool:
 
 
 def _digest(text: str) -> str:
-    """Without white space, which git and formatters change."""
+    """A hash of the text without its white space, which git and formatters change."""
     return hashlib.sha256("".join(text.split()).encode(errors="replace")).hexdigest()[:12]
