@@ -16,7 +16,7 @@ from trueup_figma._mcp_files import CALLS
 
 TOKEN = "FIGMA_API_KEY"
 MAX_BYTES = 128 << 20
-"""Of one answer. Parsed, it takes several times as much memory."""
+"""The largest answer that is read. Parsed, it takes several times as much memory."""
 NEW_TOKEN = (
     "In Figma, open Settings, Security, and make a personal access token with the scope file_content:read. "
     f"Put it in {TOKEN}."
@@ -27,7 +27,7 @@ _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _SECONDS = 120
 """Figma itself gives up on a request after about a minute."""
 _LONGEST_WAIT = 60
-"""Seconds. A paid seat's calls are counted by the minute, so such a wait is sat out, once."""
+"""The longest rate limit, in seconds, that is waited out, once. A paid seat's calls are counted by the minute."""
 _PICTURE_SCALE = 2
 _SMALLER = "Link to single frames, or move them to a smaller file."
 _PERIODS = ((86_400, "days"), (3600, "hours"), (60, "minutes"), (1, "seconds"))
@@ -44,7 +44,7 @@ def token() -> str:
 
 
 def nodes(key: str, ids: Sequence[str]) -> dict[str, Any]:
-    """In one call, and in the shape of an answer for nodes. That is the whole file if its root is among them."""
+    """Fetch nodes in one call, shaped as a `/nodes` answer. That is the whole file if its root is among them."""
     if DOCUMENT not in ids:
         return _call(f"/v1/files/{key}/nodes", ids=",".join(ids))
     answer = _call(f"/v1/files/{key}")
@@ -57,7 +57,7 @@ def picture_addresses(key: str, ids: Sequence[str], version: str) -> dict[str, s
 
 
 def picture(address: str) -> bytes:
-    """It is on another host, so it is asked for with no token."""
+    """Download a picture. It is on another host, so the token is not sent."""
     if not (address.startswith("https://") or (_is_loopback(address) and _is_loopback(_base()))):
         raise FigmaError("its address is not HTTPS")
     status, _, body = _get(address, {}, {})
@@ -67,14 +67,14 @@ def picture(address: str) -> bytes:
 
 
 def version(key: str) -> str | None:
-    """`None` if Figma does not tell, as where the token lacks that scope. This call is not a scarce one."""
+    """The file's version, or `None`, as where the token lacks that scope. This call has a generous rate limit."""
     with suppress(FigmaError, KeyError):
         return str(_call(f"/v1/files/{key}/meta")["file"]["version"])
     return None
 
 
 def variable_names(key: str) -> dict[str, str]:
-    """By id. Only the Enterprise plan tells them."""
+    """The names of the file's variables, by id. Only the Enterprise plan gives them."""
     with suppress(FigmaError, KeyError):
         variables = _call(f"/v1/files/{key}/variables/local")["meta"]["variables"]
         return {
@@ -84,7 +84,7 @@ def variable_names(key: str) -> dict[str, str]:
 
 
 def check_token() -> None:
-    """A token that only lacks the scope of this call is a good one."""
+    """Raise if Figma rejects the token. One that only lacks the scope of this call is good."""
     try:
         _call("/v1/me")
     except FigmaError as error:

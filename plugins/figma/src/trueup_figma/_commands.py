@@ -53,7 +53,7 @@ def _pull(project: Path, links: Sequence[Link], warn: Callable[[str], None]) -> 
 
 
 def _pull_file(store: Store, asked: Sequence[str], warn: Callable[[str], None]) -> list[dict[str, Any]]:
-    """The scarce calls are made only if the file has changed, or if Figma does not say whether it has."""
+    """Pull one file's frames. Rate-limited calls are made only if it has changed, or Figma does not say."""
     nodes = list(dict.fromkeys([*asked, *store.entries]))
     own, latest = Store.of_user(store.key), _api.version(store.key)
     before = {node: _version(store, node) for node in nodes}

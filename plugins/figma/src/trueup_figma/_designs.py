@@ -22,7 +22,7 @@ from trueup_figma._store import Store
 def designs_for(
     project: Path, references: Sequence[str], may_fetch: bool, warn: Callable[[str], None]
 ) -> dict[str, list[Design]]:
-    """For those references that are Figma's."""
+    """The designs for those references that are Figma's."""
     found, files = {}, defaultdict[str, dict[str, Link]](dict)
     paths = {reference: project / at_home(reference.replace("\\", "/")) for reference in references}
     pictures = {name: path for name, path in paths.items() if path.suffix.lower() == ".png"}
@@ -55,7 +55,7 @@ def _reading(reference: str) -> Iterator[None]:
 
 
 def _saved(file: Path) -> list[Frame] | None:
-    """`None` if it is not an answer of Figma's. It is then taken for tokens."""
+    """The frames in a saved answer of Figma's API. `None` for any other file, which is then taken for tokens."""
     if file.stat().st_size > MAX_BYTES:
         raise TrueupError(f"The design '{file.name}' is over {MAX_BYTES >> 20} MiB. Save one frame at a time.")
     try:

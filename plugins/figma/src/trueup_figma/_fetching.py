@@ -14,7 +14,7 @@ _MAX_PICTURES = 60
 
 
 def fetch(store: Store, nodes: Sequence[str], warn: Callable[[str], None], optional: Container[str] = ()) -> None:
-    """One call for the nodes, and one for their pictures. What has arrived is kept, whatever fails after it."""
+    """Fetch nodes in one call, and their pictures in another. What has arrived is kept, whatever fails next."""
     answer = _api.nodes(store.key, nodes)
     version = str(answer.get("version", ""))
     found = {
@@ -36,7 +36,7 @@ def fetch(store: Store, nodes: Sequence[str], warn: Callable[[str], None], optio
 
 
 def fetch_pictures(store: Store, nodes: Sequence[str], version: str, warn: Callable[[str], None]) -> None:
-    """Those that the store lacks."""
+    """Fetch the pictures that the store lacks."""
     frames = {
         frame.id: frame for node in nodes for frame in store.frames(node) if not store.picture_of(frame).is_file()
     }

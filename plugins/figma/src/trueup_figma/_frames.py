@@ -16,11 +16,11 @@ class Frame:
     node: Node
     name: str
     entry: Node
-    """What came with it: its components and styles."""
+    """The API's entry that holds it, with its components and styles."""
     key: str = ""
-    """Of its file, if that is known."""
+    """The key of its file, if that is known."""
     variables: Mapping[str, str] = field(factory=dict)
-    """Their names, by id."""
+    """The names of variables, by id."""
 
     @property
     def id(self) -> str:
@@ -28,7 +28,7 @@ class Frame:
 
 
 def entries_in(answer: object) -> list[Node]:
-    """Of an answer for nodes or for a file, or of one node that was cut out of such. None if it is something else."""
+    """The entries in an answer for nodes or a file, or in one node cut out of such. Empty for anything else."""
     if not isinstance(answer, dict):
         return []
     if isinstance(nodes := answer.get("nodes"), dict):
@@ -52,7 +52,7 @@ def node_in(root: Node, wanted: str) -> Node | None:
 
 
 def screens_in(node: Node, name: str = "") -> Iterator[tuple[Node, str]]:
-    """Itself, or what a page or a section offers, each with its name."""
+    """The node itself, or the frames on it if it is a page or a section, each with its name."""
     if node["type"] not in _HOLDERS:
         yield node, name or str(node.get("name", ""))
         return

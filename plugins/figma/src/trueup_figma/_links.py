@@ -19,7 +19,7 @@ _ADVICE = "In Figma, right-click a frame and choose Copy link to selection."
 @frozen
 class Link:
     key: str
-    """Of the file, or of its branch."""
+    """The key of the file, or of its branch."""
     node: str
 
     def __str__(self) -> str:
@@ -27,7 +27,7 @@ class Link:
 
 
 def link_in(reference: str) -> Link | None:
-    """`None` if it does not lead to Figma."""
+    """Parse a link. `None` if it does not lead to Figma."""
     if not (found := _LINK.match(reference)):
         return None
     address = urlsplit(f"https://{found[1].replace('&amp;', '&').replace(chr(92), '')}")  # shells escape ? and =

@@ -22,7 +22,7 @@ _HOLDERS = ("canvas", "section")
 
 
 def design_in(file: Path, pictures: Sequence[Path]) -> Design | None:
-    """`None` if it is not from that server. `pictures` were given with it, and a lone one is its screenshot."""
+    """The design in a file saved from that server, or `None`. If `pictures` has just one, that is its screenshot."""
     text = _unwrapped(TextFile.read(file).text)
     if not (root := _ROOT.search(text)):
         if re.search(r'data-node-id="I?\d+:\d+', text):
@@ -46,7 +46,7 @@ def design_in(file: Path, pictures: Sequence[Path]) -> Design | None:
 
 
 def _unwrapped(text: str) -> str:
-    """A host saves a long answer as it came: a list of blocks of text."""
+    """The text of an answer. A host saves a long one as it came, as a JSON list of blocks of text."""
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
         answer = json.loads(text)
         return "\n".join(block.get("text", "") for block in (answer if isinstance(answer, list) else answer["content"]))

@@ -19,7 +19,7 @@ class Store:
         self._file = self.folder / "frames.json"
         kept = self._read()
         self.entries: dict[str, Node] = kept["nodes"]
-        """By the id of each node that was asked for, the latest last. Each has the `file_version` that it is of."""
+        """The fetched nodes by the id that was asked for, the latest last. Each has its `file_version`."""
         self.variables: dict[str, str] = kept["variables"]
 
     @classmethod
@@ -55,7 +55,7 @@ class Store:
         ]
 
     def picture_of(self, frame: Frame) -> Path:
-        """Where it is, if there is one. It is named after the version, so it is never that of an older frame."""
+        """The path for a frame's picture. It is named after the version, so it is never that of an older frame."""
         return self.folder / (re.sub(r"\W", "-", f"{frame.id}-{frame.entry['file_version']}") + ".png")
 
     def put(self, entries: dict[str, Node], variables: dict[str, str]) -> None:
@@ -69,7 +69,7 @@ class Store:
                 picture.unlink()
 
     def take(self, other: "Store", node: str) -> None:
-        """That node, as the other store has it."""
+        """Copy a node and its pictures from the other store."""
         if (name := other.holder_of(node)) is not None:
             for frame in other.frames(name):
                 if other.picture_of(frame).is_file():

@@ -15,11 +15,11 @@ _BOUND = {
     "fontWeight": "font-weight", "letterSpacing": "letter-spacing", "fontFamily": "font-family",
     "maxWidth": "max-width",
 }  # fmt: skip
-"""The property of CSS that each of Figma's stands for."""
+"""The CSS property that each of Figma's properties stands for."""
 
 
 def layout_of(node: Node) -> Css:
-    """As a flex or a grid container would say it. Empty without auto layout."""
+    """A layer's auto layout as the CSS of a flex or grid container. Empty if it has none."""
     mode = node.get("layoutMode")
     if mode not in (*_DIRECTIONS, "GRID"):
         return {}
@@ -45,12 +45,12 @@ def layout_of(node: Node) -> Css:
 
 
 def sizing_of(node: Node) -> list[str]:
-    """Across and down: `hug`, `fill` or `fixed`."""
+    """A layer's horizontal and vertical sizing: `hug`, `fill` or `fixed`."""
     return [str(node.get(f"layoutSizing{axis}", "fixed")).lower() for axis in ("Horizontal", "Vertical")]
 
 
 def names_of(node: Node, frame: Frame) -> Css:
-    """By property. A variable comes before a style."""
+    """The names of a layer's variables and styles, by CSS property. A variable wins over a style."""
     fill = "color" if node["type"] == "TEXT" else "background-color"
     styled = {"fill": [fill], "stroke": ["border-color"], "effect": ["box-shadow"], "text": list(_TYPE)}
     names: Css = {}
@@ -64,14 +64,14 @@ def names_of(node: Node, frame: Frame) -> Css:
 
 
 def _id_of(alias: Any) -> str:
-    """Of the first variable, where there is one for each fill or corner."""
+    """The id of a bound variable: the first, where there is one for each fill or corner."""
     if isinstance(alias, dict) and "id" in alias:
         return str(alias["id"])
     return _id_of(next(iter(alias.values() if isinstance(alias, dict) else alias))) if alias else ""
 
 
 def component_of(node: Node, frame: Frame) -> str:
-    """The one that it is an instance of. That of a variant is its set."""
+    """The name of the component that a layer is an instance of. For a variant, that of its set."""
     if node["type"] != "INSTANCE":
         return ""
     component = (frame.entry.get("components") or {}).get(node.get("componentId"), {})

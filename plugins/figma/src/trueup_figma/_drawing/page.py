@@ -15,7 +15,7 @@ from trueup_figma._frames import Frame, Node
 from trueup_figma._links import Link
 
 MAX_LAYERS = 40_000
-"""That are visible. Each becomes up to three nodes, of which a page may have 150,000."""
+"""The most visible layers in a frame. Each becomes up to three nodes, of which a page may have 150,000."""
 MAX_DEPTH = 100
 """Chromium stops nesting elements at 512."""
 
@@ -45,7 +45,7 @@ class Box(NamedTuple):
 
 
 def drawn(frame: Frame, picture: str) -> str:
-    """`picture` names Figma's own, beside the page, if there is one."""
+    """The frame as a page of HTML. `picture` names Figma's own picture of it, beside the page, if there is one."""
     _check_size(frame)
     folded = without_phone(upright(frame.node))
     root = unfolded(folded)
@@ -55,7 +55,7 @@ def drawn(frame: Frame, picture: str) -> str:
     is_screen = not paint.corners(root) or box.width * box.height > _SCREEN
     ground = paint.fills(root, 0, 0).get("background-color", "") if is_screen else ""
     if is_screen:
-        plain = {"fills": [node for node in shown(root, "fills") if node["type"] != "SOLID"], "clipsContent": True}
+        plain = {"fills": [fill for fill in shown(root, "fills") if fill["type"] != "SOLID"], "clipsContent": True}
         root = root | plain | {"cornerRadius": 0, "rectangleCornerRadii": None, "effects": [], "strokes": []}
     body = f"position:relative;width:{px(box.width)};height:{px(box.height)};background:{ground or 'none'}"
     head = f'<meta charset="utf-8"><meta name="trueup-layers" content="{escape(picture)}"><style>{_RESET}</style>'
@@ -79,7 +79,7 @@ def _box_of(node: Node) -> Box:
 
 
 def _children(node: Node) -> list[Node]:
-    """Those that show, from the bottom."""
+    """A layer's visible children, from the bottom."""
     own = shown(node, "children") if node["type"] != "BOOLEAN_OPERATION" else []
     return [node for node in own if node.get("absoluteBoundingBox")]
 
@@ -103,7 +103,7 @@ class _Drawer:
         self._leaves: dict[int, list[Node] | None] = {}
 
     def layer(self, node: Node, outer: Box, component: str, *, is_root: bool = False) -> Iterator[str]:
-        """`outer` is the box that it is placed in."""
+        """The HTML of a layer and its children. `outer` is the box that it is placed in."""
         component, box = component_of(node, self._frame) or component, _box_of(node)
         link = str(Link(self._frame.key, node["id"])) if self._frame.key else ""
         facts: dict[str, Any] = {"name": str(node.get("name", "")), "component": component, "link": link}
@@ -125,7 +125,7 @@ class _Drawer:
         box = _box_of(node).grown(*paint.outsets(node))
         fills, children = paint.fills(node, box.width, box.height), _children(node)
         css = box.within(outer) | paint.strokes(node) | paint.corners(node) | paint.effects(node, is_box=bool(fills))
-        if not children and any(other["type"] in ("IMAGE", "VIDEO") for other in shown(node, "fills")):
+        if not children and any(fill["type"] in ("IMAGE", "VIDEO") for fill in shown(node, "fills")):
             yield _opening(f'img alt="" src="{paint.PLACEHOLDER}"', facts | {"isImage": True}, css)
             return
         yield _opening("div", facts, css | fills | ({"overflow": "hidden"} if node.get("clipsContent") else {}))
@@ -145,9 +145,9 @@ class _Drawer:
         yield ends + "</div>"
 
     def _shapes(self, node: Node) -> list[Node] | None:
-        """Those in it, if it holds nothing else."""
+        """The shapes in a layer. `None` if it also holds text or an image."""
         if id(node) not in self._leaves:
-            is_image = any(other["type"] == "IMAGE" for other in shown(node, "fills"))
+            is_image = any(fill["type"] == "IMAGE" for fill in shown(node, "fills"))
             if node["type"] == "TEXT" or is_image:
                 self._leaves[id(node)] = None
             elif children := [child for child in _children(node) if not child.get("isMask")]:
@@ -172,7 +172,7 @@ class _Drawer:
         return [] if not vectors or is_painted or is_row or has_own_box else shapes
 
     def _drawing(self, node: Node, parts: Sequence[Node], facts: dict[str, Any], outer: Box) -> str:
-        """The nodes have no outlines, so each shape is shown as its box. Its `ink` is the box of them all."""
+        """An icon as SVG. Nodes have no outlines, so each shape is drawn as its box. `ink` is the box of them all."""
         masks = [child for child in _children(node) if child.get("isMask")]
         box, boxes = _box_of(masks[0] if masks else node), [_box_of(part) for part in parts]
         left, top = min(box.left for box in boxes), min(box.top for box in boxes)

@@ -13,7 +13,7 @@ PLACEHOLDER = (
     "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg'%3E"
     "%3Crect width='100%25' height='100%25' fill='%23e3e3e3'/%3E%3C/svg%3E"
 )
-"""For an image, which the nodes only name."""
+"""Stands in for an image, which the nodes only name."""
 
 _Colour: TypeAlias = tuple[float, float, float, float]
 _OUTSIDE = {"OUTSIDE": 1.0, "CENTER": 0.5}
@@ -31,12 +31,12 @@ def px(value: float) -> str:
 
 
 def shown(node: Node, key: str) -> list[Node]:
-    """Of its fills, strokes, effects or children, from the bottom."""
+    """A layer's visible fills, strokes, effects or children, from the bottom."""
     return [paint for paint in node.get(key) or () if paint.get("visible", True) and paint.get("opacity", 1)]
 
 
 def colour_of(paints: Sequence[Node]) -> str:
-    """What those make together. A gradient counts as its first stop."""
+    """The colour that the paints make together. A gradient counts as its first stop."""
     colours = [
         _colour(paint.get("color") or paint["gradientStops"][0]["color"], paint)
         for paint in paints
@@ -55,7 +55,7 @@ def fills(node: Node, width: float, height: float) -> Css:
 
 
 def stroke_widths(node: Node) -> list[float]:
-    """By side."""
+    """The stroke's width on each side."""
     if not shown(node, "strokes"):
         return [0] * 4
     own: Node = node.get("individualStrokeWeights") or dict.fromkeys(SIDES, node.get("strokeWeight", 1))
@@ -84,12 +84,12 @@ def corners(node: Node) -> Css:
 
 
 def effects(node: Node, *, is_box: bool) -> Css:
-    """What is no filled box casts the shadow of its own shape."""
+    """A layer's shadows, blurs and opacity. Unless it is a filled box, it casts the shadow of its own shape."""
     own = shown(node, "effects")
-    blurs = [(_BLURS.get(node["type"]), node.get("radius", 0) / 2) for node in own]
+    blurs = [(_BLURS.get(effect["type"]), effect.get("radius", 0) / 2) for effect in own]
     filters = {name: [f"blur({px(radius)})" for kind, radius in blurs if kind == name] for name in _BLURS.values()}
     shadows = []
-    for other in (node for node in reversed(own) if node["type"] in _SHADOWS):
+    for other in (effect for effect in reversed(own) if effect["type"] in _SHADOWS):
         offset, colour = f"{px(other['offset']['x'])} {px(other['offset']['y'])}", _written(_colour(other["color"], {}))
         if is_box:
             blur = f"{px(other['radius'])} {px(other.get('spread', 0))}"
@@ -134,7 +134,7 @@ def _image(paint: Node, width: float, height: float) -> str:
 
 
 def _linear(paint: Node, start: complex, way: complex, width: float, height: float) -> str:
-    """`start` is from the centre. CSS measures its stops along a line through that, from corner to corner."""
+    """A linear gradient. `start` is from the centre, through which CSS measures its stops from corner to corner."""
     unit = way / abs(way) if way else 1j
     length = abs(width * unit.real) + abs(height * unit.imag) or 1
     first = 0.5 + (start / unit).real / length

@@ -18,7 +18,7 @@ _HALFWAY = 0.02
 
 
 def upright(node: Node, turn: complex = 1) -> Node:
-    """Figma gives corners, sides and gradients in a layer's own space, and its box in the page's."""
+    """Turn the corners, sides and gradients of rotated layers. Figma gives those in a layer's own space."""
     turn *= cmath.rect(1, node.get("rotation") or 0)
     quarters = round(cmath.phase(turn) / (cmath.pi / 2)) % 4
     node = node | {"children": [upright(child, turn) for child in shown(node, "children")]}
@@ -39,7 +39,7 @@ def _turned(paint: Node, quarters: int) -> Node:
 
 
 def without_phone(root: Node) -> Node:
-    """A page starts below the status bar."""
+    """The frame without a phone's status bar and home indicator. A page starts below the status bar."""
     box = root[_BOX]
     if box["width"] > _PHONE or box["height"] < box["width"]:
         return root
@@ -61,7 +61,7 @@ def without_phone(root: Node) -> Node:
 
 
 def _below(node: Node, top: float) -> Node:
-    """A box that reaches behind the status bar starts with the page."""
+    """Cut off what reaches behind the status bar, so that such a box starts with the page."""
     box = node.get(_BOX)
     if not box or not box["y"] < top < box["y"] + box["height"] or node["type"] in ("TEXT", "VECTOR", "ELLIPSE"):
         return node
@@ -70,7 +70,7 @@ def _below(node: Node, top: float) -> Node:
 
 
 def unfolded(root: Node) -> Node:
-    """A frame that scrolls is as long as its content. Each fixed layer then has its `pin` to an edge of the window."""
+    """Make a scrolling frame as long as its content, and `pin` each fixed layer to an edge of the window."""
     box, children = root[_BOX], [child for child in shown(root, "children") if child.get(_BOX)]
     ends = (child[_BOX]["y"] + child[_BOX]["height"] for child in children if child.get("scrollBehavior") != "FIXED")
     height = max(ends, default=box["y"]) - box["y"] + root.get("paddingBottom", 0)

@@ -34,7 +34,7 @@ def hugs(node: Node) -> bool:
 
 
 def placing(node: Node) -> Css:
-    """Of the paragraph in the layer's box, which a gradient spans."""
+    """The CSS that aligns the paragraph in the layer's box, which a gradient fill spans."""
     style, box = node["style"], node["absoluteBoundingBox"]
     gradient = fills(node, box["width"], box["height"]) | {"background-clip": "text"} if _has_gradient(node) else {}
     return gradient | {
@@ -86,7 +86,7 @@ def _lines(node: Node, base: Css) -> Iterator[str]:
 
 
 def _runs(node: Node) -> list[tuple[str, Node]]:
-    """Figma counts characters as JavaScript does, so one outside the basic plane takes two places."""
+    """The text's runs, each with its style. Figma counts as JavaScript does, so an emoji takes two places."""
     marks, table = node.get("characterStyleOverrides") or [], node.get("styleOverrideTable") or {}
     marked, place = [], 0
     for letter in node.get("characters", ""):
