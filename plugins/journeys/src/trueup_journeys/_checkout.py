@@ -23,11 +23,11 @@ class Checkout:
     head: str
     changed: tuple[str, ...]
     revision: str
-    """The commit's, if nothing has changed. Otherwise a hash of the commit and the changes, which no commit has."""
+    """The commit's hash if nothing has changed. Otherwise a hash of the commit and the changes."""
 
 
 def checkout_of(folder: Path, store: Path) -> Checkout | None:
-    """A store that is kept inside the repository is no change to the app."""
+    """The state of the checkout, or `None` with no commit. A store inside the repository counts as no change."""
     if not (head := commit_named(folder, "HEAD")):
         return None
     top, store = top_of(folder), store.resolve()

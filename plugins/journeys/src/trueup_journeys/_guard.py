@@ -16,7 +16,7 @@ from trueup_web.internal import WebApp
 
 
 def trials(run: Run, app: object) -> list[Trial]:
-    """Each flow on each screen of the run. They are read from the user's folder, which no worker can edit."""
+    """A trial for each flow on each screen. Flows are read from the user's folder, which no worker can edit."""
     if not isinstance(app, WebApp):
         run.warn(f"Flows run in a browser, so they do not guard the platform '{run.config.platform}'.")
         return []
@@ -48,7 +48,7 @@ async def _failure(flow: Json, run: Run, app: WebApp, screen: Device) -> str | N
 
 
 def completed(project: Path, config: Config, target: Target) -> Target:
-    """With the flow's route, and the steps to its state ahead of the target's own."""
+    """The target with its flow's route, and with the steps to its state ahead of its own."""
     if not target.flow:
         raise TrueupError(f"The target '{target.name}' has a 'state' and no 'flow'. Add the flow that has that state.")
     is_file = target.flow.lower().endswith((".json", ".yaml", ".yml"))
@@ -82,7 +82,7 @@ def _wait_for(assertion: Json) -> Step:
 
 
 def selector(locator: Json) -> str:
-    """A pattern in which every sign is escaped, so that no name can be read as part of a selector."""
+    """A locator as a Playwright selector. Every sign is escaped, so that no name can be read as syntax."""
     words = [re.sub(r"[^\w\x80-\U0010ffff]", lambda m: f"\\x{ord(m[0]):02x}", word) for word in locator["name"].split()]
     name = r"\s+".join(words)
     pattern = rf"/^\s*{name}\s*$/" if locator.get("exact", True) else f"/{name}/i"

@@ -1,6 +1,6 @@
-// What discovery asks of a page.
+// The functions that flow discovery runs in a page.
 
-/** From now on no form is sent, whether by a button, a key or a script. */
+/** Stop every form from being sent, whether by a button, a key or a script. */
 export function forbidSubmitting() {
   const note = () => document.documentElement.setAttribute("data-trueup-submitted", "");
   const stop = (/** @type {Event} */ event) => {
@@ -27,7 +27,7 @@ export const links = () =>
     )
     .map((link) => [link.pathname + (link.hash.startsWith("#/") ? link.hash : ""), link.innerText]);
 
-/** The words of each summary that shows. It can be clicked, but has no role to be found by. */
+/** The text of each visible `<summary>`. It can be clicked, but has no role to be found by. */
 export const summaries = () =>
   [...document.querySelectorAll("summary")]
     .filter((element) => element.checkVisibility())

@@ -24,7 +24,7 @@ from trueup_web.internal import Tab, WebApp, load_script
 
 _LINE = re.compile(r'(\w+)(?: "(.*)")?((?: \[[^\]]*\])*)')
 _CLICKED = ("button", "tab", "summary")
-_GRAVE = re.compile(
+_RISKY = re.compile(
     r"\b(delete|remove|destroy|erase|discard|reset|revoke|deactivate|unsubscribe|(log|sign)[ _-]?(out|off)"
     r"|buy|pay|purchase|place order|submit|send|save|confirm|publish)\b",
     re.IGNORECASE,
@@ -35,7 +35,7 @@ _HEADER = "# A draft. Rename its states, keep the assertions that matter, and li
 
 
 @frozen
-class _Thing:
+class _Element:
     role: str
     name: str
     marks: str = ""
@@ -45,8 +45,8 @@ class _Thing:
         return {"role": "text" if self.role == "summary" else self.role, "name": self.name}
 
 
-def _things(node: Any) -> Iterator[_Thing]:
-    """What an ARIA snapshot names."""
+def _things(node: Any) -> Iterator[_Element]:
+    """The named elements and texts in an ARIA snapshot."""
     if isinstance(node, list):
         for child in node:
             yield from _things(child)
@@ -56,9 +56,9 @@ def _things(node: Any) -> Iterator[_Thing]:
             continue
         if parts[2] and parts[1] in ROLES and parts[1] != "listitem":
             marks = " ".join(re.findall("expanded|selected|pressed|checked|disabled", parts[3]))
-            yield _Thing(parts[1], re.sub(r'\\(["\\])', r"\1", parts[2]), marks)
+            yield _Element(parts[1], re.sub(r'\\(["\\])', r"\1", parts[2]), marks)
         elif isinstance(inner, str):
-            yield _Thing("text", inner)
+            yield _Element("text", inner)
         if isinstance(inner, list):
             yield from _things(inner)
 
@@ -68,25 +68,25 @@ class _View:
     tab: Tab
     script: JSHandle
 
-    async def things(self) -> list[_Thing]:
+    async def things(self) -> list[_Element]:
         tree = yaml.load(await self.tab.page.locator("body").aria_snapshot(), yaml.BaseLoader)
-        summaries = [_Thing("summary", text.strip()) for text in await self.script.evaluate("s => s.summaries()")]
+        summaries = [_Element("summary", text.strip()) for text in await self.script.evaluate("s => s.summaries()")]
         named = [thing for thing in (*_things(tree), *summaries) if 0 < len(thing.name) <= _LONGEST_NAME]
         return [thing for thing in dict.fromkeys(named) if self.tab.redacted(thing.name) == thing.name]
 
-    async def is_single(self, thing: _Thing) -> bool:
+    async def is_single(self, thing: _Element) -> bool:
         element = locate(self.tab.page, thing.locator)
         return await element.count() == 1 and await element.is_visible()
 
-    async def singles(self, things: list[_Thing], most: int) -> list[_Thing]:
-        """Those that best tell a state: headings first, and words with no digit, which change less."""
+    async def singles(self, things: list[_Element], most: int) -> list[_Element]:
+        """The unique elements that best identify a state: headings first, and text with no digits, which is stabler."""
         ranked = sorted(things, key=lambda thing: (bool(re.search(r"\d", thing.name)), thing.role != "heading"))
         return [thing for thing in ranked[:10] if await self.is_single(thing)][:most]
 
-    async def controls(self, things: list[_Thing]) -> list[_Thing]:
-        safe: list[_Thing] = []
+    async def controls(self, things: list[_Element]) -> list[_Element]:
+        safe: list[_Element] = []
         for thing in things:
-            if thing.role not in _CLICKED or _GRAVE.search(thing.name) or re.search("disabled|selected", thing.marks):
+            if thing.role not in _CLICKED or _RISKY.search(thing.name) or re.search("disabled|selected", thing.marks):
                 continue
             if len(safe) < _MAX_CLICKS and await self.is_single(thing):
                 element = await locate(self.tab.page, thing.locator).element_handle()
@@ -97,14 +97,14 @@ class _View:
 @frozen
 class _State:
     id: str
-    path: list[_Thing]
-    things: list[_Thing]
-    controls: list[_Thing]
+    path: list[_Element]
+    things: list[_Element]
+    controls: list[_Element]
 
 
 @define
 class _Explorer:
-    """Of one page."""
+    """Explores the states of one page."""
 
     flow: Json
     run: Run
@@ -115,7 +115,7 @@ class _Explorer:
     _states: list[_State] = field(factory=list)
 
     @asynccontextmanager
-    async def _after(self, path: list[_Thing]) -> AsyncIterator[_View]:
+    async def _after(self, path: list[_Element]) -> AsyncIterator[_View]:
         async with tab_for(self.flow, self.run, self.app, self.screen) as tab:
             await tab.load(self.flow["route"])
             script = await load_script(tab.page, Path(__file__).with_name("discover.js"))
@@ -145,7 +145,7 @@ class _Explorer:
                 if len(self.flow["transitions"]) < MAX_TRANSITIONS:
                     await self._try(state, control)
 
-    async def _try(self, state: _State, control: _Thing) -> None:
+    async def _try(self, state: _State, control: _Element) -> None:
         try:
             async with self._after([*state.path, control]) as view:
                 is_sent = await view.tab.page.locator("[data-trueup-submitted]").count()
@@ -161,7 +161,7 @@ class _Explorer:
             action = {"kind": "click", "locator": control.locator}
             self.flow["transitions"].append({"id": name, "from": state.id, "to": reached.id, "action": action})
 
-    async def _new_state(self, view: _View, last: _State, control: _Thing, things: list[_Thing]) -> _State | None:
+    async def _new_state(self, view: _View, last: _State, control: _Element, things: list[_Element]) -> _State | None:
         if len(self._states) >= self.options.max_states:
             return None
         before, now = ({(thing.role, thing.name) for thing in side} for side in (last.things, things))
@@ -191,10 +191,10 @@ def _unused(name: str, taken: list[Json]) -> str:
 
 
 def _route(address: str, base: str) -> str | None:
-    """`None` if it leads to a file, or looks as if it would do something."""
+    """The route of an address. `None` if it leads to a file, or looks as if it would do something."""
     path = re.sub(r"/index\.html?$", "/", f"/{address.removeprefix(base).lstrip('/')}")
     is_page = posixpath.splitext(path)[1] in ("", ".html", ".htm", ".php") and not re.search(r"[\s\\]", path)
-    return path if is_page and not _GRAVE.search(path) else None
+    return path if is_page and not _RISKY.search(path) else None
 
 
 async def discover(call: Call, options: Namespace, warn: Callable[[str], None]) -> Json:
@@ -213,7 +213,7 @@ async def discover(call: Call, options: Namespace, warn: Callable[[str], None]) 
                 reply["drafts"].append(await _draft(explorer, options.output or run.project / "flows", deadline))
             except TrueupError as error:
                 reply["skipped"].append({"route": flow["route"], "reason": str(error)})
-            linked = (_route(address, base) for address, words in explorer.links if not _GRAVE.search(words))
+            linked = (_route(address, base) for address, words in explorer.links if not _RISKY.search(words))
             routes = list(dict.fromkeys([*routes, *filter(None, linked)]))
     return reply | {"unvisited": routes[len(flows) :][:50]}
 
@@ -227,7 +227,7 @@ def _empty_flow(route: str, others: list[Json], options: Namespace) -> Json:
 
 
 async def _draft(explorer: _Explorer, folder: Path, deadline: float) -> Json:
-    """What was found in time is walked once more, to tell whether it holds."""
+    """Explore a page and write its draft. What was found in time is walked once more, to tell whether it holds."""
     flow = explorer.flow
     if (file := folder / f"{flow['id']}.yaml").exists():
         await explorer.read_links()

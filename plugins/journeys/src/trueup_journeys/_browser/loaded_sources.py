@@ -63,7 +63,7 @@ class Loaded:
             self._fresh.append(response)
 
     async def gather(self, tab: Tab) -> None:
-        """Before the page closes."""
+        """Note the source files behind the tab's responses. Call it before the page closes."""
         fresh, self._fresh = [response for response in self._fresh if not _PACKAGES.search(response.url)], []
         for response in fresh:
             path = unquote(urlsplit(response.url).path).removeprefix(self._base)
@@ -98,7 +98,7 @@ class Loaded:
         self._found.update(file for name in names for file in self._matches(name))
 
     def _matches(self, name: str) -> list[str]:
-        """The file that a server or a bundler calls so. Where several could be meant, all of them."""
+        """The source files that a server's or a bundler's name for a module could mean."""
         name = re.sub(r"^\w+://[^/]*|^.*/@fs(?=/)", "", name).partition("?")[0]
         name = re.sub(r"^/*(\[project\]|\([\w-]+\))/", "", name)
         if _PACKAGES.search(name):

@@ -1,12 +1,12 @@
 // Shows where a flow failed, for its last picture.
 
-/** Scrolls to the first, and frames each. One that is hidden stands for the nearest thing around it that shows. @param {Element[]} elements */
+/** Outlines each element, and scrolls to the first. A hidden one is replaced by its nearest visible ancestor. @param {Element[]} elements */
 export function pointOut(elements) {
   const shown = elements.flatMap((element) => {
     /** @type {Element | null} */
     let at = element;
     while (at && !at.checkVisibility()) at = at.parentElement;
-    // All of the page is no place. What comes just before the element is.
+    // An ancestor taller than the window points to nothing, so take what comes just before the element.
     return at && at !== element && at.getBoundingClientRect().height > innerHeight
       ? (before(element, at) ?? [])
       : (at ?? []);

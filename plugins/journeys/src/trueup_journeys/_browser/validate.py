@@ -59,7 +59,7 @@ def _is_local(origin: str) -> bool:
 
 
 def _identity(checkout: Checkout | None, given: str | None, folder: Path, *, is_ours: bool) -> tuple[str, Json]:
-    """The revision to record, and what to add to its source. `is_ours`: trueup serves that folder itself."""
+    """The revision to record, and what to add to its source. With `is_ours`, trueup serves that folder itself."""
     if given is None:
         if checkout is None:
             raise TrueupError(f"{folder} is not in a git repository that has a commit. Pass --revision.")
@@ -84,7 +84,7 @@ def _check_unchanged(checkout: Checkout | None, revision: str, folder: Path, sto
 
 
 async def validate(call: Call, options: Namespace, store: Store, warn: Callable[[str], None]) -> list[Json]:
-    """A summary for each flow at each viewport."""
+    """Walk each flow at each viewport, store the records, and return their summaries."""
     folder, root = Path(options.folder).expanduser().resolve(), store.folder.parent
     run_id = checked(RUN, str(uuid.uuid4()) if options.run is None else options.run, "--run")
     flows = flows_at(Path(), options.flow_file or (), warn)
@@ -160,7 +160,7 @@ def _iso(time: datetime) -> str:
 
 
 def _within_limit(png: bytes) -> bytes:
-    """A page of photographs loses colours, but not its size."""
+    """Shrink a PNG to the store's limit by using fewer colours. Its width and height stay."""
     image = Image.open(io.BytesIO(png))
     for colours in (256, 16):
         if len(png) > MAX_PNG:

@@ -36,7 +36,7 @@ class _FailureError(Exception):
 
 @frozen(kw_only=True)
 class Sight:
-    """A state was reached, or with `failure` it was not."""
+    """The outcome of one step of a flow: its state was reached, or with `failure` it was not."""
 
     state: str
     transition: str | None
@@ -47,7 +47,7 @@ class Sight:
 
 
 def clock_of(flow: Json, config: Config) -> datetime | None:
-    """The same in each run, so that pictures compare. But a login's tokens are of today."""
+    """A flow's fixed time, so that pictures compare. `None` for the real time, which a login's tokens need."""
     if config.clock == "live" or (config.clock == "today" and flow["profile"] != "anonymous"):
         return None
     return _USUAL_TIME if config.clock == "today" else datetime.fromisoformat(config.clock).astimezone(UTC)
@@ -80,7 +80,7 @@ def screen_of(viewport: str) -> Device:
 
 
 def _routes(flow: Json) -> Iterator[list[Json]]:
-    """The shortest way to each transition, but for those that lie on the way to another."""
+    """The shortest path to each transition, except those that lie on the path to another."""
     paths = shortest_paths(flow, flow["initial"])
     passed = {edge["id"] for transition in flow["transitions"] for edge in paths[transition["from"]]}
     yield from [[*paths[edge["from"]], edge] for edge in flow["transitions"] if edge["id"] not in passed] or [[]]
@@ -172,7 +172,7 @@ class Walk:
 
 
 async def _picture_of(tab: Tab, locator: Json | None) -> bytes:
-    """Scrolled to what failed, with a frame around it. If the page lacks that, it is where the last step left it."""
+    """A screenshot scrolled to what failed, with an outline. If that is not there, the page is shown as it is."""
     if locator:
         with suppress(Error):
             script = await load_script(tab.page, Path(__file__).with_name("point_out.js"))

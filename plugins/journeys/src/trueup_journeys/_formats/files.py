@@ -48,7 +48,7 @@ def parse_json(text: str, name: object) -> Any:
 
 
 def png_size(png: bytes, name: object) -> tuple[int, int]:
-    """Its chunks are walked, and not decoded."""
+    """A PNG's width and height. Its chunks are checked, but not decoded."""
     end = 8
     kinds: list[bytes] = []
     while png.startswith(_PNG_START) and end + 12 <= len(png) and kinds[-1:] != [b"IEND"]:
@@ -64,7 +64,7 @@ def png_size(png: bytes, name: object) -> tuple[int, int]:
 
 
 def is_folder(folder: Path) -> bool:
-    """Whether it is there. Anything but a real folder is refused."""
+    """Whether a folder is there. Raises if a link or a file is there instead."""
     try:
         mode = folder.lstat().st_mode
     except FileNotFoundError:

@@ -204,7 +204,7 @@ def as_graph(value: Any) -> Json:
 
 
 def checked(shape: Shape, value: Any, what: str) -> Any:
-    """`what` names an argument, or the file that the value came from."""
+    """Validate a value. `what` names the argument or the file that it came from, for the error."""
     try:
         return shape(value)
     except ShapeError as error:
@@ -213,7 +213,7 @@ def checked(shape: Shape, value: Any, what: str) -> Any:
 
 
 def encoded(value: Any) -> bytes:
-    """As JavaScript writes JSON, so that a record has the same name whichever program stored it."""
+    """JSON as JavaScript writes it, so that a record has the same hash whichever program stored it."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
 
 

@@ -1,4 +1,4 @@
-"""Checks that also tidy: each returns its value with keys in a fixed order, defaults in and unknown keys left out.
+"""Validators that also normalise: keys get a fixed order, defaults are filled in, and unknown keys are dropped.
 
 A record is named by the hash of its bytes, so equal records must come out alike. Indexing checks every record of a
 store, which is why this is not JSON Schema: that takes many times as long.
@@ -34,7 +34,7 @@ def _unfit(wanted: str, value: object) -> ShapeError:
 
 
 def guess(word: str, choices: Iterable[str]) -> str:
-    """A sentence that leads from a wrong name to a right one."""
+    """A sentence that suggests the right name for a wrong one."""
     known = sorted(choices)
     if near := difflib.get_close_matches(word, known, n=1, cutoff=0.7):
         return f"Did you mean '{near[0]}'?"
@@ -114,7 +114,7 @@ def many(shape: Shape, most: int, least: int = 0) -> Shape:
 
 
 def mapping(fields: Mapping[str, Shape]) -> Shape:
-    """A key that ends in `?` may be absent. One that ends in `*` is then an empty list."""
+    """A validator for a mapping. A key that ends in `?` may be absent. One that ends in `*` defaults to `[]`."""
     parts = [(key.rstrip("?*"), key[-1], shape) for key, shape in fields.items()]
     names = {name for name, _, _ in parts}
 

@@ -15,9 +15,9 @@ _LANE, _WIDEST_GUTTER, _TIP = 11, 66, 14
 @frozen
 class Graph:
     tops: dict[str, int]
-    """By state, from the top down."""
+    """The top of each state's card, in order."""
     curves: dict[str, str]
-    """By transition: an SVG path."""
+    """The SVG path of each transition."""
     gutter: int
     height: int
 
@@ -45,7 +45,7 @@ def laid_out(initial: str, states: list[str], edges: list[Json]) -> Graph:
 
 
 def _depth_first(state: str, exits: dict[str, list[Json]], seen: set[str]) -> Iterator[str]:
-    """So that a path reads straight down."""
+    """The states in depth-first order, so that a path reads straight down."""
     if state not in seen:
         seen.add(state)
         yield state
@@ -54,7 +54,7 @@ def _depth_first(state: str, exits: dict[str, list[Json]], seen: set[str]) -> It
 
 
 def _lanes(spans: dict[str, tuple[int, int]]) -> dict[str, int]:
-    """The arrows to one state share a lane. The shortest are nearest to the cards."""
+    """The lane of the arrows to each state. The shortest are nearest to the cards."""
     lanes: dict[str, int] = {}
     for state, (top, bottom) in sorted(spans.items(), key=lambda item: item[1][1] - item[1][0]):
         taken = {lane for other, lane in lanes.items() if spans[other][0] <= bottom and top <= spans[other][1]}

@@ -167,7 +167,7 @@ def _verdict(shots: list[_Shot], change: Json) -> str:
 
 
 def _shot(store: Store, side: str, record: Json | None, name: str, digest: str | None) -> _Shot:
-    """With a `digest`, that one of its pictures."""
+    """One state's picture and status in a record. `digest` picks among its pictures."""
     shown = summary(record) if record else {"states": []}
     if not (state := next((state for state in shown["states"] if state["id"] == name), None)):
         return _Shot(side, "absent" if record else "not run")

@@ -9,7 +9,7 @@ from trueup_journeys._store.index import Index
 
 
 class Revisions:
-    """Those at which a flow has evidence."""
+    """The revisions at which a flow has evidence."""
 
     def __init__(self, index: Index, flow: str, folder: Path) -> None:
         self._index, self._flow, self._folder = index, flow, folder
@@ -20,7 +20,7 @@ class Revisions:
         """Whether a choice was made without git."""
 
     def named(self, name: str) -> str:
-        """Its first digits will do, or any name that git has for it."""
+        """The revision with these first digits, or with this name in git."""
         start = commit_named(self._folder, name) or name.lower()
         if len(fits := [key for key in self._times if key.startswith(start)]) != 1:
             some = ", ".join(fit[:12] for fit in (fits or list(self._times))[:10])
@@ -28,7 +28,7 @@ class Revisions:
         return str(fits[0])
 
     def latest(self) -> str:
-        """What is checked out, or else the nearest before it."""
+        """The revision that is checked out, or else its nearest ancestor with evidence."""
         if self.checkout and self.checkout.revision in self._times:
             return self.checkout.revision
         if self.checkout and (nearest := self._nearest(self._ancestry(self.checkout.head))):
@@ -39,7 +39,7 @@ class Revisions:
         return str(next(iter(self._times)))
 
     def before(self, revision: str) -> str | None:
-        """Its nearest ancestor. Changes that were never committed are no commit's ancestor."""
+        """A revision's nearest ancestor with evidence. Uncommitted changes are no commit's ancestor."""
         ancestors = self._ancestry(self._base(revision))
         if nearest := next(
             (ancestor for ancestor in ancestors if ancestor in self._times and ancestor != revision), None
@@ -59,16 +59,16 @@ class Revisions:
         return next((bases[commit] for commit in commits if commit in bases), None)
 
     def _descends(self, other: str, commit: str, revision: str) -> bool:
-        """Two sets of changes over one commit are told apart by time alone."""
+        """Whether `other` descends from the commit. Two sets of changes over one commit are ordered by time alone."""
         if (base := self._base(other)) == commit:
             return commit == revision
         return ask_git(self._folder, "merge-base", "--is-ancestor", commit, base) is not None
 
     def _ancestry(self, commit: str) -> list[str]:
-        """From itself backwards. Empty if git does not know it."""
+        """A commit and its ancestors, newest first. Empty if git does not know it."""
         return (ask_git(self._folder, "rev-list", "--topo-order", commit, "--") or "").split()
 
     def _base(self, revision: str) -> str:
-        """The commit that it is, or that its uncommitted changes lie over."""
+        """The revision's commit, or the commit that its uncommitted changes lie over."""
         name = self._index.value("SELECT id FROM records WHERE flow = ? AND revision = ? LIMIT 1", self._flow, revision)
         return str(self._index.store.record(name)["source"].get("uncommittedOver", revision))

@@ -62,7 +62,7 @@ def are_comparable(before: list[Json], after: list[Json]) -> bool | None:
 
 
 def visual_changes(store: Store, before: list[Json], after: list[Json]) -> Iterator[Json]:
-    """For each state at each viewport, of either side. If its window is the same, what was scrolled to is compared."""
+    """How each state's picture changed at each viewport. If it did not, the scrolled pictures are compared."""
     old, new = (
         {
             (record["viewport"]["name"], state["id"]): _views(record, state)

@@ -16,7 +16,7 @@ _OF_VERSION = "FROM records WHERE flow = ? AND revision = ?"
 class Selection:
     reply: Json
     records: list[Json] = field(factory=list)
-    """One for each viewport. None unless the reply says `found`."""
+    """One record for each viewport. Empty unless the reply says `found`."""
 
     @property
     def evidence(self) -> Json:
@@ -72,7 +72,7 @@ def _of_revision(index: Index, flow: str, revision: str, run: str | None) -> lis
 
 
 def declared(record: Json) -> Json | None:
-    """The flow as its revision declares it. What was executed may be an older one. `None`: it was deleted."""
+    """The flow as its revision declares it, or `None` if it was deleted. What was executed may be an older one."""
     flow: Json | None = record.get("declaredFlow", record["flow"])
     return flow
 
@@ -87,7 +87,7 @@ def _picture(record: Json, digest: str) -> Json:
 
 
 def _state(record: Json, name: str) -> Json:
-    """The picture of a success is no evidence for a state that also failed."""
+    """A state's status and pictures. If it ever failed, the pictures of its successes are left out."""
     own = [observation for observation in record["observations"] if observation["state"] == name]
     status = _status(own)
     digests = dict.fromkeys(

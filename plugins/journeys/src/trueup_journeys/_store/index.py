@@ -68,7 +68,7 @@ class Index:
         return next(iter(self.column(query, *values)), None)
 
     def faults(self) -> Json:
-        """What a reply has to say of corrupt records."""
+        """The part of a reply that lists corrupt records."""
         named = self.rows("SELECT id, reason FROM corrupt ORDER BY id LIMIT ?", _MAX_NAMED)
         items = [{"recordId": name, "reason": reason} for name, reason in named]
         return (
@@ -107,7 +107,7 @@ class Index:
             yield
 
     def _forget(self, name: str) -> None:
-        """Its rows in `images` and `files` stay. They count only through `records`."""
+        """Drop a record from the index. Its rows in `images` and `files` stay, as they count only through `records`."""
         self.rows("DELETE FROM records WHERE id = ?", name)
         self.rows("DELETE FROM corrupt WHERE id = ?", name)
 
@@ -142,7 +142,7 @@ def _stamp(path: Path) -> str:
 
 
 def _settled_stamp(folder: Path) -> str:
-    """Empty while the next change could fall in the same tick of the file system's clock, and so leave no trace."""
+    """A folder's stamp. Empty while another change could fall in the same tick of the clock, and leave no trace."""
     stamp = _stamp(folder)
     changed = int(stamp.rpartition(" ")[2])
     tick = 0.05 if changed % 10**9 else 2
@@ -150,7 +150,7 @@ def _settled_stamp(folder: Path) -> str:
 
 
 def index_file(store: Store) -> Path:
-    """Beside the records, or in the user's cache if the store cannot be written to."""
+    """The index's path: beside the records, or in the user's cache if the store cannot be written to."""
     folder = store.folder / "index"
     with suppress(OSError):
         if not is_folder(folder):

@@ -15,7 +15,7 @@ def store_of(root: Path, folder: Path) -> Store:
 
 
 def _is_foreign(store: Store, folder: Path) -> bool:
-    """Whether it has records, and none of a commit that this repository has had. A shallow clone cannot tell."""
+    """Whether the store has records, but none of a commit that this repository has had. A shallow clone cannot tell."""
     if not store.records.is_dir() or ask_git(folder, "rev-parse", "--is-shallow-repository") != "false":
         return False
     history = {commit[:40] for commit in (ask_git(folder, "rev-list", "--all", "--reflog") or "").split()}

@@ -135,7 +135,7 @@ def answer(tool: str, given: Json) -> Json:
 
 
 def _with_whole_revisions(index: Index, asked: Json) -> Json:
-    """A short one that no record has stays as it is, and finds nothing."""
+    """The arguments with short revisions expanded. One that no record has stays as it is, and finds nothing."""
     whole = {}
     for name in (name for name in _REVISIONS if 0 < len(asked.get(name) or "") < 40):
         query = "SELECT DISTINCT revision FROM records WHERE revision >= ? AND revision < ? ORDER BY 1 LIMIT 5"

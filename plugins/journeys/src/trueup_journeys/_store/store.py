@@ -28,7 +28,7 @@ def digest_of(content: bytes) -> str:
 
 
 def store_root() -> Path:
-    """A store that ui-journey-mcp left in its usual place is used where it is."""
+    """The store's folder. One that ui-journey-mcp left in its usual place is used where it is."""
     if chosen := setting("JOURNEY_STORE"):
         return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111 (Path.expanduser raises on an unknown ~name)
     inherited = Path.home() / ".ui-journey" / "store"
@@ -92,7 +92,7 @@ class Store:
                 raise TrueupError(f"{name} is {sizes}. Capture the window alone, at a scale of 1.")
 
     def put(self, snapshot: Json, images: Mapping[str, bytes]) -> Json:
-        """Pictures go first, so that no record ever names one that is not there."""
+        """Store a record. Pictures go first, so that no record ever names one that is not there."""
         self.check(snapshot, images)
         for folder in (self.folder.parent, self.folder, self.images, self.records):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -104,14 +104,14 @@ class Store:
 
 
 def pictures_of(snapshot: Json) -> dict[str, str]:
-    """Their digests, each with a state that it shows."""
+    """The digests of a snapshot's pictures, each with a state that it shows."""
     return {
         observation["image"]: observation["state"] for observation in snapshot["observations"] if "image" in observation
     }
 
 
 def _keep(file: Path, content: bytes) -> None:
-    """The file appears whole or not at all. Whoever else writes that name writes the same bytes."""
+    """Write a file atomically. Whoever else writes that name writes the same bytes."""
     if os.path.lexists(file):
         if read_plain(file, MAX_JSON) == content:
             return
