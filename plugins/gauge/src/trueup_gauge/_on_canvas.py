@@ -18,7 +18,7 @@ def is_up() -> bool:
 
 
 async def show_cards(call: Call) -> list[str]:
-    """Returns warnings. A card that could not be shown is tried again the next time."""
+    """Put changed cards on the canvas, and return warnings. One that fails is tried again the next time."""
     failed: dict[str, str] = {}
     while is_up() and (due := [card for card in await stored(cards.unshown) if card["id"] not in failed]):
         for card in due:

@@ -38,7 +38,7 @@ _EDITS: dict[str, Callable[..., object]] = {
 
 
 def offered(call: Call) -> Page:
-    """Called as the hub starts."""
+    """The gauge's page and its routes. Called as the hub starts."""
     web = _Web(call)
     web.spawn(web.catch_up())
     routes = [
@@ -60,7 +60,7 @@ class _Web:
         self._generation: Generation | None = None
 
     def spawn(self, work: Coroutine[None, None, object]) -> None:
-        """It outlives its request, and is cancelled when the hub stops."""
+        """Start a task that outlives its request, and is cancelled when the hub stops."""
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
 
@@ -83,7 +83,7 @@ class _Web:
             raise next(leaves(errors)) from None
 
     async def act(self, request: Request) -> Response:
-        """Each action answers with the state that it left."""
+        """Carry out an action of the page, and answer with the new state."""
         tasks: dict[str, Callable[..., Awaitable[None]]] = {"generate": self._generate, "stop": self._stop}
         tasks["delete"] = _delete
         name = request.path_params["action"]
@@ -119,7 +119,7 @@ def _state(db: Db) -> Json:
 
 
 async def _baseline(request: Request) -> Response:
-    """A page goes as JSON, so that no address serves it as a document."""
+    """Serve a baseline. A page goes as JSON, so that no address serves it as a document."""
     row = await stored(baselines.whole, request.path_params["id"])
     return _json({"html": pages.inert(row["html"])}) if row["html"] else _picture(row["picture"])
 

@@ -14,7 +14,7 @@ LONGEST_DIRECTIVE = 300
 
 
 def add(db: Db, /, *, origin: str, title: str, directive: str = "", **more: str | None) -> str:
-    """`more` has its `html` or its `picture`, and any other column."""
+    """Add a baseline, and return its id. `more` has its `html` or its `picture`, and any other column."""
     directive = clean(directive, "change summary", LONGEST_DIRECTIVE, required=origin != "upload")
     title = clean(title[:100], "title", 100)
     insert(db, "baselines", id=(id := new_id()), at=now(), origin=origin, title=title, directive=directive, **more)
@@ -22,7 +22,7 @@ def add(db: Db, /, *, origin: str, title: str, directive: str = "", **more: str 
 
 
 def listed(db: Db) -> list[Json]:
-    """Newest first, with their ranks in today's categories."""
+    """The baselines, newest first, with their ranks in the current categories."""
     ranks: dict[str, dict[str, int]] = {}
     for row in db.execute("SELECT * FROM ranks JOIN categories ON id = category WHERE NOT is_retired"):
         ranks.setdefault(row["baseline"], {})[row["category"]] = row["rank"]
@@ -46,7 +46,7 @@ def whole(db: Db, id: str) -> Json:
 
 
 def rank(db: Db, id: str, ranks: Mapping[str, int | None]) -> None:
-    """`None` takes a rank back. Categories that are not named keep theirs."""
+    """Set a baseline's ranks. `None` removes one. Categories that are not named keep theirs."""
     whole(db, id)
     if not isinstance(ranks, Mapping):
         raise TrueupError("Give the ranks by category.")
@@ -66,7 +66,7 @@ def reword(db: Db, id: str, directive: str) -> None:
 
 
 def delete(db: Db, id: str) -> str | None:
-    """Returns its picture, for the caller to remove once this is committed."""
+    """Delete a baseline. Returns its picture, for the caller to remove once this is committed."""
     picture: str | None = whole(db, id)["picture"]
     db.execute("DELETE FROM baselines WHERE id = ?", [id])
     return picture

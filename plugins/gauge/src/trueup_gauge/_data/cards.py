@@ -13,7 +13,7 @@ from trueup_gauge._data.taste import taste
 _SELECT = "SELECT cards.*, name FROM cards JOIN categories ON categories.id = category"
 _SHOWN = ("id", "project", "target", "category", "name", "state", "score", "bar", "notes", "opened", "updated")
 _RESTING = {"met": "closed", "retired": "dismissed"}
-"""States that end when the bar is raised again, or the category is back, each with what it is called."""
+"""States that end when the bar rises again or the category returns, each with the name that users see."""
 _WHERE = "project = :project AND target = :target AND category = :category"
 _LATEST = "SELECT project, target, scores, notes, max(id) FROM evaluations GROUP BY project, target"
 GENERAL = ""
@@ -56,7 +56,7 @@ def _public(row: Json) -> Json:
 
 
 def _follow_bars(db: Db) -> None:
-    """Bars move with each rank, so cards are brought in step with the latest scores whenever they are read."""
+    """Update the cards from the latest scores. Bars move with each rank, so this is done on every read."""
     bars = {category["id"]: category["bar"] for category in taste(db)["categories"]}
     for latest in db.execute(_LATEST).fetchall():
         subject = {key: latest[key] for key in ("project", "target")}
@@ -74,7 +74,7 @@ def _follow_bars(db: Db) -> None:
 
 
 def listed(db: Db, project: Path | None = None, *, open_only: bool = True) -> list[Json]:
-    """Those of a folder and the folders inside it, or all. The widest gap of each target comes first."""
+    """The cards of a folder and the folders inside it, or all. The widest gap of each target comes first."""
     _follow_bars(db)
     rows = db.execute(f"{_SELECT} WHERE state = 'open' OR NOT ? ORDER BY project, target, score - bar", [open_only])
     return [_public(row) for row in rows if project is None or Path(row["project"]).is_relative_to(project)]
@@ -87,19 +87,19 @@ def dismiss(db: Db, id: str) -> None:
 
 
 def reopen(db: Db, id: str) -> None:
-    """Takes a dismissal back, unless a later score has settled the card."""
+    """Undo a dismissal, unless a later score has settled the card."""
     change = "state = 'open', updated = ?, revision = revision + 1"
     db.execute(f"UPDATE cards SET {change} WHERE id = ? AND state = 'dismissed'", [now(), str(id)])
 
 
 def unshown(db: Db) -> list[Json]:
-    """Those that changed since the canvas was last told."""
+    """The cards that changed since the canvas was last told."""
     _follow_bars(db)
     return db.execute(f"{_SELECT} WHERE shown != revision").fetchall()
 
 
 def mark_shown(db: Db, card: Json) -> None:
-    """If it changed meanwhile, this makes it due again."""
+    """Note which revision of a card the canvas has. If the card changed meanwhile, it is still due."""
     db.execute("UPDATE cards SET shown = :revision WHERE id = :id", card)
 
 

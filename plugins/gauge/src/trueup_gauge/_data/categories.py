@@ -17,7 +17,7 @@ def active(db: Db) -> list[Json]:
 
 
 def check_known(db: Db, given: Mapping[str, object]) -> list[str]:
-    """Returns the ids of all categories."""
+    """Raise if a category is unknown. Returns the ids of all categories."""
     known = [category["id"] for category in active(db)]
     if unknown := [name for name in given if name not in known]:
         raise TrueupError(f"There is no category '{unknown[0][:80]}'. Use these ids: {', '.join(known)}.")
@@ -30,7 +30,7 @@ def check_rank(value: object, what: str) -> None:
 
 
 def save(db: Db, name: str, description: str = "", pinned: int | None = None, id: str | None = None) -> str:
-    """With no `id` it is added. The name of one that was removed brings that one back as it was."""
+    """Update a category, or add one if there is no `id`. A removed one's name brings that one back as it was."""
     name, description = clean(name, "name", 60, required=True), clean(description, "description", 200)
     check_rank(pinned, "bar")
     _check_room(db, name, id)
@@ -49,7 +49,7 @@ def save(db: Db, name: str, description: str = "", pinned: int | None = None, id
 
 
 def _check_room(db: Db, name: str, id: str | None) -> None:
-    """For the category with that id to take the name, or with none for one more."""
+    """Raise if the name is taken by another category, or if a new one would be too many."""
     if any(other["name"].casefold() == name.casefold() and other["id"] != id for other in active(db)):
         raise TrueupError(f"There is a category '{name}' already. Give one of them another name.")
     if id is None and len(active(db)) >= _MOST:
@@ -66,14 +66,14 @@ def _id_for(db: Db, name: str) -> str:
 
 
 def remove(db: Db, id: str) -> None:
-    """It keeps all that it has, for when it is added again. `is_retired` counts up, so the last one is known."""
+    """Retire a category, keeping its data for when it returns. `is_retired` counts up, so the last one is known."""
     if check_known(db, {id: None}) == [id]:
         raise TrueupError("That is the last category. Add another first.")
     db.execute("UPDATE categories SET is_retired = 1 + (SELECT max(is_retired) FROM categories) WHERE id = ?", [id])
 
 
 def restore(db: Db, id: str) -> None:
-    """Takes a removal back."""
+    """Undo the removal of a category."""
     if row := db.execute("SELECT name FROM categories WHERE id = ? AND is_retired", [str(id)]).fetchone():
         _check_room(db, row["name"], None)
         db.execute("UPDATE categories SET is_retired = 0 WHERE id = ?", [id])

@@ -29,7 +29,7 @@ def checked_notes(db: Db, scores: Mapping[str, float], notes: str | Mapping[str,
 
 
 def record(db: Db, subject: Json, scores: Mapping[str, float], notes: Mapping[str, str], evidence: Json) -> Json:
-    """`subject` has the `project` and the `target`, and `evidence` any `picture` and what was `measured`."""
+    """Store an evaluation. `subject` has its `project` and `target`, and `evidence` any `picture` and `measured`."""
     checked_notes(db, scores, notes)  # the rubric may have changed during the capture
     bars = {category["id"]: category["bar"] for category in taste(db)["categories"]}
     scores = {name: int(score) if (score := scores[name]) % 1 == 0 else score for name in bars}

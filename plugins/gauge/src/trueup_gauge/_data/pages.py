@@ -36,7 +36,7 @@ def warnings_of(page: str) -> list[str]:
 
 
 def inert(page: str) -> str:
-    """For a sandbox. The policy stops requests, but not a hint to connect nor a link, so those are disarmed here.
+    """Make a page harmless for a sandbox. The policy stops requests, but not preconnects or links, so those go here.
 
     `bgsound` is an element that does nothing and may stand anywhere. Of two `href`s, the first counts.
     """

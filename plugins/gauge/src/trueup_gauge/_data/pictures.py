@@ -22,7 +22,7 @@ def path_of(name: str) -> Path:
 
 
 def keep(content: bytes, what: str) -> str:
-    """Returns its name. It is drawn anew, so nothing but its pixels is kept."""
+    """Store a picture, and return its name. It is encoded anew, so nothing but its pixels is kept."""
     image = _opened(content, what)
     image.thumbnail((_WIDEST, image.height))
     image = image.crop((0, 0, image.width, min(image.height, _TALLEST)))
@@ -54,7 +54,7 @@ def _opened(content: bytes, what: str) -> Image.Image:
 
 
 def colours_of(name: str) -> dict[str, int]:
-    """Its flat colours, each with its count of pixels."""
+    """A picture's flat colours, each with its count of pixels."""
     with Image.open(path_of(name)) as image:
         small = image.resize((256, 256), Image.Resampling.NEAREST)
     counts = Counter(small.tobytes().hex(" ", 3).split())

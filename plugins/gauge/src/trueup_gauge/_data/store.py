@@ -60,7 +60,7 @@ def database() -> Path:
 
 @contextmanager
 def transaction() -> Iterator[Db]:
-    """It takes the write lock at once: a reader that later wrote could be refused without waiting."""
+    """A transaction that takes the write lock at once: a reader that later wrote could be refused without waiting."""
     home().mkdir(parents=True, exist_ok=True, mode=0o700)
     try:
         with closing(sqlite3.connect(database(), timeout=_PATIENCE, isolation_level=None)) as db:
@@ -114,5 +114,5 @@ def now() -> str:
 
 
 def new_id() -> str:
-    """With a letter first, so that nothing on the way takes it for a number."""
+    """A random id. It starts with a letter, so that nothing on the way takes it for a number."""
     return f"b{secrets.token_hex(4)}"

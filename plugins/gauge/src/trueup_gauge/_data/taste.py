@@ -25,7 +25,7 @@ def taste(db: Db) -> Json:
 
 
 def _bar(category: Json, baselines: Sequence[Json]) -> Json:
-    """Only liked baselines count: to upload a bad example must not lower a bar."""
+    """A category's bar, the score to reach. Only liked baselines count, so a bad example does not lower it."""
     ranks = [
         rank
         for baseline in baselines
@@ -36,7 +36,7 @@ def _bar(category: Json, baselines: Sequence[Json]) -> Json:
 
 
 def _directives(baselines: Sequence[Json]) -> dict[str, list[str]]:
-    """Strongest first. Of baselines with the same directive, the newest that is liked or disliked decides."""
+    """The directives to follow and avoid, strongest first. Of duplicates, the newest liked or disliked decides."""
     decided = [
         baseline for baseline in baselines if baseline["directive"] and baseline["standing"] in ("liked", "disliked")
     ]

@@ -65,7 +65,7 @@ async def design_with_agent(call: Call, agent: Worker, project: Path | None, mod
 
 
 def _run_in(temporary: Path, project: Path | None, call: Call, warn: Callable[[str], None]) -> Run:
-    """Laid out as a private copy is, so that the confinement protects the whole repository around the project."""
+    """A run laid out as a private copy is, so that the confinement protects the project's whole repository."""
     if project is None:
         (project := temporary / "project").mkdir()
     top = repository_of(project)
@@ -86,7 +86,7 @@ def _styles_of(project: Path) -> Iterator[Path]:
 
 
 def _best_page(db: Db, known: Json) -> str | None:
-    """The best that is liked, or else the newest that is not disliked."""
+    """The HTML of the best liked baseline, or else of the newest that is not disliked."""
     pages = [
         baseline
         for baseline in known["baselines"]
@@ -102,7 +102,7 @@ def _guidance(known: Json) -> tuple[str, ...]:
 
 
 async def _handed_in(call: Call, folder: Path, known: Json) -> Json | None:
-    """An agent that can call the tool itself may have done so."""
+    """Submit the page that the agent wrote, unless the agent has called the tool itself."""
     before = {baseline["id"] for baseline in known["baselines"]}
     for baseline in await stored(baselines.listed):
         if baseline["origin"] == "agent" and baseline["id"] not in before:

@@ -24,7 +24,7 @@ def workers(call: Call) -> list[str]:
 
 
 def status(db: Db) -> Json:
-    """Of the last one. If it is said to run and nobody holds the lock, its process was killed."""
+    """The last generation's status. If it is said to run and nobody holds the lock, its process was killed."""
     last = recall(db, "generation")
     if last.get("state") == "running" and (lock := _lock()):
         lock.close()
@@ -33,7 +33,7 @@ def status(db: Db) -> Json:
 
 
 def _lock() -> IO[str] | None:
-    """Taken only inside a transaction, so that a look at it never stands in the way of a start."""
+    """Try to take the lock. Only call it inside a transaction, so that checking it never blocks a start."""
     file = (home() / "generation.lock").open("w")
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -72,7 +72,7 @@ class Generation:
         return cls(call, found, None if worker == BUILTIN else plugins_of(call).workers[worker], model, lock)
 
     async def run(self) -> Json:
-        """Returns how it ended, which is also stored."""
+        """Generate the baseline. Returns how that ended, which is also stored."""
         ended: Json = _STOPPED
         with self._lock:
             try:

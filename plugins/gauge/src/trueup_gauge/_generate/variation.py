@@ -10,7 +10,7 @@ from trueup_gauge._data.baselines import add, listed
 from trueup_gauge._data.store import Db, Json
 
 ASPECTS: dict[str, dict[str, Json]] = tomllib.loads(Path(__file__).with_name("aspects.toml").read_text("utf-8"))
-"""By aspect, its choices. The first stands until another is liked."""
+"""The choices for each aspect of the look. The first is used until another is liked."""
 
 
 def best_look(baselines: Sequence[Json]) -> dict[str, str]:
@@ -23,7 +23,7 @@ def best_look(baselines: Sequence[Json]) -> dict[str, str]:
 
 
 def next_change(baselines: Sequence[Json]) -> tuple[str, str]:
-    """The aspect that we know least about, and its least tried choice. One that awaits its rank counts as asked."""
+    """The least tried aspect, and its least tried choice. One that is not ranked yet counts as tried."""
 
     def known(key: str, value: str, among: Sequence[Json]) -> tuple[int, int]:
         asked = [baseline for baseline in among if baseline[key] == value]

@@ -20,7 +20,7 @@ _WIDTH, _HEIGHT, _TALLEST = 1280, 800, 4000
 
 
 async def traits_of(page: Page) -> Json:
-    """By scale: how often the page uses each value."""
+    """How often the page uses each value, by scale."""
     script = await load_script(page, Path(__file__).with_name("traits.js"))
     traits: Json = json.loads(await script.evaluate("script => script.traits()"))
     return traits
@@ -49,7 +49,7 @@ def _note(db: Db, row: Json) -> None:
 
 @asynccontextmanager
 async def _browser(call: Call) -> AsyncIterator[Browser]:
-    """The web adapter's own, however the user has set it up."""
+    """The web adapter's own browser, however the user has set it up."""
     with tempfile.TemporaryDirectory(prefix="trueup-") as folder:
         (file := Path(folder, "gauge.html")).write_text("<!doctype html><p>Gauge")
         async with served(call, folder, url=_NO_APP, warn=lambda _: None) as (_, app):

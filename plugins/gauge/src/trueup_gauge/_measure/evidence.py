@@ -32,7 +32,7 @@ async def note_traits(run: Run, capture: Capture, measures: dict[str, Json]) -> 
 
 
 async def gather(call: Call, project: Path, address: str) -> tuple[Json, list[str]]:
-    """The `picture` of the first screen and what was `measured` on all, and the review's warnings."""
+    """Review a route or URL. Returns the first screen's `picture`, what was `measured` on all, and the warnings."""
     where = {"target_route" if address.startswith("/") else "url": address}
     token = MEASURES.set(measures := dict[str, Json]())
     try:
@@ -61,7 +61,7 @@ def _most(traits: Sequence[Json], scale: str) -> Counter[str]:
 
 
 def _accessibility(screens: Sequence[Sequence[Json]]) -> Json:
-    """`None` says that it was not checked."""
+    """The contrast failures and violations of the screens. `None` says that they were not checked."""
     if not screens:
         return {"contrast": None, "violations": None}
     entries = sorted((entry for screen in screens for entry in screen), key=lambda entry: entry["count"])

@@ -18,7 +18,7 @@ async def score(
     notes: str | Mapping[str, str] | None,
     address: str | None,
 ) -> Json:
-    """`address` is the route or the URL to capture. If that fails, the scores are kept all the same."""
+    """Record an agent's scores. `address` is a route or URL to capture; if that fails, the scores are still kept."""
     project = folder_of(project_dir)
     subject = {"project": str(project).encode(errors="replace").decode()}
     subject["target"] = clean(target, "target", 300, required=True)

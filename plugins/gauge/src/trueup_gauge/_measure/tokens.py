@@ -18,14 +18,14 @@ _TYPES = {
 
 
 async def learned(call: Call) -> dict[str, list[str]]:
-    """By scale. A picture tells only its flat colours, so pictures count only while no page is liked."""
+    """The values that liked baselines share, by scale. Pictures have only colours, and count if no page is liked."""
     liked = [baseline for baseline in await stored(baselines.listed) if baseline["standing"] == "liked"]
     pages = [baseline for baseline in liked if baseline["origin"] != "upload"]
     return in_common([row["traits"] for row in await drawn(call, [page["id"] for page in pages or liked])])
 
 
 def in_common(traits: Sequence[Json]) -> dict[str, list[str]]:
-    """The values that at least half of them use, and two at least. The most used come first."""
+    """The values that at least half of the baselines use, and two at least. The most used come first."""
     least = max(len(traits) / 2, min(len(traits), 2))
     scales = {}
     for scale in _TYPES:
@@ -37,7 +37,7 @@ def in_common(traits: Sequence[Json]) -> dict[str, list[str]]:
 
 
 async def document(call: Call) -> Json:
-    """In the format of DTCG 2025.10."""
+    """The learned values as a token file in the format of DTCG 2025.10."""
     if not (scales := await learned(call)):
         raise TrueupError("The liked baselines have no value in common yet. Rank some 7 or more, then export again.")
     groups = {scale: {"$type": _TYPES[scale]} | _group(scale, values) for scale, values in scales.items()}

@@ -5,7 +5,7 @@ import { act, state, toast, watch } from "./state.js";
 
 /** @import { Category } from "./state.js" */
 
-/** A row is kept, so that saving one field does not take the focus from the next. @type {Map<string, HTMLFormElement>} */
+/** Reused, so that saving a field does not take the focus from the next. @type {Map<string, HTMLFormElement>} */
 const rows = new Map();
 
 /** @param {HTMLFormElement} form */

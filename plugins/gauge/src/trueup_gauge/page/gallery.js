@@ -1,4 +1,4 @@
-// The baselines, and how pictures join them.
+// The gallery of baselines, and the upload of pictures to it.
 
 import { byId, h, request, some } from "./hub.js";
 import { averageOf, preview, TONES } from "./parts.js";
@@ -8,7 +8,7 @@ import { act, complain, refresh, state, toast, watch } from "./state.js";
 /** @import { Baseline } from "./state.js" */
 
 const MAX_BYTES = 20 << 20;
-/** A tile is kept, since a frame that is moved loads again. @type {Map<string, HTMLElement>} */
+/** Tiles are reused, since a frame that is moved loads again. @type {Map<string, HTMLElement>} */
 const tiles = new Map();
 
 /** @param {Baseline} baseline */
@@ -50,7 +50,7 @@ function draw() {
 
 const unranked = () => state.baselines.filter((baseline) => baseline.standing === "unranked");
 
-/** One bad file does not stop the others. @param {Iterable<File>} files */
+/** Uploads files. One bad file does not stop the others. @param {Iterable<File>} files */
 async function upload(files) {
   const faults = [];
   for (const file of [...files]) {

@@ -21,7 +21,7 @@ function show(wanted) {
   history.replaceState(null, "", chosen === tabs[0] ? location.pathname : `?view=${chosen.dataset.view}`);
 }
 
-/** Once something is shown, it stays through a restart of the hub. */
+/** Polls the hub. Once something is shown, it stays through a restart of the hub. */
 async function keepFresh() {
   const isFirst = !state.categories;
   try {

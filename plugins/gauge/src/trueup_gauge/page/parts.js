@@ -25,7 +25,7 @@ const loader = new IntersectionObserver(
   { rootMargin: "400px" },
 );
 
-/** A page gets a sandbox that allows nothing. @param {HTMLElement} box */
+/** Loads a preview. A page gets a sandbox that allows nothing. @param {HTMLElement} box */
 async function fill(box) {
   const answer = await request(`api/${box.dataset.path}`);
   if (answer.headers.get("content-type") === "application/json") {
@@ -44,7 +44,7 @@ export function preview(path, title) {
   return box;
 }
 
-/** Never rounded across 7 or 4. @param {Baseline} baseline */
+/** The average rank as text, never rounded across 7 or 4. @param {Baseline} baseline */
 export function averageOf({ average, standing }) {
   if (average === null) return "Unranked";
   return (standing === "neutral" ? Math.min(Math.max(average, 4.1), 6.9) : average).toFixed(1);

@@ -28,7 +28,7 @@ export function digitOf(event) {
 export const rankAll = (id, rank) =>
   act("rank", { id, ranks: Object.fromEntries(state.categories.map((category) => [category.id, rank])) });
 
-/** The row with no category stands for all. @param {string} category @param {number | null} rank */
+/** Ranks one category, or with none, all of them. @param {string} category @param {number | null} rank */
 const give = (category, rank) =>
   category ? act("rank", { id: shown, ranks: { [category]: rank } }) : rankAll(shown, rank);
 
@@ -73,7 +73,7 @@ const step = (by) =>
       ?.id ?? "",
   );
 
-/** After the last category comes the next baseline that has no rank. @param {number} at */
+/** Moves to the next category, or else the next unranked baseline. @param {number} at */
 function advance(at) {
   if (at < rows().length - 2) return rows()[at + 1].focus();
   const next = state.baselines.find(
@@ -82,7 +82,7 @@ function advance(at) {
   if (next) openRanking(next.id);
 }
 
-/** Those that got a key since the dialog opened. The hub may not have answered yet. @type {Set<string>} */
+/** The baselines ranked by key since the dialog opened. The hub may not have answered yet. @type {Set<string>} */
 const seen = new Set();
 
 /** @param {KeyboardEvent} event */

@@ -30,7 +30,7 @@ import { byId, download, h, post, request } from "./hub.js";
  * @property {{state?: string, worker?: string, message?: string}} generation
  */
 
-/** Long enough to see a slip, and reach the button. */
+/** How long Undo is offered: long enough to see a slip, and reach the button. */
 const UNDO_MS = 15_000;
 export const state = /** @type {State} */ ({});
 /** @type {{keys: (keyof State)[], draw: () => void, drawn?: string}[]} */
@@ -61,7 +61,7 @@ function inTurn(ask) {
 
 export const refresh = () => inTurn(async () => (await request("api/state")).json());
 
-/** Resolves to whether it was done. @param {string} action @param {object} body */
+/** Sends an action, and resolves to whether it was done. @param {string} action @param {object} body */
 export const act = (action, body) => inTurn(() => post(`api/${action}`, body)).catch(complain);
 
 /** @param {Error} error */
