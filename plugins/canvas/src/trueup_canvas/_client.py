@@ -1,4 +1,4 @@
-"""Reaches the hub, and starts it when it is first needed."""
+"""Reaches the hub, the process that serves the canvas, and starts it when it is first needed."""
 
 import fcntl
 import json
@@ -34,7 +34,7 @@ class Hub:
     secret: str
 
     def link(self, role: Role, canvas: str | None = None, path: str = "") -> str:
-        """The key is in the fragment, which a browser sends to nobody."""
+        """A link to the canvas for that role. Its key is in the fragment, which a browser sends to nobody."""
         from urllib.parse import quote
 
         query = f"?canvas={quote(canvas_id(canvas))}" if canvas else ""
@@ -68,7 +68,7 @@ def _is_locked() -> bool:
 
 
 def running() -> Hub | None:
-    """A note that a killed hub left is not trusted: by now its port may be another program's."""
+    """The running hub, if any. A killed hub's file is not trusted: by now its port may be another program's."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         if _is_locked():
             note = json.loads((home() / "hub.json").read_text())
@@ -78,12 +78,12 @@ def running() -> Hub | None:
 
 
 def is_running() -> bool:
-    """Whether the hub is up. A tool of the canvas would start it."""
+    """Whether the hub is up. Unlike the canvas's tools, this does not start it."""
     return running() is not None
 
 
 def withdraw(name: str) -> None:
-    """Take away a widget that has become outdated, if there is one so called."""
+    """Remove an outdated widget, if there is one with that id."""
     if not (hub := running()):
         raise HubGoneError
     hub.ask("retire", id=name)
@@ -117,7 +117,7 @@ def _detached(arguments: list[str], **options: Any) -> "subprocess.Popen[bytes]"
 
 
 def browse(link: str) -> None:
-    """In a process of its own, since a browser may print, and standard output may be the MCP wire."""
+    """Open a link, in a process of its own, since a browser may print and standard output may carry MCP."""
     has_screen = sys.platform == "darwin" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}
     if has_screen and not switch("NO_OPEN"):
         stream = _detached(["-c", _OPEN], stdin=subprocess.PIPE).stdin

@@ -16,7 +16,7 @@ _MAX_ELEMENTS = 1500
 
 
 async def note_elements(run: Run, capture: Capture) -> Critique:
-    """It judges nothing. A page that cannot be read still shows on the canvas, with its findings alone."""
+    """A critic that only records the page's elements. A page that cannot be read shows with its findings alone."""
     if isinstance(page := capture.live, Page):
         with suppress(Error):
             elements = await _elements(run, capture, page)

@@ -26,7 +26,7 @@ def made(folder: Path) -> Path:
 
 
 def write(file: Path, content: bytes) -> None:
-    """Whole or not at all, and for this user alone."""
+    """Write a file atomically, readable by this user alone."""
     draft = made(file.parent) / f".{file.name}.{os.getpid()}"
     with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as stream:
         stream.write(content)
@@ -34,7 +34,7 @@ def write(file: Path, content: bytes) -> None:
 
 
 def secret() -> str:
-    """It outlasts a restart, so that an open tab does too. Only the hub may call this before it exists."""
+    """The secret that keys are made from. It outlasts a restart, so open tabs do too. Only the hub may create it."""
     with suppress(OSError, ValueError):
         if len(text := (home() / "secret").read_text()) == 64:
             return text

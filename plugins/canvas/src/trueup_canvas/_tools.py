@@ -29,7 +29,7 @@ _Seconds = Annotated[float, {"exclusiveMinimum": 0, "maximum": 900}]
 
 
 class Link:
-    """One call's way to the hub."""
+    """One call's connection to the hub."""
 
     def __init__(self, hub: Hub, canvas: str, notes: list[str]) -> None:
         self.hub, self.canvas = hub, canvas
@@ -53,7 +53,7 @@ async def _ask(action: str, canvas: str | None = None, /, **arguments: Any) -> J
 
 
 def _with_whole_paths(data: Json, kind: str | None) -> Json:
-    """The hub does not share this process's folder."""
+    """The data with absolute paths, as the hub does not share this process's working directory."""
     if kind == "livemap":
         return data | {"root": str((repository_of(Path.cwd()) / str(data.get("root") or "")).resolve())}
     if kind == "image" and isinstance(data.get("path"), str) and data["path"]:

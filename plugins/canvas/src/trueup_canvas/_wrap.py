@@ -140,7 +140,7 @@ class _Wrapper:
         raise AssertionError
 
     async def _show(self, tool: types.Tool, arguments: Json) -> Callable[..., Awaitable[Json]] | None:
-        """An app that cannot be shown does not cost the agent its result."""
+        """Put a tool's app on the canvas. If that fails, the agent still gets its result."""
         uri = _ui(tool.meta)["resourceUri"]
         try:
             [page, *_] = (await self._theirs.read_resource(uri)).contents

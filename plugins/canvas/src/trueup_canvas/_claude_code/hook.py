@@ -14,7 +14,7 @@ _MAX_NOTES = 10
 
 
 def hear(event: Json) -> Json | None:
-    """What to print for the agent, if anything."""
+    """Handle one of Claude Code's events. Returns what to print for the agent, if anything."""
     if not (hub := running()):
         return None
     name, folder = event["hook_event_name"], Path(event.get("cwd") or Path.cwd())

@@ -14,11 +14,11 @@ from trueup_canvas._model.extensions import Json
 _EVENTS = ("Stop", "SubagentStop", "PostToolUse", "UserPromptSubmit", "SessionStart")
 _CHECK = 'check --hook "$CLAUDE_PROJECT_DIR"'
 _SECONDS = {"hook": 15, _CHECK: 900}
-"""The check starts the app twice, and a large one compiles each page."""
+"""The timeout of each hook. The check starts the app twice, and a large one compiles each page."""
 
 
 def merged(file: Path, *, is_local: bool, is_check: bool = False) -> bytes:
-    """The file's content with our hooks. `is_local`: name this Python, and not whichever `trueup` is on the PATH."""
+    """The file's content with our hooks added. With `is_local`, they run this Python, not `trueup` on the PATH."""
     old = TextFile.read(file) if file.exists() else TextFile("")
     is_local = is_local or not shutil.which("trueup")
     program = f"{shlex.quote(sys.executable)} -m trueup" if is_local else "trueup"

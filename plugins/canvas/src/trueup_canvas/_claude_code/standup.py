@@ -63,7 +63,7 @@ def _blocks(transcript: str | None) -> Iterator[tuple[str, Json]]:
 
 
 def _risks(words: str) -> list[str]:
-    """The lines that speak of one, and the bullets under a heading that does."""
+    """The lines that mention a risk, and the bullets under a heading that does."""
     risks, is_under = [], False
     for line in filter(str.strip, words.splitlines()):
         bare = _BULLET.sub("", line, count=1) if (is_bullet := bool(_BULLET.match(line))) else line
@@ -91,7 +91,7 @@ def _tests(blocks: list[Json]) -> Json | None:
 
 
 def counts_in(output: str) -> tuple[int, int]:
-    """Passed and failed, as cargo, Vitest, Jest, pytest and Go print them."""
+    """The counts of passed and failed tests, as cargo, Vitest, Jest, pytest and Go print them."""
     summaries = (
         re.findall(r"(?m)^test result: .*", output)
         or re.findall(r"(?m)^\s*Tests:?\s.*", output)[-1:]

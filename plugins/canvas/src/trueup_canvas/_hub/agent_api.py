@@ -78,7 +78,7 @@ class ForAgents:
         return {"removed": True}
 
     def retire(self, id: str) -> Json:
-        """Take a plugin's widget away, wherever it is. That can be undone only if the person had marked it."""
+        """Remove a plugin's widget from every canvas. That can be undone only if the person had marked it."""
         for holder in [canvas for canvas in self._board.canvases.values() if id in canvas.widgets]:
             if holder.marks_on(id):
                 undoable.remove(holder, id)
@@ -177,7 +177,7 @@ def _outline(widget: Json) -> Json:
 
 
 def _make_way(canvas: Canvas) -> None:
-    """Old runs go, unless the person has marked them or has an escalation left to decide."""
+    """Remove the cards of old runs, unless the person has marked them or has an escalation left to decide."""
     for old in [widget for widget in canvas.widgets.values() if widget["kind"] == "run"][: 1 - _MAX_RUNS]:
         is_undecided = any("decision" not in escalation for escalation in old["data"].get("escalations", ()))
         if not is_undecided and not canvas.marks_on(old["id"]):

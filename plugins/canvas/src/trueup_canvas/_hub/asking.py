@@ -15,7 +15,7 @@ from trueup_canvas._model.questions import answer_to
 
 _POLL_SECONDS = 2
 _LEASE_SECONDS = 10
-"""An agent that has not asked after its question for so long is gone."""
+"""An agent that has not polled its question for this long is taken to be gone."""
 
 
 class Asking:
@@ -24,7 +24,7 @@ class Asking:
         self._open: dict[tuple[Canvas, str], float] = {}
 
     def ask(self, canvas: Canvas, kind: str, data: Json, seconds: float) -> Json:
-        """It is two cells wide, which can be read in a window beside an editor."""
+        """Place a question or a form. It is two cells wide, which can be read in a window beside an editor."""
         title, parts = (data["question"], data["choices"]) if kind == "question" else (data["prompt"], data["fields"])
         if kind == "question":
             is_tall = any(part.get("preview", "").count("\n") > 3 for part in parts)
@@ -37,7 +37,7 @@ class Asking:
         return widget
 
     async def wait(self, canvas: Canvas, name: str) -> Json:
-        """Its state, once that is not `open` or a moment has passed."""
+        """A question's state, once that is not `open` or a moment has passed."""
         with anyio.move_on_after(_POLL_SECONDS):
             while self._is_open(canvas, name):
                 self._open[canvas, name] = time.monotonic()

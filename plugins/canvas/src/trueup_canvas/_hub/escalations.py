@@ -13,7 +13,7 @@ from trueup_implement.internal import ConflictError, apply_changes
 
 
 async def apply_accepted(project_dir: str, changes: Sequence[Change], warn: Callable[[str], None]) -> str:
-    """As a run of its own, whose id is returned."""
+    """Apply the changes as a run of their own, and return its id."""
     project, run_id = folder_of(project_dir), new_run_id()
     with evidence_folder(project, run_id) as evidence:
         try:

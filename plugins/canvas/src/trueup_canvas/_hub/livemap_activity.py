@@ -12,7 +12,7 @@ _MAX_UNMAPPED = 100
 
 
 def node_of(data: Json, path: str) -> str | None:
-    """Of the nodes that cover a file, the one whose glob says most."""
+    """Of the nodes that cover a file, the one with the most specific glob."""
     covering = []
     for node in data["nodes"]:
         with suppress(ValueError):

@@ -19,7 +19,7 @@ from trueup_canvas._model.extensions import Json
 from trueup_canvas._model.schemas import NUMBER, check, record
 
 OWNERS = ("approve", "decide", "fetch")
-"""The actions that run something, write to a project, or reach the network."""
+"""The owner's actions: those that run something, write to a project, or reach the network."""
 _FAR = 9_000_000
 
 
@@ -49,7 +49,7 @@ class ForPeople:
         own.put("widget", widget | {"selection": selection and marks.explained(widget, selection)})
 
     def complain(self, canvas: str, id: str, error: str) -> None:
-        """Only a browser can tell that a diagram does not parse. The agent reads it as the widget's `error`."""
+        """Set a widget's `error`, for the agent to read. Only a browser can tell that a diagram does not parse."""
         own, widget = self._widget(canvas, id)
         if widget.get("error") != error[:500]:
             own.put("widget", widget | {"error": error[:500]})
@@ -106,7 +106,7 @@ class ForPeople:
         self._asking.answer(*self._widget(canvas, id), answer)
 
     def approve(self, canvas: str, id: str, source: Json) -> None:
-        """`source` is the one that the person saw. An agent may have swapped it since."""
+        """Approve a live source. `source` is the one that the person saw, as an agent may have swapped it since."""
         if not source or self._widget(canvas, id)[1].get("source") != source:
             raise TrueupError("That source has changed. Read it again before you approve it.")
         self._sources.decide(self._widget(canvas, id)[1]["source"], is_approved=True)
@@ -120,13 +120,13 @@ class ForPeople:
         own.put("widget", widget | {"allowed": url, "updatedAt": now()})
 
     async def bridge(self, canvas: str, id: str, method: str, params: Json) -> Json:
-        """A request of an MCP App, to the server that it came from."""
+        """Forward an MCP App's request to the server that the app came from."""
         if id not in self._frames or method not in ("tools/call", "resources/read", "resources/list"):
             raise TrueupError(f"An app cannot ask for {method}.")
         return await self._relay.ask(self._frames[id]["session"], method, params)
 
     async def decide(self, canvas: str, id: str, path: str, accept: bool) -> None:
-        """On an escalation. One that is accepted is merged into the person's files, as a run that can be undone."""
+        """Accept or reject an escalation. An accepted one is merged into the person's files, as an undoable run."""
         own, widget = self._widget(canvas, id)
         data = widget["data"] if widget["kind"] == "run" else {}
         asked = next((escalation for escalation in data.get("escalations", ()) if escalation["path"] == path), None)

@@ -43,7 +43,7 @@ class _Server(uvicorn.Server):
 
 
 async def serve(call: Call) -> None:
-    """Until it is cancelled. Returns at once if another hub is up."""
+    """Run the hub until it is cancelled. Returns at once if another hub is up."""
     with os.fdopen(os.open(made(home()) / "hub.lock", os.O_RDWR | os.O_CREAT, 0o600)) as lock:
         if not await _locked(lock.fileno()):
             return
@@ -80,7 +80,7 @@ async def serve(call: Call) -> None:
 
 
 async def _locked(descriptor: int) -> bool:
-    """A client holds the lock for an instant, to see whether anyone does."""
+    """Take the hub's lock. It retries, as a client holds the lock for an instant to see whether anyone does."""
     for _ in range(10):
         with suppress(BlockingIOError):
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -90,7 +90,7 @@ async def _locked(descriptor: int) -> bool:
 
 
 async def _while_there_is(note: Path) -> None:
-    """With its folder gone, nothing could find or stop it."""
+    """Stop the hub once its file is gone, as then nothing could find or stop it."""
     while note.exists():  # noqa: ASYNC110
         await anyio.sleep(2)
     signal.raise_signal(signal.SIGTERM)

@@ -21,7 +21,7 @@ class Relay:
         self._seen: dict[str, float] = {}
 
     def note(self, names: list[str]) -> None:
-        """A wrapper answers for its own session, and for the command that it wraps."""
+        """Note that these servers are alive. A wrapper answers for its own session, and for the command it wraps."""
         self._seen = {name: at for name, at in self._seen.items() if at > time.monotonic() - 3 * _POLL_SECONDS}
         self._seen |= dict.fromkeys(names, time.monotonic())
         for name in self._waiting.keys() - self._seen.keys():

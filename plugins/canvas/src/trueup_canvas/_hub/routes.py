@@ -137,7 +137,7 @@ class Web:
 
 
 def _policy_of(declared: Json, own_port: str) -> dict[str, str]:
-    """An app reaches only the hosts that it declares. `sandbox` holds even if it is opened in a tab of its own."""
+    """An app's CSP: it reaches only the hosts that it declares. `sandbox` holds even in a tab of its own."""
 
     def hosts(key: str) -> str:
         listed = declared[key] if isinstance(declared.get(key), list) else ()

@@ -20,7 +20,7 @@ _WRITING_SECONDS = 10
 
 
 class RunWatch:
-    """It looks at the disk, since an undo may come from any process, and while the hub is down."""
+    """Polls the disk, since an undo may come from any process, and while the hub is down."""
 
     def __init__(self, board: Board) -> None:
         self._board, self._began = board, now()
@@ -35,14 +35,14 @@ class RunWatch:
             await anyio.sleep(_PAUSE_SECONDS)
 
     def _notice_loss(self, canvas: Canvas, widget: Json) -> None:
-        """A run whose process was killed sends no end. Nor does one that found the hub down."""
+        """Mark a run as lost if it will send no end event: its process was killed, or it found the hub down."""
         data = widget["data"]
         is_silent = widget.get("updatedAt", "") < self._began or not psutil.pid_exists(data.get("pid", -1))
         if data.get("state") == "running" and is_silent and canvas.widgets.get(widget["id"]) is widget:
             canvas.put("widget", widget | {"data": data | {"state": "lost", "step": ""}})
 
     async def _notice_undo(self, canvas: Canvas, widget: Json) -> None:
-        """An accepted escalation is a run of its own."""
+        """Note whether a run has been undone or redone, and each accepted escalation, which is a run of its own."""
         data = widget["data"]
         applied = [data] * bool(data.get("applied")) + [
             escalation for escalation in data.get("escalations", ()) if "run_id" in escalation
@@ -58,7 +58,7 @@ class RunWatch:
                     canvas.put("widget", canvas.widgets[widget["id"]] | {"updatedAt": now()})
 
     def _is_undone(self, project: Path, run_id: str) -> bool:
-        """An undo adds to the run's folder, and a redo to that of all runs."""
+        """Whether a run is undone. Cached until an undo changes the run's folder, or a redo that of all runs."""
         run = project / ".trueup/runs" / run_id
         changed = max(run.stat().st_mtime, run.parent.stat().st_mtime)
         if run not in self._settled or self._settled[run][0] < changed + _WRITING_SECONDS:

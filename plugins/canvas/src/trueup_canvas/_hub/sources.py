@@ -38,7 +38,7 @@ _TEXTS = {
 
 
 def exact(source: Json) -> Json:
-    """With only the keys that decide what runs, all of which the person is shown."""
+    """A source with only the keys that decide what runs, all of which the person is shown."""
     check(source, record(type=one_of(" ".join(_SHAPES))), "source")
     check(source, shape := _SHAPES[source["type"]], "source")
     return {key: source[key] for key in ("type", *shape["properties"]) if key in source}
@@ -157,7 +157,7 @@ async def _printed(source: Json) -> bytes:
 
 
 async def fetch(url: str, most: int) -> bytes:
-    """A redirect is not followed: it leads to an address that the person did not see."""
+    """Download an address. A redirect is not followed: it leads to an address that the person did not see."""
     import httpx2
 
     try:

@@ -45,11 +45,11 @@ class Board:
         self.tabs: set[Tab] = set()
         self.settings: Json = {"version": 1, "active": "", "approved": [], "quiet": []}
         self.changed = asyncio.Event()
-        """Set, and replaced, at each change."""
+        """An event that is set, and replaced, at each change."""
         self._folder = None if switch("CANVAS_NO_PERSIST") else made(home() / "canvases")
         self._unopened: dict[str, str] = {}
         self._questions: dict[tuple[str, str], Json] = {}
-        """Those that are open, on any canvas."""
+        """The questions that are open, on any canvas."""
         with suppress(OSError, ValueError, TrueupError):  # without them, every source waits for approval again
             check(settings := json.loads((home() / "settings.json").read_bytes()), _SETTINGS, "settings")
             self.settings |= settings
@@ -61,12 +61,12 @@ class Board:
                 self._unopened[file.stem] = str(error)
 
     def _verify(self, widget: Json) -> None:
-        """A widget whose plugin is gone is kept, and so is one whose picture is."""
+        """Check a stored widget's data. One whose plugin is gone is kept, and so is one whose picture is."""
         if kind := self.kinds.get(widget["kind"]):
             check(widget["data"], kind.schema, "data")
 
     def canvas(self, name: str, title: str | None = None) -> Canvas:
-        """It is made if need be."""
+        """The canvas with that name, which is made if need be."""
         if (key := canvas_id(name)) in self._unopened:
             raise TrueupError(self._unopened[key])
         if key not in self.canvases:
@@ -77,14 +77,14 @@ class Board:
         return self.canvases[key]
 
     def holding(self, canvas: str, shelf: str, name: str) -> tuple[Canvas, Json]:
-        """A widget or a mark: that of the named canvas, or else that of the only other that has one so called.
+        """Find a widget or a mark, and its canvas: the named one, or else the only other that has that id.
 
         On the canvas of another repository, a widget counts only if it was placed from this one.
         """
         own = self.canvas(canvas)
 
-        def items(each: Canvas) -> dict[str, Json]:
-            return each.widgets if shelf == "widget" else each.marks
+        def items(holder: Canvas) -> dict[str, Json]:
+            return holder.widgets if shelf == "widget" else holder.marks
 
         if name in items(own):
             return own, items(own)[name]
@@ -144,7 +144,7 @@ class Board:
         self.changed = asyncio.Event()
 
     def shown(self, canvas: Canvas, widget: Json) -> Json:
-        """For a tab. An `<img>` or a frame can send no key, so each widget has an address that opens it alone."""
+        """A widget for a tab. An `<img>` or a frame can send no key, so it gets an address that opens it alone."""
         place = f"{canvas.id}/{widget['id']}"
         if widget["kind"] == "run":
             widget = widget | {"data": runs.drawn(widget["data"])}

@@ -44,7 +44,7 @@ def now() -> str:
 
 
 def identities(widget: Json) -> list[str]:
-    """What the steps of undo know it by, since its id may pass to another widget. One that has none goes by its id."""
+    """The keys by which undo steps know a widget, since its id may pass to another. The default is its id."""
     return list(widget.get("identities", [widget["id"]]))
 
 
@@ -62,7 +62,7 @@ class Canvas:
         self._tell = tell
 
     def load(self, verify: Callable[[Json], None]) -> None:
-        """`verify` raises at a widget whose data is unsound."""
+        """Load the canvas from disk, without its damaged items. `verify` raises at a widget with bad data."""
         if not self._journal:
             return
         damaged = 0

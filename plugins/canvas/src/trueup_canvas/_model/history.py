@@ -15,7 +15,7 @@ Way: TypeAlias = Literal["undo", "redo"]
 
 _VERSION = 1
 _MAX_STEPS, _MAX_BYTES = 200, 64 << 20
-"""Of each way. The hub holds them in memory, and the newest is kept whatever its size."""
+"""The limits for undo and for redo. Steps are held in memory, and the newest is kept whatever its size."""
 _PLACE = record(x=NUMBER, y=NUMBER)
 
 
@@ -33,7 +33,7 @@ class History:
         self._last = 0
 
     def load(self, shapes: Json, verify: Callable[[Json], None]) -> None:
-        """`shapes` has that of each shelf's items. A step that is damaged, or from a later release, is passed over."""
+        """Load the steps, skipping those that are damaged or from a later release. `shapes` has the items' schemas."""
         shape = record(
             number={"type": "integer"}, label=TEXT, at=TEXT, is_removal=TRUTH, version={"const": _VERSION},
             put=record(**{shelf: many(shape) for shelf, shape in shapes.items()}),
@@ -50,7 +50,7 @@ class History:
                     self._sizes[step["number"]] = len(content)
 
     def push(self, way: Way, step: Json, saved: Json | None) -> None:
-        """`saved` is the part of it that outlasts the hub, if any does."""
+        """Add a step. `saved` is the part of it that is written to disk, if any is."""
         self._last += 1
         content = json.dumps((saved or step) | {"number": self._last, "version": _VERSION}).encode()
         if self._folder and saved:
@@ -67,7 +67,7 @@ class History:
             self._file(way, step["number"]).unlink(missing_ok=True)
 
     def outline(self) -> Json:
-        """For a tab: the next step each way."""
+        """The next step to undo and the next to redo, for a tab."""
         return {
             way: {key: steps[-1][key] for key in ("number", "label")} if steps else None
             for way, steps in self.steps.items()

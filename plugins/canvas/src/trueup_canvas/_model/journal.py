@@ -19,7 +19,7 @@ class Journal:
         self._whole = self._size = 0
 
     def lines(self) -> Iterator[Json | None]:
-        """`None` for one that is damaged."""
+        """The file's records, with `None` for a damaged line."""
         content = self.file.read_bytes() if self.file.exists() else b""
         for line in filter(bytes.strip, content.splitlines()):
             try:

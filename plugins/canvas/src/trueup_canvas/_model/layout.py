@@ -7,7 +7,7 @@ from itertools import count, product
 from trueup_canvas._model.extensions import Json
 
 WIDTH, HEIGHT = 300, 150
-"""Of a cell."""
+"""The size of a grid cell, in pixels."""
 
 
 class Grid:
@@ -16,7 +16,7 @@ class Grid:
         self._taken = {cell for widget in widgets for cell in _cells(widget)}
 
     def fit(self, widget: Json) -> None:
-        """Give it the first free place, in reading order."""
+        """Move a widget to the first free place, in reading order."""
         w, h = widget["w"], widget["h"]
         for row in count():
             for column in range(max(self._columns - w, 0) + 1):

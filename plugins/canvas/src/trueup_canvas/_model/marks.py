@@ -13,7 +13,7 @@ _ID = TEXT | {"pattern": r"^mark-[0-9a-f]{6,32}$"}
 
 
 def draw(canvas: Canvas, given: Json) -> Json:
-    """A tab names its mark, since it may draw one while the hub is down."""
+    """Add a mark. The tab gives it its id, since it may draw one while the hub is down."""
     check(given, record(**MARK, id_=_ID), "mark")
     if (name := given.get("id") or f"mark-{secrets.token_hex(3)}") in canvas.marks:
         return canvas.marks[name]
@@ -33,7 +33,7 @@ def explained(widget: Json, point: Json) -> Json:
 
 
 def say(canvas: Canvas, mark: Json, speaker: str, text: str) -> Json:
-    """The person's first words are the mark's own text."""
+    """Add a message to a mark's thread. The person's first one becomes the mark's own text."""
     if not 0 < len(text := text.strip()) <= 4000:
         raise TrueupError("A note takes 1 to 4,000 characters.")
     if speaker == "human" and not mark["text"] and not mark["replies"]:
@@ -46,7 +46,7 @@ def current(widget: Json, point: Json) -> Json:
 
 
 def told(canvas: Canvas, mark: Json) -> Json:
-    """For an agent, which needs no ink."""
+    """A mark as an agent reads it, without its drawn points."""
     if target := mark["target"]:
         widget = canvas.widgets[target["widgetId"]]
         target = target | {"dataPoints": [current(widget, point) for point in target["dataPoints"]]}

@@ -26,7 +26,7 @@ def type_of(content: bytes, name: object) -> str:
 
 
 def read_picture(file: Path) -> tuple[bytes, str]:
-    """Its bytes and its media type. Checked on each read, since a file can be swapped."""
+    """A picture's bytes and media type. It is checked on each read, since a file can be swapped."""
     if not file.is_absolute() or file.suffix.lower() not in _SUFFIXES:
         raise TrueupError(f"{file} is not the path of a picture. It must end in {', '.join(_SUFFIXES)}.")
     try:

@@ -44,7 +44,7 @@ def checked_form(data: Json) -> Json:
 
 
 def _check_default(field: Json) -> None:
-    """A browser would quietly put another value in the place of one that does not fit."""
+    """Raise if a field's default does not fit it, as a browser would quietly put another value in its place."""
     name, default = f"The default of the field '{field['id']}'", field["default"]
     if field["type"] in ("number", "slider") and isinstance(default, str):
         with suppress(ValueError):

@@ -17,12 +17,12 @@ from trueup_implement.internal import Likeness, fixed_among, hunks_of, moved
 from trueup_reports.internal import pins, sentence, size_of
 
 _MAX_TARGETS, _MAX_FINDINGS, _MAX_DIFF = 30, 60, 200_000
-"""A card is sent whole at each step of its run. The report has the rest, and the card says so."""
+"""A card is sent whole at each step of its run, so it is limited. It says that the report has the rest."""
 _MAX_ELEMENTS = 3
 
 
 def after(data: Json, kind: str, facts: Json) -> Json:
-    """The widget's data once it has heard of an event. `first` has the targets as they were before any edit."""
+    """The widget's data after an event. Its `first` has the targets as they were before any edit."""
     if kind == "progress":
         return data | {"step": facts["message"][:200]}
     if kind == "look":
@@ -48,7 +48,7 @@ def after(data: Json, kind: str, facts: Json) -> Json:
 
 
 def _target(target: Json) -> Json:
-    """Where there are too many findings, each cause keeps one place before any keeps two."""
+    """A target for the card. If it has too many findings, each cause keeps one before any keeps two."""
     by_cause: dict[str, list[int]] = {}
     for number, finding in enumerate(every := target["findings"]):
         by_cause.setdefault(_cause_of(finding) if "rule" in finding else "", []).append(number)
@@ -60,7 +60,7 @@ def _target(target: Json) -> Json:
 
 
 def _cause_of(problem: Json) -> str:
-    """A rule, with the stylesheet's line that breaks it, or else the kind of element that does."""
+    """A problem's cause: its rule, with the stylesheet line or else the kind of element that breaks it."""
     is_style = re.search(r"\.(s?css|sass|less):", problem["source"] or "")
     return f"{problem['rule']} {problem['source'] if is_style else re.split('[ #]', problem['element'])[0]}"
 
@@ -75,19 +75,19 @@ def _pins(target: Json, findings: list[Json]) -> list[Json]:
 
 
 def _is_in_files(data: Json) -> bool:
-    """Whether the lines to name are those after the edits. While a run goes on, its agent works on those."""
+    """Whether to give line numbers as they are after the edits, as while the run's agent works on those."""
     return bool(data.get("state") == "running" or (data.get("applied") and not data.get("undone")))
 
 
 def _relining(data: Json, side: str) -> Callable[[str | None], str | None]:
-    """From the lines of one side's captures to those of the person's files as they are."""
+    """A function that maps a `file:line` from before or after the edits to the person's files as they are."""
     is_edited = side == "targets"
     hunks = hunks_of(data.get("diff", "")) if is_edited != _is_in_files(data) else []
     return partial(moved, hunks=hunks, backwards=is_edited)
 
 
 def _current(data: Json) -> Json:
-    """With each finding's line as it is in the person's files."""
+    """The run's data with each finding's line as it is in the person's files."""
     sides = {}
     for side in {"first", "targets"} & data.keys():
         line = _relining(data, side)
@@ -99,7 +99,7 @@ def _current(data: Json) -> Json:
 
 
 def drawn(data: Json) -> Json:
-    """For a tab, with each difference as a sentence."""
+    """The run's data for a tab, with each difference as a sentence."""
     data = _current(data)
     for target in (*data.get("first", ()), *data.get("targets", ())):
         if "pins" not in target:  # an earlier release stored none
@@ -126,7 +126,7 @@ def _likeness_of(finding: Json) -> Likeness:
 
 
 def told(data: Json) -> Json:
-    """For an agent, which needs no pins."""
+    """The run's data for an agent, without the pins."""
     data = _current(data)
     for target in (*data.get("first", ()), *data.get("targets", ())):
         target.pop("pins", None)
@@ -143,7 +143,7 @@ def elements_file(shot: Path) -> Path:
 
 
 def explained(data: Json, point: Json) -> Json:
-    """An area of a capture, with the elements and findings in it. Their lines are those of the files with `patch`."""
+    """A marked area of a capture, with the elements and findings in it. Their lines are those after `patch`."""
     side = "first" if point.get("isBefore") and "first" in data else "targets"
     target = next((seen for seen in data.get(side, ()) if seen["name"] == point.get("target")), None)
     if not target or not isinstance(area := point.get("box"), list) or len(area) != 4:
@@ -204,6 +204,6 @@ def _shared(one: list[float], other: list[float]) -> float:
 
 
 def _likeness(one: list[float], other: list[float]) -> float:
-    """How well they coincide. People draw wide, so it counts more that `other` lies within `one`."""
+    """How well two boxes coincide. People draw wide, so it counts more that `other` lies within `one`."""
     shared = _shared(one, other)
     return shared / (_size(one) + _size(other) - shared) * math.sqrt(shared / _size(other))

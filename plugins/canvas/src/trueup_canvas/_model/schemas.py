@@ -16,7 +16,7 @@ LABEL: Json = {"type": ["string", "number"]}
 
 
 def record(**fields: Json) -> Json:
-    """A name that ends in `_` is optional."""
+    """The schema of an object. A name that ends in `_` is optional."""
     properties = {name.rstrip("_"): shape for name, shape in fields.items()}
     return {"type": "object", "properties": properties, "required": [name for name in fields if name[-1] != "_"]}
 

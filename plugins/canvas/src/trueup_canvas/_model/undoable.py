@@ -11,7 +11,7 @@ from trueup_canvas._model.history import Way
 from trueup_canvas._model.layout import Grid, make_room, nearest_free
 
 _ONE_MOVE_SECONDS = 0.6
-"""Longer than between two presses of a key, and shorter than between two drags."""
+"""Moves closer in time than this are one step: longer than between key presses, shorter than between drags."""
 
 
 def remove(canvas: Canvas, name: str) -> None:
@@ -20,7 +20,7 @@ def remove(canvas: Canvas, name: str) -> None:
 
 
 def clear(canvas: Canvas) -> int:
-    """The reports stay."""
+    """Remove all widgets and marks, but not the reports. Returns how many widgets there were."""
     many = len(canvas.widgets)
     if canvas.widgets or canvas.marks:
         label = f"Cleared {many:,} widget{'s' * (many != 1)}"
@@ -37,7 +37,7 @@ def drew(canvas: Canvas, name: str) -> None:
 
 
 def move(canvas: Canvas, name: str, x: int, y: int) -> None:
-    """To the nearest free place. Moves of one widget in a row are one step, as those by the arrow keys must be."""
+    """Move a widget to the nearest free place. Quick moves in a row, as by the arrow keys, are one undo step."""
     widget, steps = canvas.widgets[name], canvas.history.steps
     moved = nearest_free(widget | {"x": x, "y": y}, [other for other in canvas.widgets.values() if other is not widget])
     step = _step(f"Moved “{widget['title'] or widget['kind']}”", places=_places_of([moved]))
@@ -99,7 +99,7 @@ def _step(
 
 
 def _do(canvas: Canvas, step: Json) -> None:
-    """Its undo is on disk before anything goes."""
+    """Carry out a step. Its undo is written to disk before anything is removed."""
     _record(canvas, _inverse(canvas, step))
     _apply(canvas, step)
 
@@ -172,7 +172,7 @@ def _apply(canvas: Canvas, step: Json) -> None:
 
 
 def _fitted(canvas: Canvas, step: Json) -> Json:
-    """For the canvas as it is now. A widget that comes back makes way, and one that moves back is given way."""
+    """A step adjusted to today's canvas. A restored widget makes way for others; one moved back pushes them away."""
     returning = _returning(canvas, step["put"]["widget"])
     widgets = list(returning.values())
     make_room([*canvas.widgets.values()], widgets)
@@ -194,7 +194,7 @@ def _fitted(canvas: Canvas, step: Json) -> Json:
 
 
 def _returning(canvas: Canvas, removed: list[Json]) -> dict[str, Json]:
-    """By the id that it had, each under one that is free. If one was placed again unchanged, that stands for it."""
+    """The widgets to restore, by old id, each with a free id. One that was placed again unchanged is left out."""
     widgets, taken = {}, canvas.widgets.keys() | {widget["id"] for widget in removed}
     for widget in removed:
         name, other = widget["id"], canvas.widgets.get(widget["id"])
@@ -213,7 +213,7 @@ def _returning(canvas: Canvas, removed: list[Json]) -> dict[str, Json]:
 
 
 def _revived(widget: Json) -> Json:
-    """Its agent was told that a question had gone, and a run went on unseen."""
+    """A restored widget, ended if it was live: its agent was told that a question had gone, and a run went unseen."""
     ended = {"question": ("open", "cancelled"), "form": ("open", "cancelled"), "run": ("running", "lost")}
     if widget["kind"] in ended and widget["data"].get("state") == ended[widget["kind"]][0]:
         return widget | {"data": widget["data"] | {"state": ended[widget["kind"]][1]}}

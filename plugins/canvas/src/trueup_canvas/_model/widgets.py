@@ -38,7 +38,7 @@ def refuse_own(kind: str) -> None:
 
 
 def place(board: Board, canvas: Canvas, kind: str, title: str, data: Json, **more: Any) -> Json:
-    """`more` has the id, the size, the place and any other key. An id that is taken replaces that widget, in place."""
+    """Place a widget. `more` has its id, size, place and other keys. An id that is taken replaces that widget."""
     given = {key: value for key, value in more.items() if value is not None}
     name = given.pop("id", None) or f"{kind}-{secrets.token_hex(3)}"
     if not re.fullmatch(r"\w[\w.-]{0,99}", name):
@@ -71,7 +71,7 @@ def update(board: Board, canvas: Canvas, old: Json, data: Json | None, merge: bo
 
 
 def _outdated(kind: str, data: Json) -> set[str]:
-    """Where a kind's data has two forms, a key of one puts the other aside."""
+    """The old keys that new data replaces, where a kind's data has two forms."""
     forms = {
         "image": ({"path"}, {"url"}),
         "diff": ({"patch"}, {"before", "after"}),

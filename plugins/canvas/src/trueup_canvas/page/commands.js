@@ -30,7 +30,7 @@ export function showView(view) {
   refresh();
 }
 
-/** Legible on a phone, where all of it would not be. A window beside an editor has room for four cells. */
+/** Shows the canvas, but no smaller than is legible. A window beside an editor has room for four cells. */
 export const overview = () => fit(extent(), { least: camera.width < 620 ? 0.62 : 0.5 });
 
 function leaveTheatre() {

@@ -50,7 +50,7 @@ export function h(name, attributes = {}, ...children) {
   return filled(document.createElement(tag), classes, typed, children);
 }
 
-/** The same for SVG. @param {string} name @param {Attributes} attributes @param {(Child | Child[])[]} children */
+/** Like `h`, for SVG. @param {string} name @param {Attributes} attributes @param {(Child | Child[])[]} children */
 export function s(name, attributes = {}, ...children) {
   const [tag, ...classes] = name.split(".");
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), classes, attributes, children);
@@ -109,5 +109,5 @@ addEventListener(
   true,
 );
 
-/** Whether it is the first button drawn anew, as a table's heading is when it sorts. @param {Element} button */
+/** Whether it is the first-clicked button drawn anew, as a table's heading is when it sorts. @param {Element} button */
 const isTwin = (button) => !firstClicked?.isConnected && button.textContent === firstClicked?.textContent;

@@ -27,7 +27,7 @@ let offline;
 const changed = new Set();
 /** A widget to bring into view once its canvas has arrived. */
 let sought = "";
-/** By widget or mark: what takes back the notice of it. @type {Map<string, () => void>} */
+/** By widget or mark: a function that dismisses the notice of it. @type {Map<string, () => void>} */
 const notices = new Map();
 const updateQuestions = watchQuestions(visit);
 
@@ -116,7 +116,7 @@ function announce(shelf, item, old) {
     );
 }
 
-/** With room for a row of those that follow it. @param {import("./state.js").Widget} widget */
+/** Shows the first widget, with room for a row of more. @param {import("./state.js").Widget} widget */
 function fitFirst(widget) {
   overview();
   if (!isNarrow()) camera.x = Math.max(68, (camera.width - 1200 * camera.zoom) / 2) - widget.x * camera.zoom;
@@ -162,7 +162,7 @@ function lock() {
   document.body.classList.add("is-locked");
 }
 
-/** Until another is followed. It outlasts a restart of the hub. @param {string} canvas */
+/** Streams a canvas until another is followed, through restarts of the hub. @param {string} canvas */
 async function follow(canvas) {
   following.abort();
   following = new AbortController();

@@ -29,7 +29,7 @@ function isHushed(canvas) {
   return isQuiet || state.canvases.some(({ id, muted }) => id === canvas && muted);
 }
 
-/** Something that the person did not do themselves. Returns what takes it back. @param {string} canvas @param {string} text @param {() => unknown} does @param {{seconds?: number}} more */
+/** Tells of something that an agent did. Returns a function that dismisses it. @param {string} canvas @param {string} text @param {() => unknown} does @param {{seconds?: number}} more */
 export function notify(canvas, text, does, { seconds } = {}) {
   if (isHushed(canvas)) return () => {};
   const element = toast(text, { label: "Show", does, seconds });

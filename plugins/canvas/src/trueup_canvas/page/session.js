@@ -3,7 +3,7 @@
 /** A request this short is sent even if the tab closes. Browsers allow 64 KiB of them at a time. */
 const MAX_KEPT_ALIVE = 8000;
 
-/** A link's key may also arrive in a tab that is already open. */
+/** Stores the key in the link. One may also arrive in a tab that is already open. */
 function takeKey() {
   const [role, key] = location.hash.slice(1).split("=");
   if (!key || !["owner", "viewer"].includes(role)) return false;

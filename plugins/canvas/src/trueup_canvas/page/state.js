@@ -85,7 +85,7 @@ export function reachOf({ target, points, text }) {
   return { left: x + left, top: y + top, right: x + right + (text ? 250 : 0), bottom: y + Math.max(bottom, top + 90) };
 }
 
-/** Around all that is on the canvas. */
+/** The box around all that is on the canvas. */
 export function extent() {
   const boxes = [...[...state.widget.values()].map(boxOf), ...[...state.mark.values()].map(reachOf)];
   const corners = boxes.flatMap(({ left, top, right, bottom }) => [

@@ -10,7 +10,7 @@ const LEGIBLE = 0.3;
 const DOTS = 30;
 /** The height that the tools take from a narrow stage. */
 const DOCKED = 104;
-/** The width that they take from a wide one. */
+/** The width that the tools take from a wide stage. */
 const BESIDE = 68;
 const MARGIN = 8;
 const REST = 160;
@@ -26,12 +26,12 @@ export const camera = {
   width: stage.clientWidth,
   height: stage.clientHeight,
   isMoving: false,
-  /** In such a frame, nothing should be drawn anew. */
+  /** Whether this frame is only for moving, so that nothing should be drawn anew. */
   isBusy: false,
 };
 let [frame, resting, frames] = [0, 0, 0];
 
-/** As the styles have it: the tools are then below the stage, and not beside it. */
+/** Whether the styles put the tools below the stage, and not beside it. */
 export const isNarrow = () => camera.width < 760;
 
 function show() {
@@ -46,7 +46,7 @@ export function refresh() {
   if (!frame) frame = requestAnimationFrame(show);
 }
 
-/** While it moves, the browser scales what it has drawn. At rest it draws it sharp again. */
+/** Notes a move. The browser scales what it has drawn, and draws it sharp again at rest. */
 function moved() {
   if (!camera.isMoving) stage.classList.add("moving");
   camera.isMoving = true;
@@ -100,7 +100,7 @@ export function centre(x, y) {
   refresh();
 }
 
-/** Show all of a box, or its top if that would take less than `least`. @param {Box} box */
+/** Shows all of a box, or its top if that would take a zoom under `least`. @param {Box} box */
 export function fit({ left, top, right, bottom }, { least = LEAST, most = 1 } = {}) {
   measure();
   const [across, down, docked] = isNarrow() ? [4, 8, DOCKED] : [BESIDE, 16, 0];

@@ -30,7 +30,7 @@ function scriptOf(kind) {
 export class Card {
   /** @type {Point[]} */
   points = [];
-  /** What its kind keeps from one drawing to the next. @type {any} */
+  /** What its kind's script keeps from one drawing to the next. @type {any} */
   memo = {};
   /** Whether the person is dragging it. */
   isHeld = false;
@@ -54,7 +54,7 @@ export class Card {
     this.header = h("header", { tabindex: 0, role: "group" }, this.title);
     this.element = h("article.card.away", { "data-id": widget.id }, this.header, this.body);
     this.#name = `card ${state.canvas} ${widget.id} ${widget.createdAt}`;
-    /** How the person has sorted it, say. With its scrolling, that outlasts a reload, as their marks do. @type {any} */
+    /** The person's view options, such as sorting. They outlast a reload. @type {any} */
     this.choices = draftOf(this.#name)?.choices ?? {};
     this.body.addEventListener("scroll", () => this.#keep(), true);
   }
@@ -82,7 +82,7 @@ export class Card {
     }));
   }
 
-  /** Ends when the widget is removed. */
+  /** A signal that aborts when the widget is removed. */
   get signal() {
     this.#life ??= new AbortController();
     return this.#life.signal;
@@ -127,7 +127,7 @@ export class Card {
     return this.area(element, JSON.stringify(value), () => value);
   }
 
-  /** The same for one whose parts mean different things. @template {Element} T @param {T} element @param {string} key @param {Point["value"]} value */
+  /** Like `point`, for one with distinct parts. @template {Element} T @param {T} element @param {string} key @param {Point["value"]} value */
   area(element, key, value) {
     element.classList.add("point");
     this.#found.push({ element, key, value });
@@ -139,7 +139,7 @@ export class Card {
     return act(action, { id: this.widget.id, ...given });
   }
 
-  /** One drawing at a time, since each collects its points. */
+  /** Draws the card again. Drawings are queued, since each collects its points. */
   redraw() {
     this.isStale = false;
     this.drawing = (this.drawing ?? Promise.resolve()).then(() => this.#draw());
@@ -162,7 +162,7 @@ export class Card {
     this.element.dispatchEvent(new Event("drawn", { bubbles: true }));
   }
 
-  /** What was scrolled stays so, and what was at its end follows it. @param {Node} content */
+  /** Replaces the body. Scroll positions stay, and one at its end stays at the end. @param {Node} content */
   #replace(content) {
     const was = this.body.firstChild ? this.#scrolls() : (draftOf(this.#name)?.scrolls ?? []);
     this.body.replaceChildren(content);

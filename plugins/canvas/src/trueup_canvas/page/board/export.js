@@ -44,7 +44,7 @@ function spreadThreads() {
 
 const threads = () => [.../** @type {NodeListOf<HTMLElement>} */ (world.querySelectorAll(".thread:has(li)"))];
 
-/** A file keeps no scroll position, so what is scrolled or marked is held where it is, by styles. Returns what lets it go. */
+/** Fixes scroll positions with styles, as a file keeps none. Returns a function that undoes it. */
 function holdScrolling() {
   const marked = new Set([...state.mark.values()].map(({ target }) => target?.widgetId));
   const scrollers = /** @type {NodeListOf<HTMLElement>} */ (world.querySelectorAll(".body, [data-scroll]"));
@@ -70,7 +70,7 @@ function holdScrolling() {
   };
 }
 
-/** With no script, marks cannot follow a card that scrolls. So its reader may choose between them. @param {Element} copy */
+/** Lets the reader of an export choose scrolling or marks, as with no script marks cannot follow. @param {Element} copy */
 function offerScrolling(copy) {
   return [...copy.querySelectorAll(".card:has(.held)")].map((card) => {
     const id = CSS.escape(card.getAttribute("data-id") ?? "");
@@ -87,7 +87,7 @@ async function embedded(address) {
   return new Promise((resolve) => reader.addEventListener("loadend", () => resolve(String(reader.result))));
 }
 
-/** A frame of another origin cannot be read, so each has a note in its place meanwhile. @param {(frame: Frame) => Promise<void>} work */
+/** Runs an export. Notes replace frames, as cross-origin ones cannot be read. @param {(frame: Frame) => Promise<void>} work */
 const exporting = (work) =>
   withAll(async () => {
     const notes = [...world.querySelectorAll("iframe")].map((app) =>

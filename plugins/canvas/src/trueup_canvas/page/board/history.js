@@ -6,7 +6,7 @@ import { act } from "../state.js";
 
 /** @import { Step } from "../state.js" */
 
-/** What was last said of a step. @type {HTMLElement | undefined} */
+/** The toast about the last step. @type {HTMLElement | undefined} */
 let said;
 
 /** @param {"undo" | "redo"} way @param {number} [number] */

@@ -5,14 +5,14 @@ import { act } from "../state.js";
 
 /** @import { Widget } from "../state.js" */
 
-/** With nothing in it that does not show, or that reorders what does. @param {string} text */
+/** Escapes characters that do not show, or that reorder those that do. @param {string} text */
 const visible = (text) =>
   text.replace(/[^ -~\p{L}\p{N}]|\p{DI}/gu, (letter) => `\\u{${letter.codePointAt(0)?.toString(16)}}`);
 
 /** @param {string} word */
 const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word));
 
-/** What it would do, exactly. @param {any} source @returns {string[]} */
+/** What a source would do, exactly, in words. @param {any} source @returns {string[]} */
 function described({ type, argv, cwd, url, tool, server, arguments: given }) {
   if (type === "command") return ["Run", argv.map(quoted).join(" "), `in ${cwd}`];
   return type === "url" ? ["Fetch", url] : ["Call", `${tool} ${JSON.stringify(given ?? {})}`, `of ${server}`];
@@ -21,7 +21,7 @@ function described({ type, argv, cwd, url, tool, server, arguments: given }) {
 /** @param {Element} text */
 const isCut = (text) => text.scrollHeight > text.clientHeight + 1;
 
-/** What does not fit on the card is approved in a dialog, whose button comes after the last of it. @param {() => import("../dom.js").Child[]} asked @param {() => unknown} approve */
+/** The request for approval. If it does not fit, it opens a dialog, with the button at the end. @param {() => import("../dom.js").Child[]} asked @param {() => unknown} approve */
 function askingOf(asked, approve) {
   const text = h("div", {}, asked());
   const readAll = () => {

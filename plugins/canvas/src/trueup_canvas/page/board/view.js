@@ -23,7 +23,7 @@ function keep() {
 watchers.push(() => camera.isMoving || keep());
 addEventListener("pagehide", keep);
 
-/** Whether there was one to go back to. The hub's is no use if it shows nothing. @param {View | null} saved */
+/** Restores the last view, and says if it did. The hub's is no use if it shows nothing. @param {View | null} saved */
 export function restoreView(saved) {
   /** @type {View | null} */
   const own = JSON.parse(sessionStorage.getItem(key()) ?? "null");

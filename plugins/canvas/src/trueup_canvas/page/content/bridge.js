@@ -18,7 +18,7 @@ const CAPABILITIES = {
   updateModelContext: { text: {}, structuredContent: {} },
 };
 
-/** The app may ask at any time, so the person is asked in turn. @param {string} text @param {string} label @param {() => unknown} does */
+/** Asks the person first, as an app may ask at any time. @param {string} text @param {string} label @param {() => unknown} does */
 function offer(text, label, does) {
   toast(text, { label, does, seconds: 15 });
   return {};

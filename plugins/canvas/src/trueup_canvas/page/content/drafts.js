@@ -1,7 +1,7 @@
 // What the person has made and not sent, and how they left each card. It stays in this browser, and the agent cannot read it.
 
 const PREFIX = "draft ";
-/** An agent may ask again the next day. After a week, a draft is litter. */
+/** How long a draft is kept. An agent may ask again the next day. */
 const KEPT_MS = 7 * 24 * 3600 * 1000;
 
 /** @param {string} name @returns {any} */
@@ -13,7 +13,7 @@ export function draftOf(name) {
   }
 }
 
-/** With no value, it is dropped. @param {string} name @param {unknown} [value] */
+/** Saves a draft, or with no value drops it. @param {string} name @param {unknown} [value] */
 export function keepDraft(name, value) {
   if (value) localStorage.setItem(PREFIX + name, JSON.stringify({ at: Date.now(), value }));
   else localStorage.removeItem(PREFIX + name);

@@ -4,7 +4,7 @@ import { h, icon, some } from "../dom.js";
 
 /** @import { Card } from "../board/card.js" */
 
-/** Nothing but these goes into a style. */
+/** The colours in a text. Nothing but these goes into a style. */
 const COLOUR = /(#(?:[0-9a-f]{8}|[0-9a-f]{6}|[0-9a-f]{3,4})\b|\b(?:rgba?|hsla?|(?:ok)?l(?:ab|ch))\([-\w.,%/ ]+\))/i;
 
 /** @param {string} text */
@@ -13,7 +13,7 @@ const withSwatches = (text) =>
     .split(COLOUR)
     .map((part, n) => (n % 2 ? h("span.colour", {}, h("i", { style: `background:${part}` }), part) : part));
 
-/** Where it is: in the design tool, on the page and in the source. @param {any} finding */
+/** Where a finding is: in the design tool, on the page and in the source. @param {any} finding */
 function whereaboutsOf({ layer, component, link, element, source, count }) {
   const named = link?.startsWith("https://")
     ? h("a", { href: link, target: "_blank", rel: "noreferrer" }, layer || "in the design")
@@ -38,7 +38,7 @@ function rowOf(finding, sign, card, fate) {
   return card.point(h("li", {}, sign, words, fate), { finding });
 }
 
-/** The places of a rule stand together, under its words. @param {any} target @param {string} fate @param {Element} viewer @param {Card} card */
+/** Lists a target's findings, grouped by rule. @param {any} target @param {string} fate @param {Element} viewer @param {Card} card */
 export function findingsOf({ findings, moreFindings = 0 }, fate, viewer, card) {
   /** @type {HTMLElement[]} */
   const rows = findings.map((/** @type {any} */ finding, /** @type {number} */ n) =>
@@ -62,7 +62,7 @@ export function findingsOf({ findings, moreFindings = 0 }, fate, viewer, card) {
       rows[Number(pin.dataset.n) - 1].scrollIntoView({ block: "nearest" });
     };
   }
-  /** The first place of a cause stands for the rest, until they are unfolded. @param {number[]} places */
+  /** Shows the first place of a cause, with the rest folded. @param {number[]} places */
   const causeOf = ([first, ...others]) => {
     const fold = (/** @type {boolean} */ isFolded) => {
       for (const pin of pins) if (others.includes(Number(pin.dataset.n) - 1)) pin.classList.toggle("folded", isFolded);

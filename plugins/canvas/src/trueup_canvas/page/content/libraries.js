@@ -10,7 +10,7 @@ function once(load) {
   return () => (loading ??= load());
 }
 
-/** For one that is no module. @param {string} path @param {string} name @returns {() => Promise<any>} */
+/** Loads a library that is not a module. @param {string} path @param {string} name @returns {() => Promise<any>} */
 const global = (path, name) =>
   once(
     () =>

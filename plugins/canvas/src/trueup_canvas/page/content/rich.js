@@ -48,7 +48,7 @@ export async function prose(text) {
   return h("div.prose", {}, content);
 }
 
-/** The nodes of each line. @param {string} code @param {string} [language] Its name, or a file's. */
+/** The nodes of each line. @param {string} code @param {string} [language] The language's name, or a file's. */
 export async function highlighted(code, language = "") {
   const name = language.split(/[./]/).at(-1)?.toLowerCase();
   const hljs = name && code.length < LONGEST_HIGHLIGHTED ? await highlighter() : null;

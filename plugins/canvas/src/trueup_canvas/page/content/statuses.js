@@ -42,7 +42,7 @@ export function standing({ state, expiresAt }) {
   return h("span", {}, words[state] ?? "Sent to the agent");
 }
 
-/** Says that there is more to scroll to, for as long as there is: a scroll bar may not show. @param {HTMLElement} scroller */
+/** A "More below" button, shown while there is more to scroll to: a scroll bar may not show. @param {HTMLElement} scroller */
 export function moreOf(scroller) {
   const onclick = () => scroller.scrollBy({ top: 0.8 * scroller.clientHeight, behavior: "smooth" });
   const button = h("button.quiet.more", { hidden: true, onclick }, "More below ↓");

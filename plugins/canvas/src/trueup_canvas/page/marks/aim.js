@@ -46,7 +46,7 @@ function probesOf(kind, points) {
   });
 }
 
-/** A circle takes what it holds the middle of on an axis. So it takes a row that it rings a word of, and not the next. @param {Box} ring @param {Box} box */
+/** Whether a circle takes in a box. Ringing a word takes its row, and not the next. @param {Box} ring @param {Box} box */
 function rings(ring, box) {
   const share = (/** @type {"left" | "top"} */ start, /** @type {"right" | "bottom"} */ end) =>
     (Math.min(ring[end], box[end]) - Math.max(ring[start], box[start])) /
@@ -57,7 +57,7 @@ function rings(ring, box) {
   );
 }
 
-/** The points under a mark, the one that it is most on first. @param {Card} card @param {string} kind @param {number[][]} points */
+/** The data points under a mark, the most covered first. @param {Card} card @param {string} kind @param {number[][]} points */
 function pointsUnder(card, kind, points) {
   const [probes, measure] = [probesOf(kind, points), ruler(card)];
   const whole = around(

@@ -45,7 +45,7 @@ export function inkOf(kind, points) {
   return s("svg", { "aria-hidden": "true" }, s("path.reach", { d }), s("path", { d }));
 }
 
-/** A note is sent when it is left, but not by Escape. Until the hub has it, it is a draft. @param {string} id */
+/** A mark's note field. It is sent on blur, but not on Escape, and is a draft until then. @param {string} id */
 function formOf(id) {
   const input = /** @type {HTMLInputElement} */ (
     h("input", { "aria-label": "Note", maxlength: 4000, autocomplete: "off", value: draftOf(id) })
@@ -131,7 +131,7 @@ export function dropMark(id) {
   if (chosen === id) chosen = "";
 }
 
-/** It unfolds, and comes into view. @param {string} id */
+/** Selects a mark, which unfolds and comes into view. @param {string} id */
 export function choose(id, writes = false) {
   elements.get(chosen)?.classList.remove("chosen");
   chosen = id;
@@ -145,7 +145,7 @@ export function choose(id, writes = false) {
   element.querySelector("input")?.focus({ preventScroll: true });
 }
 
-/** Where its ink is now, and why that cannot be seen. It follows its data point, and grows with a picture. @param {Mark} mark @param {Card} card */
+/** Where a mark is now, and why it cannot be seen. It follows its data point, and grows with a picture. @param {Mark} mark @param {Card} card */
 function traced({ anchor, points }, card) {
   const point = anchor && pointFor(card.points, anchor.key);
   if (!anchor || !point) return { points, adrift: anchor ? "gone" : "" };

@@ -11,7 +11,7 @@ import { act, state } from "../state.js";
 /** @param {string} canvas @returns {Unsent[]} */
 export const unsent = (canvas = state.canvas) => draftOf(`marks ${canvas}`) ?? [];
 
-/** It stays in the outbox only if the hub does not answer. @param {Unsent} entry */
+/** Sends a mark. It stays in the outbox only if the hub does not answer. @param {Unsent} entry */
 export async function deliver({ mark, points }) {
   const { canvas } = state;
   const others = () => unsent(canvas).filter((entry) => entry.mark.id !== mark.id);

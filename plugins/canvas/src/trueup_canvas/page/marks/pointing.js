@@ -15,7 +15,7 @@ import { shapeOf } from "./strokes.js";
  */
 
 const [SLOP, LONG_PRESS, SNAP] = [4, 550, 10];
-/** Of a stroke. The hub takes no more. */
+/** The most points in a stroke. The hub takes no more. */
 const MAX_POINTS = 2000;
 const CONTROLS = "button, a, input, select, textarea, label, summary, iframe";
 const stage = byId("stage");

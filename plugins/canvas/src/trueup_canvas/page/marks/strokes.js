@@ -2,7 +2,7 @@
 
 import { around } from "../state.js";
 
-/** A ring holds over three quarters of the box around it, and a drag from corner to corner next to nothing. */
+/** The share of its box that a ring must enclose. A real one has 3/4, and a diagonal drag next to none. */
 const ENCLOSED = 0.3;
 /** A circle drawn along a line of text must still go around it. */
 const THINNEST = 26;

@@ -14,10 +14,10 @@ const nameOf = (value) =>
   value.text ??
   Object.values(value.row ?? {}).join(" · ");
 
-/** A row whose figures have changed still has its first cell. @param {any} value */
+/** A row's first cell, which stays when its figures change. @param {any} value */
 const headOf = (value) => Object.values(value.row ?? {})[0];
 
-/** The same point, or else the only one of its name. @param {Point[]} points @param {string} key */
+/** The point with that key, or else the only one of its name. @param {Point[]} points @param {string} key */
 export function pointFor(points, key) {
   const same = points.find((point) => point.key === key);
   if (same || !key.startsWith("{")) return same;

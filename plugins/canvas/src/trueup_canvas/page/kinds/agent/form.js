@@ -22,7 +22,7 @@ import { state } from "../../state.js";
 
 const SLIDER_STEPS = [1, 0.5, 0.1, 0.05, 0.01, 0.001, 0.0001];
 
-/** A browser moves a slider to its nearest step, so the default must lie on one. @param {Field} field */
+/** A slider's step. A browser moves it to the nearest, so the default must lie on one. @param {Field} field */
 function stepOf({ type, min, max, step, default: usual }) {
   const span = (max ?? 1) - (min ?? 0);
   const fine =

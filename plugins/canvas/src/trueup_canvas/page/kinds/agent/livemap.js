@@ -14,7 +14,7 @@ const [CAPTION, GLOW_SECONDS, MAX_ORBS] = [24, 6, 8];
 /** @type {Record<string, string>} */
 const VERBS = { read: "reads", edit: "edits", create: "creates" };
 
-/** Each module is a column to the right of those that lead to it. @param {Module[]} nodes @param {Edge[]} edges */
+/** Puts each module in a column to the right of those that lead to it. @param {Module[]} nodes @param {Edge[]} edges */
 function columnsOf(nodes, edges) {
   /** @type {Map<string, number>} */
   const layers = new Map();

@@ -14,7 +14,7 @@ const STATES = {
   lost: ["soft", "Out of touch"],
 };
 
-/** Its tone, its word, and what has become of its edits. @param {any} data @returns {string[]} */
+/** A run's tone, its status in a word, and what has become of its edits. @param {any} data @returns {string[]} */
 function standingOf({ state, diff, is_review, isInFiles, undone, score }) {
   const [tone, word] = STATES[state] ?? STATES.lost;
   if (state === "running" || is_review) return [tone, word, ""];
@@ -30,7 +30,7 @@ function standingOf({ state, diff, is_review, isInFiles, undone, score }) {
   ];
 }
 
-/** The score is that of the person's files. @param {any} data */
+/** A run's header, with the score of the person's files. @param {any} data */
 function headerOf(data) {
   const { step, before, rounds = [], error } = data;
   const [[tone, word, outcome], score] = [standingOf(data), data.isInFiles ? data.score : (before ?? data.score)];

@@ -10,7 +10,7 @@ export const empty = "No places yet";
 const MAX_LABELS = 25;
 let land = "";
 
-/** A ring that crosses the date line is drawn on both sides of it. @param {number[][]} ring */
+/** A coast as an SVG path. One that crosses the date line is drawn on both sides. @param {number[][]} ring */
 function outline(ring) {
   let last = ring[0][0];
   const points = ring.map(([lon, lat]) => {
