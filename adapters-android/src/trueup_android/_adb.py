@@ -19,7 +19,7 @@ _ADVICE = {
 
 
 def sdk_program(path: str) -> str | None:
-    """The SDK's own comes first. Build tools use that, and two versions of adb keep killing each other's server."""
+    """The path of a program, the SDK's own first: build tools use that, and two adbs kill each other's server."""
     homes = [os.environ.get(name) for name in ("ANDROID_HOME", "ANDROID_SDK_ROOT")]
     homes += [str(Path.home() / usual) for usual in ("Library/Android/sdk", "Android/Sdk")]
     return next(filter(None, map(shutil.which, [*(f"{home}/{path}" for home in homes if home), Path(path).name])), None)
@@ -56,13 +56,13 @@ async def adb(*arguments: str, seconds: float = 60) -> bytes:
 
 
 async def shell(serial: str, *commands: Sequence[str], seconds: float = 60) -> str:
-    """Each command's words are quoted, because adb hands the device's shell one line."""
+    """Run commands in the device's shell. Their words are quoted, because adb hands that shell one line."""
     said = await adb("-s", serial, "shell", " && ".join(map(shlex.join, commands)), seconds=seconds)
     return said.decode(errors="replace").strip()
 
 
 async def states() -> dict[str, str]:
-    """By serial. One that can be used is a `device`."""
+    """The state of each device, by serial. One that can be used has the state `device`."""
     try:
         listing = (await adb("devices")).decode(errors="replace")
     except TrueupError as error:

@@ -29,7 +29,7 @@ class _Online:
 
     @property
     def name(self) -> str:
-        """An emulator's serial is only the port that it got this time."""
+        """A name that lasts. An emulator's serial is only the port that it got this time."""
         return self.avd or f"{self.model} ({self.serial})"
 
 
@@ -45,7 +45,7 @@ async def _online(listed: dict[str, str]) -> list[_Online]:
 
 
 def _plain(name: str) -> str:
-    """Android Studio shows the AVD `Pixel_8` as `Pixel 8`."""
+    """A name normalised for comparing, as Android Studio shows the AVD `Pixel_8` as `Pixel 8`."""
     return re.sub(r"[\s_]+", " ", name).strip().casefold()
 
 
@@ -62,7 +62,7 @@ def _pick(online: list[_Online], wanted: str | None) -> _Online | None:
 
 
 async def _running(run: Run, wanted: str | None) -> _Online | None:
-    """An emulator that is still starting is offline, and cannot yet say whether it is the one."""
+    """The wanted device, if it is running. It waits for a starting emulator, which cannot yet say what it is."""
     deadline = anyio.current_time() + min(_NAMELESS_SECONDS, run.config.serve.ready_timeout)
     while True:
         listed = await states()
@@ -97,7 +97,7 @@ async def _avd_for(wanted: str | None) -> str:
 
 
 async def _start(avd: str, stack: AsyncExitStack) -> Child:
-    """Its next quick boot is to be as it would have been without us."""
+    """Start an emulator that saves no snapshot, so that its next quick boot is as it would have been."""
     argv = [sdk_program(_EMULATOR) or "", "-avd", avd, "-no-snapshot-save", "-no-boot-anim", "-no-audio"]
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         argv.append("-no-window")
@@ -116,7 +116,7 @@ async def _booted(run: Run, wanted: str, emulator: Child | None) -> _Online:
 
 
 async def _stop(serial: str, emulator: Child) -> None:
-    """By its console, which lets it close its disks. If that fails, it is ended as any process of ours is."""
+    """Stop an emulator by its console, which lets it close its disks. If that fails, its process is ended."""
     if not emulator.has_ended:
         with suppress(TrueupError):
             await adb("-s", serial, "emu", "kill", seconds=5)

@@ -21,7 +21,7 @@ class Command:
         self.stack = AsyncExitStack()
 
     async def restart(self) -> None:
-        """The app is known to have started when it takes the place of the home screen."""
+        """Run the command, and wait until an app takes the place of the home screen."""
         await self.stack.aclose()
         serve, phone = self._run.config.serve, self._phone
         await phone.go_home()
@@ -48,7 +48,7 @@ class Command:
         return BuildError(f"`{self._run.config.serve.cmd}` {what} Its last output:\n{self._child.output()}")
 
     async def reload(self, paths: Sequence[str]) -> bool:
-        """A `reload_cmd` has just been run. A command that stays watches the files itself."""
+        """Build again, unless `reload_cmd` has just run or the command still runs and watches the files itself."""
         serve = self._run.config.serve
         if self._child.has_ended and not serve.reload_cmd:
             self._run.progress("Building the app again")

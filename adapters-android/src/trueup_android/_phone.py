@@ -57,14 +57,14 @@ class Android:
         return await self._unless_lost(shell(self.id, *commands))
 
     async def wake(self) -> None:
-        """A lock with a PIN stays."""
+        """Wake and unlock the device. A lock with a PIN stays."""
         await self._shell(["input", "keyevent", "KEYCODE_WAKEUP"], ["wm", "dismiss-keyguard"])
 
     async def go_home(self) -> None:
         await self._shell(["input", "keyevent", "KEYCODE_HOME"])
 
     async def _windows(self) -> str:
-        """Before Android 10, the part on displays does not tell the focus."""
+        """The window manager's dump. Before Android 10, the part on displays does not tell the focus."""
         displays = await self._shell(["dumpsys", "window", "displays"])
         return displays if "mCurrentFocus" in displays else await self._shell(["dumpsys", "window"])
 
@@ -117,7 +117,7 @@ class Android:
             await self._shell(*usual, ["settings", "delete", *setting.split()])
 
     async def open(self, link: str) -> None:
-        """In the app under test, where a browser or a chooser might else take the link."""
+        """Open a link in the app under test, by name, or a browser or a chooser might take it."""
         if not self._app and (cover := self._cover(await self.in_front())):
             raise TrueupError(f"{link} was not opened: {cover}")
         package = [self._app] if self._app else []
@@ -155,7 +155,9 @@ class Android:
         return evolve(capture, live=tree, names=tree.names, masks=(*capture.masks, *self._masked(capture.target, tree)))
 
     async def _tree(self, target: Target, scale: float) -> Tree | None:
-        """uiautomator exits with 0 when it fails, so the file is the only proof. Flutter may need asking twice."""
+        """Read the screen. uiautomator exits with 0 when it fails, so only its file counts. Flutter may need a
+        retry.
+        """
         tree = None
         for _ in range(2):
             try:
@@ -184,7 +186,7 @@ def _focus_in(windows: str) -> str | None:
 
 
 def _bars(windows: str, scale: float, width: float, height: float) -> Iterator[Box]:
-    """Those of the first display. Before Android 11 they are not listed."""
+    """The boxes of the first display's system bars. Before Android 11 they are not listed, so they are guessed."""
     found = _BAR.findall(windows)
     if not found:
         yield from ((0, 0, width, _USUAL_BARS[0]), (0, height - _USUAL_BARS[1], width, _USUAL_BARS[1]))

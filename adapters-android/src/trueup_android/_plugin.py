@@ -45,7 +45,7 @@ def trueup_doctor() -> Callable[[], Awaitable[list[Check]]]:
 
 
 async def _examine() -> list[Check]:
-    """Most projects need no adb, so its lack is no failure. Asking it for devices would start its server."""
+    """Say where adb and the emulator are. A lack is no failure, and listing devices would start adb's server."""
     from trueup_android._adb import sdk_program
 
     found = [

@@ -25,7 +25,7 @@ class Node:
     is_control: bool
     scrolls: bool
     may_be_cut: bool
-    """It touches the edge of something that scrolls, so more of it may be out of sight."""
+    """Whether it touches the edge of something that scrolls, so that more of it may be out of sight."""
 
     def __str__(self) -> str:
         label = self.label if self.is_control else self.words
@@ -46,7 +46,7 @@ class Tree:
 
 
 def read_tree(dump: str, scale: float) -> Tree | None:
-    """The XML may have other output around it, and characters that XML forbids."""
+    """Parse a dump. The XML may have other output around it, and characters that XML forbids."""
     if not (found := re.search(r"<hierarchy\b.*</hierarchy>", dump, re.DOTALL)):
         return None
     try:
