@@ -83,7 +83,7 @@ class _DeviceSession:
 class DeviceApp:
     def __init__(self, sessions: dict[str | None, _DeviceSession]) -> None:
         self._sessions = sessions
-        """By the `device` of targets."""
+        """The sessions, by the `device` key of targets."""
 
     def capture(self, target: Target, shot: Path) -> AbstractAsyncContextManager[Capture]:
         return self._sessions[target.device].capture(target, shot)
@@ -95,7 +95,7 @@ class DeviceApp:
 
 @asynccontextmanager
 async def on_devices(connect: Connect, run: Run) -> AsyncIterator[DeviceApp]:
-    """One device after another, since their builds share the project's cache."""
+    """Start the app on each device, one after another, since their builds share the project's cache."""
     mention_killed_runs(run.project, run.warn)
     _check(run)
     run = _building_the_copy(run)
@@ -138,7 +138,7 @@ def _device_of(key: str | None, config: Config) -> Device | None:
 
 
 def _check(run: Run) -> None:
-    """Before a build that takes minutes."""
+    """Check the targets now, before a build that takes minutes."""
     for target in run.targets:
         _link_of(target, run.config)
         if (device := _device_of(target.device, run.config)) and not (device.name or device.udid):
@@ -149,7 +149,7 @@ def _check(run: Run) -> None:
 
 
 def _link_of(target: Target, config: Config) -> str:
-    """Empty for the first screen."""
+    """A target's deep link. Empty for the first screen."""
     route, base = target.route.strip(), config.serve.link
     if ":" in route.partition("/")[0]:
         return route
@@ -178,7 +178,7 @@ async def _prepare(run: Run, phone: Phone) -> None:
 
 @contextmanager
 def _repeating(progress: Callable[[str], None]) -> Iterator[Callable[[str], None]]:
-    """Until exit, the last message is said again every few seconds, with how long it has been."""
+    """Yields a `progress` that repeats its last message every few seconds, with how long it has been."""
     timer: asyncio.TimerHandle | None = None
     is_over = False
 

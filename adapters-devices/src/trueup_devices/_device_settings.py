@@ -19,13 +19,13 @@ class Settings:
         self._file = manifest
         self._now: dict[str, str | None] = {}
         self.found: dict[str, str] = {}
-        """Those that were changed, as they were before."""
+        """The settings that were changed, with the values that they had before."""
         with suppress(OSError, ValueError, KeyError, TypeError):
             if (stored := json.loads(manifest.read_bytes()))["version"] == _VERSION:
                 self.found = dict(stored["found"])
 
     async def change(self, wanted: Mapping[str, str]) -> None:
-        """Those that are not named go back to how they were found."""
+        """Apply the wanted settings. Any others go back to how they were found."""
         for name, value in (self.found | dict(wanted)).items():
             if name not in self._now:
                 self._now[name] = await self._phone.read(name)
@@ -51,7 +51,7 @@ class Settings:
 
 @asynccontextmanager
 async def reserved(phone: Phone, warn: Callable[[str], None]) -> AsyncIterator[Settings]:
-    """The device, for this run alone."""
+    """Lock the device for this run alone, and put its settings back at the end."""
     folder = cache_folder() / "devices" / hashlib.sha256(phone.name.encode()).hexdigest()[:16]
     folder.parent.mkdir(parents=True, exist_ok=True)
 
