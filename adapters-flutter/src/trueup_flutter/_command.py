@@ -13,7 +13,7 @@ _DEVICE = re.compile(rf"(?:--device-id(?:=|\s+)|-d\s*)({_WORD})")
 
 
 def is_ours(run: Run) -> bool:
-    """On Android, a Flutter app may also be built and started by other means."""
+    """Whether to start the app with `flutter run`. On Android, a Flutter app may be started by other means."""
     command = run.config.serve.cmd
     if run.config.platform == "ios-sim" or re.search(r"\bflutter\W.*\b(run|attach)\b", command):
         return True

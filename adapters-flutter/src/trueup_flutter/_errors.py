@@ -12,7 +12,7 @@ _MOST = 10
 
 
 def build_error(run: Run, what: str, lines: Iterable[str]) -> BuildError:
-    """`what` is a sentence, or several."""
+    """A `BuildError` with a finding for each compile error. `what` opens its message."""
     said = [line.rstrip() for line in lines if line.strip()]
     errors = dict.fromkeys(found.groups() for line in said if (found := _ERROR.match(line.strip())))
     findings = [

@@ -29,7 +29,7 @@ class Flutter:
         self._is_built = False
 
     async def build(self) -> None:
-        """From cold, in place of any `flutter run` before it."""
+        """Start a new `flutter run`, in place of any before it."""
         await self.stop()
         run, direct = self._run, for_machine(self._command, self._phone.id)
         runner = self._runner = Machine(run) if direct else Keys(run)
@@ -55,7 +55,7 @@ class Flutter:
         return ""
 
     async def _quit(self) -> None:
-        """So that it stops the app, and lets go of its locks. A build takes no orders."""
+        """Ask `flutter run` to quit, so that it stops the app and frees its locks. A build ignores input."""
         if self._runner.has_started:
             self._runner.ask_to_quit()
             await self._runner.child.wait()

@@ -12,7 +12,7 @@ def is_flutter(folder: Path) -> bool:
 
 
 def recognise(project: Path, *, has_simulator: bool) -> Stack | None:
-    """One with a `web` folder is left to the web adapter, which needs no device."""
+    """The stack of a Flutter app for phones. One with a `web` folder is left to the web adapter."""
     has_ios, has_android, has_web = ((project / name).is_dir() for name in ("ios", "android", "web"))
     if has_web or not (has_ios or has_android) or not is_flutter(project):
         return None

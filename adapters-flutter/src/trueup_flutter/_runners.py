@@ -17,7 +17,7 @@ _STEP = re.compile(r"(Launching|Running|Installing|Syncing|Resolving|Downloading
 
 
 class Runner:
-    """What it prints is heard on another thread, and read here while something is waited for."""
+    """A running `flutter run`. Its output is collected on another thread, and read here during each wait."""
 
     child: Child
 
@@ -25,14 +25,14 @@ class Runner:
         self._run = run
         self.heard: deque[str] = deque(maxlen=10_000)
         self.said: deque[str] = deque(maxlen=2000)
-        """In words, since the last command."""
+        """Its plain output since the last command."""
         self.has_started = False
 
     async def until(self, is_so: Callable[[], object]) -> bool:
-        """False if it ended first."""
+        """Read output until the condition holds. False if the process ended first."""
         while True:
             if has_ended := self.child.has_ended:
-                await self.child.wait()  # for its last words
+                await self.child.wait()  # for its last output
             while self.heard:
                 self._take(self.heard.popleft())
             if is_so() or has_ended:
@@ -114,7 +114,7 @@ class Machine(Runner):
         return number
 
     async def _call(self, method: str, **given: object) -> dict[str, Any]:
-        """Its result. Empty if it failed."""
+        """Send a request, and return its result. Empty if it failed."""
         number = self._send(method, **given)
         await self.until(lambda: number in self._answers)
         answer = self._answers.pop(number, {})
@@ -123,7 +123,7 @@ class Machine(Runner):
         return answer.get("result") or {}
 
     async def show(self) -> None:
-        """The app has started once `main` runs, while the screen may still be its splash. Then hide DEBUG."""
+        """Wait for the first frame, as the splash may still show once `main` runs. Then hide the DEBUG banner."""
 
         async def extension(name: str, **given: str) -> dict[str, Any]:
             return await self._call("app.callServiceExtension", methodName=f"ext.flutter.{name}", params=given)

@@ -7,7 +7,7 @@ from xml.parsers.expat import ExpatError
 
 
 def app_for(scheme: str, data: Path) -> str | None:
-    """Its bundle id. `data` is the simulator's folder. Of an app's flavours, the one that was installed last."""
+    """The bundle id of the last installed app that takes the scheme. `data` is the simulator's folder."""
     claims = []
     for file in data.glob("Containers/Bundle/Application/*/*.app/Info.plist"):
         with suppress(OSError, ValueError, ExpatError, KeyError):  # being replaced, or damaged

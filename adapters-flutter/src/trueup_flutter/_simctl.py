@@ -128,7 +128,7 @@ class Simulator:
 
 
 def _scheme_of(route: str, base: str) -> str:
-    """That of the route's deep link. Empty for the first screen."""
+    """The URL scheme of the route's deep link. Empty for the first screen."""
     link = route if ":" in route.partition("/")[0] else base * bool(route.strip("/"))
     return link.partition(":")[0].lower()
 

@@ -24,7 +24,7 @@ class Listed:
 
 
 async def simulators() -> list[Listed]:
-    """Those of iOS: the ones that are on first, then by the newest system."""
+    """The iOS simulators: those that are on first, then by the newest system."""
     text = await simctl("list", "devices", "available", "--json")
     try:
         found = [
