@@ -155,9 +155,7 @@ class Android:
         return evolve(capture, live=tree, names=tree.names, masks=(*capture.masks, *self._masked(capture.target, tree)))
 
     async def _tree(self, target: Target, scale: float) -> Tree | None:
-        """Read the screen. uiautomator exits with 0 when it fails, so only its file counts. Flutter may need a
-        retry.
-        """
+        """Read the screen. uiautomator exits with 0 on failure, so only its file counts. Flutter may need a retry."""
         tree = None
         for _ in range(2):
             try:
