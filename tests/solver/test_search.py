@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from trueup_solver._candidates.facts import StyleFact
+from trueup_solver._candidates.style import erases
 from trueup_solver._finish.sections import unmatched
 from trueup_solver._search.loss import DOWN, NOTICED, TRAIT, Residuals, Role
 from trueup_solver._search.sparse_fit import Column, SparseFit
@@ -78,3 +80,19 @@ def test_a_section_matches_only_if_nearly_all_its_distances_do():
     values[[0, 10, 11, 12, 30]] = 2 * NOTICED
     assert unmatched(residuals, values, {(0, 0): 0, (0, 1): 0, (0, 2): 0, (0, 3): 0}) == {(0, 2)}
     assert unmatched(residuals, 0 * values, {(0, 3): 2}) == {(0, 3)}
+
+
+@pytest.mark.parametrize(
+    ("name", "now", "want", "expected"),
+    [
+        ("background-color", "#151515", "transparent", True),
+        ("border-top-color", "#43b9bf", "#ffffff", True),
+        ("background-color", "#f1f3f7", "transparent", False),
+        ("background-color", "#151515", "#dddddd", False),
+        ("color", "#151515", "#ffffff", False),
+    ],
+)
+def test_only_a_plain_fill_or_border_that_would_vanish_counts_as_erased(name, now, want, expected):
+    place = {"count": 1, "own": [], "above": [], "em": 16, "corners": [], "ring": "", "variables": {}}
+    doubts = {"is_slight": False, "is_read": True, "is_soft": False, "ground": (255, 255, 255)}
+    assert erases(StyleFact(property=name, is_=now, want=want, **place, **doubts)) == expected

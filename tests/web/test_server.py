@@ -99,7 +99,8 @@ async def test_a_crash_during_a_capture_is_reported_with_its_last_output(make_si
 async def test_a_server_that_restarts_on_another_port_is_followed(make_site, served):
     site = make_site(FILES, serve={"cmd": f"{QUIRKY_SERVER}; {QUIRKY_SERVER}"})
     async with served(site) as (app, _):
-        with pytest.raises(TrueupError, match="failed in the browser"):
+        # The browser may try again on a new connection, which the dead server then refuses.
+        with pytest.raises(TrueupError, match=r"failed in the browser|Nothing answers"):
             await heading(app, "/crash")
         assert await heading(app) == "Ours"
 

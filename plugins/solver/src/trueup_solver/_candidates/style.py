@@ -22,12 +22,26 @@ _FLUID = re.compile(r"\dv[wh]|clamp\(")
 """Matches a value that scales with the window. Such a value is never replaced by a fixed one."""
 _NEUTRAL_TOLERANCE = 2
 """Levels, of 255. A colour this close to black, white or grey is taken to be that."""
+_PLAIN = 64
+"""Levels. A fill or a border that stands out from its ground by more is missed at once when it is gone."""
 _PILL = 100
 """Pixels. Such a radius means "fully round", at any size."""
 _OTHER_VARIABLE = 0.1
 """The cost of replacing a variable: its value is likelier to be wrong than the choice of that variable."""
 _SHARED_SCALE = 0.3
 """The cost of changing a shared scale: one utility class is likelier to be wrong than the scale behind it."""
+
+
+def erases(fact: StyleFact) -> bool:
+    """Whether a picture asks for a plain fill or border to vanish. On a page built by eye, it may be elsewhere."""
+    now, want = colour_of(fact.is_), colour_of(fact.want)
+    if not (fact.ground and now and want and re.fullmatch(r"(background|border.*)-color", fact.property)):
+        return False
+    shown, wanted = (
+        colour[3] * max(abs(level - behind) for level, behind in zip(colour, fact.ground, strict=False))
+        for colour in (now, want)
+    )
+    return shown > _PLAIN and wanted <= _NEUTRAL_TOLERANCE
 
 
 def style_candidates(

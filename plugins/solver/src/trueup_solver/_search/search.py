@@ -10,7 +10,7 @@ from trueup_solver._candidates.candidate import Candidate
 from trueup_solver._candidates.containers import container_candidates
 from trueup_solver._candidates.facts import ContainerFact, LayoutFact, StyleFact
 from trueup_solver._candidates.layout import layout_candidates, shared_candidates
-from trueup_solver._candidates.style import style_candidates
+from trueup_solver._candidates.style import erases, style_candidates
 from trueup_solver._candidates.utilities import Utilities
 from trueup_solver._evaluator import Evaluator
 from trueup_solver._patch.breakpoints import NewRules
@@ -78,6 +78,7 @@ class Search:
 
     async def run(self) -> None:
         await self._add_rules()
+        self.has_drifted = self._evaluator.share_off < _BY_EYE
         await self._repeat("style")
         self.has_drifted = self._evaluator.share_off < _BY_EYE
         await self._repeat("containers")
@@ -155,7 +156,8 @@ class Search:
             found = layout_candidates(await self._layout_facts(), *given, name, has_drifted=self.has_drifted)
         elif (evaluator.residuals.is_off(evaluator.values) & (evaluator.residuals.kinds == TRAIT)).any():
             pages = await evaluator.survey("styleFacts", self._variables)
-            found = style_candidates([StyleFact(**fact) for page in pages for fact in page], *given)
+            facts = (StyleFact(**fact) for page in pages for fact in page)
+            found = style_candidates([fact for fact in facts if self.has_drifted or not erases(fact)], *given)
         else:
             return []
         own = (candidate for candidate in found if candidate.block not in self._utilities)
