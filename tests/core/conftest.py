@@ -11,7 +11,7 @@ import pytest
 from support import TRUEUP, commit_all, write_files
 
 TOY = Path(__file__).parent / "toy_site"
-NO_BROWSER = {"cli", "paths", "implement", "review", "init", "devices"}
+NO_BROWSER = {"cli", "paths", "runs", "implement", "review", "init", "devices"}
 OTHERS = [point.name for point in entry_points(group="trueup") if point.name not in NO_BROWSER]
 FILES = {
     "style.css": "a: 0\n\n\n\nb: 0\n\n\n\nnote: mine\n",

@@ -7,7 +7,7 @@ import yaml
 
 from support import SECTIONS
 from trueup import Config, Device, Serve, Step, Target, TrueupError
-from trueup._config.reader import CONFIG_NAMES, find_config, read_config
+from trueup._config.reader import ConfigFile
 
 FULL = """\
 model: some-model
@@ -99,12 +99,12 @@ EXPECTED = Config(
 def read(tmp_path, notes):
     def read(content, name="trueup.yaml"):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_config(tmp_path / name, notes.append, SECTIONS)
+        return ConfigFile(tmp_path / name).read(notes.append, SECTIONS)
 
     return read
 
 
-@pytest.mark.parametrize("name", CONFIG_NAMES)
+@pytest.mark.parametrize("name", ConfigFile.NAMES)
 def test_every_key_is_read(read, notes, name):
     assert read(FULL, name) == EXPECTED
     assert notes == []
@@ -208,10 +208,10 @@ def test_a_misspelt_deny_is_never_passed_over(read):
 
 
 def test_our_own_file_comes_first(tmp_path):
-    assert find_config(tmp_path) is None
+    assert ConfigFile.of(tmp_path) is None
     for name in (".agy-ui-scope", "trueup.yml", "trueup.yaml"):
         (tmp_path / name).touch()
-        assert find_config(tmp_path) == tmp_path / name
+        assert ConfigFile.of(tmp_path).path == tmp_path / name
 
 
 def test_huge_files_are_refused(read):

@@ -7,8 +7,8 @@ import pytest
 
 from support import git, write_files
 from trueup._plugins.registry import Plugins
-from trueup._project.resolve import config_of
-from trueup._workspace.pool import claimed, slot_for
+from trueup.internal import Slot
+from trueup_runs._plan.resolve import config_of
 
 pytestmark = pytest.mark.anyio
 
@@ -84,10 +84,10 @@ async def test_the_builtin_worker_is_refused_before_any_build(make, ui_implement
 @pytest.mark.parametrize("is_told_first", [True, False])
 async def test_a_snapshot_of_version_1_is_still_the_way_back(make, script, trueup, ui_review, is_told_first):
     app = make()
-    with claimed(slot_for(app, "snapshot"), app) as slot:
-        shutil.copytree(app, slot / "base", ignore=shutil.ignore_patterns(".git"))
+    with (slot := Slot(app, "snapshot")).claimed():
+        shutil.copytree(app, slot.folder / "base", ignore=shutil.ignore_patterns(".git"))
         state = {"version": 1, "project": str(app), "run_id": "20261231-101851-26dd", "in_turn": True, "unwatched": []}
-        (slot / "state.json").write_text(json.dumps(state))
+        (slot.folder / "state.json").write_text(json.dumps(state))
     (app / "main.js").unlink()
     write_files(app, {"api/new.js": "new", "style.css": "a: 1"})
     if is_told_first:

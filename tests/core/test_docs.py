@@ -14,7 +14,7 @@ import trueup as package
 from manual import example, listed, names, page, table
 from support import ROOT, SECTIONS
 from trueup import Call, Config, Device, Finding, Login, Matrix, Serve, Step, Target
-from trueup._config.reader import read_config
+from trueup._config.reader import ConfigFile
 from trueup._plugins.registry import Plugins
 from trueup._util.environment import _SHARED_WITH_AGY_UI
 from trueup_agents._settings import Agent
@@ -42,13 +42,13 @@ def test_config_keys_and_defaults(heading, kind):
 
     rows = table("config", heading)
     documented = {key: yaml.safe_load(row[1].strip("`")) for row in rows for key in names(row[0])}
-    added = dict.fromkeys(["check", "agent", "flows"] if kind is Config else [])
+    added = dict.fromkeys(["check", "agent", "flows", "timezone"] if kind is Config else [])
     assert documented == {field.name: shown(field.default) for field in attrs.fields(kind)} | added
 
 
 def test_the_example_config_is_sound(tmp_path):
     (tmp_path / "trueup.yaml").write_text(example("config", "yaml"))
-    config = read_config(tmp_path / "trueup.yaml", pytest.fail, SECTIONS)
+    config = ConfigFile(tmp_path / "trueup.yaml").read(pytest.fail, SECTIONS)
     assert [target.name for target in config.targets] == ["home", "menu"]
 
 

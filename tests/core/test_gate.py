@@ -3,8 +3,8 @@ import itertools
 import pytest
 
 from trueup import Change, Config
-from trueup._engine.gate import decide
-from trueup._engine.path_gate import judge_path
+from trueup._gates.gate import decide
+from trueup._gates.path_gate import judge_path
 from trueup._plugins.registry import Plugins
 
 

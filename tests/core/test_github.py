@@ -13,10 +13,10 @@ import yaml
 
 from support import ROOT, write_files
 from trueup import Capture, Critique, Finding, Problem, Target
-from trueup._engine.measure import Failure, Measurement, Observation
 from trueup_reports.internal import sarif
 from trueup_review._ci import alerts_of
 from trueup_review._summary import Review
+from trueup_runs._engine.measure import Failure, Measurement, Observation
 
 # The first major version of each that runs on Node 24. GitHub has retired Node 20.
 ON_NODE_24 = {"checkout": 5, "setup-node": 5, "setup-python": 6, "upload-artifact": 6, "download-artifact": 7}

@@ -9,7 +9,7 @@ import yaml
 
 from support import ROOT, SECTIONS
 from trueup import Call
-from trueup._config.reader import CONFIG_NAMES, find_config, read_config
+from trueup._config.reader import ConfigFile
 from trueup._plugins.registry import Plugins
 from trueup_init._schema import config_schema
 
@@ -41,21 +41,21 @@ async def test_it_writes_a_config_that_editors_can_check(project):
     assert result["detected"].items() >= {"framework": "toy", "platform": "web", "package_manager": "pnpm"}.items()
     assert (result["allow"], result["deny"], result["design_dir_found"]) == (["*.css"], ["api/**"], False)
     assert "pnpm install" in result["next_steps"][0]
-    assert read_config(file, pytest.fail).serve.cmd == result["detected"]["serve_cmd"] == 'play "a: #1"'
+    assert ConfigFile(file).read(pytest.fail).serve.cmd == result["detected"]["serve_cmd"] == 'play "a: #1"'
     schema = project / file.read_text().splitlines()[0].partition("$schema=")[2]
     jsonschema.validate(yaml.safe_load(file.read_text()), json.loads(schema.read_text()))
     schema.unlink()
     assert ((await ui_init(project))["status"], schema.is_file()) == ("exists", True)
 
 
-@pytest.mark.parametrize("name", CONFIG_NAMES)
+@pytest.mark.parametrize("name", ConfigFile.NAMES)
 async def test_a_config_is_replaced_only_on_request(project, name):
     (project / name).write_text("allow: [mine.css]")
     result = await ui_init(project)
     assert (result["status"], result["written"], result["allow"]) == ("exists", False, ["mine.css"])
     assert [(entry.name, entry.read_text()) for entry in project.iterdir()] == [(name, "allow: [mine.css]")]
     result = await ui_init(project, overwrite=True)
-    assert read_config(find_config(project), pytest.fail).allow == ("*.css",)
+    assert ConfigFile.of(project).read(pytest.fail).allow == ("*.css",)
     assert bool(result["warnings"]) == (name != "trueup.yaml")
 
 

@@ -10,8 +10,8 @@ import pytest
 
 from support import git, write_files
 from trueup import TrueupError
-from trueup._workspace.names import claimed_name
-from trueup._workspace.private_copy import private_copy
+from trueup._workspace.private_copy import Workspace
+from trueup_runs._storage.names import claimed_name
 
 pytestmark = pytest.mark.anyio
 
@@ -90,12 +90,12 @@ async def test_git_answers_as_in_the_checkout_and_cannot_push(app, tmp_path):
     git(tmp_path, "init", "-q", "--bare", "origin")
     git(app, "remote", "add", "origin", str(tmp_path / "origin"))
     questions = ["describe --tags --dirty", "log --format=%H%d", "branch --show-current", "remote get-url origin"]
-    async with private_copy(app, None, pytest.fail) as copy:
+    async with Workspace.open(app, None, pytest.fail) as copy:
         assert [git(copy.root, *ask.split()) for ask in questions] == [git(app, *ask.split()) for ask in questions]
         with pytest.raises(subprocess.CalledProcessError):
             git(copy.root, "push", "origin", "HEAD")
     write_files(app, {"style.css": "uncommitted"})
-    async with private_copy(app, None, pytest.fail) as copy:
+    async with Workspace.open(app, None, pytest.fail) as copy:
         git(copy.root, "reset", "--hard")
         assert (copy.root / "style.css").read_text() == "uncommitted"
         assert git(copy.root, "describe", "--tags", "--exact-match") == "v1.2.0\n"
@@ -109,7 +109,7 @@ async def test_holes_stay_holes_and_no_lock_is_copied(app):
         image.seek(1 << 30)
         image.write(b"middle")
         image.truncate(2 << 30)
-    async with private_copy(app, None, pytest.fail) as copy:
+    async with Workspace.open(app, None, pytest.fail) as copy:
         assert not any((copy.root / lock).exists() for lock in locks)
         status = (copy.root / "disk.img").stat()
         assert (status.st_size, status.st_blocks < 10_000) == (2 << 30, True)

@@ -3,14 +3,14 @@
 import pytest
 
 from trueup import Target, TrueupError
-from trueup._config.reader import read_config
+from trueup._config.reader import ConfigFile
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(text):
         (tmp_path / "trueup.yaml").write_text(text)
-        return read_config(tmp_path / "trueup.yaml", pytest.fail)
+        return ConfigFile(tmp_path / "trueup.yaml").read(pytest.fail)
 
     return read
 

@@ -2,9 +2,10 @@ import pytest
 
 from trueup import Config, Target, TrueupError
 from trueup._plugins.registry import Plugins
-from trueup._project.designs import designs_of
-from trueup._project.resolve import config_of, folder_of, targets_of
+from trueup._util.files import folder_of
 from trueup.internal import setting, switch
+from trueup_runs._plan.designs import designs_of
+from trueup_runs._plan.resolve import config_of, targets_of
 
 STACK = """
 @hookimpl

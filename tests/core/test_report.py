@@ -6,11 +6,11 @@ import pytest
 from PIL import Image
 
 from trueup import Capture, Change, Critique, Finding, Target
-from trueup.internal import Observation
 from trueup_implement._effects import effects_of
 from trueup_implement._patch import patch_of
 from trueup_implement.internal import fixed_among, hunks_of, moved
 from trueup_reports.internal import pins, sentence
+from trueup_runs.internal import Observation
 
 pytestmark = pytest.mark.anyio
 

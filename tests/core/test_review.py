@@ -15,11 +15,11 @@ from PIL import Image
 
 from support import TRUEUP
 from trueup import Capture, Critique, Finding, Problem, Target, TrueupError
-from trueup._engine.measure import Failure, Measurement, Observation
-from trueup._project.approved import read_approved
 from trueup_implement._result import Result
 from trueup_review._reply import reply_of
 from trueup_review._summary import Review
+from trueup_runs._engine.measure import Failure, Measurement, Observation
+from trueup_runs._plan.approved import read_approved
 
 pytestmark = pytest.mark.anyio
 

@@ -4,8 +4,8 @@ import pytest
 
 from support import write_files
 from trueup._plugins.registry import Plugins
-from trueup._project.plan import plan
-from trueup._project.resolve import config_of, targets_of
+from trueup_runs._plan.plan import plan
+from trueup_runs._plan.resolve import config_of, targets_of
 
 STACK = """
 @hookimpl

@@ -9,10 +9,10 @@ from mcp import Client, StdioServerParameters
 
 from support import TRUEUP
 from trueup import TrueupError
-from trueup._workspace.cleaning import prune_runs
 from trueup._workspace.pool import claim_copy
 from trueup_reports.internal import Shard
 from trueup_review._shards import merge_shards, share_of
+from trueup_runs._storage.cleaning import prune_runs
 
 TARGETS = [{"name": f"t{number}", "design_ref": "design.txt"} for number in range(5)]
 

@@ -22,12 +22,12 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_s
 
 from support import commit_all, git, write_files
 from trueup import Change, TrueupError
-from trueup._workspace.output import output_folder
 from trueup_implement._apply.apply import Head, apply_changes
 from trueup_implement._apply.merge import ConflictError
 from trueup_implement._apply.recovery import mention_unfinished, recover_applies
 from trueup_implement._apply.transaction import HalfWrittenError
 from trueup_implement._apply.undo import undo_run
+from trueup_runs._storage.output import output_folder
 
 NAMES = ["a.css", "b.css", "parts/c.css"]
 LINES = ["first", "second", "own"]

@@ -10,8 +10,8 @@ import pytest
 
 from support import TRUEUP, eventually, marked
 from trueup import TrueupError
-from trueup._util.warm import _CI_VARIABLES, warm_seconds, warming
 from trueup.internal import cache_folder
+from trueup_runs._background.warm import _CI_VARIABLES, warm_seconds, warming
 
 PROBE = """
 import os, sys, anyio

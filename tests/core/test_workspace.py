@@ -11,9 +11,8 @@ import pytest
 
 from support import commit_all, git, write_files
 from trueup._util.relocation import pool_folder
-from trueup._workspace.cleaning import clean
-from trueup._workspace.pool import claim_copy, slot_for
-from trueup._workspace.private_copy import private_copy
+from trueup._workspace.pool import Slot, claim_copy, remove_idle_copies
+from trueup._workspace.private_copy import Workspace
 
 pytestmark = pytest.mark.anyio
 
@@ -21,7 +20,7 @@ EDIT = "echo 'a: 1' >> style.css"
 
 
 def copy_of(project):
-    return private_copy(project, lambda path: path.endswith(".css"), pytest.fail)
+    return Workspace.open(project, lambda path: path.endswith(".css"), pytest.fail)
 
 
 def changed(before, after):
@@ -209,9 +208,9 @@ def test_a_copy_is_below_no_hidden_folder_and_those_in_the_cache_are_still_clean
     monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
     monkeypatch.setenv("TRUEUP_CACHE_DIR", str(tmp_path / ".cache/trueup"))
     with claim_copy(tmp_path / "app") as older:
-        snapshot = slot_for(tmp_path / "app", "snapshot")
+        snapshot = Slot(tmp_path / "app", "snapshot").folder
     monkeypatch.delenv("TRUEUP_CACHE_DIR")
     with claim_copy(tmp_path / "app") as slot:
         assert (slot.parent, older.parent) == (tmp_path / "trueup-copies", tmp_path / ".cache/trueup/workspaces")
-    assert slot_for(tmp_path / "app", "snapshot") == snapshot
-    assert clean(tmp_path / "app")["copies"] == 2
+    assert Slot(tmp_path / "app", "snapshot").folder == snapshot
+    assert remove_idle_copies() == 2

@@ -14,10 +14,11 @@ from trueup_agents._settings import Agent
 from trueup_implement._checks import CheckCommands
 from trueup_init._schema import config_schema
 from trueup_journeys._settings import FlowFiles
+from trueup_runs._plan.clock import TimeZone
 
 ROOT = Path(__file__).parents[2]
 DESCRIPTIONS = ROOT / "plugins/init/src/trueup_init/descriptions.json"
-SECTIONS = {"agent": Agent, "check": CheckCommands, "flows": FlowFiles}
+SECTIONS = {"agent": Agent, "check": CheckCommands, "flows": FlowFiles, "timezone": TimeZone}
 SCHEMA = ROOT / "docs/trueup.schema.json"
 
 

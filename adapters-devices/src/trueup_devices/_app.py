@@ -10,11 +10,11 @@ import anyio
 from attrs import evolve, fields
 
 from trueup import BuildError, Capture, Config, Device, Run, Target, TrueupError, supervised
-from trueup.internal import in_copy
 from trueup_devices._device_settings import Settings, reserved
 from trueup_devices._hookspecs import device_hooks
 from trueup_devices._protocols import Connect, Launch, Phone
 from trueup_implement.internal import mention_killed_runs
+from trueup_runs.internal import in_copy
 
 _PROGRESS_SECONDS = 5
 _MAX_WAITS = 10  # times `serve.settle`, for a screen that never rests

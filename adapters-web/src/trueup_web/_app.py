@@ -13,7 +13,8 @@ from attrs import evolve
 from playwright.async_api import Error, Page
 
 from trueup import Capture, Config, Critique, Login, Run, Target, TextFile, TransientError, TrueupError
-from trueup.internal import OTHER_WIDTHS, content_of, start_of
+from trueup.internal import content_of
+from trueup_runs.internal import OTHER_WIDTHS, start_of
 from trueup_web._browser.browser_pool import Pool, pool_for
 from trueup_web._browser.design_files import ORIGIN, DesignFiles
 from trueup_web._browser.launcher import cause

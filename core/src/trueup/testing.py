@@ -18,11 +18,9 @@ from attrs import frozen
 from PIL import Image, ImageChops
 
 from trueup._config.model import Target
-from trueup._engine.measure import measure
-from trueup._engine.serving import editable, serving
 from trueup._plugins.registry import Plugins
 from trueup._plugins.tools import Call
-from trueup._project.plan import plan
+from trueup._plugins.values import Run
 from trueup._util.git import git
 
 __all__ = ["AdapterSuite", "Sample", "call_tool", "make_project"]
@@ -94,24 +92,20 @@ class AdapterSuite:
         self, sample: Sample, call_tool: _CallTool, monkeypatch: pytest.MonkeyPatch
     ) -> None:
         started = _watch(monkeypatch)
-        call, warnings = Call(plugins := Plugins(), lambda _: None), list[str]()
-        planned = plan(sample.project.resolve(), plugins, warnings.append, route=None, designs=())
+        plugins = Plugins()
+        editable = plugins.hooks.trueup_internal_editable(call=Call(plugins, lambda _: None), project=sample.project)
+        assert editable, "trueup-runs is not installed"
         with anyio.CancelScope() as scope:
-            async with (
-                editable(call, planned, "conformance", warnings.append) as (run, _),
-                serving(plugins, run) as app,
-            ):
-                first, again = [await measure(plugins.hooks, run, app, label) for label in ("first", "again")]
-                assert not first.reasons
-                assert _is_same(first.shots, again.shots), "two captures of the same app differ"
+            async with editable as run, plugins.serving(run) as app:
+                first, again = [await _shot(plugins, run, app, label) for label in ("first", "again")]
+                assert _is_same(first, again), "two captures of the same app differ"
                 file = run.folder / sample.file
                 assert sample.old in file.read_text()
                 file.write_text(file.read_text().replace(sample.old, sample.new))
                 if reloading := plugins.hooks.trueup_reload(app=app, paths=[sample.file]):
                     await reloading
-                edited = await measure(plugins.hooks, run, app, "edited")
-                assert not edited.reasons, warnings
-                assert not _is_same(first.shots, edited.shots), "the edit does not show after the reload"
+                edited = await _shot(plugins, run, app, "edited")
+                assert not _is_same(first, edited), "the edit does not show after the reload"
                 scope.cancel()
                 await anyio.sleep_forever()
         assert git(sample.project, "status", "--porcelain").stdout == b""
@@ -136,8 +130,19 @@ def _watch(monkeypatch: pytest.MonkeyPatch) -> Callable[[], list[psutil.Process]
     return lambda: list(filter(is_marked, psutil.process_iter()))
 
 
-def _is_same(one: Mapping[str, Path], other: Mapping[str, Path]) -> bool:
-    with Image.open(next(iter(one.values()))) as first, Image.open(next(iter(other.values()))) as second:
+async def _shot(plugins: Plugins, run: Run, app: object, label: str) -> Path:
+    """Capture every target, and return the shot of the first."""
+    shots = [run.evidence / f"{label}-{number}.png" for number in range(len(run.targets))]
+    for target, shot in zip(run.targets, shots, strict=True):
+        capturing = plugins.hooks.trueup_capture(app=app, target=target, shot=shot)
+        assert capturing, "no plugin captures the app"
+        async with capturing as capture:
+            assert not capture.fault
+    return shots[0]
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    with Image.open(one) as first, Image.open(other) as second:
         return (
             first.size == second.size
             and not ImageChops.difference(*(file.convert("RGB") for file in (first, second))).getbbox()

@@ -13,7 +13,8 @@ from attrs import field, frozen
 from playwright.async_api import Browser, BrowserType, Error, Playwright
 
 from trueup import Run, TrueupError
-from trueup.internal import setting, warmth_of
+from trueup.internal import setting
+from trueup_runs.internal import warmth_of
 from trueup_web._browser.certificates import trust_loopback
 from trueup_web._browser.context_pool import ContextPool
 from trueup_web._browser.launcher import cause, driving, launch

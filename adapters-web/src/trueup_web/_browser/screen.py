@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from trueup import Config, Device, Target, TrueupError
-from trueup.internal import zone_name
+from trueup_runs.internal import zone_name
 
 MAX_PIXELS = 80_000_000
 _WIDTH, _HEIGHT = 1440, 900

@@ -14,7 +14,7 @@ from attrs import evolve, field, frozen
 from playwright.async_api import Error, Route
 
 from trueup import Step, Target, TrueupError
-from trueup.internal import Secrets, secrets_of_run
+from trueup.internal import Secrets
 from trueup_web._browser.design_files import plain
 from trueup_web._browser.launcher import cause
 from trueup_web._browser.network import ASSETS, Network, origin_of
@@ -60,7 +60,7 @@ class SharedState:
     clock: float | None
     """Milliseconds since 1970 at which pages' clocks start. `None`: the real clock."""
     has_login: bool
-    secrets: Secrets = field(factory=secrets_of_run)
+    secrets: Secrets = field(factory=Secrets.of_run)
     silent: set[str] = field(factory=set)
     """The origins that do not answer, so that only the first visit waits for them."""
     distrusted: Container[str] = ()

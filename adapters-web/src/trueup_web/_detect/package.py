@@ -9,7 +9,7 @@ from typing import Any, Self
 from attrs import field, frozen
 
 from trueup import TextFile, TrueupError
-from trueup.internal import NOT_SOURCE, repository_of, source_files
+from trueup.internal import repository_of, source_files
 
 _LOCKS = {
     "pnpm-lock.yaml": "pnpm",
@@ -97,7 +97,7 @@ def code_of(file: Path) -> str:
 def sources(top: Path, depth: int = 8) -> Iterator[Path]:
     """The files under a folder that people wrote, relative to it."""
 
-    def skips(folder: Path) -> bool:
-        return folder.name in NOT_SOURCE or folder.name.startswith(".") or len(folder.relative_to(top).parts) > depth
+    def is_too_deep(folder: Path) -> bool:
+        return len(folder.relative_to(top).parts) > depth
 
-    return (file.relative_to(top) for file in source_files(top, skips) if not file.name.startswith("."))
+    return (file.relative_to(top) for file in source_files(top, also=is_too_deep) if not file.name.startswith("."))

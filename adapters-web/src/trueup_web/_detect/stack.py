@@ -9,7 +9,7 @@ from pathlib import Path
 from attrs import evolve
 
 from trueup import Config, Serve, Stack, TextFile, TrueupError
-from trueup.internal import find_config
+from trueup.internal import ConfigFile
 from trueup_web._detect.frameworks import DENIED, FILES, FLUTTER, FRAMEWORKS, NATIVE_SHELLS, NODE, VITE, Framework
 from trueup_web._detect.package import Package, code_of, own_packages, sources
 from trueup_web._detect.routes import ordered, vite_root
@@ -61,8 +61,8 @@ def _refuse_nx(package: Package) -> None:
 
 
 def _asks_for_storybook(project: Path) -> bool:
-    config = find_config(project)
-    return bool(config and re.search(r"\bcmd\b.*\bstorybook\b", TextFile.read(config).text))
+    config = ConfigFile.of(project)
+    return bool(config and re.search(r"\bcmd\b.*\bstorybook\b", TextFile.read(config.path).text))
 
 
 def _app(project: Path, folder: Path) -> Stack | None:

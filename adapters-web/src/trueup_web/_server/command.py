@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from attrs import frozen
 
 from trueup import Run
-from trueup.internal import in_copy, zone_name
+from trueup_runs.internal import in_copy, zone_name
 from trueup_web._server.ports import free_port, is_busy
 
 _UNATTENDED = {

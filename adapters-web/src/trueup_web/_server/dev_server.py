@@ -9,7 +9,7 @@ import anyio
 import psutil
 
 from trueup import Child, Run, TrueupError, supervised
-from trueup.internal import in_copy
+from trueup_runs.internal import in_copy
 from trueup_web._server.command import Plan, plan
 from trueup_web._server.flutter_run import FlutterRun
 from trueup_web._server.ports import Answer, Listener, ask, is_busy, listeners

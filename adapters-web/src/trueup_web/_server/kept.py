@@ -12,7 +12,8 @@ from urllib.parse import urlsplit
 from anyio.to_thread import run_sync
 
 from trueup import Run
-from trueup.internal import STYLESHEETS, content_of, warmth_of, zone_name
+from trueup.internal import STYLESHEETS, content_of
+from trueup_runs.internal import warmth_of, zone_name
 from trueup_web._server.dev_server import Server, started
 from trueup_web._server.freshness import Freshness
 

@@ -1,1 +1,1 @@
-"""The `trueup` command."""
+"""The `trueup` command, and the MCP server that it starts."""

@@ -4,18 +4,19 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from pathlib import Path
 
 from attrs import asdict
 
-from trueup._cli.doctor import run_checks
-from trueup._cli.relay import stop_idle
-from trueup._cli.shared import FELL_SHORT, OK, add_json, add_project, command, print_json
+from trueup._cli.shared import Exit, command, print_json
 from trueup._cli.terminal import Style, say
 from trueup._plugins.registry import Plugin, plugins_of
 from trueup._plugins.tools import Call
 from trueup._plugins.values import Check
-from trueup._project.resolve import folder_of
-from trueup._workspace.cleaning import clean
+from trueup._util.errors import TrueupError, explain
+from trueup._util.files import folder_of
+from trueup._util.git import git
+from trueup._workspace.pool import remove_idle_copies
 
 
 async def _plugins(call: Call, options: Namespace) -> int:
@@ -25,31 +26,50 @@ async def _plugins(call: Call, options: Namespace) -> int:
         print_json({"plugins": [asdict(plugin) for plugin in plugins.found], "advice": plugins.advice()})
     else:
         _show_plugins(plugins.found, plugins.advice())
-    return FELL_SHORT if any(plugin.error for plugin in plugins.found) else OK
+    return Exit.FELL_SHORT if any(plugin.error for plugin in plugins.found) else Exit.OK
 
 
 async def _examine(call: Call, options: Namespace) -> int:
     """check the plugins, git, the browser and the config"""
     with redirect_stdout(sys.stderr):
-        checks = await run_checks(plugins_of(call), folder_of(options.project))
+        checks = await _checks(call, folder_of(options.project))
     ok = all(check.ok for check in checks)
     if options.json:
         print_json({"ok": ok, "checks": [asdict(check) for check in checks]})
     else:
         _show_checks(checks)
-    return OK if ok else FELL_SHORT
+    return Exit.OK if ok else Exit.FELL_SHORT
+
+
+async def _checks(call: Call, project: Path) -> list[Check]:
+    plugins = plugins_of(call)
+    advice = plugins.advice()
+    names = ", ".join(plugin.name for plugin in plugins.found)
+    checks = [Check(name="plugins", ok=not advice, detail=advice or names), _git(project)]
+    for doctor in plugins.hooks.trueup_doctor():
+        try:
+            checks += await doctor()
+        except Exception as error:
+            checks.append(Check(name="plugin check", ok=False, detail=explain(error)))
+    return [*checks, *plugins.hooks.trueup_internal_examine(call=call, project=project)]
+
+
+def _git(project: Path) -> Check:
+    try:
+        return Check(name="git", ok=True, detail=git(project, "--version").stdout.decode().strip())
+    except TrueupError as error:
+        return Check(name="git", ok=False, detail=str(error))
 
 
 async def _clean(call: Call, options: Namespace) -> int:
     """remove idle private copies, reviews, and the project's runs, which can then not be undone"""
-    project = folder_of(options.project)
-    stop_idle()
-    removed = clean(project)
+    answers = plugins_of(call).hooks.trueup_internal_clean(project=folder_of(options.project))
+    removed = {"copies": remove_idle_copies()} | {kind: count for answer in answers for kind, count in answer.items()}
     if options.json:
         print_json({"removed": removed})
     else:
         say(f"Removed: {', '.join(f'{name} {count}' for name, count in removed.items())}.")
-    return OK
+    return Exit.OK
 
 
 def _show_plugins(plugins: Sequence[Plugin], advice: str) -> None:
@@ -71,7 +91,7 @@ def _show_checks(checks: Sequence[Check]) -> None:
 
 
 COMMANDS = [
-    command("plugins", _plugins, add_json),
-    command("doctor", _examine, add_json, add_project),
-    command("clean", _clean, add_json, add_project),
+    command("plugins", _plugins, json=True),
+    command("doctor", _examine, json=True, project=True),
+    command("clean", _clean, json=True, project=True),
 ]

@@ -10,53 +10,64 @@ from importlib.metadata import version
 
 import anyio
 
-from trueup._cli.relay import STOP_SIGNALS, relayed
-from trueup._cli.shared import FAILED, gc_paused, print_json
+from trueup._cli.shared import Exit, gc_paused, print_json
 from trueup._cli.terminal import print_error, progress_printer, reader_has_left
 from trueup._plugins.registry import Plugins
 from trueup._plugins.tools import Call
 from trueup._util.errors import explain, leaves
-from trueup._util.warm import warm_seconds
 
 _EXIT_CODES = "exit codes: 0 done; 1 ran, but fell short; 2 could not run; 128+N stopped by signal N"
 
 
+class CommandLine:
+    """The installed plugins, and the way to run one of their commands."""
+
+    STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+    def __init__(self) -> None:
+        with gc_paused():
+            self.plugins = Plugins()
+
+    async def run(self, argv: list[str], kept: object) -> int:
+        """Run a command for another process, and return its exit code. A failure is printed."""
+        options = parser_of(self.plugins).parse_args(argv)
+        try:
+            return int(await options._run(Call(self.plugins, progress_printer(), kept), options))
+        except Exception as error:
+            return _failed(error, options)
+
+
 def main() -> None:
-    with gc_paused():
-        plugins = Plugins()
-        options = _options(plugins)
+    command_line = CommandLine()
+    try:
+        options = parser_of(command_line.plugins).parse_args()
+    except SystemExit:
+        for problem in command_line.plugins.advice_on_tools():  # it may be why a command is unknown
+            print_error(problem)
+        raise
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    call = Call(plugins, progress_printer())
+    call, hooks = Call(command_line.plugins, progress_printer()), command_line.plugins.hooks
     try:
         if getattr(options, "hears_signals", False):
             sys.exit(anyio.run(options._run, call, options))
-        if options._is_warm(options) and warm_seconds() > 0 and (code := relayed(sys.argv[1:])) is not None:
+        if options._is_warm(options) and (code := hooks.trueup_internal_relay(argv=sys.argv[1:])) is not None:
             sys.exit(code)
         sys.exit(anyio.run(_until_signalled, call, options))
     except Exception as error:
         if isinstance(next(leaves(error)), BrokenPipeError) and reader_has_left():
             os._exit(128 + signal.SIGPIPE)  # a plain exit would try to flush again, and complain
-        sys.exit(failed(error, options))
+        sys.exit(_failed(error, options))
 
 
-def failed(error: Exception, options: argparse.Namespace) -> int:
+def _failed(error: Exception, options: argparse.Namespace) -> int:
     """Print the error, and return the exit code."""
     message = explain(error)
     if getattr(options, "json", False):
         warnings = {"warnings": error.warnings} if hasattr(error, "warnings") else {}
         print_json({"status": "error", "error": message} | warnings)
     print_error(message)
-    return FAILED
-
-
-def _options(plugins: Plugins) -> argparse.Namespace:
-    try:
-        return parser_of(plugins).parse_args()
-    except SystemExit:
-        for problem in plugins.advice_on_tools():  # it may be why a command is unknown
-            print_error(problem)
-        raise
+    return Exit.FAILED
 
 
 def parser_of(plugins: Plugins) -> argparse.ArgumentParser:
@@ -79,7 +90,7 @@ def parser_of(plugins: Plugins) -> argparse.ArgumentParser:
 
 async def _until_signalled(call: Call, options: argparse.Namespace) -> int:
     """Run the command. A signal cancels it, so that it cleans up as it does after any failure."""
-    code = FAILED
+    code: int = Exit.FAILED
 
     async def listen() -> None:
         nonlocal code
@@ -88,7 +99,7 @@ async def _until_signalled(call: Call, options: argparse.Namespace) -> int:
             print_error("stopping")
             group.cancel_scope.cancel()
 
-    with anyio.open_signal_receiver(*STOP_SIGNALS) as signals:
+    with anyio.open_signal_receiver(*CommandLine.STOP_SIGNALS) as signals:
         async with anyio.create_task_group() as group:
             group.start_soon(listen)
             code = await options._run(call, options)

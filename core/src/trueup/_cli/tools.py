@@ -3,7 +3,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from trueup._cli.shared import OK, command, gc_paused, print_json, use
+from trueup._cli.shared import Exit, command, gc_paused, print_json, use
 from trueup._cli.terminal import print_error
 from trueup._plugins.registry import plugins_of
 from trueup._plugins.tools import Call
@@ -30,7 +30,7 @@ async def _call(call: Call, options: Namespace) -> int:
     if not isinstance(arguments, dict):
         raise TrueupError("""--args must be a JSON object. Write it like '{"name": "value"}'.""")
     print_json(await use(call, options.tool, arguments))
-    return OK
+    return Exit.OK
 
 
 async def _mcp(call: Call, options: Namespace) -> int:
@@ -40,10 +40,10 @@ async def _mcp(call: Call, options: Namespace) -> int:
     for problem in plugins.advice_on_tools():  # for the host's log
         print_error(problem)
     with gc_paused():
-        from trueup._tools.mcp_server import serve  # the SDK is slow to import, and no other command needs it
+        from trueup._cli.mcp_server import serve  # the SDK is slow to import, and no other command needs it
 
     await serve(plugins, tools)
-    return OK
+    return Exit.OK
 
 
 COMMANDS = [command("call", _call, _add_call), command("mcp", _mcp, _add_mcp)]

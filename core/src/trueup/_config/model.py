@@ -4,15 +4,12 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, Literal, TypeVar
 from urllib.parse import urlsplit
-from zoneinfo import available_timezones
 
-from attrs import Attribute, field, frozen
+from attrs import Attribute, asdict, field, frozen
 
 from trueup._config.globs import check_glob, matches_any
 
 VERSION = 1
-USUAL_ZONE = "UTC"
-LOCAL_ZONE = "local"
 _LONGEST_SIDE = 10_000
 _Section = TypeVar("_Section")
 
@@ -64,35 +61,26 @@ def _clock(value: str) -> str:
         ) from None
 
 
-def _timezone(value: str | None) -> str | None:
-    if value is None or value in (USUAL_ZONE, LOCAL_ZONE):
-        return value
-    names = {name.lower(): name for name in (*available_timezones() - {"localtime", "Factory"}, USUAL_ZONE, LOCAL_ZONE)}
-    if value.strip().lower() not in names:
-        advice = "Write UTC, local, or one like Europe/Vienna. If it is one, install tzdata."
-        raise BadValueError("timezone", f"'{value}' is no time zone that this machine knows. {advice}")
-    return names[value.strip().lower()]
-
-
 def _lower(value: str) -> str:
     return value.lower()
 
 
-BOUNDS: dict[object, dict[str, int]] = {
-    _positive: {"exclusiveMinimum": 0},
-    _pixels: {"minimum": 1, "maximum": _LONGEST_SIDE},
-}
-"""By validator: what it asks for, in JSON Schema."""
+def _above_zero(default: float) -> Any:
+    return field(default=default, validator=_positive, metadata={"bounds": {"exclusiveMinimum": 0}})
+
+
+def _in_pixels(default: tuple[int, ...] | None = None) -> Any:
+    return field(default=default, validator=_pixels, metadata={"bounds": {"minimum": 1, "maximum": _LONGEST_SIDE}})
 
 
 @frozen(kw_only=True)
 class Serve:
     cmd: str = ""
     url: str = field(default="", converter=_address)
-    ready_timeout: float = field(default=30, validator=_positive)
+    ready_timeout: float = _above_zero(30)
     reload_cmd: str | None = None
     link: str = ""
-    settle: float = field(default=1, validator=_positive)
+    settle: float = _above_zero(1)
 
     def __attrs_post_init__(self) -> None:
         try:
@@ -110,9 +98,9 @@ class Serve:
 class Device:
     name: str | None = None
     udid: str | None = None
-    width: int | None = field(default=None, validator=_pixels)
-    height: int | None = field(default=None, validator=_pixels)
-    device_scale_factor: float = field(default=1, validator=_positive)
+    width: int | None = _in_pixels()
+    height: int | None = _in_pixels()
+    device_scale_factor: float = _above_zero(1)
     is_mobile: bool = False
     has_touch: bool = False
     user_agent: str | None = None
@@ -129,7 +117,7 @@ class Step:
     value: str = ""
     attr: str | None = None
     state: str = "visible"
-    timeout_ms: int = field(default=5000, validator=_positive)
+    timeout_ms: int = _above_zero(5000)
 
 
 @frozen(kw_only=True)
@@ -139,7 +127,7 @@ class Target:
     name: str = ""
     route: str = ""
     device: str | None = None
-    viewport_width: int | None = field(default=None, validator=_pixels)
+    viewport_width: int | None = _in_pixels()
     design_ref: str | None = None
     theme: str | None = None
     theme_attr: str = "data-theme"
@@ -179,7 +167,7 @@ class Login:
 
 @frozen(kw_only=True)
 class Config:
-    version: int = VERSION
+    version: int = field(default=VERSION, metadata={"bounds": {"maximum": VERSION}})
     model: str | None = None
     platform: str = field(default="web", converter=_lower)
     allow: tuple[str, ...] = field(default=(), validator=_globs)
@@ -187,7 +175,7 @@ class Config:
     ambiguous: tuple[str, ...] = field(default=(), validator=_globs)
     unguarded: tuple[str, ...] = field(default=(), validator=_globs)
     serve: Serve = Serve()
-    viewports: tuple[int, ...] = field(default=(1440, 768, 390), validator=_pixels)
+    viewports: tuple[int, ...] = _in_pixels((1440, 768, 390))
     devices: Mapping[str, Device] = field(factory=dict, hash=False)
     targets: tuple[Target, ...] = ()
     tokens: tuple[str, ...] = ()
@@ -195,11 +183,16 @@ class Config:
     login: Login = Login()
     browser: Literal["chromium", "firefox", "webkit"] = "chromium"
     clock: str = field(default="today", converter=_clock)
-    timezone: str | None = field(default=None, converter=_timezone)
 
     def section(self, kind: type[_Section]) -> _Section:
         """The value of a key that a plugin added through `trueup_config`, or its defaults if the file lacks it."""
         return kind()
+
+    def with_section(self, value: object) -> "Config":
+        """A copy in which `section(type(value))` gives `value`."""
+        keys = asdict(self, recurse=False)
+        keys["sections"] = {**keys.get("sections", {}), type(value): value}
+        return ConfigWithSections(**keys)
 
     def is_unguarded(self, path: str) -> bool:
         """Whether the user has waived, for this file, the gates that read inside files."""

@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Callable, Mapping
+from functools import reduce
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
 import attrs
 import cattrs
@@ -15,7 +16,6 @@ from trueup._config.model import (
     VERSION,
     BadValueError,
     Config,
-    ConfigWithSections,
     Device,
     Login,
     Matrix,
@@ -23,12 +23,11 @@ from trueup._config.model import (
     Step,
     Target,
 )
-from trueup._config.sections import is_list
+from trueup._config.sections import is_list, is_text
 from trueup._config.yaml_nodes import Items, LineError, Pairs, Scalar, parse_yaml
 from trueup._util.errors import TrueupError, leaves, nearest, suggest
 from trueup._util.text import TextFile
 
-CONFIG_NAMES = ("trueup.yaml", "trueup.yml", ".agy-ui-scope")
 _MAX_BYTES = 1 << 20
 _TRUTH = dict.fromkeys(("true", "yes", "on", "y", "1"), True) | dict.fromkeys(("false", "no", "off", "n", "0"), False)
 _PLACES = {
@@ -42,42 +41,64 @@ _PLACES = {
 }
 
 
-def find_config(project: Path) -> Path | None:
-    return next((project / name for name in CONFIG_NAMES if (project / name).is_file()), None)
+@attrs.frozen
+class ConfigFile:
+    NAMES: ClassVar = ("trueup.yaml", "trueup.yml", ".agy-ui-scope")
+    """Of several in a project, the first counts."""
+
+    path: Path
+
+    @classmethod
+    def of(cls, project: Path) -> Self | None:
+        return next((cls(project / name) for name in cls.NAMES if (project / name).is_file()), None)
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    def read(self, warn: Callable[[str], None], sections: Mapping[str, type] | None = None) -> Config:
+        """`sections` are the keys that plugins add."""
+        if self.path.stat().st_size > _MAX_BYTES:
+            raise TrueupError(f"{self.name} is over 1 MiB, which no config needs. Check that it is the right file.")
+
+        def tolerate(fault: LineError) -> None:
+            # agy-ui-mcp passes over these, and its files must keep working.
+            if self.name != ".agy-ui-scope":
+                raise fault
+            warn(f"{self.name}:{fault.line}: {fault}")
+
+        try:
+            tree = parse_yaml(TextFile.read(self.path).text, tolerate)
+            _check_version(tree)
+            config = _structured(tree, sections or {}, tolerate)
+            _check_targets(config, tree, tolerate)
+            return _with_matrix(config, tree)
+        except (LineError, cattrs.BaseValidationError) as error:
+            faults = sorted((_located(leaf, Pairs()) for leaf in leaves(error)), key=lambda fault: fault.line)
+            raise TrueupError("\n".join(f"{self.name}:{fault.line}: {fault}" for fault in faults[:20])) from None
+
+    def given_keys(self) -> set[str]:
+        """The keys that a valid file sets, at its top and as in `serve.url`, even those set to their defaults."""
+        tree = parse_yaml(TextFile.read(self.path).text, lambda _: None)
+        return {*map(_plain, _pairs(tree)), *(f"serve.{key}" for key in _given(_given(tree).get("serve", Pairs())))}
 
 
-def read_config(path: Path, warn: Callable[[str], None], sections: Mapping[str, type] | None = None) -> Config:
-    """Read a config file. `sections` are the keys that plugins add."""
-    if path.stat().st_size > _MAX_BYTES:
-        raise TrueupError(f"{path.name} is over 1 MiB, which no config needs. Check that it is the right file.")
-
-    def tolerate(fault: LineError) -> None:
-        # agy-ui-mcp passes over these, and its files must keep working.
-        if path.name != ".agy-ui-scope":
-            raise fault
-        warn(f"{path.name}:{fault.line}: {fault}")
-
-    try:
-        tree = parse_yaml(TextFile.read(path).text, tolerate)
-        _check_version(tree)
-        converter, given = _converter(tolerate, [*(sections := sections or {})]), _given(tree)
-        added: dict[type, object] = {
-            kind: converter.structure(given[key], kind) for key, kind in sections.items() if key in given
-        }
-        config = converter.structure(tree, Config)
-        config = ConfigWithSections(**attrs.asdict(config, recurse=False), sections=added) if added else config
-        _check_targets(config, tree, tolerate)
-        config = _with_matrix(config, tree)
-    except (LineError, cattrs.BaseValidationError) as error:
-        faults = sorted((_located(leaf, Pairs()) for leaf in leaves(error)), key=lambda fault: fault.line)
-        raise TrueupError("\n".join(f"{path.name}:{fault.line}: {fault}" for fault in faults[:20])) from None
+def _structured(tree: Any, sections: Mapping[str, type], tolerate: Callable[[LineError], None]) -> Config:
+    converter, given = _converter(tolerate, [*sections]), _given(tree)
+    parts = [("", tree, Config), *((key, given[key], kind) for key, kind in sections.items() if key in given)]
+    values: list[Any] = []
+    faults: list[Exception] = []
+    for key, node, kind in parts:
+        try:
+            values.append(converter.structure(node, kind))
+        except (LineError, cattrs.BaseValidationError) as error:
+            faults.append(error)
+        except ValueError as error:  # from a key that holds one text
+            faults.append(LineError(_line(tree, key), str(error)))
+    if faults:
+        raise cattrs.BaseValidationError("faults", faults, Config)
+    config: Config = reduce(Config.with_section, values)
     return config
-
-
-def keys_in(path: Path) -> set[str]:
-    """The keys that a valid file sets, at its top and as in `serve.url`, even those set to their defaults."""
-    tree = parse_yaml(TextFile.read(path).text, lambda _: None)
-    return {*map(_plain, _pairs(tree)), *(f"serve.{key}" for key in _given(_given(tree).get("serve", Pairs())))}
 
 
 def _check_version(tree: Any) -> None:
@@ -125,6 +146,7 @@ def _converter(tolerate: Callable[[LineError], None], added: list[str]) -> cattr
         _made_of(tuple), lambda node, kind: tuple(each(_listed(node), get_args(kind)[0]))
     )
     converter.register_structure_hook_func(is_list, lambda node, kind: kind(each(_listed(node), str)))
+    converter.register_structure_hook_func(is_text, lambda node, kind: kind(_scalar(node, "text")))
     converter.register_structure_hook_factory(attrs.has, lambda kind: _record(kind, added, converter, tolerate))
     return converter
 
@@ -144,7 +166,7 @@ def _record(
         faults: list[Exception] = []
         for key in node:
             try:
-                _check_key(key, node, keys, tolerate)
+                _check_key(key, node, keys, added, tolerate)
             except LineError as fault:
                 faults.append(fault)
         try:
@@ -158,13 +180,16 @@ def _record(
     return hook
 
 
-def _check_key(key: Scalar, node: Pairs, fields: list[str], tolerate: Callable[[LineError], None]) -> None:
+def _check_key(
+    key: Scalar, node: Pairs, fields: list[str], added: list[str], tolerate: Callable[[LineError], None]
+) -> None:
     name = _plain(key)
     if name in fields:
         if key != next(other for other in node if _plain(other) == name):
             tolerate(LineError(key.line, f"'{name}' is given twice. Keep one."))
         return
     homes = [place for other, place in _PLACES.items() if name in attrs.fields_dict(other)]
+    homes += [_PLACES[Config]] * (name in added)
     advice = f"It belongs {homes[0]}." if len(homes) == 1 else suggest(name, fields)
     fault = LineError(key.line, f"Unknown key '{key}'. {advice}")
     if not homes and (meant := nearest(name, fields)) and meant not in _given(node):

@@ -163,6 +163,41 @@ def trueup_internal_check(call: Call, project: Path, base: str | None, crops: in
     """Say what the edits in the user's own files did, as the reply of a tool. Not promised."""
 
 
+@hookspec(firstresult=True)
+def trueup_internal_instructions(tools: Sequence[str]) -> str | None:
+    """What the MCP server tells an agent that is offered those tools. Not promised."""
+
+
+class Keeper(Protocol):
+    async def close(self) -> None:
+        """End all that it keeps running."""
+
+
+@hookspec(firstresult=True)
+def trueup_internal_keeper() -> AbstractAsyncContextManager[Keeper] | None:
+    """What the MCP server keeps between calls, and gives to each. Not promised."""
+
+
+@hookspec(firstresult=True)
+def trueup_internal_relay(argv: list[str]) -> int | None:
+    """Run a command in another process, and return its exit code. `None`: it runs in this one. Not promised."""
+
+
+@hookspec
+def trueup_internal_examine(call: Call, project: Path) -> Check | None:
+    """A line of `trueup doctor` about the project. Not promised."""
+
+
+@hookspec
+def trueup_internal_clean(project: Path) -> Mapping[str, int] | None:
+    """Let go of idle private copies, remove what you stored, and say how many of each kind. Not promised."""
+
+
+@hookspec(firstresult=True)
+def trueup_internal_editable(call: Call, project: Path) -> AbstractAsyncContextManager[Run] | None:
+    """A run of the project in a private copy that may be edited, for the tests of an adapter. Not promised."""
+
+
 class Hooks(Protocol):
     """The same hooks as the caller sees them."""
 
@@ -198,3 +233,9 @@ class Hooks(Protocol):
     def trueup_internal_hunks(self, *, path: str, before: str, after: str) -> Hunks | None: ...
     def trueup_internal_rules(self, *, config: Config) -> list[Sequence[str]]: ...
     def trueup_internal_text_changes(self, *, change: Change, run: Run) -> Sequence[tuple[int, str, str]] | None: ...
+    def trueup_internal_instructions(self, *, tools: Sequence[str]) -> str | None: ...
+    def trueup_internal_keeper(self) -> AbstractAsyncContextManager[Keeper] | None: ...
+    def trueup_internal_relay(self, *, argv: list[str]) -> int | None: ...
+    def trueup_internal_examine(self, *, call: Call, project: Path) -> list[Check]: ...
+    def trueup_internal_clean(self, *, project: Path) -> list[Mapping[str, int]]: ...
+    def trueup_internal_editable(self, *, call: Call, project: Path) -> AbstractAsyncContextManager[Run] | None: ...

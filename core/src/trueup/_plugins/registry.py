@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser
 from collections.abc import Container, Iterable, Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import AbstractAsyncContextManager, redirect_stdout
 from importlib.metadata import EntryPoint, entry_points
 from itertools import chain
 from typing import Any, TypeVar, cast
@@ -149,6 +149,12 @@ class Plugins:
         names = ", ".join(f"trueup-{name}" for name in wanted)
         folders = " ".join(f"./plugins/{name}" for name in wanted)
         return [f"Not installed: {names}. In a checkout of trueup, run: pip install {folders}"] if wanted else []
+
+    def serving(self, run: Run) -> AbstractAsyncContextManager[object]:
+        if (server := self.hooks.trueup_serve(run=run)) is None:
+            advice = self.advice(run.config.platform) or "Install its adapter. `trueup plugins` lists those that are."
+            raise TrueupError(f"No plugin serves the platform '{run.config.platform}'. {advice}")
+        return server
 
     def is_on_device(self, config: Config) -> bool:
         return bool(self.hooks.trueup_internal_on_device(hooks=self.hooks, config=config))

@@ -14,8 +14,6 @@ from attrs import field, frozen
 from cattrs.preconf.json import make_converter
 
 from trueup._util.errors import TrueupError, suggest
-from trueup._util.jobs import Jobs
-from trueup._util.warm import Warm
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -36,8 +34,8 @@ class Call:
     _plugins: _Registry
     progress: Callable[[str], None]
     """Tell the caller what is being done."""
-    _jobs: Jobs | None = None
-    _warm: Warm | None = None
+    _kept: object = None
+    """In a process that serves many calls: what is kept between them."""
 
     async def use(self, tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """Call any plugin's tool."""

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from attrs import asdict, field, frozen
+from attrs import field, frozen
 
 from trueup._config.model import Config, Target
 from trueup._util.errors import TrueupError
@@ -54,6 +54,11 @@ class Run:
     memo: dict[str, Any] = field(factory=dict)
     """What plugins keep for the length of the run, each under its own name."""
     _hooks: object = None
+
+
+def original_of(run: Run) -> Path:
+    """The folder that `run.root` is a copy of."""
+    return [run.project, *run.project.parents][len(run.folder.relative_to(run.root).parts)]
 
 
 @frozen(kw_only=True)
@@ -141,12 +146,6 @@ class Finding:
             fault = "is in the design, but not in the app" if self.is_ == "missing" else "is not in the design"
             return f"{self.element}: {fault}{where}"
         return f"{self.element}: {self.property} is {self.is_}, want {self.want}{where}"
-
-
-def finding_json(finding: Finding) -> dict[str, Any]:
-    unset = [key for key in ("layer", "component", "link", "cost", "reason") if getattr(finding, key) is None]
-    keys = {key.rstrip("_"): value for key, value in asdict(finding).items() if key not in unset}
-    return keys | {"box": finding.box and list(finding.box)}
 
 
 @frozen(kw_only=True)

@@ -1,9 +1,11 @@
-"""Writes a file in one step, and removes folders whatever their permissions."""
+"""Finds, reads, writes and removes files and folders."""
 
 import os
 import shutil
 import stat
 from pathlib import Path
+
+from trueup._util.errors import TrueupError
 
 DRAFT = ".trueup-draft.tmp"
 
@@ -44,3 +46,14 @@ def make_writable(top: Path) -> None:
 def remove_tree(top: Path) -> None:
     make_writable(top)
     shutil.rmtree(top) if not top.is_symlink() else top.unlink()
+
+
+def folder_of(project_dir: str) -> Path:
+    project = Path(os.path.expanduser(project_dir)).absolute()  # noqa: PTH111 (Path.expanduser raises on an unknown ~name)
+    if not project.is_dir():
+        raise TrueupError(f"{project} is not a folder. Give the folder that holds the app.")
+    return project.resolve()
+
+
+def content_of(file: Path) -> bytes | None:
+    return file.read_bytes() if file.is_file() else None

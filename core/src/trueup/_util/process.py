@@ -20,7 +20,7 @@ import psutil
 
 from trueup._util.git import environment
 from trueup._util.relocation import Relocation
-from trueup._util.secrets import secrets_of_run
+from trueup._util.secrets import Secrets
 
 _GRACE = 3  # seconds between asking a process to stop and killing it
 _LONGEST_LINE = 1 << 20
@@ -83,7 +83,7 @@ class Child:
     def __init__(self, process: "subprocess.Popen[bytes]", mark: str, listen: Callable[[str], None] | None) -> None:
         self._process = process
         self._listen = listen
-        self._secrets = secrets_of_run()
+        self._secrets = Secrets.of_run()
         self._tree = _Tree(process.pid, mark)
         self.printed = 0
         """How many bytes it has printed."""

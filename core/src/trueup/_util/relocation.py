@@ -23,8 +23,8 @@ _WHOLE_PATH = r"(?<![\w.~-])(?:{})(?![^\s\"'/:;,&|)\]}}])"
 def pool_folder() -> Path:
     """Where private copies are made. Express serves no file from below a hidden folder, such as `~/.cache`."""
     usual, home = cached_pool_folder(), Path.home().resolve()
-    may_move = not setting("CACHE_DIR") and not is_hidden(home) and os.access(home, os.W_OK)
-    return (home / "trueup-copies").resolve() if may_move and is_hidden(usual) else usual
+    may_move = not setting("CACHE_DIR") and not _is_hidden(home) and os.access(home, os.W_OK)
+    return (home / "trueup-copies").resolve() if may_move and _is_hidden(usual) else usual
 
 
 def cached_pool_folder() -> Path:
@@ -32,7 +32,7 @@ def cached_pool_folder() -> Path:
     return cache_folder() / "workspaces"
 
 
-def is_hidden(path: Path) -> bool:
+def _is_hidden(path: Path) -> bool:
     return any(part.startswith(".") for part in path.parts)
 
 

@@ -15,12 +15,28 @@ _VARIABLE = re.compile(r"\$\{([A-Z_][A-Z0-9_]*)\}")
 _SECRET_NAME = re.compile(r"token|secret|passw|auth|session|jwt|credential|api.?key", re.IGNORECASE)
 _SHORTEST = 6  # a shorter word would be redacted from ordinary text too
 _SHORTEST_STORED = 12
+_OF_RUN: "ContextVar[Secrets | None]" = ContextVar("secrets", default=None)
 
 
 class Secrets:
     def __init__(self) -> None:
         self._known: frozenset[str] = frozenset()
         self._printable: frozenset[str] = frozenset()
+
+    @staticmethod
+    def of_run() -> "Secrets":
+        """The secrets of the run that this task works for. Outside a run there are none yet."""
+        return _OF_RUN.get() or Secrets()
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Make these the secrets of the run."""
+        outer = _OF_RUN.get()
+        _OF_RUN.set(self)
+        try:
+            yield
+        finally:
+            _OF_RUN.set(outer)
 
     @property
     def values(self) -> list[str]:
@@ -77,21 +93,3 @@ class Secrets:
         for secret in sorted(self._printable, key=len, reverse=True):
             text = text.replace(secret, "•••")
         return text
-
-
-_OF_RUN: ContextVar[Secrets | None] = ContextVar("secrets", default=None)
-
-
-def secrets_of_run() -> Secrets:
-    """The secrets of the run that this task works for. Outside a run there are none yet."""
-    return _OF_RUN.get() or Secrets()
-
-
-@contextmanager
-def keeping(secrets: Secrets) -> Iterator[None]:
-    outer = _OF_RUN.get()
-    _OF_RUN.set(secrets)
-    try:
-        yield
-    finally:
-        _OF_RUN.set(outer)

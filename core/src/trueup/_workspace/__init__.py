@@ -1,1 +1,1 @@
-"""The private copy of a project, and the way from it back into the user's files."""
+"""The private copy of a project."""

@@ -4,17 +4,18 @@ import os
 import shutil
 import stat
 from collections.abc import AsyncIterator, Callable, Iterable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 import anyio
 
 from trueup._plugins.values import Change
 from trueup._util.errors import first_few
+from trueup._util.files import content_of
 from trueup._util.git import ask_git
 from trueup._util.relocation import Relocation, pool_folder, root_in
-from trueup._util.warm import Warm
 from trueup._workspace.app_data import AppData
 from trueup._workspace.copying import copy_plainly, relocate
 from trueup._workspace.history import start_repository
@@ -33,6 +34,7 @@ from trueup._workspace.tree import (
     stamps_of,
 )
 
+_Claim = AbstractAsyncContextManager[Path]
 _MAX_BYTES = 64 << 20
 _NATIVE_CACHES = {".gradle", ".kotlin", ".cxx", "DerivedData", "ephemeral"}
 _NATIVE_MANIFESTS = ("pubspec.yaml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
@@ -59,10 +61,33 @@ class Workspace:
         self._kept: dict[str, bytes | None] = {}
         self._originals: dict[str, bytes | None] = {}
 
-    def fill(self, *, needs_git: bool) -> list[str]:
+    @classmethod
+    @asynccontextmanager
+    async def open(
+        cls,
+        project: Path,
+        allows: Callable[[str], bool] | None,
+        warn: Callable[[str], None],
+        *,
+        is_native: bool = False,
+        keep: Callable[[object, Callable[[], _Claim]], _Claim] | None = None,
+    ) -> AsyncIterator[Self]:
+        """Make a private copy. Without `allows`, it is only to be read. `is_native` is for an app built for a device.
+
+        `keep(key, claim)` holds its folder for the next call. The key changes when the user's `HEAD` moves.
+        """
+        source = repository_of(project)
+        claim = partial(_claimed, source)
+        async with keep((source, _head_of(source)), claim) if keep else claim() as slot:
+            workspace = cls(project, slot, allows or (lambda _: False), warn, is_native=is_native)
+            for warning in await anyio.to_thread.run_sync(partial(workspace._fill, needs_git=bool(allows))):
+                warn(warning)
+            yield workspace
+
+    def _fill(self, *, needs_git: bool) -> list[str]:
         """Copy what the user has now. Returns warnings of what was left out."""
         prune_copies()
-        wanted = scan_tree(self.source, pool_folder(), lambda path: self._skips(path) or is_lock(path))
+        wanted = scan_tree(self.source, pool_folder(), self._skips, also=is_lock)
         self._linked.survey(self.source, wanted)
         unread = mirror_tree(self.source, wanted, self.root, self._copy_unless_cancelled, self._skips)
         unread += mirror_tree(TOP, self._linked.wanted, self._linked.folder, self._copy_unless_cancelled)
@@ -220,10 +245,6 @@ class Workspace:
         return os.path.normpath(f"{self._inside}/{path}")
 
 
-def content_of(file: Path) -> bytes | None:
-    return file.read_bytes() if file.is_file() else None
-
-
 def repository_of(project: Path) -> Path:
     """What to copy: the repository around the project, or the project alone if there is none.
 
@@ -237,28 +258,6 @@ def repository_of(project: Path) -> Path:
         if folder.name in SKIPPED:
             break
     return project
-
-
-@asynccontextmanager
-async def private_copy(
-    project: Path,
-    allows: Callable[[str], bool] | None,
-    warn: Callable[[str], None],
-    *,
-    is_native: bool = False,
-    warm: Warm | None = None,
-) -> AsyncIterator[Workspace]:
-    """Make a private copy. Without `allows`, it is only to be read. `is_native` is for an app built for a device.
-
-    With `warm`, its folder stays claimed for the next call, until the user's `HEAD` moves.
-    """
-    source = repository_of(project)
-    claim = partial(_claimed, source)
-    async with warm.lent("copy", (source, _head_of(source)), claim) if warm else claim() as slot:
-        workspace = Workspace(project, slot, allows or (lambda _: False), warn, is_native=is_native)
-        for warning in await anyio.to_thread.run_sync(partial(workspace.fill, needs_git=bool(allows))):
-            warn(warning)
-        yield workspace
 
 
 @asynccontextmanager

@@ -23,7 +23,7 @@ SKIPPED = {
     *(".git", ".trueup", "__pycache__", ".cache", ".turbo", ".parcel-cache", ".dart_tool", ".angular"),
     *(".next", ".nuxt", ".svelte-kit", ".astro", ".expo"),
 }
-NOT_SOURCE = {"node_modules", "dist", "build", "out", "vendor", "coverage", "venv", "target", "storybook-static"}
+_NOT_SOURCE = {"node_modules", "dist", "build", "out", "vendor", "coverage", "venv", "target", "storybook-static"}
 _MAX_SOURCE_FOLDERS = 20_000
 
 
@@ -37,8 +37,17 @@ def is_lock(path: str) -> bool:
     return path.endswith((".pid", "/nuxt.lock")) or path == "nuxt.lock"
 
 
-def scan_tree(root: Path, beside: Path | None = None, skips: Callable[[str], bool] = is_cache) -> Listing:
-    """Every folder, file and link under `root` but outside `beside`, each after the folder that holds it."""
+def scan_tree(
+    root: Path,
+    beside: Path | None = None,
+    skips: Callable[[str], bool] = is_cache,
+    *,
+    also: Callable[[str], bool] | None = None,
+) -> Listing:
+    """Every folder, file and link under `root`, each after the folder that holds it.
+
+    It leaves out the folder `beside`, and the paths that `skips` or `also` names.
+    """
     found: Listing = {}
     folders = [""]
     avoided = str(beside)
@@ -49,7 +58,7 @@ def scan_tree(root: Path, beside: Path | None = None, skips: Callable[[str], boo
         except (PermissionError, FileNotFoundError):
             continue
         for entry in entries:
-            if entry.path == avoided or skips(path := prefix + entry.name):
+            if entry.path == avoided or skips(path := prefix + entry.name) or (also and also(path)):
                 continue
             try:
                 status = entry.stat(follow_symlinks=False)
@@ -64,11 +73,16 @@ def scan_tree(root: Path, beside: Path | None = None, skips: Callable[[str], boo
     return found
 
 
-def source_files(top: Path, skips: Callable[[Path], bool] | None = None) -> Iterator[Path]:
-    """The files that people wrote, in order of name. By default, hidden and built folders are left out."""
-    is_skipped = skips or (lambda folder: folder.name in NOT_SOURCE or folder.name.startswith("."))
+def _is_hidden_or_built(folder: Path) -> bool:
+    return folder.name in _NOT_SOURCE or folder.name.startswith(".")
+
+
+def source_files(
+    top: Path, skips: Callable[[Path], bool] = _is_hidden_or_built, *, also: Callable[[Path], bool] = lambda _: False
+) -> Iterator[Path]:
+    """The files that people wrote, in order of name, without the folders that `skips` or `also` names."""
     for folder, folders, names in islice(os.walk(top), _MAX_SOURCE_FOLDERS):
-        folders[:] = sorted(name for name in folders if not is_skipped(Path(folder, name)))
+        folders[:] = sorted(name for name in folders if not (skips(inner := Path(folder, name)) or also(inner)))
         yield from (Path(folder, name) for name in sorted(names))
 
 

@@ -6,17 +6,20 @@ from pathlib import Path
 from attrs import evolve
 
 from trueup import Run
-from trueup.internal import is_hidden
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith(".") for part in path.parts)
 
 
 def temporary_folder() -> Path:
     usual = Path(tempfile.gettempdir()).resolve()
-    return Path("/tmp") if is_hidden(usual) else usual
+    return Path("/tmp") if _is_hidden(usual) else usual
 
 
 def reached(folder: Path, link: Path) -> Path:
     """The folder's path, or if that is hidden, `link`, which is made to lead to it."""
-    if not is_hidden(folder):
+    if not _is_hidden(folder):
         return folder
     link.symlink_to(folder)
     return link

@@ -10,7 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from trueup.internal import claimed_name, data_folder, in_main_worktree, repository_of, setting
+from trueup.internal import data_folder, repository_of, setting
+from trueup_runs.internal import claimed_name, in_main_worktree
 
 Role: TypeAlias = Literal["agent", "viewer", "owner"]
 """An agent's tools hand out the viewer's key. Only the owner's can make anything run."""

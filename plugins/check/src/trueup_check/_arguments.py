@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from trueup import Call
-from trueup.internal import add_json, add_project, command
+from trueup.internal import command
 
 _PARTS = Path("trueup-parts")
 
@@ -32,4 +32,4 @@ async def _check(call: Call, options: Namespace) -> int:
     return await run(call, options)
 
 
-COMMAND = command("check", _check, add_json, add_project, _add, is_warm=lambda options: not options.hook)
+COMMAND = command("check", _check, _add, json=True, project=True, is_warm=lambda options: not options.hook)

@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from trueup import Call, TrueupError
-from trueup.internal import FELL_SHORT, OK, Style, folder_of, new_run_id, print_json, say
+from trueup.internal import Exit, Style, folder_of, print_json, say
 from trueup_check._accepted import accept, with_accepted
 from trueup_check._ci import Demands, alerts_of, cases_of, markdown
 from trueup_check._record import coverage, headline, record_of
@@ -16,6 +16,7 @@ from trueup_check._run import check
 from trueup_check._shards import merge_shards, save_shard
 from trueup_check._stop_hook import answer_hook
 from trueup_reports.internal import Case, Shard, junit, read_accepted, sarif, sarif_places, write_reports
+from trueup_runs.internal import new_run_id
 
 _MAX_ITEMS = 20
 
@@ -45,7 +46,7 @@ async def run(call: Call, options: Namespace) -> int:
     else:
         _show(result, cases, options.html or report)
     _write_files(result, report, demands, options)
-    return FELL_SHORT if any(case.failure for case in cases) else OK
+    return Exit.FELL_SHORT if any(case.failure for case in cases) else Exit.OK
 
 
 def _write_files(result: Result, report: Path, demands: Demands, options: Namespace) -> None:

@@ -9,7 +9,7 @@ from anyio.to_thread import run_sync
 from attrs import evolve
 
 from trueup import Run, Target
-from trueup.internal import approved_page, hooks_of
+from trueup.internal import hooks_of
 from trueup_check._approved import approved_scene
 from trueup_check._comparison import Comparison, Setting
 from trueup_check._freezing import Freezer, Frozen, scheme_of
@@ -20,6 +20,7 @@ from trueup_check._sentences import circumstances, harm_in_words
 from trueup_check._site import SiteComparison
 from trueup_check._stage import Stage
 from trueup_check._toggles import Scripts, scripts_in
+from trueup_runs.internal import approved_page
 from trueup_web.internal import WebApp
 
 _MEMO = "check.gate"

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from trueup import Call, Capture, Command, Critic, Run, Trial, hookimpl
-from trueup.internal import approved_page
 from trueup_check._arguments import COMMAND
 from trueup_implement.internal import ListingTrial
+from trueup_runs.internal import approved_page
 from trueup_web import page_of
 
 

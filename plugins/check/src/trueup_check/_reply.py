@@ -6,12 +6,13 @@ from typing import Any
 from anyio.to_thread import run_sync
 
 from trueup import Call
-from trueup.internal import IMAGES, new_run_id
+from trueup.internal import IMAGES
 from trueup_check._accepted import with_accepted
 from trueup_check._record import record_of
 from trueup_check._report import write_report
 from trueup_check._run import check
 from trueup_reports.internal import MAX_TOKENS, first_lines, fitting
+from trueup_runs.internal import new_run_id
 
 _MAX_PAGES = 5
 """The most pages that are listed for each change or regression."""

@@ -3,12 +3,12 @@
 import json
 from pathlib import Path
 
-from trueup.internal import reviews_folder
 from trueup_check._groups import Group, changes_of, regressions_of
 from trueup_check._record import coverage, headline, record_of
 from trueup_check._results import Result
 from trueup_check._sentences import RULES, circumstances, edit_in_words, edits_in_words, where_in_words
 from trueup_reports.internal import embedded, write_page
+from trueup_runs.internal import reviews_folder
 
 _VERSION = 1
 _MAX_EDITS = 3

@@ -9,18 +9,7 @@ from anyio.to_thread import run_sync
 from attrs import define, evolve, field
 
 from trueup import Call, Change, Config, Run, TrueupError
-from trueup.internal import (
-    CONFIG_NAMES,
-    Hooks,
-    decide,
-    first_few,
-    leaves,
-    measure,
-    plan,
-    plugins_of,
-    read_only,
-    serving,
-)
+from trueup.internal import ConfigFile, Hooks, decide, first_few, leaves, plugins_of
 from trueup_check._comparison import Setting
 from trueup_check._freezing import Freezer
 from trueup_check._lines import Diff
@@ -31,10 +20,11 @@ from trueup_check._site import SiteComparison
 from trueup_check._toggles import Scripts, scripts_in
 from trueup_check._versions import Versions, versions_of
 from trueup_reports.internal import Shard, plural
+from trueup_runs.internal import measure, plan, read_only
 from trueup_web.internal import WebApp
 
 _DEPENDENCIES = {"package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "Gemfile.lock", "composer.lock"}
-_NOT_THE_APP = ("design/", "designs/", *CONFIG_NAMES, "README", "CHANGELOG", "LICENSE")
+_NOT_THE_APP = ("design/", "designs/", *ConfigFile.NAMES, "README", "CHANGELOG", "LICENSE")
 
 
 async def check(call: Call, project: Path, base: str | None, run_id: str, shard: Shard | None = None) -> Result:
@@ -91,7 +81,7 @@ class _Check:
         setting = Setting(toggles=scripts.toggles, diff=Diff(self.versions.changes), pictures=self.run.evidence)
         app, failure = None, None
         try:
-            async with serving(plugins_of(self.call), self.run) as app:
+            async with plugins_of(self.call).serving(self.run) as app:
                 pages = await self._later(_web(app), before, setting)
         except* TrueupError as errors:
             failure = next(leaves(errors))
@@ -110,7 +100,7 @@ class _Check:
         self.run.progress(f"Looking at the app as it was at {commit}")
         failure = None
         try:
-            async with serving(plugins_of(self.call), self.run) as served:
+            async with plugins_of(self.call).serving(self.run) as served:
                 app = _web(served)
                 crawl = Crawl(Freezer(app, self.folder, scripts.may_follow_window), names_of(self.versions.paths))
                 routes = await run_sync(detected_routes, self._hooks, self.run)

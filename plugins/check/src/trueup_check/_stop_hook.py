@@ -9,12 +9,13 @@ from pathlib import Path
 from anyio.to_thread import run_sync
 
 from trueup import Call, TrueupError
-from trueup.internal import OK, cache_folder, leaves, new_run_id, print_json, write_atomically
+from trueup.internal import Exit, cache_folder, leaves, print_json, write_atomically
 from trueup_check._accepted import with_accepted
 from trueup_check._groups import regressions_of
 from trueup_check._report import blame_of, write_report
 from trueup_check._run import check
 from trueup_check._versions import versions_of
+from trueup_runs.internal import new_run_id
 
 _MAX_TOLD = 8
 _MAX_RETURNS = 2
@@ -34,7 +35,7 @@ async def answer_hook(call: Call, project: Path, base: str | None) -> int:
     except* TrueupError as errors:
         answer = {"systemMessage": f"trueup did not check these edits. {next(leaves(errors))}"}
     print_json(answer)
-    return OK
+    return Exit.OK
 
 
 async def _answer(call: Call, project: Path, base: str | None, is_sent_back: bool) -> dict[str, str]:

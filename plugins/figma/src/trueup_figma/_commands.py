@@ -9,11 +9,12 @@ from typing import Any
 from anyio.to_thread import run_sync
 
 from trueup import Call, Check, TrueupError
-from trueup.internal import OK, Style, add_json, command, folder_of, plugins_of, print_json, say, written_config
+from trueup.internal import Exit, Style, command, folder_of, plugins_of, print_json, say
 from trueup_figma import _api
 from trueup_figma._fetching import fetch, fetch_pictures
 from trueup_figma._links import Link, link_in
 from trueup_figma._store import FOLDER, Store
+from trueup_runs.internal import written_config
 
 
 def _add_arguments(parser: ArgumentParser) -> None:
@@ -32,13 +33,13 @@ async def _design(call: Call, options: Namespace) -> int:
     frames = await run_sync(_pull, project, list(links), warnings.append)
     if options.json:
         print_json({"status": "ok", "frames": frames, "warnings": warnings})
-        return OK
+        return Exit.OK
     for frame in frames:
         say(f"{'Saved' if frame['changed'] else 'Current':8} {frame['name']}  {frame['link']}")
     for warning in warnings:
         say(f"Warning: {warning}", Style.YELLOW)
     say(f"Next     Commit {FOLDER}. Give a link as --design, or as a target's design_ref.")
-    return OK
+    return Exit.OK
 
 
 def _pull(project: Path, links: Sequence[Link], warn: Callable[[str], None]) -> list[dict[str, Any]]:
@@ -94,4 +95,4 @@ async def checks() -> Sequence[Check]:
     return [Check(name="figma", ok=True, detail=f"Figma knows the token in {_api.TOKEN}")]
 
 
-DESIGN = command("design", _design, add_json, _add_arguments)
+DESIGN = command("design", _design, _add_arguments, json=True)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from trueup import Design, TextFile, TrueupError
-from trueup.internal import at_home, cache_folder, first_few, write_atomically
+from trueup.internal import cache_folder, first_few, write_atomically
 from trueup_figma._api import MAX_BYTES
 from trueup_figma._drawing.page import drawn
 from trueup_figma._fetching import fetch
@@ -17,6 +17,7 @@ from trueup_figma._frames import Frame, entries_in, screens_in
 from trueup_figma._links import Link, link_in
 from trueup_figma._mcp_files import ENDINGS, design_in
 from trueup_figma._store import Store
+from trueup_runs.internal import at_home
 
 
 def designs_for(

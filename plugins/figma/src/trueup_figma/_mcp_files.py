@@ -9,7 +9,8 @@ from html import unescape
 from pathlib import Path
 
 from trueup import Design, TextFile, TrueupError
-from trueup.internal import first_few, png_size
+from trueup.internal import first_few
+from trueup_runs.internal import png_size
 
 ENDINGS = (".xml", ".txt", ".md", ".json", ".jsx", ".tsx")
 CALLS = (

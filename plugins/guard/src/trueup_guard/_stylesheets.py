@@ -7,7 +7,6 @@ from contextlib import suppress
 from attrs import evolve
 
 from trueup import Change, TextFile, Verdict
-from trueup.internal import edits_in, text_without
 from trueup_guard._amounts import currencies
 from trueup_guard._hiding import display_rules, is_hiding_name
 from trueup_guard._notices import lost_licences
@@ -86,23 +85,23 @@ def _harmless_part(before: str, after: str, usage: Callable[[], Usage]) -> str |
     signs = [found[0] for found in _lost_currencies(before, after)]
     refused = {
         hunk.key
-        for hunk, _ in edits_in(hunks)
+        for hunk, _ in hunks.edits()
         if lost.intersection(CLASS_SELECTOR.findall(hunk.old))
-        or _LOADS_CODE.search(text_without(hunk.new, frozenset()))
+        or _LOADS_CODE.search(hunk.new.text())
         or any(sign in hunk.old for sign in signs)
     }
     if any(lost_hiding(before, after, usage)):
         of_display = {
             hunk.key
-            for hunk, _ in edits_in(hunks)
+            for hunk, _ in hunks.edits()
             if _SETS_DISPLAY.search(hunk.old + "".join(piece for piece in hunk.new if isinstance(piece, str)))
         }
         refused |= {
             key
             for key in of_display
-            if any(lost_hiding(before, text_without(hunks, refused | (of_display - {key})), usage))
+            if any(lost_hiding(before, hunks.text(without=refused | (of_display - {key})), usage))
         }
-    kept = text_without(hunks, refused)
+    kept = hunks.text(without=refused)
     ending = "\r\n" if "\r\n" in after else "\n"
     kept = "".join(found[0] + ending for found in lost_licences(before, kept)) + kept if hunks else before
     return kept if kept.split() != before.split() else None

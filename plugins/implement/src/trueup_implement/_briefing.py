@@ -8,12 +8,13 @@ from typing import Any
 from attrs import Factory, define, field
 
 from trueup import Run
-from trueup.internal import IMAGES, OTHER_WIDTHS, Measurement, finding_json, judge_path, source_files
+from trueup.internal import IMAGES, judge_path, source_files
 from trueup_implement._images import comparisons_of, crops_of, strips_of
 from trueup_implement._outlines import Outliner, Outlines
 from trueup_implement._result import Result, escalated_of
 from trueup_implement._rounds.rounds import Outcome, Rounds
 from trueup_reports.internal import first_lines, fitting, has_nothing_left, merged, shortened, standing
+from trueup_runs.internal import OTHER_WIDTHS, Measurement, finding_json
 
 _MAX_FINDINGS = 25
 """An agent mends about this many in one go. The next reply has the next ones."""

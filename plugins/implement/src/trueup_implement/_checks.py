@@ -10,8 +10,9 @@ from anyio.to_thread import run_sync
 from attrs import define
 
 from trueup import Run, Trial, TrueupError, supervised
-from trueup.internal import content_of, in_copy, judge_path, source_files, write_atomically
+from trueup.internal import content_of, judge_path, source_files, write_atomically
 from trueup_implement._check_output import Outcome, new_faults
+from trueup_runs.internal import in_copy
 
 _CHECK_SECONDS = 600
 _CANNOT_RUN = (126, 127)

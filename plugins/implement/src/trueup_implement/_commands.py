@@ -4,20 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from trueup import Call, TrueupError
-from trueup.internal import (
-    FAILED,
-    FELL_SHORT,
-    OK,
-    Style,
-    add_json,
-    add_project,
-    command,
-    print_error,
-    print_json,
-    say,
-    switch,
-    use,
-)
+from trueup.internal import Exit, Style, command, print_error, print_json, say, switch, use
 from trueup_implement._diff import lines_of
 from trueup_reports.internal import as_typed, sentence
 
@@ -55,18 +42,22 @@ async def _implement(call: Call, options: Namespace) -> int:
     result = await use(call, "ui_implement", arguments)
     if result["status"] == "blocked":
         print_json(result) if options.json else print_error(result["blocked_reason"])
-        return FAILED
+        return Exit.FAILED
     (print_json if options.json else _show_run)(result)
     score = result["match_score"]
     reached = bool(result["diff"]) if score is None else score >= options.threshold
-    return OK if switch("DRY_RUN") or (reached and result["status"] == "ok" and not result["failed"]) else FELL_SHORT
+    return (
+        Exit.OK
+        if switch("DRY_RUN") or (reached and result["status"] == "ok" and not result["failed"])
+        else Exit.FELL_SHORT
+    )
 
 
 async def _undo(call: Call, options: Namespace) -> int:
     """take an applied run back"""
     result = await use(call, "ui_undo", {"project_dir": options.project, "run_id": options.run})
     (print_json if options.json else _show_undo)(result)
-    return OK if result["files_changed"] else FELL_SHORT
+    return Exit.OK if result["files_changed"] else Exit.FELL_SHORT
 
 
 def _show_run(result: dict[str, Any]) -> None:
@@ -124,6 +115,6 @@ def _show_undo(result: dict[str, Any]) -> None:
 
 
 COMMANDS = [
-    command("implement", _implement, add_json, add_project, _add_implement),
-    command("undo", _undo, add_json, add_project, _add_undo),
+    command("implement", _implement, _add_implement, json=True, project=True),
+    command("undo", _undo, _add_undo, json=True, project=True),
 ]

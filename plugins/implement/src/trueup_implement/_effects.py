@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 from attrs import frozen
 
 from trueup import Box, Finding
-from trueup.internal import Observation
 from trueup_implement._diff import Hunk, line_of
 from trueup_implement._rounds.blame import is_closed_by
 from trueup_reports.internal import aspect, size_of
+from trueup_runs.internal import Observation
 
 Look: TypeAlias = tuple[Observation, Observation]
 """The observations of one target, before and after the edits."""

@@ -10,7 +10,7 @@ from typing import Self
 from attrs import frozen
 
 from trueup import Change, TrueupError
-from trueup.internal import decide, explain, publish_evidence, write_atomically
+from trueup.internal import decide, explain, write_atomically
 from trueup_implement._apply.apply import Head, apply_changes
 from trueup_implement._apply.merge import ConflictError
 from trueup_implement._apply.transaction import HalfWrittenError
@@ -18,6 +18,7 @@ from trueup_implement._patch import patch_of
 from trueup_implement._report import write_report
 from trueup_implement._result import Result
 from trueup_implement._rounds.rounds import Rounds
+from trueup_runs.internal import publish_evidence
 
 _RECORD_VERSION = 1
 

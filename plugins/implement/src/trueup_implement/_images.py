@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from trueup.internal import Measurement, Observation
 from trueup_reports.internal import cropped, labelled, opened, side_by_side, size_of
+from trueup_runs.internal import Measurement, Observation
 
 if TYPE_CHECKING:
     from PIL.Image import Image

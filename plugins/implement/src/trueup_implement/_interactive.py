@@ -10,7 +10,7 @@ from anyio.to_thread import run_sync
 from attrs import define, evolve, field
 
 from trueup import Call, TrueupError, Worker
-from trueup.internal import OTHER_WIDTHS, Job, folder_of, new_run_id, plugins_of, setting, switch
+from trueup.internal import folder_of, plugins_of, setting, switch
 from trueup_implement._arguments import SOLVER, Apply, ProjectDir, RunId
 from trueup_implement._briefing import Briefing
 from trueup_implement._images import MAX_CROPS
@@ -19,6 +19,7 @@ from trueup_implement._result import Result
 from trueup_implement._rounds.rounds import Outcome, Rounds
 from trueup_implement._session import Session, prepare, reporting, session
 from trueup_reports.internal import DesignRefs, TargetRoute, Wait, first_lines, in_background, jobs_of
+from trueup_runs.internal import OTHER_WIDTHS, Job, new_run_id
 
 _IDLE_SECONDS = 1800
 _SOLVER_ROUNDS = 2

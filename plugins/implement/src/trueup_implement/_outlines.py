@@ -4,9 +4,10 @@ from pathlib import Path
 
 from attrs import define, field, frozen
 
-from trueup.internal import Observation, explain, file_name
+from trueup.internal import explain
 from trueup_implement._rounds.rounds import Outcome, Rounds
 from trueup_reports.internal import GOOD_ENOUGH, fitting
+from trueup_runs.internal import Observation, file_name
 
 _FAR_OFF = 60
 """Under this score, a list of findings is a worse guide than the design itself."""

@@ -13,11 +13,12 @@ from typing import Any
 from attrs import define, evolve, field
 
 from trueup import Box, Finding, Run
-from trueup.internal import Measurement, Observation, judge_path
+from trueup.internal import judge_path
 from trueup_implement._diff import hunks_of, lines_of, moved
 from trueup_implement._effects import Effect, Look, effects_of, fixed_in, likeness
 from trueup_implement._result import Result
 from trueup_reports.internal import embedded, excerpt, opened, pins, plural, size_of, write_page
+from trueup_runs.internal import Measurement, Observation
 
 _MAX_CROPPED = 80
 """How many edits get pictures. More would make the file too large to attach."""

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from attrs import asdict, define, field
 
-from trueup.internal import Measurement, finding_json, first_few
+from trueup.internal import first_few
 from trueup_implement._rounds.rounds import Rounds
 from trueup_reports.internal import (
     GOOD_ENOUGH,
@@ -20,6 +20,7 @@ from trueup_reports.internal import (
     tokens,
     with_costs,
 )
+from trueup_runs.internal import Measurement, finding_json
 
 _MAX_FINDINGS = 50
 _MAX_GAPS = 10

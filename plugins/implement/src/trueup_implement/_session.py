@@ -10,7 +10,7 @@ from anyio.to_thread import run_sync
 from attrs import asdict, define, evolve
 
 from trueup import Call
-from trueup.internal import OTHER_WIDTHS, Plan, editable, emitting, explain, plan, plugins_of, prune_runs, serving
+from trueup.internal import explain, plugins_of
 from trueup_implement._apply import killed_runs
 from trueup_implement._apply.recovery import mention_unfinished, recover_applies
 from trueup_implement._errors import BlockedError, RunError
@@ -18,6 +18,7 @@ from trueup_implement._hand_over import Start, hand_over
 from trueup_implement._result import Result, escalated_of
 from trueup_implement._rounds.rounds import Rounds
 from trueup_reports.internal import GOOD_ENOUGH
+from trueup_runs.internal import OTHER_WIDTHS, Plan, editable, emitting, plan, prune_runs
 
 
 @define
@@ -71,7 +72,7 @@ async def session(
         run, ending = stack.enter_context(emitting(plugins.hooks, run, planned.project.name))
         opened = None
         try:
-            async with serving(plugins, run) as app:
+            async with plugins.serving(run) as app:
                 opened = Session(await Rounds.start(plugins.hooks, run, app, copy))
                 yield opened
             await anyio.lowlevel.checkpoint()

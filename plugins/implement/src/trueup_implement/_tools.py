@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from anyio.to_thread import run_sync
 
 from trueup import Call, TrueupError, Worker
-from trueup.internal import explain, folder_of, new_run_id, plugins_of
+from trueup.internal import explain, folder_of, plugins_of
 from trueup_implement._apply import killed_runs
 from trueup_implement._apply.undo import undo_run
 from trueup_implement._arguments import SOLVER, Apply, ProjectDir, RunId
@@ -25,6 +25,7 @@ from trueup_reports.internal import (
     jobs_of,
     workers_of,
 )
+from trueup_runs.internal import new_run_id
 
 
 async def ui_implement(

@@ -8,10 +8,8 @@ from typing import Any
 
 from trueup import Call, TrueupError
 from trueup.internal import (
-    OK,
+    Exit,
     Style,
-    add_json,
-    add_project,
     command,
     folder_of,
     plugins_of,
@@ -40,7 +38,7 @@ async def _init(call: Call, options: Namespace) -> int:
     if options.host is not None:
         result = _register(folder_of(options.project), host_named(options.host), options.write)
         (print_json if options.json else _show_host)(result)
-        return OK
+        return Exit.OK
     if options.write:
         raise TrueupError(f"--write needs --host NAME, with one of: {', '.join(HOSTS)}.")
     arguments = {"project_dir": options.project, "overwrite": options.overwrite, "design": options.design}
@@ -48,7 +46,7 @@ async def _init(call: Call, options: Namespace) -> int:
     if result["status"] == "error":
         raise TrueupError(result["error"])
     (print_json if options.json else _show_init)(result)
-    return OK
+    return Exit.OK
 
 
 def _register(project: Path, host: Host, write: bool) -> dict[str, Any]:
@@ -78,7 +76,7 @@ def _register(project: Path, host: Host, write: bool) -> dict[str, Any]:
 async def _schema(call: Call, _: Namespace) -> int:
     """print the JSON Schema of trueup.yaml"""
     print_json(config_schema(plugins_of(call).sections))
-    return OK
+    return Exit.OK
 
 
 def _show_init(result: dict[str, Any]) -> None:
@@ -106,4 +104,4 @@ def _show_advice(result: dict[str, Any]) -> None:
         say(f"Next     {step}")
 
 
-COMMANDS = [command("init", _init, add_json, add_project, _add_init), command("schema", _schema)]
+COMMANDS = [command("init", _init, _add_init, json=True, project=True), command("schema", _schema)]

@@ -9,24 +9,17 @@ from typing import Annotated, Any
 from anyio.to_thread import run_sync
 
 from trueup import Call, Config, Stack, TrueupError
-from trueup.internal import (
-    CONFIG_NAMES,
-    VERSION,
+from trueup.internal import ConfigFile, folder_of, plugins_of, switch, write_atomically
+from trueup_init._schema import config_schema
+from trueup_runs.internal import (
     design_folder,
     discover_targets,
-    find_config,
-    folder_of,
     offered,
     output_folder,
-    plugins_of,
-    read_config,
     stack_of,
-    switch,
     targets_for,
     uninstalled,
-    write_atomically,
 )
-from trueup_init._schema import config_schema
 
 DRY_RUN_NOTE = "Dry run: TRUEUP_DRY_RUN or AGY_UI_DRY_RUN is set, so nothing was written."
 _SCHEMA = ".trueup/schema.json"
@@ -63,7 +56,7 @@ async def ui_init(
     Status 'exists' means that the project has a config, which was left alone.
     """
     project = folder_of(project_dir)
-    old = find_config(project)
+    old = found.path if (found := ConfigFile.of(project)) else None
     try:
         stack, fault = stack_of(project, plugins_of(call)), ""
     except TrueupError as error:
@@ -96,7 +89,7 @@ def _targets(call: Call, project: Path, stack: Stack | None, design: str, warnin
 def _started(
     project: Path, old: Path | None, stack: Stack, sections: Mapping[str, type], targets: str, warnings: list[str]
 ) -> dict[str, Any]:
-    file = project / CONFIG_NAMES[0]
+    file = project / ConfigFile.NAMES[0]
     if switch("DRY_RUN"):
         warnings.append(DRY_RUN_NOTE)
     else:
@@ -112,7 +105,7 @@ def _existing(
     project: Path, file: Path, stack: Stack | None, sections: Mapping[str, type], warnings: list[str]
 ) -> dict[str, Any]:
     try:
-        config = read_config(file, warnings.append, sections)
+        config = ConfigFile(file).read(warnings.append, sections)
     except TrueupError as error:
         config = Config()
         warnings.append(str(error))
@@ -126,7 +119,7 @@ def _reply(project: Path, stack: Stack | None, config: Config, steps: list[str],
     usual = stack.config if stack else config
     return {
         "status": "ok",
-        "scope_path": str(project / CONFIG_NAMES[0]),
+        "scope_path": str(project / ConfigFile.NAMES[0]),
         "written": False,
         "detected": {
             "framework": (stack.framework or "generic-web") if stack else "unknown",
@@ -167,7 +160,7 @@ def _write_schema(project: Path, sections: Mapping[str, type]) -> None:
 
 def _text(stack: Stack, targets: str) -> str:
     config = stack.config
-    parts = [f"# yaml-language-server: $schema={_SCHEMA}\nversion: {VERSION}\nplatform: {config.platform}\n"]
+    parts = [f"# yaml-language-server: $schema={_SCHEMA}\nversion: {config.version}\nplatform: {config.platform}\n"]
     for key, comment in _SCOPE.items():
         if globs := getattr(config, key):
             parts.append(f"# {comment}\n{key}:\n" + "".join(f"  - {_quoted(glob)}\n" for glob in globs))

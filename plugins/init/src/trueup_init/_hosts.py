@@ -10,10 +10,11 @@ from typing import Any
 from attrs import field, frozen
 
 from trueup import TextFile, TrueupError
-from trueup.internal import pool_folder, skill_text, suggest
+from trueup.internal import pool_folder, suggest
 from trueup_init._environment import NEEDED, SECRETS
 from trueup_init._jsonc import NotAnObjectError, with_member
 from trueup_init._seal import is_untouched, sealed
+from trueup_runs.internal import skill_text
 
 _NAME = "trueup"
 _COMMAND = {"command": _NAME, "args": ["mcp"]}

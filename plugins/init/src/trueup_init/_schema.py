@@ -11,7 +11,7 @@ from typing import Any, get_args, get_origin
 import attrs
 
 from trueup import Config
-from trueup.internal import BOUNDS, VERSION, type_schema
+from trueup.internal import type_schema
 
 _SCALARS: dict[type, Any] = {
     str: ["string", "number", "boolean"],  # the reader takes any scalar as the text that was typed
@@ -24,9 +24,8 @@ _SCALARS: dict[type, Any] = {
 def config_schema(sections: Mapping[str, type]) -> dict[str, Any]:
     """The config's JSON Schema. `sections` are the keys that plugins add."""
     schema = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "trueup.yaml", **_record(Config)}
-    schema["properties"]["version"]["maximum"] = VERSION
     for key, kind in sections.items():
-        own = _record(kind) if attrs.has(kind) else _of(tuple[str, ...], {})
+        own = _record(kind) if attrs.has(kind) else _of(str if issubclass(kind, str) else tuple[str, ...], {})
         description = _descriptions()["Config"].get(key) or kind.__doc__
         schema["properties"][key] = own | ({"description": description} if description else {})
     return schema
@@ -51,7 +50,7 @@ def _descriptions() -> dict[str, dict[str, str]]:
 
 
 def _property(field: "attrs.Attribute[Any]", description: str | None) -> dict[str, Any]:
-    bounds = BOUNDS.get(field.validator) or field.metadata.get("bounds", {})
+    bounds = field.metadata.get("bounds", {})
     schema = ({"description": description} if description else {}) | _of(field.type, bounds)
     default = list(field.default) or None if isinstance(field.default, tuple) else field.default
     if isinstance(default, str | int | float | list) and default != "":

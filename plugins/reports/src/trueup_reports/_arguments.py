@@ -7,7 +7,8 @@ from typing import Annotated
 import anyio
 
 from trueup import Call, TrueupError, Worker
-from trueup.internal import Jobs, plugins_of, setting, switch, written_config
+from trueup.internal import plugins_of, setting, switch
+from trueup_runs.internal import Jobs, Kept, written_config
 
 SECONDS = {"minimum": 0, "maximum": 86_400}
 _DRY_RUN = "Dry run: TRUEUP_DRY_RUN or AGY_UI_DRY_RUN is set, so nothing was started, measured or changed."
@@ -18,9 +19,9 @@ Wait = Annotated[float | None, "Seconds after which to return and let the run go
 
 
 def jobs_of(call: Call, tool: str) -> Jobs:
-    if call._jobs is None:
+    if (jobs := Kept.of(call).jobs) is None:
         raise TrueupError(f"{tool} needs a server that stays up between calls. Call it through `trueup mcp`.")
-    return call._jobs
+    return jobs
 
 
 def is_dry_run(call: Call, project: Path, warn: Callable[[str], None]) -> bool:

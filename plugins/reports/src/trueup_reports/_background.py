@@ -8,16 +8,16 @@ import anyio
 from attrs import evolve
 
 from trueup import Call
-from trueup.internal import Job
+from trueup_runs.internal import Job, Kept
 
 
 async def in_background(
     call: Call, run_id: str, wait: float | None, work: Callable[[Call], Awaitable[dict[str, Any]]]
 ) -> dict[str, Any]:
     """Do the work. After `wait` seconds, leave it to go on for `ui_collect`."""
-    if wait is None or call._jobs is None:  # a command has nobody to leave the run with
+    if wait is None or (jobs := Kept.of(call).jobs) is None:  # a command has nobody to leave the run with
         return await work(call)
-    job = call._jobs.start(run_id, lambda job: work(evolve(call, progress=job.progress)))
+    job = jobs.start(run_id, lambda job: work(evolve(call, progress=job.progress)))
     with job.unannounced():
         return await collected(call, run_id, job, wait)
 

@@ -16,7 +16,7 @@ from xml.etree import ElementTree
 
 from attrs import frozen
 
-from trueup.internal import CONFIG_NAMES, folder_of, repository_of
+from trueup.internal import ConfigFile, folder_of, repository_of
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _WORST_FIRST = ("error", "warning", "note")
@@ -101,8 +101,8 @@ def sarif(alerts: Iterable[Alert], inside: Path, anchor: str) -> str:
 def sarif_places(project_dir: str | None) -> tuple[Path, str]:
     """The app's folder in its repository, and a line for results with none. A URL's review uses the current folder."""
     project = folder_of(project_dir or ".")
-    names = [*CONFIG_NAMES, "package.json", "index.html", "README.md"]
-    anchor = next((name for name in names if (project / name).is_file()), CONFIG_NAMES[0])
+    names = [*ConfigFile.NAMES, "package.json", "index.html", "README.md"]
+    anchor = next((name for name in names if (project / name).is_file()), ConfigFile.NAMES[0])
     return project.relative_to(repository_of(project)), f"{anchor}:1"
 
 

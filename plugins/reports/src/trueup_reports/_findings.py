@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from trueup import Finding
-from trueup.internal import Measurement, Observation, finding_json
+from trueup_runs.internal import Measurement, Observation, finding_json
 
 GOOD_ENOUGH = 90
 """The score at which a designer would sign a page off."""

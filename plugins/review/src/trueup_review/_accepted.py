@@ -12,7 +12,6 @@ from typing import Literal, TypeVar
 from attrs import evolve
 
 from trueup import Critique, Finding, Problem
-from trueup.internal import Measurement, Observation
 from trueup_reports.internal import (
     ACCEPTED_FILE,
     AcceptedEntry,
@@ -23,6 +22,7 @@ from trueup_reports.internal import (
     stable,
 )
 from trueup_review._summary import Accepted, Review
+from trueup_runs.internal import Measurement, Observation
 
 _Item = TypeVar("_Item", Finding, Problem)
 _UNSURE = (

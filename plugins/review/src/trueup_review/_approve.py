@@ -10,29 +10,23 @@ from typing import Any
 from attrs import asdict, evolve
 
 from trueup import Call, Capture, Config, Run, Target, TrueupError
-from trueup.internal import (
+from trueup.internal import Hooks, first_few, plugins_of, write_atomically
+from trueup_review._approved_sources import keep_sources
+from trueup_runs.internal import (
     APPROVED_FOLDER,
     APPROVED_INDEX,
-    LOCAL_ZONE,
     Approved,
     ApprovedDesign,
     Failure,
-    Hooks,
     Measurer,
     file_name,
-    first_few,
     measure,
     new_run_id,
     plan,
-    plugins_of,
     read_approved,
     read_only,
-    serving,
     today_of,
-    write_atomically,
-    zone_name,
 )
-from trueup_review._approved_sources import keep_sources
 
 _GONE = re.compile(r"answered HTTP 4(04|10)|has no page at|is blank\. Check its route")
 """Matches the reason why a deleted page could not be captured."""
@@ -50,7 +44,7 @@ async def approve(call: Call, project: Path, route: list[str] | None, url: str |
     planned = evolve(planned, targets=targets, config=_with_time(planned.config, earlier if route else None))
     async with read_only(call, planned, new_run_id(), warn) as run:
         try:
-            async with serving(plugins_of(call), run) as app:
+            async with plugins_of(call).serving(run) as app:
                 designs, failures = await _designs(plugins_of(call).hooks, run, app)
             gone = [failure for failure in failures if failure.target.name in planned.unlisted and _is_gone(failure)]
             old = earlier.designs if earlier else ()
@@ -69,10 +63,8 @@ async def approve(call: Call, project: Path, route: list[str] | None, url: str |
 def _with_time(config: Config, staying: Approved | None) -> Config:
     """The config with the clock and time zone to approve at: those of the approvals that are `staying`, if any."""
     if staying:
-        config = evolve(config, timezone=config.timezone or staying.timezone)
-    if config.clock == "today":
-        config = evolve(config, clock=staying.clock if staying else today_of(config).isoformat())
-    return config
+        return staying.timed(config)
+    return evolve(config, clock=today_of(config).isoformat()) if config.clock == "today" else config
 
 
 def _is_gone(failure: Failure) -> bool:
@@ -135,7 +127,7 @@ def _store(
         write_atomically(folder / name, draft.read_bytes())
         entries.append(ApprovedDesign(target=target.name, route=target.route, file=name))
         written[target.name] = f"{APPROVED_FOLDER}/{name}"
-    approved = Approved(clock=config.clock, timezone=zone_name(config) or LOCAL_ZONE, designs=tuple(entries))
+    approved = Approved.at(config, tuple(entries))
     index = json.dumps(asdict(approved), indent=2)
     write_atomically(project / APPROVED_INDEX, f"{index}\n".encode())
     for name in freed - {entry.file for entry in entries}:

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TypeAlias
 
 from trueup.internal import (
-    APPROVED_FOLDER,
     MARKUP,
     STYLESHEETS,
     ask_git,
@@ -22,6 +21,7 @@ from trueup.internal import (
     source_files,
     write_atomically,
 )
+from trueup_runs.internal import APPROVED_FOLDER
 
 Sources: TypeAlias = dict[str, bytes]
 """The content of each file, by its path from the project."""

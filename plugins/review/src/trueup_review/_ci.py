@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from attrs import frozen
 
 from trueup import Impact
-from trueup.internal import Observation
 from trueup_reports.internal import Alert, Case, markdown_literal, plural
 from trueup_review._summary import IMPACTS, Review, gist, instance, rules_of
+from trueup_runs.internal import Observation
 
 _LEVELS = {"critical": "error", "serious": "error", "moderate": "warning", "minor": "note"}
 _MAX_ROWS = 60  # a comment on GitHub holds 65,536 characters

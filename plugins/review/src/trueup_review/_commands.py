@@ -8,20 +8,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from trueup import Call, TrueupError
-from trueup.internal import (
-    FELL_SHORT,
-    OK,
-    Style,
-    add_json,
-    add_project,
-    command,
-    folder_of,
-    new_run_id,
-    print_json,
-    reviews_folder,
-    say,
-    switch,
-)
+from trueup.internal import Exit, Style, command, folder_of, print_json, say, switch
 from trueup_reports.internal import ACCEPTED_FILE, Case, Shard, as_typed, junit, sarif, sarif_places, write_reports
 from trueup_review._accepted import without_accepted
 from trueup_review._approve import approve
@@ -30,6 +17,7 @@ from trueup_review._reply import record_of
 from trueup_review._run import Request, record, review
 from trueup_review._shards import merge_shards, save_shard
 from trueup_review._summary import IMPACTS, Review
+from trueup_runs.internal import new_run_id, reviews_folder
 
 _ADDRESS = re.compile(r"https?://|(localhost|[\w.-]+:\d+|\[::1\](:\d+)?|[\w-]+(\.[\w-]+)+)(/|$)", re.IGNORECASE)
 _MAX_LINES = 12
@@ -118,7 +106,7 @@ def _conclude(done: Review, options: Namespace, project_dir: str | None) -> int:
         _show(done, cases, options.html)
     if done.report:
         _write_files(done, done.report, cases, options, project_dir)
-    return FELL_SHORT if any(case.failure for case in cases) else OK
+    return Exit.FELL_SHORT if any(case.failure for case in cases) else Exit.OK
 
 
 def _write_files(done: Review, report: Path, cases: list[Case], options: Namespace, project_dir: str | None) -> None:
@@ -161,7 +149,7 @@ async def _approve(call: Call, options: Namespace) -> int:
             _show_section("Approved", list(result["approved"].values()))
         next_step = "Commit these. `trueup review --fail-under 100` then catches drift." if result["approved"] else None
         _show_end(result["warnings"], {"Next": next_step}, [failure["reason"] for failure in result["failed"]])
-    return FELL_SHORT if result["failed"] else OK
+    return Exit.FELL_SHORT if result["failed"] else Exit.OK
 
 
 def _show_section(title: str, lines: Sequence[str]) -> None:
@@ -186,7 +174,7 @@ def _show_failures(failures: Sequence[str]) -> None:
 
 
 COMMANDS = [
-    command("review", _review, add_json, _add_review, is_warm=lambda options: True),
-    command("merge", _merge, add_json, _add_merge),
-    command("approve", _approve, add_json, add_project, _add_choices),
+    command("review", _review, _add_review, json=True, is_warm=lambda options: True),
+    command("merge", _merge, _add_merge, json=True),
+    command("approve", _approve, _add_choices, json=True, project=True),
 ]

@@ -7,9 +7,9 @@ from pathlib import Path
 from attrs import frozen
 
 from trueup import Box
-from trueup.internal import Observation
 from trueup_reports.internal import cropped
 from trueup_review._summary import Review, instance
+from trueup_runs.internal import Observation
 
 MAX_CROPS = 12
 _LONGEST_SIDE = 900

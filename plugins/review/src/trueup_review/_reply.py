@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from trueup import Problem
-from trueup.internal import IMAGES, Observation, finding_json
+from trueup.internal import IMAGES
 from trueup_reports.internal import MAX_TOKENS, first_lines, fitting, merged, shortened, tokens
 from trueup_review._crops import Crop
 from trueup_review._summary import IMPACTS, Review, Rule, rules_of, severity
+from trueup_runs.internal import Observation, finding_json
 
 _VERSION = 1
 _KEYS = {"a11y": "a11y", "page": "problems"}

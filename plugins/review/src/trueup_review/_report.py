@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from trueup import Box, Finding
-from trueup.internal import Failure, Observation
 from trueup_reports.internal import Picture, asset, embedded, pins, size_of, thumbnail, write_page
 from trueup_review._summary import IMPACTS, Accepted, Review, Rule, accepted_rules, gist, rules_of, severity
+from trueup_runs.internal import Failure, Observation
 
 _PICTURE_BYTES = 24 << 20  # of PNGs in all. Past their share of that, pictures are compressed.
 _THREADS = 4

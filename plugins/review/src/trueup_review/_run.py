@@ -11,22 +11,7 @@ from anyio.to_thread import run_sync
 from attrs import evolve, frozen
 
 from trueup import Brief, Call, Run, Target, TrueupError, Worker
-from trueup.internal import (
-    Failure,
-    Measurement,
-    Measurer,
-    Plan,
-    emit_measurement,
-    emitting,
-    folder_of,
-    leaves,
-    new_run_id,
-    plan,
-    plugins_of,
-    private_copy,
-    read_only,
-    serving,
-)
+from trueup.internal import Workspace, folder_of, leaves, plugins_of
 from trueup_reports.internal import (
     DesignRefs,
     Shard,
@@ -44,6 +29,17 @@ from trueup_review._reply import record_of, reply_of
 from trueup_review._report import write_report
 from trueup_review._shards import share_of
 from trueup_review._summary import Review
+from trueup_runs.internal import (
+    Failure,
+    Measurement,
+    Measurer,
+    Plan,
+    emit_measurement,
+    emitting,
+    new_run_id,
+    plan,
+    read_only,
+)
 
 
 @frozen(kw_only=True)
@@ -175,7 +171,7 @@ async def _measure(call: Call, run: Run) -> Measurement:
     """Measure every target. If the app stops, what was seen until then still counts."""
     measurer, stopped = Measurer(plugins_of(call).hooks, run, "shots"), ""
     try:
-        async with serving(plugins_of(call), run) as app:
+        async with plugins_of(call).serving(run) as app:
             run.progress(f"Looking at {plural(len(run.targets), 'target')}")
             await measurer.at(app)
     except* TrueupError as errors:
@@ -190,7 +186,7 @@ async def _opinion(worker: Worker, run: Run, seen: Measurement, stack: AsyncExit
     assert worker.review
     run.progress(f"Asking {worker.name} for a critique")
     if run.folder == run.project:
-        copy = await stack.enter_async_context(private_copy(run.project, None, run.warn))
+        copy = await stack.enter_async_context(Workspace.open(run.project, None, run.warn))
         run = evolve(run, folder=copy.folder, root=copy.root)
     brief = Brief(
         run=evolve(run, targets=tuple(observation.capture.target for observation in seen.observations)),

@@ -8,9 +8,10 @@ from attrs import evolve, frozen
 from cattrs.preconf.json import make_converter
 
 from trueup import Capture, Critique, Target, TrueupError
-from trueup.internal import Failure, Measurement, Observation, first_few
+from trueup.internal import first_few
 from trueup_reports.internal import Shard, read_shard, require_shards
 from trueup_review._summary import Review
+from trueup_runs.internal import Failure, Measurement, Observation
 
 _VERSION = 1
 _INDEX = "part.json"

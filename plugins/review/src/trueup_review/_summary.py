@@ -9,8 +9,9 @@ from typing import Literal, get_args
 from attrs import frozen
 
 from trueup import Finding, Impact, Problem
-from trueup.internal import Measurement, Observation, first_few
+from trueup.internal import first_few
 from trueup_reports.internal import has_nothing_left, plural, with_costs
+from trueup_runs.internal import Measurement, Observation
 
 IMPACTS: tuple[Impact, ...] = get_args(Impact)
 

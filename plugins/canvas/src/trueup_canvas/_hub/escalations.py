@@ -8,8 +8,9 @@ from pathlib import Path
 from anyio.to_thread import run_sync
 
 from trueup import Change, TrueupError
-from trueup.internal import folder_of, new_run_id, output_folder
+from trueup.internal import folder_of
 from trueup_implement.internal import ConflictError, apply_changes
+from trueup_runs.internal import new_run_id, output_folder
 
 
 async def apply_accepted(project_dir: str, changes: Sequence[Change], warn: Callable[[str], None]) -> str:

@@ -9,13 +9,14 @@ from contextlib import contextmanager, suppress
 from attrs import define, field
 
 from trueup import Call, TrueupError
-from trueup.internal import claimed_names, switch
+from trueup.internal import switch
 from trueup_canvas._home import canvas_id, home, made, signed, write
 from trueup_canvas._model import runs
 from trueup_canvas._model.canvas import Canvas
 from trueup_canvas._model.extensions import Json, Kind
 from trueup_canvas._model.journal import encoded
 from trueup_canvas._model.schemas import TEXT, check, many, record
+from trueup_runs.internal import claimed_names
 
 _MAX_CANVASES = 500
 _MAX_UNREAD = 5000

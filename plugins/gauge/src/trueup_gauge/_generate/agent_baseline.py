@@ -11,11 +11,12 @@ from anyio.to_thread import run_sync
 from attrs import evolve
 
 from trueup import Brief, Call, Config, Run, TextFile, TrueupError, Worker
-from trueup.internal import leaves, plugins_of, repository_of, source_files, written_config
+from trueup.internal import leaves, plugins_of, repository_of, source_files
 from trueup_gauge._data import baselines
 from trueup_gauge._data.pages import MAX_CHARACTERS
 from trueup_gauge._data.store import Db, Json, stored
 from trueup_gauge._data.taste import taste
+from trueup_runs.internal import written_config
 
 _PAGE, _SUMMARY, _LAST = "baseline.html", "change_summary.txt", "previous.html"
 _TASK = f"""\

@@ -10,9 +10,9 @@ from anyio.to_thread import run_sync
 from playwright.async_api import Browser, Error, Page, Route
 
 from trueup import Call, Target, TrueupError
-from trueup.internal import served
 from trueup_gauge._data import baselines, pages, pictures
 from trueup_gauge._data.store import Db, Json, stored
+from trueup_runs.internal import served
 from trueup_web.internal import WebApp, load_script
 
 _NO_APP = "http://gauge.invalid"  # to attach to an address starts no server, and this one is never asked

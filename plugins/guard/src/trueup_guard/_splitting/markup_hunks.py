@@ -20,7 +20,7 @@ def markup_hunks(before: str, after: str) -> Hunks:
     if len(olds) != len(news):
         olds, news = [before], [after]
     if max(before.count("\n"), after.count("\n")) > MAX_LINES:
-        return [Hunk(before, [after])]
+        return Hunks([Hunk(before, [after])])
     pieces: list[Stretch | Hunk | str] = []
     for number, (old, new) in enumerate(zip(olds, news, strict=True)):
         if number % 3 == 2:
@@ -28,7 +28,7 @@ def markup_hunks(before: str, after: str) -> Hunks:
         else:
             pieces += stretches_of(LINE.findall(old), LINE.findall(new), first=number * len(after))
     keys = _keys([piece for piece in pieces if isinstance(piece, Stretch)])
-    return [_hunk(piece, keys, before) if isinstance(piece, Stretch) else piece for piece in pieces]
+    return Hunks(_hunk(piece, keys, before) if isinstance(piece, Stretch) else piece for piece in pieces)
 
 
 def _hunk(stretch: Stretch, keys: dict[int, object], before: str) -> Hunk | str:

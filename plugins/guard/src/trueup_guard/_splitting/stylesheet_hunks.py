@@ -46,7 +46,7 @@ class _Statement:
 def stylesheet_hunks(before: str, after: str) -> Hunks | None:
     """The hunks between two stylesheets, or `None` if the braces of either do not match."""
     old, new = _parsed(before), _parsed(after)
-    return [*_hunks(old.body, new.body), new.tail] if old and new else None
+    return Hunks([*_hunks(old.body, new.body), new.tail]) if old and new else None
 
 
 def _parsed(text: str) -> _Statement | None:
@@ -85,7 +85,7 @@ def _hunks(old: Sequence[_Statement], new: Sequence[_Statement]) -> Iterator[Hun
     yield from (Hunk(joint + _closed(lost), []) for lost in gone)
 
 
-def _changed(old: _Statement | None, new: _Statement) -> Hunks:
+def _changed(old: _Statement | None, new: _Statement) -> Sequence[Hunk | str]:
     if new.is_rule:
         whole = [new.lead + new.head, *_hunks(old.body if old else [], new.body), new.tail]
         return whole if old else [Hunk("", whole, key=None)] if new.body else [Hunk("", whole)]

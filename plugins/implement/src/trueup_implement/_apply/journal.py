@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from trueup import Change, TrueupError
-from trueup.internal import UNFINISHED, ask_git, cache_folder, output_folder, write_atomically
+from trueup.internal import ask_git, cache_folder, write_atomically
+from trueup_runs.internal import UNFINISHED, output_folder
 
 _VERSION = 1
 JOURNAL_INDEX = "journal.json"

@@ -4,29 +4,17 @@ import json
 import shutil
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
 from os.path import relpath
 from pathlib import Path
 
 from attrs import evolve
 
 from trueup import Change, TrueupError
-from trueup.internal import (
-    STATE,
-    ask_git,
-    claimed,
-    content_of,
-    first_few,
-    is_cache,
-    output_folder,
-    pool_folder,
-    repository_of,
-    scan_tree,
-    slot_for,
-)
+from trueup.internal import Slot, ask_git, content_of, first_few, pool_folder, repository_of, scan_tree
 from trueup_implement._apply.journal import JOURNAL_INDEX, load_journal, save_journal
 from trueup_implement._apply.merge import ConflictError, merged, reversed_change
 from trueup_implement._errors import BlockedError
+from trueup_runs.internal import output_folder
 
 _STATE_VERSION = 1
 _UNREPORTED = "untold"
@@ -44,10 +32,10 @@ def require_none(project: Path) -> None:
 
 def recover(project: Path) -> str | None:
     """Journal a killed run's edits, so that `ui_undo` can revert them. Returns what to tell the user."""
-    if not (_snapshot_folder(repository_of(project)) / STATE).exists():
+    if not (slot := Slot(repository_of(project), "snapshot")).state.exists():
         return None
-    with _claim_snapshot(repository_of(project)) as slot:
-        if slot is None:
+    with slot.claimed() as held:
+        if not held:
             raise TrueupError("A run is editing this repository in place. Let it end, or cancel it.")
         return _record_crash(slot)
 
@@ -55,9 +43,9 @@ def recover(project: Path) -> str | None:
 def mention_killed_runs(project: Path, warn: Callable[[str], None]) -> None:
     """Warn of killed runs, in a call that edits nothing and so need not stop."""
     _tell_of_saved_edits(project, warn)
-    if (_snapshot_folder(repository_of(project)) / STATE).exists():
-        with _claim_snapshot(repository_of(project)) as slot:
-            if slot:
+    if (slot := Slot(repository_of(project), "snapshot")).state.exists():
+        with slot.claimed() as held:
+            if held:
                 warn("A run in place was killed, and its edits may be in your files. `trueup undo` takes them out.")
 
 
@@ -67,9 +55,9 @@ def _tell_of_saved_edits(project: Path, warn: Callable[[str], None]) -> None:
         mark.unlink()
 
 
-def _record_crash(slot: Path) -> str | None:
+def _record_crash(slot: Slot) -> str | None:
     """Journal what a killed run left in the user's files. Returns what to tell them, if it left anything."""
-    if not (file := slot / STATE).exists():
+    if not (file := slot.state).exists():
         return None
     try:
         state = json.loads(file.read_bytes())
@@ -79,16 +67,16 @@ def _record_crash(slot: Path) -> str | None:
     except (ValueError, KeyError, TypeError):
         raise TrueupError(f"{file} is damaged. Check your files with `git diff`, and delete it.") from None
     evidence = output_folder(project) / "runs" / run_id
-    kept = load_journal(slot / "kept") if (slot / "kept" / JOURNAL_INDEX).exists() else []
+    kept = load_journal(slot.folder / "kept") if (slot.folder / "kept" / JOURNAL_INDEX).exists() else []
     total = {change.path: change for change in kept}
     if state.get("in_turn"):
-        for change in _changes_since(slot / "base", project, set(unwatched)):
+        for change in _changes_since(slot.folder / "base", project, set(unwatched)):
             total[change.path] = _joined(total.get(change.path), change)
     if changes := [change for _, change in sorted(total.items()) if change.before != change.after]:
         evidence.mkdir(parents=True, exist_ok=True)
         save_journal(changes, evidence / "journal")
     file.unlink()
-    shutil.rmtree(slot / "kept", ignore_errors=True)
+    shutil.rmtree(slot.folder / "kept", ignore_errors=True)
     if not changes:
         return None
     return (
@@ -104,7 +92,7 @@ def _changes_since(snapshot: Path, project: Path, unwatched: set[str]) -> Iterat
     root, before = repository_of(project), scan_tree(snapshot)
     ignored = ask_git(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory") or ""
     unwatched |= {path.rstrip("/") for path in ignored.split("\0") if Path(path).name in _BUILT} - before.keys()
-    now = scan_tree(root, pool_folder(), lambda path: is_cache(path) or path in unwatched or path.endswith(_NOISE))
+    now = scan_tree(root, pool_folder(), also=lambda path: path in unwatched or path.endswith(_NOISE))
     for path in sorted(before.keys() | now.keys()):
         sides = [side[path] for side in (before, now) if path in side]
         is_same = len(sides) == 2 and len({(side.st_size, side.st_mtime_ns) for side in sides}) == 1
@@ -121,12 +109,3 @@ def _joined(earlier: Change | None, later: Change) -> Change:
         return evolve(later, before=merged(reversed_change(earlier), later.before))
     except ConflictError:
         return evolve(later, before=earlier.before)
-
-
-def _snapshot_folder(source: Path) -> Path:
-    return slot_for(source, "snapshot")
-
-
-def _claim_snapshot(source: Path) -> AbstractContextManager[Path | None]:
-    """Lock the snapshot's folder. Yields `None` while another process has it."""
-    return claimed(_snapshot_folder(source), source)

@@ -7,11 +7,12 @@ from pathlib import Path
 from attrs import frozen
 
 from trueup import Change, TrueupError
-from trueup.internal import new_run_id, suggest
+from trueup.internal import suggest
 from trueup_implement._apply.journal import JOURNAL_INDEX, load_journal
 from trueup_implement._apply.merge import ConflictError, planned_steps, reversed_change
 from trueup_implement._apply.recovery import Warn, next_undo, recover
 from trueup_implement._apply.transaction import repository_lock, write_steps
+from trueup_runs.internal import new_run_id
 
 _UNDO_ID = re.compile(r"([\w-]+)-(undo(?:-\d+)?)")
 

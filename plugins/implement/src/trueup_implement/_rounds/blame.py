@@ -11,7 +11,7 @@ import anyio
 from attrs import define, evolve, field, frozen
 
 from trueup import Change, Config, Edit, Finding, TextFile, TrueupError
-from trueup.internal import STYLESHEETS, Hooks, Hunk, Hunks, edits_in, text_without
+from trueup.internal import STYLESHEETS, Hooks, Hunk, Hunks
 from trueup_implement._rounds.regressions import Harm
 
 _MAX_STEPS = 40
@@ -74,9 +74,9 @@ class Split:
             keys = {suspect.key for suspect in suspects if suspect.path == change.path}
             if not keys:
                 changes.append(change)
-            elif any(hunk.key not in keys for hunk, _ in edits_in(hunks)):
+            elif any(hunk.key not in keys for hunk, _ in hunks.edits()):
                 changes.append(
-                    evolve(change, after=TextFile.decode(change.after or b"").encode(text_without(hunks, keys)))
+                    evolve(change, after=TextFile.decode(change.after or b"").encode(hunks.text(without=keys)))
                 )
         return [change for change in changes if change.after != change.before]
 
@@ -84,25 +84,25 @@ class Split:
 def _hunks_of(hooks: Hooks, change: Change, config: Config) -> Hunks:
     """A change's hunks. Code that no guard reads is not split, as half a change would be code that nobody wrote."""
     if change.after is None or max(len(change.before or b""), len(change.after)) > _MAX_BYTES:
-        return []
+        return Hunks()
     with suppress(TrueupError, UnicodeEncodeError, RecursionError):
         old, new = TextFile.decode(change.before or b""), TextFile.decode(change.after)
         new.encode(old.text)
         if "\0" not in new.text and (change.path.endswith(STYLESHEETS) or not config.is_unguarded(change.path)):
             hunks = hooks.trueup_internal_hunks(path=change.path, before=old.text, after=new.text)
             return by_lines(old.text, new.text) if hunks is None else hunks
-    return []
+    return Hunks()
 
 
 def _suspects(path: str, hunks: Hunks) -> list[Suspect]:
     firsts: dict[object, Suspect] = {}
-    for hunk, line in edits_in(hunks):
+    for hunk, line in hunks.edits():
         firsts.setdefault(hunk.key, Suspect(path, hunk.key, line, _quoted(hunk)))
     return list(firsts.values()) or [Suspect(path)]
 
 
 def _quoted(hunk: Hunk) -> str:
-    new = text_without(hunk.new, frozenset()).split()
+    new = hunk.new.text().split()
     words = " ".join(new or hunk.old.split())
     return f"{'' if new else 'removes '}`{words[:_LONGEST_QUOTE]}{'...' * (len(words) > _LONGEST_QUOTE)}`"
 
@@ -180,7 +180,7 @@ def rules_in(hunks: Hunks) -> Iterator[set[object]]:
 def by_lines(before: str, after: str) -> Hunks:
     """Hunks for a language that no plugin knows: one for each line, unless lines replace more or fewer lines."""
     old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    hunks: list[Hunk | str] = []
+    hunks = Hunks()
     for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         gone, come = old[start:end], new[new_start:new_end]
         if kind == "equal":

@@ -7,8 +7,9 @@ from anyio.to_thread import run_sync
 from attrs import define, field, frozen
 
 from trueup import BuildError, Change, Finding, Run, Trial, TrueupError
-from trueup.internal import Hooks, Measurement, Workspace, leaves, measure
+from trueup.internal import Hooks, Workspace, leaves
 from trueup_implement._rounds.regressions import BROKEN, Harm, behaviour_changes, failed, regressions
+from trueup_runs.internal import Measurement, measure
 
 
 @frozen(kw_only=True)

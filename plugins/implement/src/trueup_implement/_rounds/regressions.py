@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from attrs import frozen
 
 from trueup import Box, Problem
-from trueup.internal import Measurement, Observation
 from trueup_reports.internal import COLOUR
+from trueup_runs.internal import Measurement, Observation
 
 _NOISE = 0.5
 _WHILE_BUILDING = 0.5

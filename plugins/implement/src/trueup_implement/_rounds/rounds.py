@@ -8,23 +8,14 @@ from anyio.to_thread import run_sync
 from attrs import define, evolve, field, frozen
 
 from trueup import Change, Edit, Finding, Run, Trial, TrueupError
-from trueup.internal import (
-    Hooks,
-    Measurement,
-    Observation,
-    Workspace,
-    emit,
-    emit_measurement,
-    first_few,
-    judge_path,
-    measure,
-)
+from trueup.internal import Hooks, Workspace, first_few, judge_path
 from trueup_implement._patch import patch_of
 from trueup_implement._rounds.blame import Suspect, is_closed_by
 from trueup_implement._rounds.gating import GateResult, Refusal, gate_changes
 from trueup_implement._rounds.judging import Judge, Judgement, passing_trials
 from trueup_implement._rounds.regressions import Harm, in_words
 from trueup_implement._rounds.sifting import Sieve, Sifted
+from trueup_runs.internal import Measurement, Observation, emit, emit_measurement, measure
 
 _MAX_NAMED = 12
 """If more edits than this are blamed for one harm, the search did not get to its cause."""

@@ -7,10 +7,11 @@ from anyio.to_thread import run_sync
 from attrs import field, frozen
 
 from trueup import Change
-from trueup.internal import Measurement, decide
+from trueup.internal import decide
 from trueup_implement._rounds.blame import Bisection, Split, Suspect
 from trueup_implement._rounds.judging import Judge, Judgement
 from trueup_implement._rounds.regressions import BROKEN, Harm
+from trueup_runs.internal import Measurement
 
 _REFUSED = Judgement(None, (Harm(BROKEN, "the gates refuse it without the edit that did harm"),))
 

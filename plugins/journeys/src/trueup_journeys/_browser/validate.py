@@ -13,7 +13,6 @@ from attrs import evolve
 from PIL import Image
 
 from trueup import Call, Run, TrueupError
-from trueup.internal import served
 from trueup_journeys._browser.loaded_sources import Loaded
 from trueup_journeys._browser.walk import Sight, Walk, clock_of, screen_of
 from trueup_journeys._checkout import Checkout, checkout_of, commit_named
@@ -32,6 +31,7 @@ from trueup_journeys._formats.validators import Json
 from trueup_journeys._settings import FlowFiles
 from trueup_journeys._store.evidence import summary
 from trueup_journeys._store.store import Store, digest_of
+from trueup_runs.internal import served
 from trueup_web.internal import WebApp
 
 

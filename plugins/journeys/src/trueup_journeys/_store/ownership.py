@@ -4,9 +4,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from trueup import TrueupError
-from trueup.internal import ask_git, claimed_name
+from trueup.internal import ask_git
 from trueup_journeys._formats.records import slug
 from trueup_journeys._store.store import Store
+from trueup_runs.internal import claimed_name
 
 
 def store_of(root: Path, folder: Path) -> Store:

@@ -6,23 +6,13 @@ from pathlib import Path
 from anyio.to_thread import run_sync
 
 from trueup import Call, Config, Design, Target, TrueupError
-from trueup.internal import (
-    Plan,
-    drawn_width,
-    first_few,
-    located,
-    new_run_id,
-    offered,
-    plugins_of,
-    read_only,
-    serving,
-    written_config,
-)
+from trueup.internal import first_few, plugins_of
 from trueup_match._designs.decoding import Picture, check_size
 from trueup_match._designs.html import is_page
 from trueup_match._designs.pictures import pictures_of
 from trueup_match._outline.designs import outline_of_page, outline_of_picture
 from trueup_match._outline.fonts import project_fonts
+from trueup_runs.internal import Plan, drawn_width, located, new_run_id, offered, read_only, written_config
 from trueup_web.internal import WebApp
 
 
@@ -38,7 +28,7 @@ async def outline_alone(
     planned = Plan(
         project=project, config=Config(browser=config.browser), targets=(target,), designs={target.name: (design.file,)}
     )
-    async with read_only(call, planned, new_run_id(), warn) as run, serving(plugins_of(call), run) as app:
+    async with read_only(call, planned, new_run_id(), warn) as run, plugins_of(call).serving(run) as app:
         if not isinstance(app, WebApp):
             raise TrueupError("An outline needs the web plugin's browser. See `trueup plugins`.")
         if is_page(design.file):

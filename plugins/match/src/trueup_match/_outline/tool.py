@@ -4,20 +4,9 @@ from argparse import ArgumentParser, Namespace
 from typing import Annotated, Any
 
 from trueup import Call, Tool
-from trueup.internal import (
-    OK,
-    Style,
-    add_json,
-    command,
-    folder_of,
-    new_run_id,
-    print_json,
-    reviews_folder,
-    say,
-    use,
-    write_atomically,
-)
+from trueup.internal import Exit, Style, command, folder_of, print_json, say, use, write_atomically
 from trueup_reports.internal import as_typed, is_dry_run
+from trueup_runs.internal import new_run_id, reviews_folder
 
 _MAX_LETTERS = 24_000
 """The longest outline in a result. Its numbers take a token per two letters, and hosts cut a result at 20,000."""
@@ -61,13 +50,13 @@ async def _outline(call: Call, options: Namespace) -> int:
     result = await use(call, "ui_outline", arguments)
     if options.json:
         print_json(result)
-        return OK
+        return Exit.OK
     for line in result["outline"].splitlines():
         say(line)
     for warning in result["warnings"]:
         say(f"Warning: {warning}", Style.YELLOW)
-    return OK
+    return Exit.OK
 
 
 TOOL = Tool(ui_outline, read_only=True)
-COMMAND = command("outline", _outline, add_json, _add_arguments, is_warm=lambda options: True)
+COMMAND = command("outline", _outline, _add_arguments, json=True, is_warm=lambda options: True)

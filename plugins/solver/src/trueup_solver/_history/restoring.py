@@ -8,9 +8,10 @@ from anyio.to_thread import run_sync
 from attrs import define, field
 
 from trueup import Brief, Edit, Target, TrueupError, record_edits
-from trueup.internal import approved_page, ask_git
+from trueup.internal import ask_git
 from trueup_check.internal import Drift, Gate, drifts_of
 from trueup_review.internal import sources_since
+from trueup_runs.internal import approved_page
 from trueup_solver._history.choosing import Chooser, Difference
 from trueup_solver._history.reversals import Reversal, reversals_in
 from trueup_solver._writing import write_and_reload

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Set
 from attrs import evolve, frozen
 
 from trueup import Change, Edit, Run, TextFile
-from trueup.internal import Hunk, Hunks, decide, edits_in, hooks_of, text_without
+from trueup.internal import Hunk, Hunks, decide, hooks_of
 from trueup_solver._history.splitting import Pieces, spaced_as, split
 
 _STYLESHEETS = (".css", ".scss", ".less", ".pcss")
@@ -26,7 +26,7 @@ class Source:
 
     def content(self, keys: Set[object]) -> bytes:
         """The file's content with the hunks of `keys` reverted."""
-        text = text_without(self.hunks, keys)
+        text = self.hunks.text(without=keys)
         return self.now.encode(text if text == self.now.text else spaced_as(self.earlier, text, self.now.text))
 
 
@@ -49,7 +49,7 @@ class Reversal:
         source, texts = self.source, f"{self.old} {self.new}"
         if _WORDING.search(texts) or (_TAG.search(texts) and "{" not in texts):
             return False
-        before, after = map(source.now.encode, (source.now.text, text_without(source.hunks, {self.key})))
+        before, after = map(source.now.encode, (source.now.text, source.hunks.text(without={self.key})))
         change = Change(path=source.path, before=before, after=after)
         hooks = hooks_of(run)
         is_allowed = decide(hooks, change, evolve(run.config, unguarded=()), run).action == "allow"
@@ -75,19 +75,19 @@ def reversals_in(run: Run, path: str, earlier: bytes, now: bytes) -> Iterator[Re
     old, new = TextFile.decode(earlier).text, TextFile.decode(now)
     if "\r\n" in new.text and "\r\n" not in old:  # git gave it as it is stored
         old = old.replace("\n", "\r\n")
-    source = Source(path, new, old, _hunks(run, path, old, new.text))
+    source = Source(path, new, old, Hunks(_hunks(run, path, old, new.text)))
     firsts: dict[object, tuple[Hunk, int]] = {}
-    for hunk, line in edits_in(source.hunks):
+    for hunk, line in source.hunks.edits():
         firsts.setdefault(hunk.key, (hunk, line))
     for key, (hunk, line) in firsts.items():
-        sides = hunk.old, text_without(hunk.new, set())
+        sides = hunk.old, hunk.new.text()
         reversal = Reversal(source, key, line, *(" ".join(side.split()) for side in sides))
         if reversal.is_of_style(run):
             yield reversal
 
 
 def _hunks(run: Run, path: str, old: str, new: str) -> Pieces:
-    def declarations(was: str, now: str) -> Hunks:
+    def declarations(was: str, now: str) -> Pieces:
         return hooks_of(run).trueup_internal_hunks(path="styles.css", before=was, after=now) or split(was, now)
 
     if path.lower().endswith(_STYLESHEETS):

@@ -16,12 +16,12 @@ from anyio.to_thread import run_sync
 from attrs import frozen
 
 from trueup import Run, TextFile
-from trueup.internal import MARKUP, NOT_SOURCE, source_files
+from trueup.internal import MARKUP, source_files
 from trueup_styles._css.model import LINE_END
 from trueup_styles._records import Located
 from trueup_web.internal import Document, Tag, own_packages
 
-_SKIPPED = {*NOT_SOURCE, "design", "__tests__"}
+_SKIPPED = {"design", "__tests__"}
 _NOT_THE_APP = re.compile(r"\.(min|test|spec|stories)\.")
 _MAX_FILES, _LARGEST_FILE = 5000, 500_000
 _IDENTIFYING = {
@@ -132,9 +132,9 @@ def markup_files(top: Path) -> Iterator[Path]:
         return is_named_so and file.is_file() and file.stat().st_size <= _LARGEST_FILE
 
     def is_skipped(folder: Path) -> bool:
-        return folder.name in _SKIPPED or folder.name.startswith(".")
+        return folder.name in _SKIPPED
 
-    files = (file for home in (top, *own_packages(top)) for file in source_files(home, is_skipped))
+    files = (file for home in (top, *own_packages(top)) for file in source_files(home, also=is_skipped))
     return islice(filter(is_markup, files), _MAX_FILES)
 
 

@@ -1,1 +1,0 @@
-"""Serves an app, measures it, and gates each round of edits."""

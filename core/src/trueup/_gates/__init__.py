@@ -1,0 +1,1 @@
+"""Decides which changes may stay."""

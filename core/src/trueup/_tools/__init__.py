@@ -1,1 +1,0 @@
-"""What tools share, and the MCP server that offers them."""

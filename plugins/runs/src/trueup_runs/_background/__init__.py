@@ -1,0 +1,1 @@
+"""What goes on between calls: open runs, a browser and a dev server."""

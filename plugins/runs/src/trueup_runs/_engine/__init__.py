@@ -1,0 +1,1 @@
+"""Serves an app, and measures it."""

@@ -1,0 +1,1 @@
+"""Where evidence is stored, and for how long."""
