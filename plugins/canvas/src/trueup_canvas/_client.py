@@ -59,6 +59,7 @@ class Hub:
 
 
 def _is_locked() -> bool:
+    """Whether a hub has the lock. Clients look with a shared lock, so that none takes another for a hub."""
     try:
         with (home() / "hub.lock").open() as lock:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)

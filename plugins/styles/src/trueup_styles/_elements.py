@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 from anyio.to_thread import run_sync
 from playwright.async_api import JSHandle
@@ -17,6 +18,7 @@ from trueup_styles._markup.creators import Made, chains_of
 from trueup_styles._markup.index import markup_files, page_files, path_from
 from trueup_styles._markup.inline import inline_sheet
 from trueup_styles._markup.sites import Holder, Site, sites_in
+from trueup_styles._markup.source_maps import trace_mapping
 from trueup_styles._records import Creation, SiteData, Usage
 from trueup_styles._sass.decompiling import literal_sheet
 from trueup_styles._tailwind.classes import Speller
@@ -24,14 +26,15 @@ from trueup_styles._tailwind.theme import read_theme, tailwind_in
 from trueup_styles._tailwind.utilities import ClassList, read_utilities
 
 Chains = Sequence[Sequence[Made]]
+_SURVEY = "async ({ creators }, given) => JSON.stringify(await creators.survey(...given))"
 
 
 async def script_sheets(handle: JSHandle, run: Run) -> tuple[Chains, list[Stylesheet]]:
     """The tags that made the page's elements, and a sheet for each place of CSS-in-JS that styles one."""
     folder = run.folder.resolve()
-    creation: Creation = json.loads(
-        await handle.evaluate("async ({ creators }) => JSON.stringify(await creators.survey())")
-    )
+    creation: Creation | None = json.loads(await handle.evaluate(_SURVEY, []))
+    if creation is None:  # few pages need source maps
+        creation = cast(Creation, json.loads(await handle.evaluate(_SURVEY, [await trace_mapping(handle, run)])))
     chains = await run_sync(chains_of, creation, folder, run.root.resolve())
     if not creation["has_css_in_js"]:
         return chains, []

@@ -1,6 +1,5 @@
 """The hub's process: one for each user, on loopback."""
 
-import fcntl
 import json
 import os
 import re
@@ -15,6 +14,7 @@ from pathlib import Path
 import anyio
 import uvicorn
 from anyio.to_thread import run_sync
+from filelock import FileLock, Timeout
 
 from trueup import Call, TrueupError
 from trueup.internal import plugins_of, setting
@@ -34,6 +34,7 @@ from trueup_canvas._model.kinds import KINDS
 from trueup_web.internal import npm_files
 
 _PORT = 4747
+_LOCK_SECONDS = 0.13  # a client holds the lock for an instant, to see whether anyone does
 
 
 class _Server(uvicorn.Server):
@@ -44,9 +45,11 @@ class _Server(uvicorn.Server):
 
 async def serve(call: Call) -> None:
     """Run the hub until it is cancelled. Returns at once if another hub is up."""
-    with os.fdopen(os.open(made(home()) / "hub.lock", os.O_RDWR | os.O_CREAT, 0o600)) as lock:
-        if not await _locked(lock.fileno()):
-            return
+    try:
+        lock = FileLock(made(home()) / "hub.lock", mode=0o600).acquire(_LOCK_SECONDS, poll_interval=_LOCK_SECONDS / 10)
+    except Timeout:
+        return
+    with lock:
         (note := home() / "hub.json").unlink(missing_ok=True)
         try:
             libraries = await run_sync(npm_files, Path(__file__).parent.with_name("npm.json"))
@@ -77,16 +80,6 @@ async def serve(call: Call) -> None:
                 tab.unread.put_nowait(None)
             with anyio.CancelScope(shield=True):
                 await anyio.sleep(0.05)
-
-
-async def _locked(descriptor: int) -> bool:
-    """Take the hub's lock. It retries, as a client holds the lock for an instant to see whether anyone does."""
-    for _ in range(10):
-        with suppress(BlockingIOError):
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return True
-        await anyio.sleep(0.013)
-    return False
 
 
 async def _while_there_is(note: Path) -> None:

@@ -1,12 +1,13 @@
 """One press of Generate. Only one runs at a time, whichever process it is in."""
 
-import fcntl
 import logging
+from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Self
+from typing import Self
 
 import anyio
 from attrs import field, frozen
+from filelock import BaseFileLock, FileLock, Timeout
 
 from trueup import Call, TrueupError, Worker
 from trueup.internal import leaves, plugins_of
@@ -27,23 +28,22 @@ def status(db: Db) -> Json:
     """The last generation's status. If it is said to run and nobody holds the lock, its process was killed."""
     last = recall(db, "generation")
     if last.get("state") == "running" and (lock := _lock()):
-        lock.close()
+        lock.release()
         return remember(db, "generation", **_STOPPED)
     return last
 
 
-def _lock() -> IO[str] | None:
+def _lock() -> BaseFileLock | None:
     """Try to take the lock. Only call it inside a transaction, so that checking it never blocks a start."""
-    file = (home() / "generation.lock").open("w")
+    lock = FileLock(home() / "generation.lock", thread_local=False)  # it is taken on one thread, and let go on another
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        file.close()
+        lock.acquire(blocking=False)
+    except Timeout:
         return None
-    return file
+    return lock
 
 
-def _claim(db: Db, choices: Json) -> IO[str]:
+def _claim(db: Db, choices: Json) -> BaseFileLock:
     if not (lock := _lock()):
         raise TrueupError("A baseline is being generated already. Wait for it, or stop it.")
     remember(db, "choices", **choices)
@@ -57,7 +57,7 @@ class Generation:
     _folder: Path | None
     _agent: Worker | None
     _model: str
-    _lock: IO[str]
+    _lock: BaseFileLock
     scope: anyio.CancelScope = field(factory=anyio.CancelScope)
 
     @classmethod
@@ -74,7 +74,8 @@ class Generation:
     async def run(self) -> Json:
         """Generate the baseline. Returns how that ended, which is also stored."""
         ended: Json = _STOPPED
-        with self._lock:
+        with ExitStack() as stack:
+            stack.callback(self._lock.release)
             try:
                 with self.scope:
                     ended = {"state": "done"} | await self._made()

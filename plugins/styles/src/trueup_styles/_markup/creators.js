@@ -1,6 +1,6 @@
 // Finds the JSX tags that made each element, from what React keeps in development.
 
-import { mapOf, originalOf } from "./source_map.js";
+/** @typedef {typeof import("@jridgewell/trace-mapping")} Tracing */
 
 /**
  * @typedef {{file: string, line: number, column: number, is_shifted: boolean, takes_class: boolean}} Creator
@@ -43,15 +43,38 @@ function placeOf({ _debugSource: source, _debugStack: stack }) {
   return caller && !LIBRARY.test(caller[1]) ? caller.slice(1).join(":") : "";
 }
 
-/** @param {string} place @param {Map<string, ReturnType<typeof mapOf>>} maps */
-async function located(place, maps) {
+/** @param {Tracing} tracing @param {string} url Of a script. */
+async function mapOf(tracing, url) {
+  try {
+    const text = await (await fetch(url)).text();
+    const link = text.slice(text.lastIndexOf("//# sourceMappingURL=")).match(/^[^=]*=(\S+)/)?.[1] ?? "";
+    // A content security policy may forbid fetching a data: address.
+    if (link.startsWith("data:")) return new tracing.AnyMap(atob(link.slice(link.indexOf(",") + 1)));
+    return new tracing.AnyMap(await (await fetch(new URL(link, url))).text());
+  } catch {
+    return undefined;
+  }
+}
+
+/** @param {string} place @param {Map<string, ReturnType<typeof mapOf>>} maps @param {Tracing | null} tracing */
+async function located(place, maps, tracing) {
   const [, file, line, column] = /** @type {string[]} */ (place.match(/(.*):(\d+):(\d+)$/) ?? ["", "", "1", "1"]);
   const own = { file, line: Number(line) - 1, column: Number(column) - 1 };
   if (!file.startsWith("http")) return { ...own, is_shifted: true };
-  if (!maps.has(file)) maps.set(file, mapOf(file));
+  if (tracing && !maps.has(file)) maps.set(file, mapOf(tracing, file));
   const map = await maps.get(file);
-  const found = map && originalOf(map, own.line, own.column);
-  return { ...(found ?? own), file: found ? new URL(found.file, file).pathname : "", is_shifted: false };
+  for (const bias of /** @type {const} */ ([1, -1])) {
+    // The nearest mapping before the column, or else the first after it.
+    const found = map && tracing?.originalPositionFor(map, { line: own.line + 1, column: own.column, bias });
+    if (found?.source)
+      return {
+        file: new URL(found.source, file).pathname,
+        line: found.line - 1,
+        column: found.column,
+        is_shifted: false,
+      };
+  }
+  return { ...own, file: "", is_shifted: false };
 }
 
 export class Creators {
@@ -65,8 +88,11 @@ export class Creators {
     return element ? (this.chains.get(element) ?? this.chainOf(element.parentElement)) : undefined;
   }
 
-  /** @returns {Promise<Creation>} */
-  async survey() {
+  /**
+   * @param {Tracing | null} [tracing] What reads source maps, or `null` if that cannot be had.
+   * @returns {Promise<Creation | null>} `null` if the page needs `tracing`, which was left out.
+   */
+  async survey(tracing) {
     /** @type {Map<string, {number: number, takes_class: boolean}>} */
     const places = new Map();
     const chainOf = (/** @type {Element} */ element) =>
@@ -79,9 +105,10 @@ export class Creators {
     groups.delete("[]");
     this.elements = [...groups.values()];
     this.chains = new Map(this.elements.flatMap((own, n) => own.map((element) => [element, n])));
+    if (tracing === undefined && [...places.keys()].some((place) => place.startsWith("http"))) return null;
     const maps = new Map();
     const creators = [...places].map(async ([place, { takes_class }]) => ({
-      ...(await located(place, maps)),
+      ...(await located(place, maps, tracing ?? null)),
       takes_class,
     }));
     return {
