@@ -117,8 +117,7 @@ async def _answer(
                 result = await plugins.tool(params.name)(call, params.arguments or {})
         result = dict(result)
         images = [_image(Path(file)) for file in result.pop(IMAGES, ())]
-        # A file name that is not UTF-8 holds surrogates, which the SDK cannot send.
-        text = json.dumps(result, ensure_ascii=False).encode(errors="replace").decode()
+        text = _sendable(json.dumps(result, ensure_ascii=False))
     except Exception as error:  # left to the SDK, it would reach the client as "Internal server error"
         return _refusal(explain(error))
     if images and not result:
@@ -138,7 +137,7 @@ def _sender(send: MemoryObjectSendStream[str]) -> Callable[[str], None]:
 
     def progress(message: str) -> None:
         if threading.current_thread() is thread:
-            send.send_nowait(message.encode(errors="replace").decode())
+            send.send_nowait(_sendable(message))
         else:
             loop.call_soon_threadsafe(progress, message)
 
@@ -156,8 +155,13 @@ async def _relay(messages: MemoryObjectReceiveStream[str], context: ServerReques
             await context.session.report_progress(step, message=last + age)
 
 
+def _sendable(text: str) -> str:
+    """A file name that is not UTF-8 holds surrogates, which the SDK cannot send."""
+    return text.encode(errors="replace").decode()
+
+
 def _text(text: str) -> types.TextContent:
-    return types.TextContent(type="text", text=text.encode(errors="replace").decode())
+    return types.TextContent(type="text", text=_sendable(text))
 
 
 def _refusal(message: str) -> types.CallToolResult:

@@ -4,10 +4,11 @@ import codecs
 from pathlib import Path
 from typing import Self
 
-import webencodings
 from attrs import frozen
 
 from trueup._util.errors import TrueupError
+
+_MARKED = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 @frozen
@@ -30,12 +31,12 @@ class TextFile:
 
     @classmethod
     def decode(cls, data: bytes) -> Self:
+        mark = next((mark for mark in _MARKED if data.startswith(mark)), b"")
+        encoding = _MARKED.get(mark, "utf-8")
         try:
-            text, encoding = webencodings.decode(data, "utf-8", "surrogateescape")
+            return cls(data.removeprefix(mark).decode(encoding, "surrogateescape"), encoding, mark)
         except UnicodeDecodeError:
             raise TrueupError("The file starts as UTF-16 does, but is damaged. Save it again, as UTF-8.") from None
-        name = encoding.codec_info.name
-        return cls(text, name, data.removesuffix(codecs.encode(text, name, "surrogateescape")))
 
     def encode(self, text: str) -> bytes:
         """`text` as bytes, in this file's encoding and with its byte-order mark."""
