@@ -11,7 +11,7 @@ from anyio.to_thread import run_sync
 
 from trueup import Capture, Critique, Finding, Run, Target
 from trueup_check._freezing import Scene, scheme_of, stored
-from trueup_check._results import Edit, View
+from trueup_check._results import PageEdit, View
 from trueup_check._sentences import circumstances, plain_selector
 from trueup_check._stage import Named, Stage
 from trueup_check._toggles import scripts_in
@@ -27,7 +27,7 @@ _COST = 5
 
 
 class Drift(NamedTuple):
-    edit: Edit
+    edit: PageEdit
     element: Named
     view: View
     """The first view that shows the edit."""
@@ -109,7 +109,7 @@ async def drifts_of(
     return [drift for drift in found.values() if _is_of_look(drift.edit, classes)]
 
 
-def _is_of_look(edit: Edit, changed_classes: set[str]) -> bool:
+def _is_of_look(edit: PageEdit, changed_classes: set[str]) -> bool:
     """Whether an edit is of the look. A rule that a tool generated for an edited class only repeats that edit."""
     if edit.kind != "style":
         return edit.kind == "attribute" and bool(_LOOK_ATTRIBUTE.fullmatch(edit.property))
@@ -117,7 +117,7 @@ def _is_of_look(edit: Edit, changed_classes: set[str]) -> bool:
     return bool(edit.was and edit.now) or names.isdisjoint(changed_classes)
 
 
-def _source_of(edit: Edit, sheets: Sheets, run: Run) -> str | None:
+def _source_of(edit: PageEdit, sheets: Sheets, run: Run) -> str | None:
     """The `file:line` of the edited declaration, if only one rule with that selector has it."""
     selector, family = plain_selector(edit.subject), edit.property.split("-")[0] or edit.property
     found = [

@@ -10,7 +10,7 @@ from trueup_check._freezing import Frozen, Scene, scheme_of
 from trueup_check._health import ONLY_IN_REPAIRS, Health, harms_between
 from trueup_check._lines import Diff
 from trueup_check._pages import Screen
-from trueup_check._results import Edit, Harm, PageResult, Sighting, State, View
+from trueup_check._results import Harm, PageEdit, PageResult, Sighting, State, View
 from trueup_check._stage import Named, Sight, Stage, Summary
 from trueup_check._toggles import Toggles
 from trueup_check._views import Planned, planned_views
@@ -39,7 +39,7 @@ class Setting:
 @frozen
 class _Found:
     harm: Harm | None
-    edit: Edit | None
+    edit: PageEdit | None
     element: str
 
 
@@ -57,7 +57,7 @@ class Comparison:
     _sightings: dict[_Found, Sighting] = field(factory=dict)
     _views: list[View] = field(factory=list)
     _states: set[State] = field(factory=set)
-    _blamed: dict[tuple[Harm, int], Edit | None] = field(factory=dict)
+    _blamed: dict[tuple[Harm, int], PageEdit | None] = field(factory=dict)
     _summary: Summary = field(init=False)
 
     async def of(self, before: Frozen, after: Frozen) -> PageResult:
@@ -129,7 +129,7 @@ class Comparison:
             await self._note(None, self._summary.edits[shown.edit], shown.element, view, sight.probe)
         if odd := sight.untraced:
             known = (found.edit for found in self._sightings if found.edit and found.edit.kind == "untraced")
-            new = Edit(kind="untraced", subject=odd.element.label, property=odd.property, was=odd.was, now=odd.now)
+            new = PageEdit(kind="untraced", subject=odd.element.label, property=odd.property, was=odd.was, now=odd.now)
             await self._note(None, next(known, new), odd.element, view, sight.probe)
 
     def _suspected(self, sight: Sight | None) -> tuple[dict[Harm, Named], list[Harm]]:
@@ -182,7 +182,7 @@ class Comparison:
                 low, high = (middle, high) if await is_left(harm, middle) else (low, middle)
             self._blamed[harm, named.number] = await self._culprit(groups[:high], harm, sight.probe)
 
-    async def _culprit(self, groups: Sequence[list[int]], harm: Harm, probe: int | None) -> Edit:
+    async def _culprit(self, groups: Sequence[list[int]], harm: Harm, probe: int | None) -> PageEdit:
         """The edit that causes the harm, among those of the last source line in `groups`."""
         earlier, own = [number for group in groups[:-1] for number in group], groups[-1]
         for count in range(1, len(own)):
@@ -191,19 +191,21 @@ class Comparison:
                 return self._summary.edits[own[count - 1]]
         return self._summary.edits[own[-1]]
 
-    def _only_other_edit(self) -> Edit | None:
+    def _only_other_edit(self) -> PageEdit | None:
         """An edit that cannot be undone in the page, if all such edits come from one source."""
         others = {self._source_of(edit): edit for edit in reversed(self._summary.edits) if not edit.can_take_back}
         return next(iter(others.values())) if len(others) == 1 else None
 
-    def _source_of(self, edit: Edit | None) -> str | None:
+    def _source_of(self, edit: PageEdit | None) -> str | None:
         if not (diff := self.setting.diff):
             return None
         if not edit or edit.kind == "untraced":
             return diff.only_source
         return diff.source_of(edit, self.screen.target.route)
 
-    async def _note(self, harm: Harm | None, edit: Edit | None, element: Named, view: View, probe: int | None) -> None:
+    async def _note(
+        self, harm: Harm | None, edit: PageEdit | None, element: Named, view: View, probe: int | None
+    ) -> None:
         found = _Found(harm, edit, element.label if harm else "")
         if known := self._sightings.get(found):
             self._sightings[found] = evolve(known, views=(*known.views, view))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from trueup_check._results import Edit, Harm, Result, Sighting, View
+from trueup_check._results import Harm, PageEdit, Result, Sighting, View
 from trueup_check._sentences import regression_in_words
 
 
@@ -25,7 +25,7 @@ class Group:
         return self.sightings[0].harm
 
     @property
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[PageEdit]:
         """The distinct edits, without the rules that a tool generated for an edited class."""
         found = [seen.edit for seen in self.sightings if seen.edit]
         alike = {

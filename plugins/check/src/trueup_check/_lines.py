@@ -10,7 +10,7 @@ from attrs import frozen
 from trueup import Change, TextFile
 from trueup.internal import STYLESHEETS
 from trueup_check._pages import page_key
-from trueup_check._results import Edit
+from trueup_check._results import PageEdit
 from trueup_check._sentences import plain_selector
 from trueup_styles.internal import colour_of
 
@@ -76,14 +76,14 @@ class Diff:
     def __init__(self, changes: Sequence[Change]) -> None:
         self._lines = [line for change in changes for line in _lines_of(change)]
         self._paths = [change.path for change in changes]
-        self._known: dict[Edit, list[_Line]] = {}
+        self._known: dict[PageEdit, list[_Line]] = {}
 
     @property
     def authored(self) -> list[str]:
         """The names that people typed, as against those that a bundler made."""
         return sorted({name for line in self._lines if not line.is_removed for name in line.classes | line.words})
 
-    def source_of(self, edit: Edit, route: str) -> str | None:
+    def source_of(self, edit: PageEdit, route: str) -> str | None:
         if edit not in self._known:
             scores = [_score(edit, line) for line in self._lines]
             best = max(scores, default=0)
@@ -110,7 +110,7 @@ def _common(lines: Sequence[_Line], *, may_pick: bool = False) -> str | None:
     return f"{lines[0].path}:{lines[0].number}" if is_sure else lines[0].path
 
 
-def _score(edit: Edit, line: _Line) -> float:
+def _score(edit: PageEdit, line: _Line) -> float:
     value, other = (edit.was, edit.now) if line.is_removed else (edit.now, edit.was)
     if value is None:
         return 0
@@ -124,7 +124,7 @@ def _score(edit: Edit, line: _Line) -> float:
     return found and 3 * found + _share(_words(edit.context), line.words) + lead
 
 
-def _style_score(edit: Edit, line: _Line, value: Set[str]) -> float:
+def _style_score(edit: PageEdit, line: _Line, value: Set[str]) -> float:
     name, selector = edit.property, _names(plain_selector(edit.subject))
     family = {name.split("-")[0] or name, _KIN.get(name)}
     named = 3 if name in line.declared else 2 * any(own.split("-")[0] in family for own in line.declared)

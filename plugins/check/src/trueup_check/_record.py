@@ -8,7 +8,7 @@ from typing import Any
 from attrs import asdict
 
 from trueup_check._groups import Group, changes_of, regressions_of
-from trueup_check._results import Edit, Result, View
+from trueup_check._results import PageEdit, Result, View
 from trueup_check._sentences import edit_in_words, plain_selector, short, state_name
 from trueup_reports.internal import plural
 
@@ -79,7 +79,7 @@ def _where(views: Sequence[View]) -> list[dict[str, Any]]:
     ]
 
 
-def _edit(edit: Edit) -> dict[str, Any]:
+def _edit(edit: PageEdit) -> dict[str, Any]:
     was, now = (value and short(value) for value in (edit.was, edit.now))
     return {
         "subject": plain_selector(edit.subject),

@@ -56,7 +56,7 @@ class View:
 
 
 @frozen(kw_only=True)
-class Edit:
+class PageEdit:
     """A difference in what the browser was sent."""
 
     kind: Literal["style", "attribute", "content", "untraced"]
@@ -75,7 +75,7 @@ class Sighting:
     """An edit that shows, or a harm, on one page."""
 
     harm: Harm | None = None
-    edit: Edit | None = None
+    edit: PageEdit | None = None
     """For a harm, the edit that is to blame."""
     source: str | None = None
     """`file:line` of that edit, or the file alone if the line is in doubt."""

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from trueup.internal import first_few
-from trueup_check._results import Edit, Harm, Kind, State, View
+from trueup_check._results import Harm, Kind, PageEdit, State, View
 
 RULES: Mapping[Kind, tuple[str, str]] = {
     "sideways-scroll": ("A page fits its window", "scrolls sideways by {amount:.0f} px"),
@@ -82,17 +82,17 @@ def plain_selector(selector: str) -> str:
     return re.sub(r'\[data-trueup-state~="?([\w-]+)"?\]', r":\1", _SCOPE.sub("", selector))
 
 
-def edit_in_words(edit: Edit) -> str:
+def edit_in_words(edit: PageEdit) -> str:
     return "".join(_subject_and_rest(edit))
 
 
-def edits_in_words(edits: Sequence[Edit]) -> str:
+def edits_in_words(edits: Sequence[PageEdit]) -> str:
     """The edits as text, naming each subject once for all its edits."""
     runs = groupby(map(_subject_and_rest, edits), key=lambda words: words[0])
     return "; ".join(subject + ", ".join(rest for _, rest in run) for subject, run in runs)
 
 
-def _subject_and_rest(edit: Edit) -> tuple[str, str]:
+def _subject_and_rest(edit: PageEdit) -> tuple[str, str]:
     was, now = short(edit.was), short(edit.now)
     if edit.property == "element":
         return "", f"{edit.subject} is {'added' if now else 'removed'}"

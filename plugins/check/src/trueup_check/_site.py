@@ -12,7 +12,7 @@ from trueup_check._freezing import Freezer, Frozen, Scene
 from trueup_check._health import Health
 from trueup_check._lines import is_only_styles
 from trueup_check._pages import DESKTOP, Crawl, Screen, by_name, for_each, page_key
-from trueup_check._results import Edit, Harm, PageResult, Sighting, View
+from trueup_check._results import Harm, PageEdit, PageResult, Sighting, View
 from trueup_check._stage import Stage
 
 _STAGES = 2
@@ -172,12 +172,14 @@ class SiteComparison:
             )
         is_new = fate == "added"
         self.notes += [f"{screen.name} is new, so it was compared with nothing."] * is_new
-        edit = Edit(kind="content", subject=f"The page {screen.name}", property="element", was=None, now="new" * is_new)
+        edit = PageEdit(
+            kind="content", subject=f"The page {screen.name}", property="element", was=None, now="new" * is_new
+        )
         return PageResult(
             page=screen.name, fate="added" if is_new else "removed", sightings=(self._sighting(view, edit=edit),)
         )
 
-    def _sighting(self, view: View, *, harm: Harm | None = None, edit: Edit | None = None) -> Sighting:
+    def _sighting(self, view: View, *, harm: Harm | None = None, edit: PageEdit | None = None) -> Sighting:
         diff = self.setting.diff
         return Sighting(harm=harm, edit=edit, source=diff.only_source if diff else None, views=(view,))
 

@@ -14,7 +14,7 @@ from playwright.async_api import JSHandle, Page
 from trueup import Target
 from trueup_check._freezing import Scene
 from trueup_check._health import Health
-from trueup_check._results import Edit, Harm, Kind, Scheme, State, View
+from trueup_check._results import Harm, Kind, PageEdit, Scheme, State, View
 from trueup_check._toggles import Toggles
 from trueup_web.internal import WebApp, bundled, load_script
 
@@ -26,7 +26,7 @@ _WIDTH, _HEIGHT = 1920, 900
 class Summary:
     """What differs between the two documents, and what their styles tell apart."""
 
-    edits: list[Edit]
+    edits: list[PageEdit]
     """The edits that could apply to an element of this page."""
     selectors: list[str] | None
     """The selectors that the style edits affect, on any page with these stylesheets. `None` means everything."""

@@ -116,7 +116,7 @@ HOSTS = {
 
 
 @frozen
-class Edit:
+class FileEdit:
     file: Path
     addition: str
     """What the file would hold if it had nothing else."""
@@ -138,7 +138,7 @@ def host_named(name: str) -> Host:
     return HOSTS[key]
 
 
-def edits_for(project: Path, host: Host) -> list[Edit]:
+def edits_for(project: Path, host: Host) -> list[FileEdit]:
     """The edits that register trueup. Nothing is written here, so a fault in one file leaves all alone."""
     settings, rules = _first(project, host.settings), _first(project, host.rules)
     members: dict[Path, dict[tuple[str, ...], Any]] = {settings: {(host.key, _NAME): host.entry}}
@@ -168,17 +168,17 @@ def _first(project: Path, names: tuple[str, ...]) -> Path:
     return next((project / name for name in names if (project / name).exists()), project / names[0])
 
 
-def _edit(file: Path, merge: Callable[[str], str]) -> Edit:
+def _edit(file: Path, merge: Callable[[str], str]) -> FileEdit:
     old = TextFile.read(file) if file.exists() else TextFile("")
     try:
         text = merge(old.text)
     except _EditedError:
-        return Edit(file, merge(""), None, is_edited=True)
+        return FileEdit(file, merge(""), None, is_edited=True)
     except (ValueError, RecursionError) as error:
         raise TrueupError(
             f"{file} was left alone: {error}. Fix it and run again, or add this by hand:\n{merge('')}"
         ) from None
-    return Edit(file, merge(""), None if text == old.text else old.encode(text))
+    return FileEdit(file, merge(""), None if text == old.text else old.encode(text))
 
 
 def _in_toml(text: str, path: tuple[str, ...], value: Any) -> str:

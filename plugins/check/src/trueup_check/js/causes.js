@@ -4,7 +4,7 @@ import { aspectsOf } from "./differences.js";
 
 /**
  * @import { Looks } from "./differences.js"
- * @import { Edit } from "./edits.js"
+ * @import { PageEdit } from "./edits.js"
  * @import { Side } from "./side.js"
  */
 
@@ -50,13 +50,13 @@ export class Causes {
     return ways.slice(0, MAX_WITNESSES).map(([first]) => first);
   }
 
-  /** The rendered elements that an edit applies to. @param {Edit} edit */
+  /** The rendered elements that an edit applies to. @param {PageEdit} edit */
   subjectsOf(edit) {
     const subjects = edit.subjects().map((element) => this.later(element));
     return new Set(subjects.filter((element) => this.both(element).some(Boolean)));
   }
 
-  /** An element on which the edit shows, if it does. @param {Edit} edit @param {boolean} isKnown Whether it showed in a like view. */
+  /** An element on which the edit shows, if it does. @param {PageEdit} edit @param {boolean} isKnown Whether it showed in a like view. */
   witnessOf(edit, isKnown) {
     const subjects = this.subjectsOf(edit);
     const [first] = subjects;

@@ -19,7 +19,7 @@ import { pairedRules } from "./pairing.js";
  * @property {() => Element[]} subjects The elements that it applies to now.
  * @property {(() => () => void) | null} takeBack Undoes the edit, and returns a function that redoes it.
  *
- * @typedef {ServedEdit & Handle} Edit
+ * @typedef {ServedEdit & Handle} PageEdit
  */
 
 const DECLARATION = /([\w-]+): ((?:"(?:\\.|[^"\\])*"|\([^()"]*\)|[^;"])*);/g;
@@ -103,7 +103,7 @@ function throughVariable(name, sides, defined) {
   };
 }
 
-/** @param {Rule | undefined} was @param {Rule | undefined} now @param {Side[]} sides @param {() => CSSStyleDeclaration} styleOf @returns {Edit[]} */
+/** @param {Rule | undefined} was @param {Rule | undefined} now @param {Side[]} sides @param {() => CSSStyleDeclaration} styleOf @returns {PageEdit[]} */
 function ruleEdits(was, now, sides, styleOf) {
   const rule = /** @type {Rule} */ (now ?? was);
   const shared = { kind: /** @type {const} */ ("style"), subject: rule.selector, context: rule.around.join(" ") };
@@ -132,7 +132,7 @@ function ruleEdits(was, now, sides, styleOf) {
   });
 }
 
-/** Whether an edit is only of a file that one frozen page did not load, because of other edits. @param {Edit} edit */
+/** Whether an edit is only of a file that one frozen page did not load, because of other edits. @param {PageEdit} edit */
 function isOfUnloadedFile({ was, now }) {
   const [old, later] = [was, now].map((value) => value?.replace(/url\("[^"]*"\)/g, ""));
   return old === later && `${was}${now}`.includes('url("data:,")');
@@ -155,11 +155,11 @@ export function styleEdits(sides) {
     else edits.push(...ruleEdits(rule, undefined, sides, () => (style ??= placeholder(rule, place, near, after))));
   }
   // Tailwind drops what the markup no longer uses. To take an edit of the markup back, that has to be there.
-  const isOrphan = (/** @type {Edit} */ { now, reach }) =>
+  const isOrphan = (/** @type {PageEdit} */ { now, reach }) =>
     now === null && reach.length > 0 && reach.every(({ ownerDocument }) => ownerDocument === before.window.document);
   for (const orphan of edits.filter(isOrphan)) orphan.takeBack?.();
   // A new variable does nothing but through the edits that use it.
-  const isImplied = (/** @type {Edit} */ { was, property, reach }) =>
+  const isImplied = (/** @type {PageEdit} */ { was, property, reach }) =>
     was === null &&
     property.startsWith("--") &&
     reach.every(({ ownerDocument }) => ownerDocument === after.window.document);

@@ -4,7 +4,7 @@ import { ownText } from "./pairing.js";
 import { setting } from "./states.js";
 
 /**
- * @import { Edit } from "./edits.js"
+ * @import { PageEdit } from "./edits.js"
  * @import { Side } from "./side.js"
  */
 
@@ -70,7 +70,7 @@ function* attributeChanges(was, now) {
   }
 }
 
-/** Elements with the same change of an attribute share one edit. @param {Side} after @param {Map<Element, Element>} twins @returns {Edit[]} */
+/** Elements with the same change of an attribute share one edit. @param {Side} after @param {Map<Element, Element>} twins @returns {PageEdit[]} */
 export function attributeEdits(after, twins) {
   const changes = after.elements.flatMap((element) => {
     const twin = twins.get(element);
@@ -92,9 +92,9 @@ export function attributeEdits(after, twins) {
   });
 }
 
-/** Elements that came or went, and words that changed. @param {Side[]} sides @param {Map<Element, Element>} twins @returns {Edit[]} */
+/** Elements that came or went, and words that changed. @param {Side[]} sides @param {Map<Element, Element>} twins @returns {PageEdit[]} */
 export function contentEdits(sides, twins) {
-  /** @type {(side: Side, reach: Element[], property: string, was: string | null, now: string | null) => Edit} */
+  /** @type {(side: Side, reach: Element[], property: string, was: string | null, now: string | null) => PageEdit} */
   const edit = (side, reach, property, was, now) => {
     const [subject, context] = [side.labelOf(reach[0]), contextOf(reach[0])];
     return { kind: "content", subject, context, property, was, now, reach, subjects: () => reach, takeBack: null };

@@ -12,7 +12,7 @@ import { breakpointsIn } from "./rules.js";
 
 /**
  * @import { Looks } from "./differences.js"
- * @import { Edit, ServedEdit } from "./edits.js"
+ * @import { PageEdit, ServedEdit } from "./edits.js"
  * @import { Fault } from "./faults.js"
  * @import { Probe } from "./probes.js"
  * @import { Side } from "./side.js"
@@ -87,7 +87,7 @@ class Stage {
     this.elements = [...after.elements, ...before.elements];
     /** @type {Set<string>} */
     this.known = new Set();
-    /** @type {Set<Edit>} */
+    /** @type {Set<PageEdit>} */
     this.shownInView = new Set();
     this.isDark = false;
     this.undoTheme = this.redoEdits = this.leave = () => {};
@@ -158,7 +158,7 @@ class Stage {
     }));
   }
 
-  /** The edits that show, or else a difference that none of them explains. @param {Looks[]} looks @param {Element[][]} differences @param {Edit[]} edits @param {string} state */
+  /** The edits that show, or else a difference that none of them explains. @param {Looks[]} looks @param {Element[][]} differences @param {PageEdit[]} edits @param {string} state */
   changes(looks, differences, edits, state) {
     const causes = new Causes(this.sides, this.twins, looks, differences);
     const shown = edits.flatMap((edit) => {

@@ -12,7 +12,7 @@ from attrs import define, evolve, field, frozen
 
 from trueup import Change, Config, Edit, Finding, TextFile, TrueupError
 from trueup.internal import STYLESHEETS, Hooks, Hunk, Hunks
-from trueup_implement._rounds.regressions import Harm
+from trueup_implement._rounds.regressions import RoundHarm
 
 _MAX_STEPS = 40
 """The most bisection steps, each as slow as a check. One culprit in 250 hunks takes 8, so this finds about five."""
@@ -114,16 +114,16 @@ class _OutOfTimeError(Exception):
 @define
 class Bisection:
     suspects: Sequence[Suspect]
-    harms_without: Callable[[frozenset[Suspect], Harm], Awaitable[Sequence[Harm]]]
+    harms_without: Callable[[frozenset[Suspect], RoundHarm], Awaitable[Sequence[RoundHarm]]]
     """Returns the harms of the round without those edits. It is told which harm is being traced."""
     is_awaited: bool = False
     _deadline: float = math.inf
-    _seen: dict[frozenset[Suspect], Sequence[Harm]] = field(factory=dict)
+    _seen: dict[frozenset[Suspect], Sequence[RoundHarm]] = field(factory=dict)
 
-    async def blamed(self, harms: Sequence[Harm]) -> dict[Suspect, Harm]:
+    async def blamed(self, harms: Sequence[RoundHarm]) -> dict[Suspect, RoundHarm]:
         """Edits without which the round does no harm, each with the harm that it did. At worst, all of them."""
         self._seen = {frozenset(): harms, frozenset(self.suspects): ()}
-        blamed: dict[Suspect, Harm] = {}
+        blamed: dict[Suspect, RoundHarm] = {}
         left, self._deadline = harms, anyio.current_time() + _MAX_SECONDS[self.is_awaited]
         with suppress(_OutOfTimeError):
             while left and len(self._seen) < _MAX_STEPS:
@@ -138,7 +138,7 @@ class Bisection:
                 del blamed[suspect]
         return blamed
 
-    async def _culprit(self, out: frozenset[Suspect], harm: Harm) -> Suspect:
+    async def _culprit(self, out: frozenset[Suspect], harm: RoundHarm) -> Suspect:
         """Bisect for the edit behind a harm. Half a rewrite often does a similar harm, so only the very same counts."""
         left = [suspect for suspect in self.suspects if suspect not in out]
         while len(left) > 1:
@@ -157,13 +157,13 @@ class Bisection:
                 left, out = first, out.union(last)
         return left[0]
 
-    async def _fate(self, harm: Harm, out: frozenset[Suspect]) -> Literal["gone", "same", "unclear"]:
+    async def _fate(self, harm: RoundHarm, out: frozenset[Suspect]) -> Literal["gone", "same", "unclear"]:
         found = await self._harms(out, harm)
         if harm in found:
             return "same"
         return "unclear" if any(other.kind == harm.kind or other.hides_others for other in found) else "gone"
 
-    async def _harms(self, out: frozenset[Suspect], traced: Harm) -> Sequence[Harm]:
+    async def _harms(self, out: frozenset[Suspect], traced: RoundHarm) -> Sequence[RoundHarm]:
         if out not in self._seen:
             self._seen[out] = await self.harms_without(out, traced)
         return self._seen[out]

@@ -8,7 +8,7 @@ from attrs import define, field, frozen
 
 from trueup import BuildError, Change, Finding, Run, Trial, TrueupError
 from trueup.internal import Hooks, Workspace, leaves
-from trueup_implement._rounds.regressions import BROKEN, Harm, behaviour_changes, failed, regressions
+from trueup_implement._rounds.regressions import BROKEN, RoundHarm, behaviour_changes, failed, regressions
 from trueup_runs.internal import Measurement, measure
 
 
@@ -21,7 +21,7 @@ class ListingTrial(Trial):
 class Judgement:
     measurement: Measurement | None
     """`None` if the app broke."""
-    harms: tuple[Harm, ...] = ()
+    harms: tuple[RoundHarm, ...] = ()
     errors: tuple[Finding, ...] = ()
     """Why the edits did not compile."""
 
@@ -72,11 +72,11 @@ class Judge:
         except* TrueupError as errors:
             cause = next(leaves(errors))
         if now is None:
-            broken = Harm(BROKEN, f"it broke the app. {cause}")
+            broken = RoundHarm(BROKEN, f"it broke the app. {cause}")
             return Judgement(None, (broken,), cause.findings if isinstance(cause, BuildError) else ())
         return Judgement(now)
 
-    async def judge(self, changes: Sequence[Change], label: str, traced: Harm | None = None) -> Judgement:
+    async def judge(self, changes: Sequence[Change], label: str, traced: RoundHarm | None = None) -> Judgement:
         """Find the harm that the changes do. Once there is some, a slow trial runs only if it is being traced."""
         if not (now := (seen := await self.look(changes, label)).measurement):
             return seen
@@ -85,7 +85,7 @@ class Judge:
         for number, trial in enumerate(self.trials):
             is_listing, kind = isinstance(trial, ListingTrial), f"trial {number}"
             if (is_listing or not harms or (traced and traced.kind == kind)) and (failure := await trial.failure()):
-                harms += map(failed, failure.splitlines()) if is_listing else [Harm(kind, failure)]
+                harms += map(failed, failure.splitlines()) if is_listing else [RoundHarm(kind, failure)]
         # What lowers the score is often what does the other harm, which is the easier to trace.
         return Judgement(now, tuple(sorted(harms, key=lambda harm: harm.is_of_score)))
 

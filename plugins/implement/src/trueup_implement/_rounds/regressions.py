@@ -20,7 +20,7 @@ _SCORE = "score of "
 
 
 @frozen
-class Harm:
+class RoundHarm:
     kind: str
     """What kind of harm it is, whatever its size."""
     words: str
@@ -34,34 +34,34 @@ class Harm:
         return self.kind == BROKEN
 
 
-def failed(words: str) -> Harm:
-    return Harm(re.sub(r"[\d.]+", "", words), words)
+def failed(words: str) -> RoundHarm:
+    return RoundHarm(re.sub(r"[\d.]+", "", words), words)
 
 
-def in_words(harms: Sequence[Harm]) -> str:
+def in_words(harms: Sequence[RoundHarm]) -> str:
     return "; ".join(harm.words for harm in harms[:_MAX_TOLD]).rstrip(".")
 
 
 def regressions(
     now: Measurement, before: Measurement, *, follows_design: bool, may_lower_score: bool
-) -> Iterator[Harm]:
+) -> Iterator[RoundHarm]:
     """New accessibility violations and lower scores. With `follows_design`, colours only move to the design's."""
     for new, old in zip(now.observations, before.observations, strict=True):
         name = f"target '{new.capture.target.name}'"
         for problem in _new_violations(new, old, follows_design):
             where = f"{problem.element} ({problem.source})" if problem.source else problem.element
             words = f"{name} has a new {problem.impact} accessibility violation, {problem.rule}, at {where}"
-            yield Harm(f"{name} {problem.rule}", words)
+            yield RoundHarm(f"{name} {problem.rule}", words)
         share = _WHILE_BUILDING if not follows_design and _unbuilt(new) < _unbuilt(old) else 1
         if not may_lower_score and old.score is not None and (new.score or 0) < share * old.score - _NOISE:
-            yield Harm(_SCORE + name, f"the score of {name} fell from {int(old.score)} to {int(new.score or 0)}")
+            yield RoundHarm(_SCORE + name, f"the score of {name} fell from {int(old.score)} to {int(new.score or 0)}")
 
 
 def _unbuilt(seen: Observation) -> int:
     return sum(one.count for one in seen.findings if one.is_ == "missing" or one.property in ("order", "arrangement"))
 
 
-def behaviour_changes(now: Measurement, before: Measurement) -> Iterator[Harm]:
+def behaviour_changes(now: Measurement, before: Measurement) -> Iterator[RoundHarm]:
     """New faults and lost controls. These can differ from load to load."""
     for new, old in zip(now.observations, before.observations, strict=True):
         name = f"target '{new.capture.target.name}'"

@@ -13,7 +13,7 @@ from trueup_implement._patch import patch_of
 from trueup_implement._rounds.blame import Suspect, is_closed_by
 from trueup_implement._rounds.gating import GateResult, Refusal, gate_changes
 from trueup_implement._rounds.judging import Judge, Judgement, passing_trials
-from trueup_implement._rounds.regressions import Harm, in_words
+from trueup_implement._rounds.regressions import RoundHarm, in_words
 from trueup_implement._rounds.sifting import Sieve, Sifted
 from trueup_runs.internal import Measurement, Observation, emit, emit_measurement, measure
 
@@ -50,7 +50,7 @@ class Rounds:
     escalations: dict[str, Refusal] = field(factory=dict)
     """By path."""
     edits: list[Edit] = field(factory=list)
-    _taken_back: list[tuple[Suspect, Harm, list[Edit]]] = field(factory=list)
+    _taken_back: list[tuple[Suspect, RoundHarm, list[Edit]]] = field(factory=list)
     _trials: list[Trial] | None = None
     _held: Sequence[Change] = ()
 
@@ -166,7 +166,7 @@ class Rounds:
             edits = first_few([str(suspect) for suspect in sifted.blamed])
             cause = f" To blame: {edits}." if edits else ""
             return [f"Round {self.count} made things worse, and was dropped: {in_words(sifted.whole.harms)}.{cause}"]
-        by_harm: dict[Harm, list[str]] = {}
+        by_harm: dict[RoundHarm, list[str]] = {}
         for suspect, harm in sifted.blamed.items():
             by_harm.setdefault(harm, []).append(str(suspect))
         if not hold:

@@ -10,10 +10,10 @@ from trueup import Change
 from trueup.internal import decide
 from trueup_implement._rounds.blame import Bisection, Split, Suspect
 from trueup_implement._rounds.judging import Judge, Judgement
-from trueup_implement._rounds.regressions import BROKEN, Harm
+from trueup_implement._rounds.regressions import BROKEN, RoundHarm
 from trueup_runs.internal import Measurement
 
-_REFUSED = Judgement(None, (Harm(BROKEN, "the gates refuse it without the edit that did harm"),))
+_REFUSED = Judgement(None, (RoundHarm(BROKEN, "the gates refuse it without the edit that did harm"),))
 
 
 @frozen
@@ -22,7 +22,7 @@ class Sifted:
     kept: Sequence[Change] = ()
     measurement: Measurement | None = None
     """The measurement of `kept`."""
-    blamed: Mapping[Suspect, Harm] = field(factory=dict)
+    blamed: Mapping[Suspect, RoundHarm] = field(factory=dict)
 
 
 class Sieve:
@@ -52,10 +52,10 @@ class Sieve:
             return False
         return one.measurement.gain_over(other.measurement) >= 0
 
-    async def _harms_without(self, suspects: Set[Suspect], traced: Harm) -> Sequence[Harm]:
+    async def _harms_without(self, suspects: Set[Suspect], traced: RoundHarm) -> Sequence[RoundHarm]:
         return (await self._without(suspects, traced)).harms
 
-    async def _without(self, suspects: Set[Suspect], traced: Harm | None = None) -> Judgement:
+    async def _without(self, suspects: Set[Suspect], traced: RoundHarm | None = None) -> Judgement:
         if (part := frozenset(changes := self._split.without(suspects))) not in self._tried:
             if not await run_sync(self._are_allowed, part.difference(self._changes)):
                 return _REFUSED
