@@ -7,6 +7,7 @@ from contextlib import suppress
 from attrs import evolve
 
 from trueup import Change, TextFile, Verdict
+from trueup.internal import Hunks
 from trueup_guard._amounts import currencies
 from trueup_guard._hiding import display_rules, is_hiding_name
 from trueup_guard._notices import lost_licences
@@ -81,7 +82,7 @@ def _lost_states(before: str, after: str, usage: Callable[[], Usage]) -> Iterato
 
 def _harmless_part(before: str, after: str, usage: Callable[[], Usage]) -> str | None:
     """The new stylesheet without the lines that load code, and with whatever it must not lose put back."""
-    hunks, lost = stylesheet_hunks(before, after) or [], {found[1] for found in _lost_states(before, after, usage)}
+    hunks, lost = stylesheet_hunks(before, after) or Hunks(), {found[1] for found in _lost_states(before, after, usage)}
     signs = [found[0] for found in _lost_currencies(before, after)]
     refused = {
         hunk.key
