@@ -29,7 +29,7 @@ async def threaded(call):
 @hookimpl
 def trueup_tools(): return [Tool(unfit), Tool(lone), Tool(threaded)]
 """
-QUICK_REPEATS = "import trueup._tools.mcp_server as server; server._SILENCE_SECONDS = 0.05"
+QUICK_REPEATS = "import trueup._cli.mcp_server as server; server._SILENCE_SECONDS = 0.05"
 
 
 class Wire:

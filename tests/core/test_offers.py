@@ -14,7 +14,8 @@ pytestmark = pytest.mark.anyio
 
 OFFERS = """
 from trueup import Command
-from trueup.internal import served, setting
+from trueup.internal import setting
+from trueup_runs.internal import served
 async def peek(call, options):
     async with served(call, options.project, None, print) as (run, app):
         print(app.shown["note"], run.folder != run.project, (await call.use("echo", {"text": "hi"}))["text"])

@@ -59,21 +59,21 @@ class _Tree:
         return members
 
     async def stop(self) -> None:
-        # Ask first: a Vite that is killed leaves a lock behind.
-        self._signal(signal.SIGTERM)
-        self._signal(signal.SIGCONT)  # one that is paused would not hear it
-        with anyio.move_on_after(_GRACE):
-            while self.members():  # noqa: ASYNC110
-                await anyio.sleep(0.02)
+        # Ask first: a Vite that is killed leaves a lock behind. One that is paused would not hear it.
+        if self._signal(signal.SIGTERM, signal.SIGCONT):
+            with anyio.move_on_after(_GRACE):
+                while self.members():  # noqa: ASYNC110
+                    await anyio.sleep(0.02)
         with anyio.move_on_after(_GRACE):
             while self._signal(signal.SIGKILL):  # noqa: ASYNC110 (again and again: one may have forked meanwhile)
                 await anyio.sleep(0.02)
 
-    def _signal(self, number: int) -> bool:
+    def _signal(self, *numbers: int) -> bool:
         """Signal every process of the tree. Returns whether any was left."""
         for process in (members := self.members()):
             with suppress(psutil.Error):
-                process.send_signal(number)
+                for number in numbers:
+                    process.send_signal(number)
         return bool(members)
 
 

@@ -56,6 +56,8 @@ class Relocation:
 
     def text(self, text: str) -> str:
         """`text` with paths moved into the copy. Those into the cache or the copies stay, even in the repository."""
+        if str(self.source) not in text:
+            return text
         staying = [str(cache_folder()), str(pool_folder())]
         starts = sorted([str(self.source), *staying], key=len, reverse=True)
         paths = re.compile(_WHOLE_PATH.format("|".join(map(re.escape, starts))))
