@@ -2,7 +2,11 @@
 
 import json
 import os
+import shlex
+import signal
 import subprocess
+import sys
+import tempfile
 from importlib.metadata import entry_points
 from pathlib import Path
 
@@ -42,8 +46,24 @@ def add_site(monkeypatch):
     return add
 
 
+@pytest.fixture(scope="session")
+def forked():
+    """The path of `trueup-forked`, a command that does what `trueup` does, and starts sooner."""
+    with tempfile.TemporaryDirectory() as folder:  # the path of a socket has to be short
+        script, address = str(Path(__file__).with_name("fork_server.py")), f"{folder}/socket"
+        client = shlex.join([sys.executable, "-I", "-S", script, "run", address])
+        (command := Path(folder, "trueup-forked")).write_text(f'#!/bin/sh\nexec {client} "$@"\n')
+        command.chmod(0o755)
+        serving = [sys.executable, script, "serve", address]
+        with subprocess.Popen(serving, stdout=subprocess.PIPE, start_new_session=True) as server:
+            assert server.stdout.readline() == b"ready\n"
+            yield command
+            os.killpg(server.pid, signal.SIGTERM)
+
+
 @pytest.fixture(autouse=True)
-def _toy_alone(_own_settings, monkeypatch, add_site):
+def _toy_alone(_own_settings, monkeypatch, add_site, forked):
+    monkeypatch.setenv("PATH", str(forked.parent), prepend=os.pathsep)
     monkeypatch.setenv("TRUEUP_DISABLE_PLUGINS", ",".join(OTHERS))
     add_site(TOY)
 
@@ -113,11 +133,20 @@ def snapshot():
     return take
 
 
-@pytest.fixture
-def trueup():
-    """`trueup(*arguments)`: the installed command, run to its end."""
-
+def _runner(program):
     def run(*arguments, **options):
-        return subprocess.run([TRUEUP, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options)
+        return subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options)
 
     return run
+
+
+@pytest.fixture
+def trueup(forked):
+    """`trueup(*arguments)`: the command, run to its end in a fork."""
+    return _runner(forked)
+
+
+@pytest.fixture
+def installed():
+    """`installed(*arguments)`: the same with the installed command, for tests of the process itself."""
+    return _runner(TRUEUP)

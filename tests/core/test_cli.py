@@ -10,8 +10,8 @@ from support import TRUEUP, eventually, marked
 from trueup._util.errors import explain
 
 
-def test_implement_shows_progress_the_diff_and_the_score(app, trueup):
-    done = trueup("implement", cwd=app)
+def test_implement_shows_progress_the_diff_and_the_score(app, installed):
+    done = installed("implement", cwd=app)
     assert done.returncode == 0
     assert "Round 2: the score is 100" in done.stderr
     for words in ("-a: 0\n+a: 1\n", "0 before, 100 after", "Changed  style.css", "report.html"):
@@ -29,9 +29,9 @@ def test_implement_exits_1_below_the_threshold(make_app, trueup, snapshot):
     assert snapshot(app) == before
 
 
-def test_text_from_a_page_neither_steers_nor_breaks_the_terminal(make_app, trueup):
+def test_text_from_a_page_neither_steers_nor_breaks_the_terminal(make_app, installed):
     app = make_app({"design.txt": b"a: \x1b[2Jcaf\xe9\n"})
-    done = trueup("implement", app, "--max-iters=0", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    done = installed("implement", app, "--max-iters=0", env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert done.returncode == 1
     assert "a is 0, want [2Jcaf\\xe9" in done.stdout
 
@@ -55,9 +55,9 @@ def test_a_signal_stops_everything_and_applies_nothing(app, mark, snapshot, numb
     assert snapshot(app) == before
 
 
-def test_call_prints_json_alone_whatever_plugins_print(trueup, install):
+def test_call_prints_json_alone_whatever_plugins_print(installed, install):
     install("noisy", "print('Loading.')")
-    done = trueup("call", "echo", "--args", '{"text": "é", "times": 2}')
+    done = installed("call", "echo", "--args", '{"text": "é", "times": 2}')
     assert (done.returncode, json.loads(done.stdout)) == (0, {"text": "éé"})
     assert done.stderr == "Loading.\nA plugin prints.\n"
 

@@ -49,8 +49,8 @@ class Wire:
 
 
 @contextmanager
-def wire():
-    with subprocess.Popen([TRUEUP, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+def wire(program=TRUEUP):
+    with subprocess.Popen([program, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         try:
             server, client = Wire(process), {"name": "test", "version": "1"}
             server.send("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}, id=0)
@@ -76,7 +76,9 @@ async def test_a_client_lists_the_tools_and_runs_one_with_progress(app, install,
     async def note(progress, _total, message):
         steps[progress] = message
 
-    async with Client(StdioServerParameters(command=TRUEUP, args=["mcp"], env=dict(os.environ)), mode=mode) as client:
+    async with Client(
+        StdioServerParameters(command="trueup-forked", args=["mcp"], env=dict(os.environ)), mode=mode
+    ) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         assert {"ui_implement", "echo"} < tools.keys()
         assert all(name["description"] for name in tools["ui_implement"].input_schema["properties"].values())
@@ -103,14 +105,16 @@ async def test_progress_goes_on_while_a_worker_is_silent(app, install, tmp_path,
 
     task = f"touch '{started}'; for _ in $(seq 200); do [ -e '{heard}' ] || sleep 0.05; done"
     arguments = {"project_dir": str(app), "task": task, "worker": "script", "max_iters": 1}
-    async with Client(StdioServerParameters(command=TRUEUP, args=["mcp"], env=dict(os.environ)), mode=mode) as client:
+    async with Client(
+        StdioServerParameters(command="trueup-forked", args=["mcp"], env=dict(os.environ)), mode=mode
+    ) as client:
         await client.call_tool("ui_implement", arguments, progress_callback=note)
     assert len(dict(steps)) == 4
     assert re.fullmatch(r"Round 1\b[^(]* \(\d+ s\)", steps[-1][1])
 
 
 def test_a_tool_that_runs_the_projects_commands_is_not_read_only():
-    with wire() as server:
+    with wire("trueup-forked") as server:
         server.send("tools/list", {}, id=1)
         tools = server.result(1)["tools"]
     assert {tool["name"]: tool["annotations"]["readOnlyHint"] for tool in tools}["ui_review"] is False

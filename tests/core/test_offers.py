@@ -6,7 +6,6 @@ import os
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
-from support import TRUEUP
 from trueup import TrueupError
 from trueup._plugins.registry import Plugins
 
@@ -70,7 +69,7 @@ def test_every_command_comes_from_a_plugin(trueup):
 
 async def test_resources_and_a_flag_of_the_server(install):
     install("offers", OFFERS)
-    server = StdioServerParameters(command=str(TRUEUP), args=["mcp", "--notes", "mine"], env=dict(os.environ))
+    server = StdioServerParameters(command="trueup-forked", args=["mcp", "--notes", "mine"], env=dict(os.environ))
     async with Client(server) as client:
         [template] = (await client.list_resource_templates()).resource_templates
         [note] = (await client.read_resource("note://1")).contents

@@ -9,14 +9,14 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from support import TRUEUP, eventually, marked
+from support import eventually, marked
 
 pytestmark = pytest.mark.anyio
 
 
 @asynccontextmanager
 async def connected():
-    async with Client(StdioServerParameters(command=TRUEUP, args=["mcp"], env=dict(os.environ))) as client:
+    async with Client(StdioServerParameters(command="trueup-forked", args=["mcp"], env=dict(os.environ))) as client:
 
         async def call(tool, **arguments):
             reply = await client.call_tool(tool, arguments)

@@ -7,7 +7,6 @@ from importlib.metadata import entry_points
 import pytest
 from mcp import Client, StdioServerParameters, stdio_client
 
-from support import TRUEUP
 from trueup import TrueupError
 from trueup._plugins import hookspecs
 from trueup._plugins.registry import Plugins
@@ -101,7 +100,7 @@ async def test_over_mcp_the_broken_are_named_and_the_rest_work(install, app, tmp
     install("misspelt", "async def lost(call): ..." + OFFER.format("lost") + "\n@hookimpl\ndef trueup_gates(): ...")
     install("clashing", "async def ui_review(call): ..." + OFFER.format("ui_review"))
     install("failing", "async def divide(call): return 1 / 0" + OFFER.format("divide"))
-    server = StdioServerParameters(command=TRUEUP, args=["mcp"], env=dict(os.environ))
+    server = StdioServerParameters(command="trueup-forked", args=["mcp"], env=dict(os.environ))
     with (tmp_path / "log").open("w") as log:
         async with Client(stdio_client(server, log)) as host:
             lost, divided = await host.call_tool("lost", {}), await host.call_tool("divide", {})

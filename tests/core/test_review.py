@@ -13,7 +13,6 @@ import pytest
 from mcp import Client, StdioServerParameters
 from PIL import Image
 
-from support import TRUEUP
 from trueup import Capture, Critique, Finding, Problem, Target, TrueupError
 from trueup_implement._result import Result
 from trueup_review._reply import reply_of
@@ -85,7 +84,7 @@ def trueup_workers(): return [Worker(name="critic", work=None, review=review)]
 
 
 async def test_crops_come_as_images_and_a_review_can_outlive_its_call(audited):
-    async with Client(StdioServerParameters(command=TRUEUP, args=["mcp"], env=dict(os.environ))) as client:
+    async with Client(StdioServerParameters(command="trueup-forked", args=["mcp"], env=dict(os.environ))) as client:
         started = await client.call_tool("ui_review", {"project_dir": str(audited), "crops": 2, "wait": 0})
         assert started.structured_content["status"] == "running"
         reply = await client.call_tool("ui_collect", {"run_id": started.structured_content["run_id"]})

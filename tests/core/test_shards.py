@@ -7,7 +7,6 @@ import shutil
 import pytest
 from mcp import Client, StdioServerParameters
 
-from support import TRUEUP
 from trueup import TrueupError
 from trueup._workspace.pool import claim_copy
 from trueup_reports.internal import Shard
@@ -67,7 +66,9 @@ def test_old_runs_go_but_for_the_last_twenty(tmp_path):
 
 @pytest.mark.anyio
 async def test_a_server_with_only_some_tools(trueup):
-    server = StdioServerParameters(command=str(TRUEUP), args=["mcp", "--tools", "review,echo"], env=dict(os.environ))
+    server = StdioServerParameters(
+        command="trueup-forked", args=["mcp", "--tools", "review,echo"], env=dict(os.environ)
+    )
     async with Client(server) as client:
         assert sorted(tool.name for tool in (await client.list_tools()).tools) == ["echo", "ui_review"]
         assert "Add its group to --tools" in (await client.call_tool("fail", {})).content[0].text

@@ -104,13 +104,19 @@ class Checkout(RuleBasedStateMachine):
             for line, value in re.findall(r"(\w+): (\S+)", text)
         }
 
+    def git_state(self):
+        """The index and every ref. Asking git for them would take longer than the step."""
+        folder = self.project / ".git"
+        files = [folder / "HEAD", folder / "index", folder / "packed-refs", *(folder / "refs").rglob("*")]
+        return {file: file.read_bytes() for file in files if file.is_file()}
+
     def call(self, work, fault):
         """Do it, and check what holds for any call. Returns its outcome, and the values that it changed."""
-        before, state = self.values(), git(self.project, "for-each-ref") + git(self.project, "ls-files", "--stage")
+        before, state = self.values(), self.git_state()
         reply = in_child(work, fault)
         after = self.values()
         assert after.keys() == before.keys(), "a file is half written"
-        assert git(self.project, "for-each-ref") + git(self.project, "ls-files", "--stage") == state
+        assert self.git_state() == state
         changed = {place: (before[place], after[place]) for place in before if before[place] != after[place]}
         for (_, line), (was, now) in changed.items():
             assert line != "own"

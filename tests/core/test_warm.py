@@ -34,10 +34,10 @@ def trueup_commands():
 
 
 @pytest.fixture
-def probe(warm, install, trueup, tmp_path):
+def probe(warm, install, installed, tmp_path):
     """`probe()`: the id of the process that ran a command, and what else it printed."""
     install("probe", PROBE)
-    return lambda: trueup("outline", cwd=tmp_path).stdout.split()
+    return lambda: installed("outline", cwd=tmp_path).stdout.split()
 
 
 @contextmanager
@@ -49,14 +49,14 @@ def waiting(folder):
         process.terminate()
 
 
-def test_commands_share_a_process_until_it_is_cleaned_away(probe, trueup, tmp_path, mark):
+def test_commands_share_a_process_until_it_is_cleaned_away(probe, installed, tmp_path, mark):
     pid = probe()[0]
-    done, failed = trueup("outline", cwd=tmp_path), trueup("outline", "--fail", cwd=tmp_path)
+    done, failed = installed("outline", cwd=tmp_path), installed("outline", "--fail", cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr) == (1, f"{pid} None first\n", "cleaned up\n")
     assert (failed.returncode, failed.stderr) == (2, "cleaned up\ntrueup: It broke.\n")
     assert probe()[0] == pid
     assert (cache_folder() / "warm").stat().st_mode & 0o777 == 0o700
-    trueup("clean", cwd=tmp_path)
+    installed("clean", cwd=tmp_path)
     assert eventually(lambda: not marked(mark))
 
 
