@@ -8,6 +8,7 @@ import yaml
 from support import SECTIONS
 from trueup import Config, Device, Serve, Step, Target, TrueupError
 from trueup._config.reader import ConfigFile
+from trueup_runs._plan.clock import TimeZone
 
 FULL = """\
 model: some-model
@@ -242,3 +243,11 @@ def test_a_damaged_file_is_read_or_refused_with_a_line_of_its_own(read):
             assert name == "trueup.yaml"
             assert 1 <= int(line) <= text.count("\n") + 1
     assert 50 < refused < 200
+
+
+def test_a_time_zone_is_read_in_any_case_and_a_wrong_one_is_refused_with_its_line(read):
+    assert read("timezone: asia/TOKYO").section(TimeZone) == "Asia/Tokyo"
+    with pytest.raises(TrueupError, match=r"^trueup.yaml:2: 'Mars' is no time zone that this machine knows"):
+        read("allow: a.css\ntimezone: Mars")
+    with pytest.raises(TrueupError, match=r"^trueup.yaml:2: Unknown key 'timezone'. It belongs at the top level"):
+        read("serve:\n  timezone: UTC")

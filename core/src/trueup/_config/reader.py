@@ -23,7 +23,7 @@ from trueup._config.model import (
     Step,
     Target,
 )
-from trueup._config.sections import is_list, is_text
+from trueup._config.sections import is_list
 from trueup._config.yaml_nodes import Items, LineError, Pairs, Scalar, parse_yaml
 from trueup._util.errors import TrueupError, leaves, nearest, suggest
 from trueup._util.text import TextFile
@@ -128,7 +128,7 @@ def _with_matrix(config: Config, tree: Any) -> Config:
 
 def _converter(tolerate: Callable[[LineError], None], added: list[str]) -> cattrs.Converter:
     converter = cattrs.Converter()
-    converter.register_structure_hook(str, lambda node, _: str(_scalar(node, "text")))
+    converter.register_structure_hook(str, lambda node, kind: kind(_scalar(node, "text")))  # or a subclass
     converter.register_structure_hook(float, _number)
     converter.register_structure_hook(int, _whole)
     converter.register_structure_hook(bool, _truth)
@@ -146,7 +146,6 @@ def _converter(tolerate: Callable[[LineError], None], added: list[str]) -> cattr
         _made_of(tuple), lambda node, kind: tuple(each(_listed(node), get_args(kind)[0]))
     )
     converter.register_structure_hook_func(is_list, lambda node, kind: kind(each(_listed(node), str)))
-    converter.register_structure_hook_func(is_text, lambda node, kind: kind(_scalar(node, "text")))
     converter.register_structure_hook_factory(attrs.has, lambda kind: _record(kind, added, converter, tolerate))
     return converter
 

@@ -16,7 +16,7 @@ _PLAIN = (str, int, float, bool, NoneType, ...)
 def check_section(key: str, kind: type, taken: Container[str]) -> None:
     if key in taken or key in attrs.fields_dict(Config) or not re.fullmatch(r"[a-z][a-z0-9_]*", key):
         raise TrueupError(f"The config key '{key}' is taken, or is not in snake_case. Rename it.")
-    if is_list(kind) or is_text(kind):
+    if is_list(kind) or getattr(kind, "__bases__", ()) == (str,):
         return
     if not attrs.has(kind) or any(attribute.default is attrs.NOTHING for attribute in attrs.fields(kind)):
         raise TrueupError(f"The config key '{key}' needs an attrs class whose fields all have defaults.")
@@ -30,11 +30,6 @@ def check_section(key: str, kind: type, taken: Container[str]) -> None:
 def is_list(kind: object) -> bool:
     """Whether it is a subclass of `tuple[str, ...]`, for a key that lists texts."""
     return getattr(kind, "__orig_bases__", ()) == (tuple[str, ...],)
-
-
-def is_text(kind: object) -> bool:
-    """Whether it is a subclass of `str`, for a key that holds one text."""
-    return getattr(kind, "__bases__", ()) == (str,)
 
 
 def _is_readable(kind: Any) -> bool:
