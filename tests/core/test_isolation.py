@@ -73,7 +73,8 @@ async def test_an_editable_install_leads_to_the_copy(make_app, script, tmp_path,
 
 
 async def test_the_data_that_an_app_writes_is_neither_reverted_nor_applied(make_app, script):
-    start = "mkdir sessions dist; for f in store.json sessions/a dist/built.css; do echo 1 > $f; done"
+    # File times are coarse, so a write in the tick in which the copy was made is not seen as the app's.
+    start = "sleep 0.05; mkdir sessions dist; for f in store.json sessions/a dist/built.css; do echo 1 > $f; done"
     app = make_app(
         {"data.sqlite3": "1"}, allow=["style.css", "*.sqlite3"], serve={"cmd": f"{start}; echo ready; sleep 600"}
     )

@@ -99,7 +99,9 @@ async def test_progress_goes_on_while_a_worker_is_silent(app, install, tmp_path,
     started, heard, steps = tmp_path / "started", tmp_path / "heard", []
 
     async def note(progress, _total, message):
-        steps.extend([(progress, message)] * (started.exists() and not heard.exists()))
+        steps.extend(
+            [(progress, message)] * (message.startswith("Round 1") and started.exists() and not heard.exists())
+        )
         if len(steps) == 4:
             heard.touch()
 

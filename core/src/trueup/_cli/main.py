@@ -34,7 +34,7 @@ class CommandLine:
         try:
             return int(await options._run(Call(self.plugins, progress_printer(), kept), options))
         except Exception as error:
-            return _failed(error, options)
+            return failed(error, options)
 
 
 def main() -> None:
@@ -57,10 +57,10 @@ def main() -> None:
     except Exception as error:
         if isinstance(next(leaves(error)), BrokenPipeError) and reader_has_left():
             os._exit(128 + signal.SIGPIPE)  # a plain exit would try to flush again, and complain
-        sys.exit(_failed(error, options))
+        sys.exit(failed(error, options))
 
 
-def _failed(error: Exception, options: argparse.Namespace) -> int:
+def failed(error: Exception, options: argparse.Namespace) -> int:
     """Print the error, and return the exit code."""
     message = explain(error)
     if getattr(options, "json", False):
