@@ -15,11 +15,11 @@ import bakery
 from driver import lent
 from support import MARK, ROOT, STATIC_SERVER, commit_all, write_files
 from trueup import Call, Run
-from trueup._cli.relay import stop_idle
 from trueup._plugins.registry import Plugins
-from trueup._project.designs import designs_of
-from trueup._project.resolve import config_of, targets_of
-from trueup._util.warm import _CI_VARIABLES
+from trueup_runs._background.relay import stop_idle
+from trueup_runs._background.warm import _CI_VARIABLES
+from trueup_runs._plan.designs import designs_of
+from trueup_runs._plan.resolve import config_of, targets_of
 from trueup_web._browser import browser_pool
 from trueup_web._browser.launcher import driving
 

@@ -14,8 +14,9 @@ import psutil
 from trueup_agents._settings import Agent
 from trueup_implement._checks import CheckCommands
 from trueup_journeys._settings import FlowFiles
+from trueup_runs._plan.clock import TimeZone
 
-SECTIONS = {"check": CheckCommands, "agent": Agent, "flows": FlowFiles}
+SECTIONS = {"check": CheckCommands, "agent": Agent, "flows": FlowFiles, "timezone": TimeZone}
 
 ROOT = Path(__file__).parent.parent
 PYTHON = shlex.quote(sys.executable)

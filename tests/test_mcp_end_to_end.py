@@ -12,8 +12,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from support import DRIFTED, REALIGNED, STATIC_SERVER, TRUEUP, VITE_SERVER, eventually, git, is_alive, marked
+from trueup._cli.mcp_server import _listed
 from trueup._plugins.registry import Plugins
-from trueup._tools.mcp_server import _listed
 
 pytestmark = pytest.mark.anyio
 

@@ -10,8 +10,8 @@ import skills_ref
 from support import ROOT, write_files
 from trueup._cli.main import parser_of
 from trueup._plugins.registry import Plugins
-from trueup._tools.skill import instructions_for, skill_text
 from trueup_init._hosts import HOSTS, edits_for
+from trueup_runs._skill import instructions_for, skill_text
 
 _MAX_INSTRUCTIONS = 2048  # Claude Code cuts the rest
 

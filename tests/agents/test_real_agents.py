@@ -15,8 +15,8 @@ from check import library
 from support import DRIFTED, REALIGNED, ROOT, TRUEUP, commit_all, marked, write_files
 from trueup import TrueupError
 from trueup._plugins.registry import Plugins
-from trueup._tools.skill import instructions_for
 from trueup.internal import pool_folder
+from trueup_runs._skill import instructions_for
 
 pytestmark = pytest.mark.anyio
 

@@ -9,7 +9,7 @@ from support import commit_all, write_files
 from trueup import Change, TrueupError
 from trueup_check._lines import Diff
 from trueup_check._pages import page_key
-from trueup_check._results import Edit
+from trueup_check._results import PageEdit
 from trueup_check._sentences import edits_in_words, plain_selector
 from trueup_check._toggles import scripts_in
 from trueup_check._versions import versions_of
@@ -25,7 +25,7 @@ def diff(**files):
 
 
 def style(subject, name, was, now, context=""):
-    return Edit(kind="style", subject=subject, context=context, property=name, was=was, now=now)
+    return PageEdit(kind="style", subject=subject, context=context, property=name, was=was, now=now)
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
@@ -55,7 +55,7 @@ def test_sass_tailwind_and_queries_are_traced_and_a_doubt_names_no_line():
         a_scss=(sass.format("red", "1px", "1px"), sass.format("#00f", "2px", "2px")),
         b_tsx=(tag.format("p-2"), tag.format("p-4 hover:bg-[#fff]")),
     )
-    classes = Edit(kind="attribute", subject="a", property="class", was="p-2", now="p-4 hover:bg-[#fff]")
+    classes = PageEdit(kind="attribute", subject="a", property="class", was="p-2", now="p-4 hover:bg-[#fff]")
     edits = {
         style("a", "color", "red", "rgb(0, 0, 255)"): "a.scss:1",
         style(".card__title", "gap", "1px", "2px"): "a.scss:4",

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from support import ROOT
-from trueup._config.reader import read_config
+from trueup._config.reader import ConfigFile
 from trueup._plugins.registry import Plugins
 
 OTHER_FORMATS = {"states", "jobs", "accepted"}
@@ -40,4 +40,4 @@ def test_a_config_is_read_with_no_warning(text, tmp_path):
     if "matrix:" in text and "\ndevices:" not in text:
         text += "devices: {phone: {name: iPhone 13}}"  # the page defines it further up
     (tmp_path / "trueup.yaml").write_text(text)
-    read_config(tmp_path / "trueup.yaml", pytest.fail, Plugins().sections)
+    ConfigFile(tmp_path / "trueup.yaml").read(pytest.fail, Plugins().sections)

@@ -8,11 +8,11 @@ import pytest
 from figma.nodes import KEY, TOKEN, box, frame, layer, link, page, text
 from support import TRUEUP, write_files
 from trueup import Call, TrueupError
-from trueup._cli.doctor import _config
 from trueup._plugins.registry import Plugins
-from trueup._project.plan import plan
 from trueup_figma._commands import _pull, checks
 from trueup_figma._links import Link, link_in
+from trueup_runs._plan.doctor import check_config
+from trueup_runs._plan.plan import plan
 
 pytestmark = pytest.mark.anyio
 SITE = {name: f"<h1>{name}</h1>" for name in ("index.html", "pricing.html")}
@@ -161,7 +161,7 @@ async def test_the_token_and_where_it_may_go(figma, planned, monkeypatch):
 
 def test_the_doctor_makes_no_scarce_call(figma, tmp_path):
     write_files(tmp_path, SITE | {"trueup.yaml": f"targets: [{{design_ref: '{link({'id': '7:7'})}'}}]"})
-    assert ("Run `trueup design pull`" in _config(Plugins(), tmp_path).detail, figma.calls) == (True, [])
+    assert ("Run `trueup design pull`" in check_config(Plugins(), tmp_path).detail, figma.calls) == (True, [])
 
 
 def test_format_1_opens_and_a_later_or_damaged_one_is_refused(planned, tmp_path):

@@ -8,7 +8,7 @@ from PIL import Image
 from support import write_files
 from trueup import TrueupError
 from trueup._plugins.registry import Plugins
-from trueup._project.plan import plan
+from trueup_runs._plan.plan import plan
 
 FRAME = """<frame id="3:7" name="Fares &amp; times" x="2098" y="40" width="1300" height="3000.4">
   <frame id="3:8" name="Hero" x="0" y="0" width="1300" height="600">

@@ -97,6 +97,6 @@ async def test_one_runs_at_a_time_and_one_that_is_stopped_or_lost_says_so(gauge)
         assert edit(generation.status)["state"] == "running"
         running.scope.cancel()
     assert "was stopped" in edit(generation.status)["message"]
-    (await Generation.begin(gauge.call, "", "builtin", ""))._lock.close()  # as when its process is killed
+    (await Generation.begin(gauge.call, "", "builtin", ""))._lock.release()  # as when its process is killed
     assert "was stopped" in edit(generation.status)["message"]
     assert (await generate(gauge, worker="builtin"))["state"] == "done"

@@ -2,7 +2,7 @@ import pytest
 
 from support import write_files
 from trueup import Change, Config, Run
-from trueup._engine.gate import decide
+from trueup._gates.gate import decide
 from trueup._plugins.registry import Plugins
 from trueup_guard._plugin import trueup_gate
 

@@ -16,7 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 from trueup import Change, Config, Run
-from trueup._engine.gate import decide
+from trueup._gates.gate import decide
 from trueup._plugins.registry import Plugins
 
 LIST = Path(__file__).with_suffix(".txt")

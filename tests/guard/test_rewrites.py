@@ -2,7 +2,7 @@
 
 import pytest
 
-from trueup.internal import edits_in, text_without
+from trueup.internal import Hunks
 from trueup_guard._plugin import trueup_internal_hunks
 
 BEFORE = """<!doctype html>
@@ -103,9 +103,9 @@ def test_a_stylesheet_keeps_all_but_the_line_that_loads_code(gate):
 
 def without(path, before, after, word):
     hunks = trueup_internal_hunks(path, before, after)
-    assert text_without(hunks, set()) == after
-    *_, key = (hunk.key for hunk, _ in edits_in(hunks) if word in hunk.old + text_without(hunk.new, set()))
-    return " ".join(text_without(hunks, {key}).split())
+    assert Hunks(hunks).text() == after
+    *_, key = (hunk.key for hunk, _ in Hunks(hunks).edits() if word in hunk.old + Hunks(hunk.new).text())
+    return " ".join(Hunks(hunks).text({key}).split())
 
 
 @pytest.mark.parametrize(

@@ -66,9 +66,7 @@ def test_the_wheel_and_a_git_url(checkout, environment, make_site, tmp_path, mon
     install(environment, *(tmp_path / "dist").glob("*.whl"), folder=tmp_path)
     assert_realigns(environment, make_site(DRIFTED))
     assert list(environment.packages.glob("trueup_canvas/npm-*/mermaid/LICENSE"))
-    assert (environment.packages / "trueup/_tools/SKILL.md").read_text() == (
-        ROOT / "skills/trueup/SKILL.md"
-    ).read_text()
+    assert (environment.packages / "trueup_runs/SKILL.md").read_text() == (ROOT / "skills/trueup/SKILL.md").read_text()
 
     pip(environment, "uninstall", "--yes", "trueup", folder=tmp_path)
     monkeypatch.setenv("HATCH_BUILD_NO_HOOKS", "1")  # it would fetch those libraries once more

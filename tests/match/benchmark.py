@@ -27,8 +27,8 @@ import bakery
 from support import STATIC_SERVER
 from trueup import Capture, Run
 from trueup._plugins.registry import Plugins
-from trueup._project.resolve import config_of, targets_of
 from trueup_match._critic import critique
+from trueup_runs._plan.resolve import config_of, targets_of
 from trueup_styles.internal import Sheets
 
 WORDS = {

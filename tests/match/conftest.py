@@ -1,8 +1,8 @@
 import pytest
 
 from trueup import TrueupError
-from trueup._engine.measure import Measurer
 from trueup._plugins.registry import Plugins
+from trueup_runs._engine.measure import Measurer
 
 
 @pytest.fixture

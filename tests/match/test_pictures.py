@@ -11,8 +11,8 @@ from bakery import CSS, HTML, line_of, spoiled
 from support import STATIC_SERVER, write_files
 from trueup import Run, TrueupError
 from trueup._plugins.registry import Plugins
-from trueup._project.resolve import config_of, targets_of
 from trueup_match._critic import critique
+from trueup_runs._plan.resolve import config_of, targets_of
 
 pytestmark = pytest.mark.anyio
 

@@ -9,11 +9,11 @@ from rigs import DRIFTED, MEND, PROJECT, replace
 from stand_ins.dart import values_of
 from support import git, marked, write_files
 from trueup import Call, Change, Config, TrueupError
-from trueup._engine.gate import decide
+from trueup._gates.gate import decide
 from trueup._plugins.registry import Plugins
-from trueup._project.resolve import config_of
 from trueup_devices import _app
 from trueup_flutter._command import device_in, for_machine
+from trueup_runs._plan.resolve import config_of
 
 pytestmark = pytest.mark.anyio
 

@@ -8,8 +8,8 @@ from PIL import Image
 from rigs import UDID, simulator
 from trueup import Call, Config, Device, Run, TrueupError
 from trueup._plugins.registry import Plugins
-from trueup.internal import served
 from trueup_flutter._simulators import connected
+from trueup_runs.internal import served
 
 pytestmark = pytest.mark.anyio
 

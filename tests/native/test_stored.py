@@ -10,7 +10,7 @@ import pytest
 
 from rigs import DRIFTED, UDID
 from support import ROOT, TRUEUP, commit_all
-from trueup.internal import cache_folder, slot_for
+from trueup.internal import Slot, cache_folder
 
 pytestmark = pytest.mark.anyio
 STORED = ROOT / "tests/stored/40cff8c"
@@ -19,7 +19,7 @@ STORED = ROOT / "tests/stored/40cff8c"
 def test_the_snapshot_is_the_way_back(tmp_path):
     app = shutil.copytree(STORED / "ticket", tmp_path.resolve() / "my ticket")
     commit_all(app)
-    slot = shutil.copytree(STORED / "snapshot", slot_for(app, "snapshot"))
+    slot = shutil.copytree(STORED / "snapshot", Slot(app, "snapshot").folder)
     for file in (slot / "state.json", slot / "source.json"):
         file.write_text(file.read_text().replace("/projects", str(app.parent)))
     assert (app / "lib/main.dart").read_text() != DRIFTED

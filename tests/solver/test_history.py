@@ -10,7 +10,7 @@ from solver.drifting import MOUNT, assert_restored, places, side, vite_config
 from support import ROOT, TRUEUP, VITE_SERVER, commit_all, git, write_files
 from trueup import Config, Run
 from trueup._plugins.registry import Plugins
-from trueup.internal import edits_in, judge_path, text_without
+from trueup.internal import Hunks, judge_path
 from trueup_review._approved_sources import keep_sources, sources_since
 from trueup_solver._history.choosing import Chooser, Difference
 from trueup_solver._history.reversals import reversals_in
@@ -40,9 +40,9 @@ def test_any_hunks_of_a_class_list_leave_whole_classes_and_all_give_the_old_byte
         was, now = (rng.sample(CLASSES, rng.randint(1, 5)) for _ in range(2))
         old, new = (f'<p id="a" class="{" ".join(names)}">Hi</p>\n' for names in (was, now))
         hunks = split(old, new)
-        keys = list(dict.fromkeys(hunk.key for hunk, _ in edits_in(hunks)))
-        assert (text_without(hunks, set()), text_without(hunks, set(keys))) == (new, old)
-        names = text_without(hunks, {key for key in keys if rng.random() < 0.5}).split('"')[3].split()
+        keys = list(dict.fromkeys(hunk.key for hunk, _ in Hunks(hunks).edits()))
+        assert (Hunks(hunks).text(), Hunks(hunks).text(set(keys))) == (new, old)
+        names = Hunks(hunks).text({key for key in keys if rng.random() < 0.5}).split('"')[3].split()
         assert {*was} & {*now} <= {*names} <= {*was, *now}
         assert len(names) == len({*names})
 
@@ -72,7 +72,7 @@ def test_a_stylesheet_comes_back_with_its_blank_lines_and_comments(tmp_path, see
 def test_a_changed_call_is_one_hunk_and_so_is_never_there_twice(call):
     was, now = (f"a {{\n  {call.format(size)};\n}}\n" for size in (4, 2))
     hunks = Plugins().hooks.trueup_internal_hunks(path="a.scss", before=was, after=now)
-    assert [text_without(hunks, {hunk.key}) for hunk, _ in edits_in(hunks)] == [was]
+    assert [Hunks(hunks).text({hunk.key}) for hunk, _ in Hunks(hunks).edits()] == [was]
 
 
 def component(markup):

@@ -27,7 +27,7 @@ from speed.reach import reach
 from speed.warm import warm
 from support import free_port
 from trueup import supervised
-from trueup._workspace.private_copy import private_copy
+from trueup._workspace.private_copy import Workspace
 
 BARE = """
 import anyio
@@ -124,7 +124,7 @@ async def workspace(scratch):
     fetch(app, folder)
     for _ in range(2):
         began = time.perf_counter()
-        async with private_copy(folder, lambda _: True, print) as copy:
+        async with Workspace.open(folder, lambda _: True, print) as copy:
             copied = time.perf_counter()
             async with supervised(app.command.format(port=port), copy.folder):
                 while not await asyncio.to_thread(answers, port):  # noqa: ASYNC110

@@ -7,9 +7,9 @@ import pytest
 
 from support import write_files
 from trueup import Call, TrueupError
-from trueup._engine.path_gate import judge_path
+from trueup._gates.path_gate import judge_path
 from trueup._plugins.registry import Plugins
-from trueup._project.resolve import config_of
+from trueup_runs._plan.resolve import config_of
 from trueup_web._detect.routes import of_html
 
 
