@@ -12,8 +12,8 @@ import pytest
 import yaml
 
 import bakery
-from driver import lent
-from support import MARK, ROOT, STATIC_SERVER, commit_all, write_files
+from browsers import Lender
+from support import MARK, ROOT, STATIC_SERVER, browser_path, commit_all, write_files
 from trueup import Call, Run
 from trueup._plugins.registry import Plugins
 from trueup_runs._background.relay import stop_idle
@@ -23,9 +23,11 @@ from trueup_runs._plan.resolve import config_of, targets_of
 from trueup_web._browser import browser_pool
 from trueup_web._browser.launcher import driving
 
-pytest_plugins = ["trueup.testing"]
+pytest_plugins = ["trueup.testing", "browser_marker", "in_process"]
 _BROWSER_SETTINGS = ("CHROME_EXECUTABLE", "CHROME_CHANNEL")
 os.environ["FONTCONFIG_FILE"] = str(ROOT / "tests/fonts.conf")  # not in a fixture: some browsers outlive a test
+# Each core has a pytest worker already, and the idle threads of these libraries spin.
+os.environ.update(OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
 
 
 @pytest.fixture(scope="session")
@@ -66,19 +68,32 @@ def warm(monkeypatch, mark):
 
 
 @pytest.fixture(scope="session")
-async def _driver(anyio_backend):
+async def _lender(anyio_backend):
     async with driving() as playwright:
-        yield playwright
+        yield Lender(playwright)
 
 
 @pytest.fixture
-def _shared_driver(request, _driver, monkeypatch):
-    """Playwright's driver takes most of a second to start, so runs in this process share one, though not a browser.
+def _shared_driver(request, _lender, monkeypatch):
+    """Playwright's driver and a browser take a second to start, so runs in this process share them.
 
     A test that counts its processes, by `mark`, starts its own.
     """
     if "mark" not in request.fixturenames:
-        monkeypatch.setattr(browser_pool, "driving", lambda: lent(_driver))
+        monkeypatch.setattr(browser_pool, "driving", _lender.driving)
+
+
+@pytest.fixture(scope="session")
+async def browser(_lender):
+    """For a test that opens pages itself, each in a context that it closes."""
+    async with _lender.lent("chromium", executable_path=browser_path()) as browser:
+        yield browser
+
+
+@pytest.fixture
+async def page(browser):
+    async with await browser.new_context() as context:
+        yield await context.new_page()
 
 
 @pytest.fixture

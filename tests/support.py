@@ -1,6 +1,8 @@
 """What tests of several packages share. The fixtures are in conftest.py."""
 
+import os
 import shlex
+import shutil
 import socket
 import subprocess
 import sys
@@ -65,6 +67,10 @@ def commit_all(folder: Path) -> None:
     git(folder, "init", "-q")
     git(folder, "add", "-A")
     git(folder, "commit", "-q", "--allow-empty", "-m", "Start")
+
+
+def browser_path() -> str | None:
+    return shutil.which(os.environ.get("TRUEUP_CHROME_EXECUTABLE", "chromium"))
 
 
 def free_port() -> int:

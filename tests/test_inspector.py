@@ -33,6 +33,7 @@ def test_it_lists_every_tool_and_finds_each_schema_portable(inspect):
     assert "Warning: tool" not in complaints
 
 
+@pytest.mark.browser
 def test_it_realigns_a_page(inspect, make_site):
     site = make_site(DRIFTED)
     given = [f"project_dir={site}", "task=Match it.", 'design_refs=["design.html"]', "max_iters=1", "apply=true"]

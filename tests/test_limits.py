@@ -37,6 +37,7 @@ def test_too_many_targets_are_refused_before_anything_starts(make_site):
     assert (done.returncode, "5,001 targets, past 5,000" in done.stderr) == (2, True), done.stderr
 
 
+@pytest.mark.browser
 def test_a_target_past_a_limit_fails_alone(make_site, mark):
     past = {
         "page": ({"route": "/crowd.html"}, "over 60,000 elements"),

@@ -34,6 +34,7 @@ def children(mark):
 
 
 @pytest.mark.parametrize(("mode", "server"), [("auto", STATIC_SERVER), ("legacy", VITE_SERVER)], ids=["files", "vite"])
+@pytest.mark.browser
 async def test_a_drifted_page_is_realigned(make_site, mark, mode, server):
     site = make_site(DRIFTED, serve={"cmd": server}, viewports=[800, 400])
     steps = []
@@ -61,6 +62,7 @@ async def test_a_drifted_page_is_realigned(make_site, mark, mode, server):
     assert any("Round 1" in message for _, message in steps)
 
 
+@pytest.mark.browser
 async def test_a_dev_server_that_exits_is_an_error_with_its_output(make_site, mark):
     site = make_site(DRIFTED, serve={"cmd": "echo Cannot find module; exit 3"})
     async with client() as host:
@@ -86,6 +88,7 @@ def stuck(make_site):
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.browser
 async def test_a_cancelled_call_stops_everything_and_the_server_goes_on(stuck, mark, mode):
     site, opened = stuck
     async with client(mode=mode) as host:
@@ -111,6 +114,7 @@ async def test_a_cancelled_call_stops_everything_and_the_server_goes_on(stuck, m
     ],
     ids=["end of input", "SIGTERM", "SIGKILL", "Ctrl-C", "SIGKILL to its group"],
 )
+@pytest.mark.browser
 def test_no_process_outlives_the_server(stuck, mark, end, code):
     """Spoken by hand, because the SDK's client tidies up after a server, which would hide a leak."""
     site, opened = stuck
@@ -134,6 +138,7 @@ def test_no_process_outlives_the_server(stuck, mark, end, code):
     assert git(site, "status", "--porcelain") == ""
 
 
+@pytest.mark.browser
 async def test_the_calling_agent_does_the_work_and_a_round_that_kills_the_server_loses_no_other(make_site, mark):
     watcher = f"{STATIC_SERVER} & until grep -q fatal style.css; do sleep 0.05; done; kill $!; exit 3"
     site = make_site(DRIFTED, serve={"cmd": watcher})
@@ -154,6 +159,7 @@ async def test_the_calling_agent_does_the_work_and_a_round_that_kills_the_server
     assert (result["match_score"], result["status"], (site / "style.css").read_text()) == (100, "ok", REALIGNED)
 
 
+@pytest.mark.browser
 async def test_a_hundred_calls_leave_nothing_behind(make_site, mark, monkeypatch, tmp_path_factory):
     """Four times 25 calls: a run with its checks, a review, a server that dies, and faulty calls."""
     site, broken = make_site(DRIFTED), make_site(DRIFTED, serve={"cmd": "exit 3"})

@@ -90,6 +90,7 @@ async def test_its_command_is_missing(turn, worker, command, message):
         await turn(worker, cmd=command)
 
 
+@pytest.mark.browser
 def test_it_is_stopped_when_trueup_is_killed(make_site, stand_in, tmp_path, mark):
     sign = tmp_path / "bin/ready"
     stand_in("agy", f"trap '' HUP; {DAEMON}; ln -s \"$TRUEUP_PROMPT_FILE\" {sign}; sleep 600")

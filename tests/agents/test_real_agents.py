@@ -187,6 +187,7 @@ def test_a_host_may_edit_a_private_copy(logged_in, stand_in, tmp_path, monkeypat
     assert sheet.read_text() == REALIGNED
 
 
+@pytest.mark.browser
 def test_claude_code_is_sent_back_once_for_a_regression_when_it_stops(logged_in, make_site):
     site = make_site(library.FILES)
     subprocess.run([TRUEUP, "install-hooks", "--check", "--local", "--write"], cwd=site, check=True)

@@ -18,8 +18,8 @@ from playwright.async_api import async_playwright
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from canvas.stage import Stage, agent_in, browser_path, stop_hub
-from support import ROOT
+from canvas.stage import Stage, agent_in, stop_hub
+from support import ROOT, browser_path
 
 SAMPLE = json.loads((ROOT / "plugins/canvas/src/trueup_canvas/sample.json").read_text())
 MORE = [

@@ -1,15 +1,8 @@
 """A real hub, a real browser, and agents that speak MCP to `trueup mcp`."""
 
 import pytest
-from playwright.async_api import async_playwright
 
-from canvas.stage import Stage, agent_in, browser_path, stop_hub
-
-
-@pytest.fixture(scope="package")
-async def browser():
-    async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=browser_path())
+from canvas.stage import Stage, agent_in, stop_hub
 
 
 @pytest.fixture(scope="package")

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 from contextlib import asynccontextmanager
 
@@ -13,10 +12,6 @@ from support import TRUEUP
 
 class RefusedError(Exception):
     pass
-
-
-def browser_path():
-    return shutil.which(os.environ.get("TRUEUP_CHROME_EXECUTABLE", "chromium"))
 
 
 def settings(data, **more):

@@ -1,8 +1,8 @@
 """What a change did, in a real browser, on a real server."""
 
 import json
-import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from check.library import CSS, FILES, FRAME, edit, line_of
-from support import TRUEUP, commit_all, write_files
+from support import TRUEUP, commit_all, git, write_files
 
 pytestmark = pytest.mark.anyio
 
@@ -29,10 +29,6 @@ HARMS = [
     ("background: #aa1111", "background: #226622", ("states-merged", "/loans.html", "light", "rest")),
     ("position: relative;", "position: relative; overflow: hidden;", ("hidden", "/", "light", ".open")),
 ]
-
-
-def run(project, *arguments, **options):
-    return subprocess.run([TRUEUP, "check", *arguments], cwd=project, capture_output=True, text=True, **options)
 
 
 def files_of(folder):
@@ -136,17 +132,18 @@ async def test_a_template_is_sampled_but_for_its_odd_page_and_no_link_that_acts_
     assert any("/logout" in note for note in result["not_checked"])
 
 
-def test_a_branch_in_shards_with_every_report_and_an_accepted_regression(site, tmp_path):
-    subprocess.run(["git", "branch", "start"], cwd=site, check=True)
+async def test_a_branch_in_shards_with_every_report_and_an_accepted_regression(site, tmp_path, cli):
+    check = partial(cli, "check", cwd=site)
+    git(site, "branch", "start")
     edit(site / "site.css", ("#aa1111", "#226622"))
     commit_all(site)
     parts = ["--parts", tmp_path / "parts"]
-    assert "No file differs" in run(site).stdout
-    codes = [run(site, "--base", "start", "--shard", f"{number}/2", *parts).returncode for number in (1, 2)]
+    assert "No file differs" in (await check()).stdout
+    codes = [(await check("--base", "start", "--shard", f"{number}/2", *parts)).returncode for number in (1, 2)]
     assert codes == [0, 1]
-    assert run(site, "--base", "start", "--shard", "3/3", "--parts", tmp_path / "spare").returncode == 0
+    assert (await check("--base", "start", "--shard", "3/3", "--parts", tmp_path / "spare")).returncode == 0
     reports = {kind: tmp_path / kind for kind in ("html", "junit", "sarif", "markdown")}
-    merged = run(site, "--merge", *parts, *(word for kind, file in reports.items() for word in (f"--{kind}", file)))
+    merged = await check("--merge", *parts, *(word for kind, file in reports.items() for word in (f"--{kind}", file)))
     assert (merged.returncode, "1 regression, and 1 change" in merged.stdout) == (1, True)
     assert reports["html"].read_text().count('src="data:image/png') == 2
     assert [
@@ -160,11 +157,11 @@ def test_a_branch_in_shards_with_every_report_and_an_accepted_regression(site, t
         line_of("#aa1111"),
     )
     assert "site.css" in reports["markdown"].read_text()
-    assert run(site, "--merge", *parts, "--accept", "One colour for both").returncode == 0
-    assert run(site, "--merge", *parts, "--styles-only").returncode == 0
-    assert run(site, "--merge", *parts, "--fail-on-change").returncode == 1
+    assert (await check("--merge", *parts, "--accept", "One colour for both")).returncode == 0
+    assert (await check("--merge", *parts, "--styles-only")).returncode == 0
+    assert (await check("--merge", *parts, "--fail-on-change")).returncode == 1
     (tmp_path / "parts/check-2-of-2/check.json").unlink()
-    assert "2/2 are missing" in run(site, "--merge", *parts).stderr
+    assert "2/2 are missing" in (await check("--merge", *parts)).stderr
 
 
 async def test_an_approved_page_is_held_to_its_states_and_its_dark_theme(make_site, ui_review):

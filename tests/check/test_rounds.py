@@ -13,7 +13,7 @@ from trueup_implement._loop import Loop
 from trueup_implement._result import Result
 from trueup_implement._session import prepare, session
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("_shared_driver")]
 
 HEAD = '<!doctype html><link rel="stylesheet" href="style.css">'
 HOME = f"""{HEAD}<main class="card"><img src="photo.png" alt=""><h1>Night train</h1><p>Leaves at nine</p>

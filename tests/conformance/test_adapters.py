@@ -22,6 +22,7 @@ DESKTOP = {
 }
 
 
+@pytest.mark.browser
 class TestWeb(AdapterSuite):
     @pytest.fixture
     def sample(self, make_site):

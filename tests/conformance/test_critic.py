@@ -4,6 +4,8 @@ import json
 import re
 import subprocess
 
+import pytest
+
 from support import ROOT, TRUEUP
 
 PAGE = f"""<!doctype html>
@@ -14,6 +16,7 @@ PAGE = f"""<!doctype html>
 """
 
 
+@pytest.mark.browser
 def test_it_reads_its_section_and_names_the_line(install_example, make_site):
     install_example("trueup-line-length")
     site = make_site({"index.html": PAGE}, line_length={"max_characters": 60})

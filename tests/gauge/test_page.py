@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
-from canvas.stage import agent_in, browser_path, command, stop_hub
+from canvas.stage import agent_in, command, stop_hub
 from gauge.taste import scores
 
 pytestmark = pytest.mark.anyio
@@ -28,12 +28,13 @@ def link(agent):
 
 
 @pytest.fixture(scope="module")
-async def desk(tmp_path_factory):
+async def desk(tmp_path_factory, browser):
     """One agent and one tab for the module. The page may raise no error."""
     folder, faults = tmp_path_factory.mktemp("shop"), []
-    async with agent_in(folder, folder / "data") as agent, async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=browser_path())
-        page = await browser.new_page(viewport={"width": 1400, "height": 900})
+    async with (
+        agent_in(folder, folder / "data") as agent,
+        await browser.new_page(viewport={"width": 1400, "height": 900}) as page,
+    ):
         page.on("pageerror", lambda error: faults.append(error.stack))
         expect.set_options(timeout=20_000)
         try:

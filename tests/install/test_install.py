@@ -58,6 +58,7 @@ def assert_realigns(environment, site):
     assert (site / "style.css").read_text() == REALIGNED
 
 
+@pytest.mark.browser
 def test_the_wheel_and_a_git_url(checkout, environment, make_site, tmp_path, monkeypatch):
     environment.lend(*WHOLE["project"]["dependencies"])
     # It builds the wheel from the sdist.
@@ -75,6 +76,7 @@ def test_the_wheel_and_a_git_url(checkout, environment, make_site, tmp_path, mon
     assert_realigns(environment, make_site(DRIFTED))
 
 
+@pytest.mark.browser
 def test_the_core_alone_is_light_and_its_advice_completes_it(checkout, environment, make_site):
     environment.lend(*needs(ROOT / "core")[1])
     install(environment, "./core", folder=checkout)

@@ -11,9 +11,8 @@ from pathlib import Path
 import pytest
 import yaml
 from PIL import Image
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
-from canvas.stage import browser_path
 from journeys.samples import COVER, FLOW, SITE, A, click, state, thing
 from support import PYTHON, VITE_SERVER, git, write_files
 from trueup import Target, TrueupError
@@ -23,7 +22,7 @@ from trueup_journeys._formats.files import MAX_PNG, png_size
 from trueup_journeys._formats.records import ROLES
 from trueup_journeys._guard import selector
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("_shared_driver")]
 
 FILES = SITE | {"flows/order.yaml": yaml.safe_dump(FLOW)}
 
@@ -129,7 +128,9 @@ async def test_each_kind_of_failure_is_stored_with_its_cause(server, journey, qu
     assert "HTTP 404" in reply["runs"][1]["failures"][0]["reason"]
 
 
-async def test_a_failure_below_the_fold_is_named_and_shown_in_a_report_that_fits(server, journey, store, monkeypatch):
+async def test_a_failure_below_the_fold_is_named_and_shown_in_a_report_that_fits(
+    server, journey, store, monkeypatch, page
+):
     monkeypatch.setattr(walk, "_ASSERTION_MS", 300)
     server.pages["/"] = """<h1>Up</h1><button>Next</button><div style="height: 3000px"></div>
     <div style="background: teal; height: 60px"></div><h2 hidden>Done</h2><div style="height: 900px"></div>"""
@@ -141,18 +142,16 @@ async def test_a_failure_below_the_fold_is_named_and_shown_in_a_report_that_fits
     with Image.open(store / f"shop/images/{run['failures'][0]['image']['digest']}.png") as picture:
         assert {(0, 128, 128), (217, 30, 91)} <= {colour for _, colour in picture.convert("RGB").getcolors(9999)}
     _, reply = await journey("report", "--project=shop", "--after", A[:7])
-    async with async_playwright() as playwright:
-        page = await (await playwright.chromium.launch(executable_path=browser_path())).new_page()
-        await page.goto(Path(reply["report"]).as_uri())
-        await expect(page.locator("h1")).to_have_text("The flow fails at the step “go-5”")
-        await expect(page.locator(".reason")).to_contain_text('At the step go-5, from s5 (click the button "Next")')
-        for width in (1280, 700, 390):
-            await page.set_viewport_size({"width": width, "height": 800})
-            boxes = [await each.bounding_box() for each in await page.locator(".node").all()]
-            assert [0 < box["x"] < box["x"] + box["width"] < width for box in boxes] == [True] * 7
+    await page.goto(Path(reply["report"]).as_uri())
+    await expect(page.locator("h1")).to_have_text("The flow fails at the step “go-5”")
+    await expect(page.locator(".reason")).to_contain_text('At the step go-5, from s5 (click the button "Next")')
+    for width in (1280, 700, 390):
+        await page.set_viewport_size({"width": width, "height": 800})
+        boxes = [await each.bounding_box() for each in await page.locator(".node").all()]
+        assert [0 < box["x"] < box["x"] + box["width"] < width for box in boxes] == [True] * 7
 
 
-async def test_a_change_below_the_fold_is_seen_and_a_failure_on_a_phone_leads_there(server, journey, monkeypatch):
+async def test_a_change_below_the_fold_is_seen_and_a_failure_on_a_phone_leads_there(server, journey, monkeypatch, page):
     monkeypatch.setattr(walk, "_ASSERTION_MS", 300)
     html = """<meta name="viewport" content="width=device-width"><style>{}</style><h1>Up</h1><button>Next</button>
     <main style="height: 300px; overflow: auto" onscroll="document.querySelector('button').remove()">
@@ -165,16 +164,14 @@ async def test_a_change_below_the_fold_is_seen_and_a_failure_on_a_phone_leads_th
         viewports = ("--viewport=desktop", "--viewport=mobile")
         await journey("validate", "--origin", server.url, "--revision", revision, "--project=shop", *viewports, *files)
     _, reply = await journey("report", "--project=shop", "--before", A[:7], "--after", "bbbbbbb")
-    async with async_playwright() as playwright:
-        page = await (await playwright.chromium.launch(executable_path=browser_path())).new_page()
-        await page.goto(Path(reply["report"]).as_uri())
-        await expect(page.locator("h1")).to_have_text("The flow fails on mobile at the step “pay”")
-        await page.locator(".facts a").click()
-        await expect(page.locator(":target .reason")).to_be_in_viewport()
-        await expect(page.locator('[id="desktop.paid"] .tag')).to_have_text("same")
-        cart = page.locator('[id="desktop.cart"]')
-        await expect(cart.locator("header")).to_contain_text(re.compile(r"changed.*scrolled to “Total”", re.DOTALL))
-        await expect(cart.locator(".frame i").first).to_be_visible()
+    await page.goto(Path(reply["report"]).as_uri())
+    await expect(page.locator("h1")).to_have_text("The flow fails on mobile at the step “pay”")
+    await page.locator(".facts a").click()
+    await expect(page.locator(":target .reason")).to_be_in_viewport()
+    await expect(page.locator('[id="desktop.paid"] .tag')).to_have_text("same")
+    cart = page.locator('[id="desktop.cart"]')
+    await expect(cart.locator("header")).to_contain_text(re.compile(r"changed.*scrolled to “Total”", re.DOTALL))
+    await expect(cart.locator(".frame i").first).to_be_visible()
 
 
 async def test_only_a_flow_that_opts_in_is_logged_in(server, journey, tmp_path, store):

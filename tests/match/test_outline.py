@@ -107,6 +107,7 @@ async def test_a_design_that_cannot_be_read_is_refused_by_name(tmp_path, ui_outl
     assert "'home.pdf' is a PDF, which is not read. Export it again as PNG" in done.stderr
 
 
+@pytest.mark.browser
 async def test_an_open_run_has_the_app_beside_each_entry_that_differs(make_site):
     far_off = "body { font: 14px House; }\n.card { padding: 4px; background: #eee; }\nh1 { font-size: 20px; }\n"
     project = make_site(FONTS | DESIGN | {"index.html": PAGE.format("style.css"), "style.css": far_off})

@@ -14,7 +14,7 @@ from trueup._plugins.registry import Plugins
 from trueup_match._critic import critique
 from trueup_runs._plan.resolve import config_of, targets_of
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.browser]
 
 CONFIG = f"""
 allow: ["*.css"]

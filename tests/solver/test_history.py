@@ -3,11 +3,10 @@
 import json
 import random
 
-import anyio
 import pytest
 
 from solver.drifting import MOUNT, assert_restored, places, side, vite_config
-from support import ROOT, TRUEUP, VITE_SERVER, commit_all, git, write_files
+from support import ROOT, VITE_SERVER, commit_all, git, write_files
 from trueup import Config, Run
 from trueup._plugins.registry import Plugins
 from trueup.internal import Hunks, judge_path
@@ -182,11 +181,15 @@ input:focus { outline: 2px solid «teal¦red»; }
 """
 
 
-async def approved(project):
-    await anyio.run_process([TRUEUP, "approve"], cwd=project)
+@pytest.fixture
+def approved(cli):
+    async def approve(project):
+        (await cli("approve", cwd=project)).check_returncode()
+
+    return approve
 
 
-async def test_drift_comes_back_in_every_state_and_deliberate_changes_stay(make_site, ui_implement):
+async def test_drift_comes_back_in_every_state_and_deliberate_changes_stay(make_site, ui_implement, approved):
     files = {"index.html": PAGE.format("Book", "go(1)", ""), "site.css": CSS + ".other { padding: 1px; }\n"}
     await approved(project := make_site(side(files, 1), allow=["*.css", "/*.html"]))
     files = {
@@ -207,7 +210,9 @@ async def test_drift_comes_back_in_every_state_and_deliberate_changes_stay(make_
     assert all(edit["closes"] for edit in result["edits"])
 
 
-async def test_a_state_that_the_approval_lacks_may_be_lost_and_a_clone_needs_no_record(make_site, ui_implement):
+async def test_a_state_that_the_approval_lacks_may_be_lost_and_a_clone_needs_no_record(
+    make_site, ui_implement, approved
+):
     page = side({"": PAGE}, 1)[""].format("Book", "", '<a href="/other.html">More</a>')
     css = ".book { color: #fff; background: #123a7f; }\n«¦.book:hover { background: #7f1212; }\n»"
     files = {"index.html": page, "other.html": page.replace("Book", "Buy"), "site.css": css}
@@ -221,7 +226,7 @@ async def test_a_state_that_the_approval_lacks_may_be_lost_and_a_clone_needs_no_
     assert_restored(origin.with_name("clone"), files)
 
 
-async def test_a_lost_class_that_only_set_a_variable_is_drift(make_site, ui_review):
+async def test_a_lost_class_that_only_set_a_variable_is_drift(make_site, ui_review, approved):
     page = '<!doctype html><link rel="stylesheet" href="/site.css"><a href="#a" class="ring« teal¦»">Book</a>'
     css = ".ring:focus { box-shadow: 0 0 0 3px var(--ring, red); }\n«.teal:focus { --ring: teal; }¦»"
     await approved(project := make_site(side(files := {"index.html": page, "site.css": css}, 1)))
@@ -267,7 +272,7 @@ def test_the_packages_that_an_app_uses_are_editable_with_no_config(tmp_path, sta
     assert actions == ["allow", "allow", "deny", "deny", "deny"]
 
 
-async def test_findings_name_the_lines_of_a_workspaces_package(tmp_path, ui_review):
+async def test_findings_name_the_lines_of_a_workspaces_package(tmp_path, ui_review, approved):
     root = tmp_path.resolve()
     write_files(root, side(WORKSPACE, 1) | {"apps/web/trueup.yaml": f"serve: {{cmd: {json.dumps(VITE_SERVER)}}}"})
     commit_all(root)

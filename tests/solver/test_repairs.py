@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from bakery import CSS, HTML, spoiled
+from bakery import CONFIG, CSS, HTML, spoiled
 from support import VITE_SERVER, git
 
 pytestmark = pytest.mark.anyio
@@ -22,6 +22,7 @@ CHANGED = [
     ("rgba(59, 47, 36, 0.2)", "rgba(200, 0, 0, 0.6)"),
     ("color: var(--paper)", "color: #99aacc"),
 ]
+WIDE = CONFIG["targets"][:1]  # for a test of how a file is written, which a second width adds nothing to
 
 
 def style(project):
@@ -104,7 +105,7 @@ async def test_a_file_keeps_its_mark_line_ends_tabs_and_encoding(make_bakery, ui
     def saved(css):
         return b"\xef\xbb\xbf" + f"/* Café */\n{css}".replace("  ", "\t").replace("\n", "\r\n").encode()
 
-    project = await make_bakery(saved(spoiled(CHANGED[2], ("  text-align: center;\n", ""))))
+    project = await make_bakery(saved(spoiled(CHANGED[2], ("  text-align: center;\n", ""))), targets=WIDE)
     await ui_implement(project)
     assert (project / "style.css").read_bytes() == saved(CSS)
 
@@ -116,7 +117,7 @@ async def test_a_stylesheet_in_another_encoding_keeps_every_other_byte(make_bake
     def saved(css):
         return f'/* {words} */\n.unused::after {{ content: "{words}"; }}\n{css}/* {words} */\n'.encode(encoding)
 
-    project = await make_bakery(saved(spoiled(CHANGED[2], ("  text-align: center;\n", ""))))
+    project = await make_bakery(saved(spoiled(CHANGED[2], ("  text-align: center;\n", ""))), targets=WIDE)
     await ui_implement(project)
     assert (project / "style.css").read_bytes() == saved(CSS)
 
@@ -131,7 +132,7 @@ async def test_through_vite_an_imported_file_with_nested_rules_is_edited(make_ba
         "main.css": '@import "./style.css";\n',
     }
     project = await make_bakery(
-        spoiled(("#57534e", "#dd2266"), CHANGED[1], css=nested), files, serve={"cmd": VITE_SERVER}
+        spoiled(("#57534e", "#dd2266"), CHANGED[1], css=nested), files, serve={"cmd": VITE_SERVER}, targets=WIDE
     )
     assert (await ui_implement(project))["match_score"] == 100
     assert style(project) == nested
@@ -149,7 +150,7 @@ async def test_what_css_cannot_fix_is_left_as_findings(make_bakery, ui_implement
 
 
 async def test_a_file_outside_the_scope_is_not_edited(make_bakery, ui_implement):
-    project = await make_bakery(spoiled(CHANGED[0]), allow=["theme.css"])
+    project = await make_bakery(spoiled(CHANGED[0]), allow=["theme.css"], targets=WIDE)
     result = await ui_implement(project)
     assert git(project, "status", "--porcelain") == ""
     assert result["findings"][0]["source"] == "style.css:2"

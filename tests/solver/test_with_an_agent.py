@@ -23,6 +23,7 @@ LINK, OFFER = '<link rel="stylesheet" href="/style.css">', '<div class="offer">B
 ROUGH = CSS.replace("margin-top: 16px; padding: 12px", "margin-top: 2px; padding: 30px").replace("20px", "12px")
 
 
+@pytest.mark.browser
 async def test_what_is_missing_is_described_built_and_then_solved(make_site):
     design = PAGE.format(f"<style>{CSS}</style>", OFFER)
     project = make_site(

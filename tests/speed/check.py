@@ -9,8 +9,8 @@ from pathlib import Path
 import yaml
 from playwright.async_api import async_playwright
 
-from canvas.stage import browser_path
 from speed.bench import host, use, yardstick
+from support import browser_path
 from trueup import supervised
 
 ROUNDS = 7

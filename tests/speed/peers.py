@@ -8,9 +8,8 @@ import time
 from functools import partial
 from pathlib import Path
 
-from canvas.stage import browser_path
 from speed.bench import site
-from support import STATIC_SERVER, TRUEUP, free_port, write_files
+from support import STATIC_SERVER, TRUEUP, browser_path, free_port, write_files
 from trueup import supervised
 
 ROUTES = [f"/?{n}" for n in range(8)]

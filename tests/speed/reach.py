@@ -10,10 +10,9 @@ from pathlib import Path
 import psutil
 from playwright.async_api import async_playwright
 
-from canvas.stage import browser_path
 from speed.bench import EXAMPLE, host, site, use
 from speed.check import look
-from support import free_port
+from support import browser_path, free_port
 from trueup import supervised
 
 ROUNDS = 3

@@ -2,12 +2,11 @@
 
 import io
 import json
-import subprocess
 
 import pytest
 from PIL import Image
 
-from support import TRUEUP, VITE_SERVER, git
+from support import VITE_SERVER, git
 
 pytestmark = pytest.mark.anyio
 
@@ -40,13 +39,17 @@ def dot():
     return file.getvalue()
 
 
-def run(*arguments, site, code=0):
-    done = subprocess.run([TRUEUP, *arguments, "--json"], cwd=site, capture_output=True, text=True)
-    assert done.returncode == code, done.stdout + done.stderr
-    return json.loads(done.stdout)
+@pytest.fixture
+def run(cli):
+    async def answer(*arguments, site, code=0):
+        done = await cli(*arguments, "--json", cwd=site)
+        assert done.returncode == code, done.stdout + done.stderr
+        return json.loads(done.stdout)
+
+    return answer
 
 
-def test_drift_is_caught_and_repaired(make_site):
+async def test_drift_is_caught_and_repaired(make_site, run):
     files = {"index.html": PAGE, "style.css": CSS, "base.css": "body { font: 16px/24px serif }", "img/dot.png": dot()}
     targets = [
         {"name": "wide", "viewport_width": 900, "pre_steps": [{"action": "hover", "selector": "button"}]},
@@ -54,51 +57,51 @@ def test_drift_is_caught_and_repaired(make_site):
     ]
     site = make_site(files, serve={"cmd": VITE_SERVER}, targets=targets, devices={"phone": {"name": "iPhone 13"}})
     approved = {"wide": "design/approved/wide.html", "phone": "design/approved/phone.html"}
-    assert run("approve", site=site) == {"approved": approved, "failed": [], "warnings": []}
+    assert await run("approve", site=site) == {"approved": approved, "failed": [], "warnings": []}
     assert git(site, "status", "--porcelain", "--ignored") == "?? design/\n"
     saved = (site / approved["wide"]).read_text()
     assert not [word for word in ("<script", "-secret", "localhost", "/tmp") if word in saved]
 
     (site / "style.css").write_text(CSS.replace("32px", "20px").replace("#312e81", "#a00"))
-    found = run("review", "--no-a11y", "--fail-under", "100", site=site, code=1)["findings"]
+    found = (await run("review", "--no-a11y", "--fail-under", "100", site=site, code=1))["findings"]
     assert {(each["property"], each["source"]) for each in found} == {
         ("padding", "style.css:2"),
         ("color", "style.css:3"),
     }
-    assert run("implement", site=site)["match_score"] == 100
+    assert (await run("implement", site=site))["match_score"] == 100
     assert (site / "style.css").read_text() == CSS
 
 
-async def test_a_site_with_no_config(tmp_path, ui_review):
+async def test_a_site_with_no_config(tmp_path, ui_review, run):
     (site := tmp_path / "site").mkdir()
     for name in ("index", "about"):
         (site / f"{name}.html").write_text(f"<!doctype html><h1>The {name} page</h1>")
-    assert len(run("approve", site=site)["approved"]) == 6
+    assert len((await run("approve", site=site))["approved"]) == 6
     (site / "about.html").write_text("<!doctype html><h1 style='color: red'>The about page</h1>")
     result = await ui_review(site, a11y=False)
     assert {name for name, score in result["scores"].items() if score < 100} == {"about-1440", "about-768", "about-390"}
     assert (len(result["scores"]), result["warnings"]) == (6, [])
 
 
-def test_all_that_was_approved_is_checked_in_its_own_time_zone(make_site):
+async def test_all_that_was_approved_is_checked_in_its_own_time_zone(make_site, run):
     page = """<!doctype html><link rel="stylesheet" href="style.css"><h1>Market</h1><script>
     document.body.className = location.search.slice(1);
     document.body.style.paddingLeft = `${new Date("2030-01-01T03:00Z").getHours() * 9}px`</script>"""
     site = make_site({"index.html": page, "about.html": "<h1>About</h1>", "style.css": ""}, timezone="Asia/Tokyo")
-    run("approve", site=site)
+    await run("approve", site=site)
     config = site / "trueup.yaml"
     config.write_text(config.read_text().replace("timezone: Asia/Tokyo", ""))
-    run("approve", "--route", "/?a", "--route", "/?b", site=site)
+    await run("approve", "--route", "/?a", "--route", "/?b", site=site)
     (site / "style.css").write_text(".b h1 { color: red }")
     (site / "about.html").unlink()
-    result = run("review", "--no-a11y", "--fail-under", "100", site=site, code=1)
+    result = await run("review", "--no-a11y", "--fail-under", "100", site=site, code=1)
     assert [score == 100 for score in result["scores"].values()] == [True, True, False]
     assert [failure["target"] for failure in result["failed"]] == ["about-800"]
-    again = run("approve", site=site)
+    again = await run("approve", site=site)
     assert (len(again["approved"]), "no longer has them: about-800" in again["warnings"][0]) == (3, True)
 
 
-def test_other_data_passes_and_another_style_fails(make_site):
+async def test_other_data_passes_and_another_style_fails(make_site, run):
     def page(*rows):
         cells = "".join(f"<tr><td>{name}</td><td>{place}</td><td>{fare}</td></tr>" for name, place, fare in rows)
         return f"""<!doctype html><link rel="stylesheet" href="/style.css"><h1>Departures</h1>
@@ -110,12 +113,12 @@ def test_other_data_passes_and_another_style_fails(make_site):
     th { padding: 12px; text-align: left; background: #eef2ff }"""
     rows = [("Night train", "Vienna", "€39"), ("Express", "Rome", "€54"), ("Regional", "Graz", "€12")]
     site = make_site({"index.html": page(*rows), "style.css": css})
-    assert run("approve", site=site)["warnings"] == []
+    assert (await run("approve", site=site))["warnings"] == []
 
     rows = [("Sleeper", "Amsterdam", "€120"), ("Coastal line", "Nice", "€8"), ("Shuttle", "Linz", "€21")]
     (site / "index.html").write_text(page(*rows, ("Intercity", "Ljubljana", "€47")))
-    assert run("review", "--no-a11y", "--fail-under", "100", site=site)["findings"] == []
+    assert (await run("review", "--no-a11y", "--fail-under", "100", site=site))["findings"] == []
 
     (site / "style.css").write_text(css.replace("td { padding: 12px", "td { padding: 4px"))
-    found = run("review", "--no-a11y", "--fail-under", "100", site=site, code=1)["findings"]
+    found = (await run("review", "--no-a11y", "--fail-under", "100", site=site, code=1))["findings"]
     assert "style.css:2" in {each["source"] for each in found if each["property"].startswith("padding")}

@@ -29,6 +29,7 @@ ROUNDS = {
 
 
 @pytest.mark.anyio
+@pytest.mark.usefixtures("_shared_driver")
 async def test_only_the_round_that_does_no_harm_is_kept(make_site):
     project, edits, result = make_site({"index.html": PAGE, "style.css": ""}), iter(ROUNDS), Result(run_id="run")
 

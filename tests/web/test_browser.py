@@ -15,7 +15,7 @@ from support import marked
 from trueup import TrueupError
 from trueup_web._browser import launcher as _browser
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.browser]
 
 
 @pytest.fixture

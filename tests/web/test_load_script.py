@@ -1,9 +1,7 @@
 """`load_script` runs each form of module, in a page that forbids scripts."""
 
 import pytest
-from playwright.async_api import async_playwright
 
-from canvas.stage import browser_path
 from support import write_files
 from trueup import TrueupError
 from trueup_web import load_script
@@ -37,11 +35,9 @@ FORMS = [
 
 
 @pytest.fixture
-async def page():
-    async with async_playwright() as playwright:
-        page = await (await playwright.chromium.launch(executable_path=browser_path())).new_page()
-        await page.set_content("""<meta http-equiv="Content-Security-Policy" content="default-src 'none'">""")
-        yield page
+async def page(page):
+    await page.set_content("""<meta http-equiv="Content-Security-Policy" content="default-src 'none'">""")
+    return page
 
 
 async def test_each_form_of_module(page, tmp_path):

@@ -12,12 +12,12 @@ import anyio
 import psutil
 import pytest
 
-from support import DRIFTED, free_port
+from support import DRIFTED, free_port, marked
 from trueup import Call, TrueupError, supervised
 from trueup._plugins.registry import Plugins
 from trueup_web._browser import launcher
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.browser]
 
 
 async def review(site, progress):
@@ -29,15 +29,14 @@ def routes(count):
     return {"routes": [f"/?{number}" for number in range(count)]}
 
 
-async def test_a_browser_that_is_killed_is_started_again(make_site):
+async def test_a_browser_that_is_killed_is_started_again(make_site, mark):
     killed = []
 
     def hear(step):
         if step.startswith("1 of"):
+            own = marked(mark)  # and not the driver that other tests share
             drivers = [
-                child
-                for child in psutil.Process().children()
-                if child.status() != "zombie" and "run-driver" in child.cmdline()
+                child for child in psutil.Process().children() if child in own and "run-driver" in child.cmdline()
             ]
             for browser in (child for driver in drivers for child in driver.children()):
                 browser.kill()

@@ -9,8 +9,7 @@ import anyio
 import pytest
 import trustme
 
-from canvas.stage import browser_path
-from support import PYTHON, QUIRKY_SERVER, STATIC_SERVER, VITE, eventually, free_port, marked, write_files
+from support import PYTHON, QUIRKY_SERVER, STATIC_SERVER, VITE, browser_path, eventually, free_port, marked, write_files
 from trueup import Target, TrueupError
 
 pytestmark = pytest.mark.anyio

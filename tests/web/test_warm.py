@@ -13,6 +13,8 @@ from PIL import Image
 
 from support import PYTHON, TRUEUP, VITE_SERVER, eventually, marked, write_files
 
+pytestmark = pytest.mark.browser
+
 RED, GREEN, BLUE = (255, 0, 0), (0, 128, 0), (0, 0, 255)
 PAGE = '<!doctype html><link rel="stylesheet" href="/style.css"><body><h1>Night train</h1>'
 FILES = {"index.html": PAGE, "style.css": "body { background: red }\n"}

@@ -1,0 +1,28 @@
+"""The command line in the tests' own process, which spares its imports, a driver and a browser."""
+
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from io import StringIO
+from subprocess import CompletedProcess
+
+import pytest
+
+from trueup import Call
+from trueup._cli.main import failed, parser_of
+from trueup._plugins.registry import Plugins
+
+
+@pytest.fixture
+def cli(_shared_driver):
+    """`await cli(*arguments, cwd=)`: the exit code and the output of `trueup`. A test of the process starts one."""
+
+    async def run(*arguments, cwd):
+        plugins = Plugins()
+        with chdir(cwd), redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as err:
+            options = parser_of(plugins).parse_args([*map(str, arguments)])
+            try:
+                code = await options._run(Call(plugins, lambda _: None), options)
+            except Exception as error:
+                code = failed(error, options)
+        return CompletedProcess(arguments, code, out.getvalue(), err.getvalue())
+
+    return run
