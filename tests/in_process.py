@@ -6,9 +6,12 @@ from subprocess import CompletedProcess
 
 import pytest
 
-from trueup import Call
-from trueup._cli.main import failed, parser_of
+from trueup import Call, TrueupError
+from trueup._cli.main import parser_of
 from trueup._plugins.registry import Plugins
+from trueup._util.errors import explain
+
+COULD_NOT_RUN = 2
 
 
 @pytest.fixture
@@ -21,8 +24,9 @@ def cli(_shared_driver):
             options = parser_of(plugins).parse_args([*map(str, arguments)])
             try:
                 code = await options._run(Call(plugins, lambda _: None), options)
-            except Exception as error:
-                code = failed(error, options)
+            except TrueupError as error:
+                code = COULD_NOT_RUN
+                err.write(explain(error))
         return CompletedProcess(arguments, code, out.getvalue(), err.getvalue())
 
     return run
