@@ -5,10 +5,17 @@ import { hasServiceWorker } from "./service_workers.js";
 let isLeaving = false;
 let wasTouched = false;
 
+/** Where a permissions policy forbids `unload`, as Chromium 161 does by default, a listener logs an error on the page. */
+function firesUnload() {
+  const policy = Reflect.get(document, "featurePolicy");
+  return !policy?.features().includes("unload") || policy.allowsFeature("unload");
+}
+
 /** Runs before the page's own scripts, so that these listeners come first. */
 export function guardExit() {
   const mute = (/** @type {Event} */ event) => isLeaving && event.stopImmediatePropagation();
-  for (const type of ["beforeunload", "pagehide", "unload", "visibilitychange"]) addEventListener(type, mute, true);
+  for (const type of ["beforeunload", "pagehide", "visibilitychange"]) addEventListener(type, mute, true);
+  if (firesUnload()) addEventListener("unload", mute, true);
   Reflect.get(window, "navigation")?.addEventListener("navigate", mute);
   addEventListener("keydown", ({ isTrusted }) => (wasTouched ||= isTrusted), true);
   addEventListener("pointermove", ({ isTrusted, x, y }) => (wasTouched ||= isTrusted && x + y > 0), true);
