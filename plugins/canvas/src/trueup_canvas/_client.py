@@ -58,7 +58,7 @@ class Hub:
         return reply
 
 
-def _is_locked() -> bool:
+def is_locked() -> bool:
     """Whether a hub has the lock. Clients look with a shared lock, so that none takes another for a hub."""
     try:
         with (home() / "hub.lock").open() as lock:
@@ -71,7 +71,7 @@ def _is_locked() -> bool:
 def running() -> Hub | None:
     """The running hub, if any. A killed hub's file is not trusted: by now its port may be another program's."""
     with suppress(OSError, ValueError, KeyError, TypeError):
-        if _is_locked():
+        if is_locked():
             note = json.loads((home() / "hub.json").read_text())
             os.kill(note["pid"], 0)
             return Hub(note["port"], secret())
@@ -100,7 +100,7 @@ def started(say: Callable[[str], None]) -> tuple[Hub, bool]:
     deadline = time.monotonic() + _START_SECONDS
     while not (hub := running()):
         # Of two that start at once, one ends quietly, and leaves the lock with the other.
-        if time.monotonic() > deadline or (starter.poll() is not None and not _is_locked()):
+        if time.monotonic() > deadline or (starter.poll() is not None and not is_locked()):
             last = log.read_text(errors="replace").strip().rpartition("\n")[2]
             raise TrueupError(f"The canvas did not start: {last or 'it gave no reason'}. Its log is {log}.")
         time.sleep(0.02)

@@ -11,7 +11,7 @@ from pathlib import Path
 import anyio
 
 from trueup import Call, Command, TrueupError
-from trueup_canvas._client import is_running, running, show
+from trueup_canvas._client import is_locked, running, show
 
 
 def _hub_flags(parser: ArgumentParser) -> None:
@@ -42,7 +42,7 @@ async def _canvas(call: Call, options: Namespace) -> int:
         with suppress(TrueupError):  # it may go before it has answered
             hub.ask("stop")
         with anyio.move_on_after(10):
-            while is_running():  # noqa: ASYNC110
+            while is_locked():  # noqa: ASYNC110
                 await anyio.sleep(0.02)
     return 0
 

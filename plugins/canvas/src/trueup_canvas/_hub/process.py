@@ -80,6 +80,8 @@ async def serve(call: Call) -> None:
                 tab.unread.put_nowait(None)
             with anyio.CancelScope(shield=True):
                 await anyio.sleep(0.05)
+            for connection in list(server.server_state.connections):  # or a tab would be served until the process ends
+                connection.transport.abort()
 
 
 async def _while_there_is(note: Path) -> None:
