@@ -6,10 +6,11 @@ import socket
 import sys
 
 import anyio
+import psutil
 import pytest
 import trustme
 
-from support import PYTHON, QUIRKY_SERVER, STATIC_SERVER, VITE, browser_path, eventually, free_port, marked, write_files
+from support import PYTHON, QUIRKY_SERVER, STATIC_SERVER, VITE, eventually, free_port, marked, write_files
 from trueup import Target, TrueupError
 
 pytestmark = pytest.mark.anyio
@@ -128,12 +129,20 @@ async def test_a_server_may_sign_its_own_certificate(make_site, served):
         assert await heading(app) == "Ours"
 
 
-async def test_another_host_may_not(make_site, served, ui_review, monkeypatch, tmp_path):
+async def executable_of(browser):
+    """Playwright does not say where the headless shell that it downloaded is."""
+    session = await browser.new_browser_cdp_session()
+    processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+    return next(psutil.Process(process["id"]).exe() for process in processes if process["type"] == "browser")
+
+
+async def test_another_host_may_not(make_site, served, ui_review, browser, monkeypatch, tmp_path):
     """Both names lead to the test's own server."""
     flags = "--no-proxy-server '--host-resolver-rules=MAP shop.test 127.0.0.1'"
-    (browser := tmp_path / "browser").write_text(f'#!/bin/sh\nexec {shlex.quote(browser_path())} "$@" {flags}')
-    browser.chmod(0o755)
-    monkeypatch.setenv("TRUEUP_CHROME_EXECUTABLE", str(browser))
+    real = shlex.quote(await executable_of(browser))
+    (wrapper := tmp_path / "browser").write_text(f'#!/bin/sh\nexec {real} "$@" {flags}')
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("TRUEUP_CHROME_EXECUTABLE", str(wrapper))
     files = FILES | {"key.pem": trustme.CA().issue_cert("localhost").private_key_and_cert_chain_pem.bytes()}
     reaches = "(host) => fetch(`https://${host}:${location.port}/`, { mode: 'no-cors' }).then(() => true, () => false)"
     async with served(make_site(files, serve={"cmd": f"{QUIRKY_SERVER} --certificate key.pem"})) as (app, _):
