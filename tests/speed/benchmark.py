@@ -20,7 +20,7 @@ import psutil
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from solver.benchmark_apps import APPS, fetch
-from speed.bench import host, site, use, yardstick
+from speed.bench import EXAMPLE, host, site, use, yardstick
 from speed.check import check
 from speed.peers import peers
 from speed.reach import reach
@@ -121,7 +121,7 @@ async def elements(scratch):
 async def workspace(scratch):
     """The second private copy of a Next.js app, against its dev server's start, until the first page is served."""
     app, folder, port = APPS["modules"], scratch / "next/app", free_port()
-    fetch(app, folder)
+    fetch(app, folder, None)
     for _ in range(2):
         began = time.perf_counter()
         async with Workspace.open(folder, lambda _: True, print) as copy:
@@ -140,7 +140,8 @@ def answers(port):
 
 async def calls(scratch):
     """What one server holds after 100 reviews, beyond what it held after 20."""
-    project = site(scratch, "calls", targets=[{"viewport_width": 390, "design_ref": "design/home.html"}])
+    files = {"design.html": (EXAMPLE / "index.html").read_text()}
+    project = site(scratch, "calls", files, targets=[{"viewport_width": 390, "design_ref": "design.html"}])
     (temporary := scratch / "temporary").mkdir()
     held = []
     async with host(TMPDIR=str(temporary)) as client:
