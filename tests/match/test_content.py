@@ -94,3 +94,11 @@ async def test_a_failed_request_is_one_finding_and_a_persons_to_settle(compare):
         ("request for /invoices", "failing (HTTP 501)")
     ]
     assert (look.findings, look.content, look.score < 90) == ((), (), True)
+
+
+async def test_a_stock_name_in_the_design_is_a_sample_of_the_name_in_the_markup(make_site, ui_review):
+    html = "<!doctype html><h1>Team</h1><p>Priya Raman</p>"
+    files = {"index.html": html, "design.html": html.replace("Priya Raman", "Jane Doe")}
+    targets = [{"viewport_width": 800, "design_ref": "design.html"}]
+    result = await ui_review(make_site(files, targets=targets), a11y=False)
+    assert (result["match_score"], [sample["want"] for sample in result["content"]]) == (100, ['"Jane Doe"'])

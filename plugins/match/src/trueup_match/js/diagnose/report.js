@@ -23,7 +23,7 @@ const A_SIDE = /(?<=^border)(-(top|right|bottom|left))+/;
 /** The strength of something that only one side has, or that is somewhere else altogether. */
 const STRUCTURE = 4;
 /** Matches placeholder text. */
-const FILLER = /\b(lorem|ipsum|dolor|consectetur)\b/i;
+const FILLER = /\b(lorem|ipsum|dolor|consectetur|(jane|john) doe)\b/i;
 
 /** @param {string} text */
 function quoted(text) {
