@@ -270,3 +270,12 @@ async def test_line_breaks_are_said_in_lines_and_words(studio):
     [found] = (await studio.judge(await studio.shoot(html, css), html, css + "p { white-space: nowrap }")).findings
     assert (found.property, found.is_) == ("line breaks", '1 line, with line 1 ending in "night"')
     assert re.fullmatch(r'[23] lines, with line 1 ending in "(rests|for)"', found.want)
+
+
+async def test_a_heading_does_not_wrap_onto_a_line_with_other_words(studio):
+    html = '<!doctype html><link rel="stylesheet" href="style.css"><h1>THE ROSY LEATHER WRAP{}</h1><p>{}</p>'
+    css = "body { font: bold 16px/40px sans-serif; text-align: center; letter-spacing: 0.25em }"
+    css += "h1 { font-size: 22px } h1, p { margin: 0 }"
+    design = await studio.shoot(html.format("", "$ 39.99"), css)
+    verdict = await studio.judge(design, html.format(" BRACELET", "Sold out"), css)
+    assert {"line-height", "line breaks"}.isdisjoint(finding.property for finding in verdict.findings)

@@ -24,6 +24,8 @@ _ASTRAY = 500
 """Pixels. A label this far from where its neighbours put it is taken for another."""
 _PASSABLE = 0.42
 """The right words fit better than this even in another font."""
+_OTHER_WORDS = 0.65
+"""A line that fits worse than this has other words, however well the rest of its text fits."""
 _OTHER_WEIGHT = 0.07
 """With this much more or less ink, beyond what rasterisers differ by, a text has another weight."""
 _SAME_PIXELS = 0.997
@@ -234,7 +236,10 @@ class Finder:
         if fit.misfit > _PASSABLE - 0.03 * shortness:
             return False
         setting = evolve(place.setting, style=style)
-        self._take(text, evolve(setting, lines=[fit.line for fit in self._fitted(setting)]), fit.misfit)
+        fits = self._fitted(setting)
+        if any(line.misfit > _OTHER_WORDS for line in fits):
+            return False
+        self._take(text, evolve(setting, lines=[line.line for line in fits]), fit.misfit)
         return True
 
     def _style_of(self, text: Text, setting: Setting) -> tuple[Style, Fit]:
