@@ -67,6 +67,13 @@ async def test_a_width_that_a_phone_could_not_hold_is_written_as_a_bound(repair)
     assert result["match_score"] == 100
 
 
+async def test_the_search_sees_the_harm_at_the_start_of_a_query_that_it_adds(repair):
+    css = ".pair {\n  display: grid;\n  grid-template-columns: 400px 400px;\n}\n\n.pair p {\n  background: #eef;\n}\n"
+    body, laptop = "<div class=pair><p>Seat</p><p>Couchette</p></div>", [{"name": "laptop", "viewport_width": 1280}]
+    result, written = await repair(body, css, css.replace("400px", "620px").replace("eef", "fde68a"), targets=laptop)
+    assert ("#fde68a" in written, "620px 620px" in written, result["warnings"]) == (True, False, [])
+
+
 async def test_the_background_of_the_page_is_repaired(repair):
     _, written = await repair(
         "<p>Night market</p>", "body {\n  background: #fde68a;\n}\n", "body { background: #dbeafe }"

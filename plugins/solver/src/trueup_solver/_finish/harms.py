@@ -21,6 +21,8 @@ _PHONE = 600
 """Pixels. A narrower target stands for all phones, so no edit is limited to widths between it and a tablet."""
 _LAPTOP = 1200
 """Pixels. An edit that does harm even above this is not kept for wider windows alone."""
+_SCREENS = (320, 3840)
+"""Pixels. The narrowest and the widest window that a breakpoint may be for."""
 _SPOILS = 1
 """An edit that adds more than this to the loss spoils a target. 1 is the loss of one difference."""
 _APART = 100
@@ -54,6 +56,7 @@ class WidthCheck:
         evaluator, start = self._evaluator, self._evaluator.patch
         for sweep in range(_MAX_SWEEPS + 1 if start else 0):
             await self._prepare()
+            await self._add_breakpoints()
             found = [pair for own in await asyncio.gather(*map(self._harmed_views, evaluator.pages)) for pair in own]
             for page, view in found:
                 await self._resize(page, view)
@@ -82,6 +85,19 @@ class WidthCheck:
         healths = await asyncio.gather(*(Health.of(self._layouts[page.target.name].script) for page in evaluator.pages))
         views = (View(page.target.name, page.width) for page in evaluator.pages)
         self._at_targets = dict(zip(views, healths, strict=True))
+
+    async def _add_breakpoints(self) -> None:
+        """Check both sides of each breakpoint that the patch edits too, as the gate will."""
+        patch = self._evaluator.patch
+        ranges = filter(None, (range_of(query_of(block)) for block in patch))
+        starts = {math.ceil(start) for low, high in ranges for start in (low, math.floor(high) + 1)}
+        widths = sorted(
+            {width for start in starts if _SCREENS[0] < start <= _SCREENS[1] for width in (start - 1, start)}
+        )
+        if lacking := [(own, new) for own in self._layouts.values() if (new := own.lacking(widths))]:
+            await self._evaluator.show({})
+            await asyncio.gather(*(own.measure(new) for own, new in lacking))
+            await self._evaluator.show(patch)
 
     async def _weigh(self) -> None:
         evaluator, changes = self._evaluator, changes_of(self._evaluator.patch)

@@ -1,9 +1,9 @@
-"""The layout of an open page at many widths, as it was before any edit was tried on it."""
+"""The layout of an open page at many widths, as it is with no edit."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from attrs import frozen
+from attrs import field, frozen
 from playwright.async_api import JSHandle, Page
 
 from trueup import Target
@@ -20,21 +20,37 @@ class View(NamedTuple):
 
 @frozen(kw_only=True)
 class Layouts:
+    app: WebApp
+    target: Target
+    page: Page
     script: JSHandle
+    width: int
     height: int
-    at_start: Mapping[View, Health]
+    narrowest: int
+    """The width of the run's narrowest target. Below it, a page that never fitted the window cannot be harmed."""
+    at_start: dict[View, Health] = field(factory=dict)
     """The layout's health at each width, starting with the target's own."""
+    _seen: set[int] = field(factory=set)
 
     @classmethod
     async def of(cls, app: WebApp, target: Target, page: Page, narrowest: int) -> Self:
         script, size = await load_script(page, HEALTH), page.viewport_size
         assert size
-        others = app.widths_nearest(target, widths_between(await script.evaluate("script => script.breakpoints()")))
-        at_start = {}
-        for width in (size["width"], *others):
-            await app.resize(page, width, size["height"])
-            health = await Health.of(script)
-            if not (width < narrowest and health.is_unfit_for(width)):
-                at_start[View(target.name, width)] = health
-        await app.resize(page, size["width"], size["height"])
-        return cls(script=script, height=size["height"], at_start=at_start)
+        layouts = cls(app=app, target=target, page=page, script=script, narrowest=narrowest, **size)
+        others = layouts.lacking(widths_between(await script.evaluate("script => script.breakpoints()")))
+        await layouts.measure([size["width"], *others])
+        return layouts
+
+    def lacking(self, widths: Sequence[int]) -> list[int]:
+        """Those of the widths that this target stands for, and that are not measured yet."""
+        return [width for width in self.app.widths_nearest(self.target, widths) if width not in self._seen]
+
+    async def measure(self, widths: Sequence[int]) -> None:
+        """Add those widths. The page must show no edit."""
+        self._seen.update(widths)
+        for width in widths:
+            await self.app.resize(self.page, width, self.height)
+            health = await Health.of(self.script)
+            if not (width < self.narrowest and health.is_unfit_for(width)):
+                self.at_start[View(self.target.name, width)] = health
+        await self.app.resize(self.page, self.width, self.height)
