@@ -24,7 +24,7 @@ from trueup_solver._finish.pixels import PixelCheck
 from trueup_solver._finish.proof import loss_of
 from trueup_solver._finish.reasons import OTHER_SCREEN, give_reasons
 from trueup_solver._finish.sections import drop_inexact, leave_unmatched
-from trueup_solver._finish.tidying import Rewrite, hoisting, merging, naming, rewrite_each
+from trueup_solver._finish.tidying import Rewrite, even_out, hoisting, merging, naming, rewrite_each
 from trueup_solver._finish.tokens import snapping
 from trueup_solver._patch.breakpoints import NewRules
 from trueup_solver._patch.conventions import Conventions
@@ -105,6 +105,8 @@ async def _solved(
         search.barred, search.required = width_check.barred | width_check.required.keys(), set(width_check.required)
         await search.resume(cycles=1)
         await pixels.veto()
+    if not search.has_drifted and all(page.picture for page in designed):  # another design states each side
+        await even_out(evaluator)
     rewrites = await _rewrites(run, evaluator, conventions)
     await _settle(evaluator, costs, width_check, rules, rewrites)
     await give_reasons(brief, evaluator, width_check.losses)

@@ -236,6 +236,8 @@ class Editor:
             is_leading = names[0] == "font" and group[0].value[: group[0].start].rstrip().endswith("/")
             bound = LEADINGS[1] * self.em if is_leading else most
             scale = evolve(scale, most=max(bound / scale.pixels + 1e-4, number))
+            if unit == "%" and names[0].startswith("grid-template"):
+                scale = evolve(scale, most=number + _spare_percent(tokens) / len(group))
             if binds_at and unit in {"px", "rem", "em"}:
                 scale = evolve(scale, binds_at=round(binds_at / scale.pixels, 4))
             is_share = group[0].is_in_call and unit not in {"px", "rem", "em"}
@@ -275,6 +277,12 @@ class Editor:
         return Candidate(
             block=self.block, settings=settings, scale=scale, cost=cost, is_rtl=self.is_rtl, is_logical=is_logical
         )
+
+
+def _spare_percent(tracks: Iterable[Token]) -> float:
+    """How much of a grid its tracks in percent leave free. Past that, they would overflow it."""
+    shares = (split_number(track.text) or (0, "") for track in tracks)
+    return max(100 - sum(number for number, unit in shares if unit == "%"), 0)
 
 
 def _is_length(token: Token, name: str) -> bool:

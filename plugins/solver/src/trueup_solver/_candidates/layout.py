@@ -40,6 +40,8 @@ _WORDS = {
 _DELETABLE = {*_WORDS, *_OF_CONTAINERS, "float", "text-align"}
 _OF_ITEMS = re.compile(r"grid-template|flex-(direction|wrap|flow)|(row-|column-)?gap")
 _ROOTS = {"body", "html", ":root"}
+_SHARES = re.compile(r"%|[dsl]?v[whib]")
+_WINDOW_HEIGHT = re.compile(r"100[dsl]?v[hb]")
 _CENTRED = {"margin-left": "auto", "margin-right": "auto"}
 _MIN_SHARE = 0.25
 """A block gets no new declaration unless at least this share of its elements differ from the design."""
@@ -70,7 +72,7 @@ def layout_candidates(
         alike = [layout_fact for layout_fact in facts if layout_fact.block == name]
         arrangers += [_Arranger(editor, alike, axis, share, has_drifted) for axis, share in shares.items() if share]
     for arranger in arrangers:
-        yield from arranger.changes()
+        yield from (candidate for candidate in arranger.changes() if has_drifted or not _stops_filling(candidate))
     near = list(dict.fromkeys([*(blocks[name] for name in own), *above]))
     lengths = [line for name in own for line in lines_in(patch, blocks[name]) if is_layout(line.name, axes)]
     variables = reached(patch, near, [name for line in lengths for name in names_in(line.value)])
@@ -97,6 +99,14 @@ def shared_candidates(
 
 def is_layout(name: str, axes: str) -> bool:
     return is_side(name) or any(_WRITTEN[axis].fullmatch(name) for axis in axes)
+
+
+def _stops_filling(candidate: Candidate) -> bool:
+    """Whether it varies a `100%` or a `100vh`, or deletes the latter. Any other length would fit one window only."""
+    scale, settings = candidate.scale, candidate.settings(candidate.start)
+    deleted = (value_in(candidate.block.lines, name) or "" for name, value in settings.items() if value is None)
+    is_varied = bool(scale and scale.start == 100 and _SHARES.fullmatch(scale.unit))
+    return is_varied or any(map(_WINDOW_HEIGHT.fullmatch, deleted))
 
 
 def _inherited(editor: Editor, axes: str) -> Iterator[Candidate]:
@@ -150,10 +160,8 @@ class _Arranger:
         yield from self._sizes() if self._axis == "x" else self._heights()
 
     def _other_lengths(self, line: Line) -> Iterator[Candidate]:
-        # A value of 100% is intended. Any other percentage would fit the design at one window width only.
-        is_meant = line.value == "100%" and not self._has_drifted
         is_size = line.name == "font-size" and not self._fact.has_text
-        if (_WRITTEN[self._axis].fullmatch(line.name) or is_size) and not is_meant:
+        if _WRITTEN[self._axis].fullmatch(line.name) or is_size:
             sizes = self._sizes_now if line.name.startswith(("max", "min")) else ()
             binds_at = (max if line.name.startswith("max") else min)(sizes, default=None)
             yield from self._editor.numbers([line.name], binds_at=binds_at)
@@ -218,7 +226,13 @@ class _Arranger:
             else []
         )
         is_bare = self._fact.is_image and not any(map(self._editor.value, both[0]))
-        return [*gap, *(names for pair in both[is_bare:] for names in (pair, pair[:1], pair[1:]))]
+        return [*gap, *(names for pair in both[is_bare:] for names in self._groups(pair))]
+
+    def _groups(self, pair: list[str]) -> list[list[str]]:
+        """An author who guessed the size of equal left and right sides still meant them to be equal."""
+        one, other = (self._fact.lengths[name] for name in pair)
+        is_even = self._axis == "x" and one == other != 0 and not self._has_drifted
+        return [pair] if is_even else [pair, pair[:1], pair[1:]]
 
     def _leading(self) -> float:
         return self._fact.lengths["line-height"] or 1.25 * self._editor.em

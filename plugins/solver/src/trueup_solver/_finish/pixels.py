@@ -50,6 +50,17 @@ class _Strip(NamedTuple):
     errors: Errors
 
 
+class _Outcome(NamedTuple):
+    """What another patch would do to a strip. Each is the summed error of some of the pixels that it changes."""
+
+    before: int = 0
+    after: int = 0
+    mended: int = 0
+    """Before, of those that it makes right."""
+    spoilt: int = 0
+    """After, of those that were right."""
+
+
 class PixelCheck:
     def __init__(self, app: WebApp, evaluator: Evaluator, conventions: Conventions, rules: NewRules) -> None:
         self._app = app
@@ -78,8 +89,10 @@ class PixelCheck:
             outcomes = await self._outcomes(
                 with_lines(evaluator.patch, change.block, hidden) if is_new_border else rest, strips
             )
-            with_it, without_it = np.sum([(0, 0), *outcomes], axis=0)
-            is_worse = _gain(with_it, without_it) or (evaluator.is_exact and without_it < with_it)
+            with_it, without_it, spoils, mends = np.sum([_Outcome(), *outcomes], axis=0)
+            is_worse = bool(_gain(with_it, without_it)) or (evaluator.is_exact and without_it < with_it)
+            # A variable also paints what was right, and may be a line that was never read from the picture.
+            is_worse |= change.name.startswith("--") and spoils > max(_CLEARLY * mends, _SEEN)
             needs_proof = _OF_BOXES.match(change.name) or (change.name == "color" and not evaluator.is_exact)
             is_unproven = strips and not change.was and needs_proof and not _gain(without_it, with_it)
             if is_worse or is_unproven:
@@ -126,16 +139,16 @@ class PixelCheck:
 
         for settings in (choice for choice in choices if self._work > 0 and all(map(block.dialect.takes, choice))):
             outcomes = await self._outcomes(applied(block, settings), strips)
-            before, after = np.sum([(0, 0), *outcomes], axis=0)
+            before, after, *_ = np.sum([_Outcome(), *outcomes], axis=0)
             options = [(_gain(before, after, _SURELY), applied(block, settings))]
             for strip, outcome in zip(strips, outcomes, strict=True):
                 others = widths - {strip.page.width}
                 if (
                     others
-                    and _gain(*outcome, _SURELY)
+                    and _gain(outcome.before, outcome.after, _SURELY)
                     and (scoped := self._rules.scoped(block, [strip.page.width], others))
                 ):
-                    options.append(((1 - _CLEARLY) * _gain(*outcome), applied(scoped, settings)))
+                    options.append(((1 - _CLEARLY) * _gain(outcome.before, outcome.after), applied(scoped, settings)))
             best = max(best, *options, key=lambda option: option[0])
         await evaluator.adopt(best[1])
 
@@ -154,15 +167,12 @@ class PixelCheck:
                 strips.append(_Strip(page, rows, await self._errors(page, rows)))
         return [strip for strip in strips if strip.errors.size]
 
-    async def _outcomes(self, patch: Patch, strips: Sequence[_Strip]) -> list[tuple[int, int]]:
-        """For each strip: the error of the pixels that the patch would change, without it and with it."""
+    async def _outcomes(self, patch: Patch, strips: Sequence[_Strip]) -> list[_Outcome]:
         kept = self._evaluator.patch
         await self._evaluator.show(patch)
         outcomes = []
         for page, rows, before in strips:
-            after = await self._errors(page, rows)
-            differs = before != after if before.shape == after.shape else None
-            outcomes.append((0, 0) if differs is None else (int(before[differs].sum()), int(after[differs].sum())))
+            outcomes.append(_outcome(before, await self._errors(page, rows)))
         await self._evaluator.show(kept)
         return outcomes
 
@@ -173,6 +183,13 @@ class PixelCheck:
 
     async def _ask(self, page: OpenPage, name: str, *arguments: object) -> str:
         return str(await page.script.evaluate(f"(script, given) => script.{name}(...given)", [page.handle, *arguments]))
+
+
+def _outcome(before: Errors, after: Errors) -> _Outcome:
+    if before.shape != after.shape:
+        return _Outcome()
+    parts = before[before != after], after[before != after], before[after == 0], after[before == 0]
+    return _Outcome(*(int(part.sum()) for part in parts))
 
 
 def _gain(before: float, after: float, share: float = _CLEARLY) -> float:

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator, Set
 
+import numpy as np
 from attrs import evolve
 
 from trueup_solver._evaluator import Attempt, Evaluator
 from trueup_solver._patch.breakpoints import NewRules
 from trueup_solver._patch.conventions import Conventions
-from trueup_solver._patch.declarations import assigned, family, is_side, longhands, parts_of
+from trueup_solver._patch.declarations import assigned, family, is_side, longhands, parts_of, value_in
 from trueup_solver._patch.patch import Change, Costs, Patch, changes_of, lines_in, with_lines, without
-from trueup_solver._patch.values import colours_in
+from trueup_solver._patch.values import colours_in, split_number
+from trueup_solver._search.loss import NOTICED
 from trueup_styles.internal import Block, colour_of
 
 Rewrite = Callable[[Patch, Change], Iterator[Patch]]
@@ -32,6 +34,34 @@ async def rewrite_each(evaluator: Evaluator, rewrite: Rewrite, costs: Costs | No
             if is_off.sum() <= was_off.sum() and evaluator.gain(effect, evaluator.residuals) > -max(_AS_GOOD, saving):
                 await evaluator.adopt(patch)
                 break
+
+
+async def even_out(evaluator: Evaluator) -> None:
+    """Make opposite sides equal where that shows nowhere. Such a difference only makes up for an error elsewhere."""
+    for change in changes_of(evaluator.patch):
+        for sides in (("left", "right"), ("top", "bottom")):
+            patches = list(_evened(evaluator.patch, change, sides))
+            effects = await evaluator.effects([Attempt(patch) for patch in patches])
+            unnoticed = [
+                (evaluator.gain(effect, evaluator.residuals), patch)
+                for patch, effect in zip(patches, effects, strict=True)
+                if (np.abs(effect.values - evaluator.values[effect.rows]) <= NOTICED + 0.1).all()
+            ]
+            if unnoticed:
+                await evaluator.adopt(max(unnoticed, key=lambda option: option[0])[1])
+
+
+def _evened(patch: Patch, change: Change, sides: tuple[str, str]) -> Iterator[Patch]:
+    """Both sides with the value of either, if the patch has changed both."""
+    block, lines = change.block, lines_in(patch, change.block)
+    if not is_side(change.name) or family(change.name) == "gap":
+        return
+    names = [f"{family(change.name)}-{side}" for side in sides]
+    values = [value_in(lines, name) or "" for name in names]
+    are_new = all(value != value_in(block.lines, name) for name, value in zip(names, values, strict=True))
+    if are_new and values[0] != values[1] and all((split_number(value) or (0, ""))[0] for value in values):
+        for value in values:
+            yield with_lines(patch, block, assigned(lines, dict.fromkeys(names, value)))
 
 
 def with_value(patch: Patch, change: Change, value: str) -> Patch:

@@ -15,6 +15,7 @@ from trueup_solver._candidates.utilities import Utilities
 from trueup_solver._evaluator import Evaluator
 from trueup_solver._patch.breakpoints import NewRules
 from trueup_solver._patch.conventions import Conventions
+from trueup_solver._patch.declarations import value_in
 from trueup_solver._patch.patch import Costs, Patch
 from trueup_solver._search.columns import Prober, Tried
 from trueup_solver._search.loss import TRAIT, Residuals
@@ -127,7 +128,7 @@ class Search:
             for variant in self._prober.scoped(other, residuals)
             if self._allows(variant.candidate)
         ]
-        if not (tried := tried + undoings):
+        if not (tried := [other for other in tried if not self._fakes_gutters(other, residuals)] + undoings):
             return 0
         before = self._total(residuals)
         if await self._improve(tried, residuals, moves, may_rearrange):
@@ -137,6 +138,15 @@ class Search:
         await evaluator.pair()
         self._progress(f"Rules edited so far: {len(evaluator.patch)}")
         return gain
+
+    def _fakes_gutters(self, tried: Tried, residuals: Residuals) -> bool:
+        """Whether it is a new `max-width` that only a narrower design needs. It would keep that width on a tablet."""
+        candidate, pages = tried.candidate, self._evaluator.pages
+        if self.has_drifted or not candidate.scale or candidate.scale.name != "max-width":
+            return False
+        widest = max(page.width for page in pages if page.has_design)
+        is_new = not value_in((candidate.base or candidate).block.lines, "max-width")
+        return is_new and all(pages[page].width < widest for page in set(residuals.pages[tried.column.rows].tolist()))
 
     def _total(self, residuals: Residuals) -> float:
         return float(residuals.losses(self._evaluator.values).sum()) + self._costs.of(self._evaluator.patch)
