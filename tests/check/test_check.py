@@ -132,6 +132,29 @@ async def test_a_template_is_sampled_but_for_its_odd_page_and_no_link_that_acts_
     assert any("/logout" in note for note in result["not_checked"])
 
 
+BREAKING = """
+import http.server, os
+class App(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        is_broken = self.path == "/room/4041" and os.path.exists("broken")
+        self.send_response(404 if self.path == "/gone" else 500 if is_broken else 200)
+        self.send_header("content-type", "text/html")
+        self.end_headers()
+        self.wfile.write(b"<h1>Rooms</h1>" + open("links.html", "rb").read())
+http.server.ThreadingHTTPServer(("127.0.0.1", 0), App).serve_forever()
+"""
+
+
+async def test_a_page_that_breaks_is_not_taken_for_a_dead_link_by_the_digits_of_its_route(tmp_path, ui_check):
+    files = {"server.py": BREAKING, "links.html": "", "trueup.yaml": f"serve: {{cmd: {sys.executable} server.py}}"}
+    write_files(site := tmp_path / "hotel", files)
+    commit_all(site)
+    write_files(site, {"broken": "", "links.html": '<a href="/room/4041">Suite</a> <a href="/gone">Spa</a>'})
+    result = await ui_check(site)
+    assert [(own["kind"], own["page"]) for own in result["regressions"]] == [("page-fails", "/room/4041")]
+    assert "A new link leads to /gone, which is not found." in result["not_checked"]
+
+
 async def test_a_branch_in_shards_with_every_report_and_an_accepted_regression(site, tmp_path, cli):
     check = partial(cli, "check", cwd=site)
     git(site, "branch", "start")

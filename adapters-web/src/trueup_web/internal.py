@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from trueup_web._browser.page_cache import shared
     from trueup_web._browser.scripts import load_script
     from trueup_web._capture.out_of_sight import brought_into_view
-    from trueup_web._capture.visit import Visit
+    from trueup_web._capture.visit import NotFoundError, Visit
     from trueup_web._detect.package import own_packages
     from trueup_web._detect.routes import LOGS_OUT
     from trueup_web._tab import Tab
@@ -21,6 +21,7 @@ else:
         "BRACES": "_util.syntax",
         "Document": "_util.syntax",
         "LOGS_OUT": "_detect.routes",
+        "NotFoundError": "_capture.visit",
         "Tab": "_tab",
         "Tag": "_util.syntax",
         "Visit": "_capture.visit",

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 _LOGIN = re.compile(r"(?<![a-z])(log[-_]?[io]n|sign[-_]?in|auth(enticate|orize)?|sso|sessions?/new)(?![a-z])", re.I)
 _ERROR_ROUTE = re.compile(r"(?<!\d)(40[134]|50[03])(?!\d)|not[-_]?found", re.I)
@@ -58,6 +58,12 @@ def wrong_page_reason(signals: PageSignals) -> str | None:
         if _NOT_FOUND.fullmatch(re.split(r" [-|·–—] ", headline.strip())[0].strip(" .!")):  # noqa: RUF001
             return f"the app has no page at {_place(signals.ended)} (404). Check its route. It says: {headline}"
     return None
+
+
+def is_not_found(signals: PageSignals) -> bool:
+    """Whether the reason is that the app has no such page, by its status or by its headline."""
+    without = evolve(signals, status=200, headlines=[]) if signals.status == 404 else evolve(signals, headlines=[])
+    return wrong_page_reason(without) != wrong_page_reason(signals)
 
 
 def _place(url: str) -> str:

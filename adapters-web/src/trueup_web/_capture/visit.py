@@ -20,7 +20,7 @@ from trueup_web._browser.launcher import cause
 from trueup_web._browser.network import ASSETS, Network, origin_of
 from trueup_web._browser.scripts import bundled
 from trueup_web._browser.window import CALL, Window
-from trueup_web._capture.error_pages import PageSignals, wrong_page_reason
+from trueup_web._capture.error_pages import PageSignals, is_not_found, wrong_page_reason
 from trueup_web._capture.failed_requests import is_needed
 from trueup_web._capture.screenshot import mark_parts
 from trueup_web._capture.steps import perform
@@ -46,6 +46,10 @@ class _SilentHostError(Exception):
 
 class WrongPageError(TrueupError):
     """The browser shows something, but not the page that was asked for."""
+
+
+class NotFoundError(WrongPageError):
+    """The app has no page at that route."""
 
 
 class BlankError(WrongPageError):
@@ -193,7 +197,8 @@ class Visit:
             has_login=self._shared.has_login,
         )
         if reason := wrong_page_reason(signals):
-            kind = BlankError if wrong_page_reason(evolve(signals, is_blank=False)) is None else WrongPageError
+            is_blank = wrong_page_reason(evolve(signals, is_blank=False)) is None
+            kind = NotFoundError if is_not_found(signals) else BlankError if is_blank else WrongPageError
             raise kind(self.redacted(f"{self._name}: {reason}")[:_LONGEST_REASON])
 
     async def _hold_still(self, url: str) -> None:

@@ -11,7 +11,7 @@ from playwright.async_api import Page
 
 from trueup import Target, TransientError, TrueupError
 from trueup_check._results import Scheme
-from trueup_web.internal import WebApp, load_script
+from trueup_web.internal import NotFoundError, WebApp, load_script
 
 _LIVE = Path(__file__).with_name("js") / "live.js"
 _SCRIPTED_WIDTHS = (320, 768, 1280)
@@ -47,6 +47,8 @@ class Frozen:
     links: tuple[tuple[str, str], ...] = ()
     faults: frozenset[str] = frozenset()
     failure: str | None = None
+    is_not_found: bool = False
+    """Whether the failure is that the app has no such page."""
     lack: str | None = None
     """Why some of the page's styles or data did not load, if so."""
 
@@ -73,6 +75,8 @@ class Freezer:
                     return await self._frozen(target, page)
             except TrueupError as error:
                 failure = re.sub(r"^Target '.*?':? ", "", str(error))
+                if isinstance(error, NotFoundError):
+                    return Frozen(failure=failure, is_not_found=True)
                 if not isinstance(error, TransientError):
                     break
         return Frozen(failure=failure)

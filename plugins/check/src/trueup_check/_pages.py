@@ -141,7 +141,7 @@ class Crawl:
         self.screens |= {screen.name: screen for screen in screens}
         await for_each(screens, freeze, self.freezer.app.at_once)
         # A dev server shows the error of one page on all that are open, so each gets a turn alone.
-        failed = [screen for screen in screens if "404" not in (self.frozen[screen.name].failure or "404")]
+        failed = [screen for screen in screens if (own := self.frozen[screen.name]).failure and not own.is_not_found]
         await for_each(failed, freeze, 1)
 
     @property

@@ -99,7 +99,7 @@ class SiteComparison:
     async def _compared(self, rank: int, screen: Screen) -> PageResult:
         was, now = self.before.frozen.get(screen.name), self._after.frozen.get(screen.name)
         if was and was.failure and not (now and now.scenes):
-            if not screen.targets and "404" in was.failure:
+            if not screen.targets and was.is_not_found:
                 return PageResult(page=screen.name, fate="dead link")
             self.notes.append(f"{screen.name} does not open: {was.failure}")
             return PageResult(page=screen.name, fate="failed")
@@ -107,7 +107,7 @@ class SiteComparison:
             self.lacking.append(screen.name)
         if not now:
             return PageResult(page=screen.name, fate="out of reach")
-        if not was and "404" in (now.failure or ""):
+        if not was and now.is_not_found:
             self.notes.append(f"A new link leads to {screen.name}, which is not found.")
             return PageResult(page=screen.name, fate="dead link")
         if not (was and was.scenes):
@@ -116,7 +116,7 @@ class SiteComparison:
             self._after.frozen[screen.name] = now = await self.freezer.freeze(screen.target)
         if now.failure:
             is_linked = any(page_key(route) == page_key(screen.target.route) for route in self._links())
-            return self._whole_page(screen, "removed" if "404" in now.failure and not is_linked else "failed", now)
+            return self._whole_page(screen, "removed" if now.is_not_found and not is_linked else "failed", now)
         if self._firsts.setdefault(self._likeness(screen), screen.name) != screen.name and not screen.targets:
             return PageResult(page=screen.name, fate="copy")
         result = await self._looked_at(rank, screen, was, now)
