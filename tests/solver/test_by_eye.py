@@ -74,6 +74,15 @@ async def test_the_search_sees_the_harm_at_the_start_of_a_query_that_it_adds(rep
     assert ("#fde68a" in written, "620px 620px" in written, result["warnings"]) == (True, False, [])
 
 
+async def test_what_made_an_edit_fluid_goes_when_that_edit_does(repair):
+    """The section lacks texts, so it is left."""
+    body, lacked = "<div class=bar></div><p>First stop</p>{}<p>Last stop</p>", "<h2>Brno</h2><h3>Linz</h3><h4>Graz</h4>"
+    css = ".bar {\n  width: 280px;\n  height: 20px;\n  background: #eef;\n}\n"
+    painted = css.replace("#eef", "#fde68a")
+    _, written = await repair(body.format(""), css, painted.replace("280px", "700px"), body.format(lacked))
+    assert written == painted
+
+
 async def test_the_background_of_the_page_is_repaired(repair):
     _, written = await repair(
         "<p>Night market</p>", "body {\n  background: #fde68a;\n}\n", "body { background: #dbeafe }"

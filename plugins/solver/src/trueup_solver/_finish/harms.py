@@ -25,6 +25,8 @@ _SCREENS = (320, 3840)
 """Pixels. The narrowest and the widest window that a breakpoint may be for."""
 _SPOILS = 1
 """An edit that adds more than this to the loss spoils a target. 1 is the loss of one difference."""
+_NO_USE = 0.1
+"""An edit that lowers the loss by less than this closes nothing."""
 _APART = 100
 """Pixels. A breakpoint any closer to a target's width would fit that one width, not a range of layouts."""
 
@@ -45,6 +47,8 @@ class WidthCheck:
         """For each edit, the sections that it affects."""
         self._unedited: dict[View, set[Harm]] = {}
         """The harms that each view has without the patch, as a script may have changed the page since it opened."""
+        self._remedied: dict[tuple[Block, str], tuple[Block, str]] = {}
+        """For each edit that makes another fluid, that other."""
         self.barred: set[tuple[Block, str]] = set()
         self.required: dict[tuple[Block, str], str] = {}
         """The edits that are there for a width with no design, each with its reason."""
@@ -79,12 +83,27 @@ class WidthCheck:
                 self.barred |= {(change.block, name) for name in longhands(change.name)}
             await evaluator.adopt(reduce(without, spoiling, evaluator.patch))
             await self._weigh()
+        await self._drop_spare_remedies()
         for page, intent in zip(evaluator.pages, await evaluator.ask("evaluator => evaluator.release()"), strict=True):
             if intent:
                 note_design(self._run, page.target, intent)
         healths = await asyncio.gather(*(Health.of(self._layouts[page.target.name].script) for page in evaluator.pages))
         views = (View(page.target.name, page.width) for page in evaluator.pages)
         self._at_targets = dict(zip(views, healths, strict=True))
+
+    async def _drop_spare_remedies(self) -> None:
+        """Undo what made an edit fluid, if that edit has since been dropped."""
+        evaluator = self._evaluator
+        edited = {(change.block, change.name): change for change in changes_of(evaluator.patch)}
+        spare = [
+            change
+            for key, change in edited.items()
+            if key in self._remedied and self._remedied[key] not in edited and self._worth[change] < _NO_USE
+        ]
+        for change in spare:
+            self.required.pop((change.block, change.name), None)
+        if spare:
+            await evaluator.adopt(reduce(without, spare, evaluator.patch))
 
     async def _add_breakpoints(self) -> None:
         """Check both sides of each breakpoint that the patch edits too, as the gate will."""
@@ -142,6 +161,7 @@ class WidthCheck:
             if await self._is_made_fluid(patch, culprit.block, view, harms):
                 new = set(changes_of(evaluator.patch)) - set(changes_of(patch))
                 self.required |= {(change.block, change.name): f"without it, {words}" for change in new}
+                self._remedied |= {(change.block, change.name): (culprit.block, culprit.name) for change in new}
                 continue
             self.barred |= {(culprit.block, name) for name in longhands(culprit.name)}
             if not (confined := self._confined(without(patch, culprit), culprit, view)):
