@@ -1,6 +1,6 @@
 """Chooses the widths and schemes at which to compare a page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from trueup_check._results import Scheme, View
@@ -25,11 +25,14 @@ def widths_between(breakpoints: Sequence[int]) -> list[int]:
     return sorted({*COMMON_WIDTHS, *missed[-_MAX_BREAKPOINTS:]})
 
 
+def widths_around(breakpoints: Iterable[int]) -> list[int]:
+    """The width on either side of each breakpoint, down to a small phone's."""
+    return sorted({width for start in breakpoints for width in (start - 1, start) if width >= COMMON_WIDTHS[0]})
+
+
 def planned_views(page: str, summary: Summary, own: Sequence[int], scheme: Scheme) -> Iterator[Planned]:
     """The views to compare. `own` has the targets' widths, widest first. Paint needs fewer widths than layout."""
-    edited = [
-        width for start in summary.edited_breakpoints for width in (start - 1, start) if width >= COMMON_WIDTHS[0]
-    ]
+    edited = widths_around(summary.edited_breakpoints)
     # Even paint may be seen in only one of a page's layouts.
     others = widths_between(summary.breakpoints) if summary.may_move else COMMON_WIDTHS[: bool(summary.breakpoints)]
     ends = {own[0], COMMON_WIDTHS[0]} if summary.may_move or summary.breakpoints else {own[0]}

@@ -5,4 +5,4 @@ from trueup_check._gate import Gate, Regression
 from trueup_check._health import HEALTH, Health, Intent, harms_between, note_design
 from trueup_check._results import Harm
 from trueup_check._sentences import harm_in_words
-from trueup_check._views import widths_between
+from trueup_check._views import widths_around, widths_between

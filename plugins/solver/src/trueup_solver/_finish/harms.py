@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import reduce
 
 from trueup import Run
-from trueup_check.internal import Harm, Health, Intent, harm_in_words, harms_between, note_design
+from trueup_check.internal import Harm, Health, Intent, harm_in_words, harms_between, note_design, widths_around
 from trueup_solver._evaluator import Evaluator, OpenPage, Section
 from trueup_solver._finish.layouts import Layouts, View
 from trueup_solver._patch.breakpoints import NewRules, range_of
@@ -21,8 +21,8 @@ _PHONE = 600
 """Pixels. A narrower target stands for all phones, so no edit is limited to widths between it and a tablet."""
 _LAPTOP = 1200
 """Pixels. An edit that does harm even above this is not kept for wider windows alone."""
-_SCREENS = (320, 3840)
-"""Pixels. The narrowest and the widest window that a breakpoint may be for."""
+_WIDEST = 3840
+"""Pixels. The widest window that a breakpoint may be for."""
 _SPOILS = 1
 """An edit that adds more than this to the loss spoils a target. 1 is the loss of one difference."""
 _NO_USE = 0.1
@@ -110,9 +110,7 @@ class WidthCheck:
         patch = self._evaluator.patch
         ranges = filter(None, (range_of(query_of(block)) for block in patch))
         starts = {math.ceil(start) for low, high in ranges for start in (low, math.floor(high) + 1)}
-        widths = sorted(
-            {width for start in starts if _SCREENS[0] < start <= _SCREENS[1] for width in (start - 1, start)}
-        )
+        widths = widths_around(start for start in starts if start <= _WIDEST)
         if lacking := [(own, new) for own in self._layouts.values() if (new := own.lacking(widths))]:
             await self._evaluator.show({})
             await asyncio.gather(*(own.measure(new) for own, new in lacking))
