@@ -8,10 +8,9 @@ import pytest
 
 from trueup import Call, TrueupError
 from trueup._cli.main import parser_of
+from trueup._cli.shared import Exit
 from trueup._plugins.registry import Plugins
 from trueup._util.errors import explain
-
-COULD_NOT_RUN = 2
 
 
 @pytest.fixture
@@ -25,7 +24,7 @@ def cli(_shared_driver):
             try:
                 code = await options._run(Call(plugins, lambda _: None), options)
             except TrueupError as error:
-                code = COULD_NOT_RUN
+                code = Exit.FAILED
                 err.write(explain(error))
         return CompletedProcess(arguments, code, out.getvalue(), err.getvalue())
 

@@ -7,7 +7,6 @@ import json
 import math
 import mimetypes
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable, Mapping
@@ -22,6 +21,7 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
+from trueup._cli.main import CommandLine
 from trueup._plugins.hookspecs import Keeper
 from trueup._plugins.registry import Plugins
 from trueup._plugins.tools import IMAGES, Call, Resource, Tool
@@ -169,7 +169,7 @@ def _refusal(message: str) -> types.CallToolResult:
 
 
 async def _stop_on_signal(running: set[anyio.CancelScope], kept: Keeper | None) -> None:
-    with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
+    with anyio.open_signal_receiver(*CommandLine.STOP_SIGNALS) as signals:
         number = await anext(signals)
         for scope in running:
             scope.cancel()
