@@ -89,6 +89,7 @@ class PixelCheck:
             outcomes = await self._outcomes(
                 with_lines(evaluator.patch, change.block, hidden) if is_new_border else rest, strips
             )
+            # The trial undoes the edit, so what the trial mends is what the edit spoils.
             with_it, without_it, spoils, mends = np.sum([_Outcome(), *outcomes], axis=0)
             is_worse = bool(_gain(with_it, without_it)) or (evaluator.is_exact and without_it < with_it)
             # A variable also paints what was right, and may be a line that was never read from the picture.
@@ -188,7 +189,8 @@ class PixelCheck:
 def _outcome(before: Errors, after: Errors) -> _Outcome:
     if before.shape != after.shape:
         return _Outcome()
-    parts = before[before != after], after[before != after], before[after == 0], after[before == 0]
+    differs = before != after
+    parts = before[differs], after[differs], before[after == 0], after[before == 0]
     return _Outcome(*(int(part.sum()) for part in parts))
 
 
