@@ -85,3 +85,18 @@ async def test_a_variable_keeps_its_value_if_that_of_the_design_would_spoil_what
     css += "svg { stroke: var(--line); stroke-width: 8 }\n"
     _, written = await repair_from_picture(body, css, css + "div[class] { background: #fde68a }")
     assert "--line: #94a3b8" in written
+
+
+async def test_a_font_of_the_system_is_recognised_in_a_picture(repair_from_picture):
+    body = "<h1>The night train to Vienna</h1><p>It leaves at nine, from the second platform</p>"
+    css = "h1 {\n  font-family: monospace;\n}\n\np {\n  font-family: monospace;\n}\n"
+    result, written = await repair_from_picture(
+        body, css + "body { font-family: monospace }", "body { font-family: Arial }"
+    )
+    assert ("Arial, sans-serif" in written, "letter-spacing" in written, result["findings"]) == (True, False, [])
+
+
+async def test_a_colour_in_a_shorthand_is_changed_there(repair):
+    css = ":root { --line: #ccc }\nhr { border-color: var(--line) }\nmain {\n  border: 1px solid var(--line);\n}\n"
+    _, written = await repair(CARD + "<hr>" * 3, css, css + "main { border-color: #0f766e }")
+    assert written == css.replace("solid var(--line)", "solid #0f766e")

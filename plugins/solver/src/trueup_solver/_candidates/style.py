@@ -213,7 +213,11 @@ class _Restyler:
                 yield from editor.switch({line.name: self._conventions.colour(colour)})
         # Adding a plain colour would override both the light and the dark value.
         is_themed = any("light-dark(" in line.value for _, line in self._written)
+        # A shorthand that has a colour is edited, and not overridden in its own rule.
+        holders = [editor for editor, line in self._direct if colours_in(line.value) or variables_in(line.value)]
         for editor, name, cost in self._new_places() if not is_themed else ():
+            if name in {"border-color", "background-color"} and any(editor is holder for holder in holders):
+                continue
             for text, extra in self._spellings(name, colour, "", editor.block.selector):
                 yield from editor.switch({name: text}, cost + extra)
 

@@ -12,7 +12,7 @@ from trueup_match._vision.pixels import BOTTOM, LEFT, RIGHT, TOP, bounds, crop, 
 from trueup_match._vision.text.glyphs import Order, Sheet, Style
 from trueup_match._vision.text.locating import FOUND, Locator, Place
 from trueup_match._vision.text.setting import Compositor, Fit, Line, Setting
-from trueup_match._vision.text.styles import EXACT, Faces, StyleSearch, has_length
+from trueup_match._vision.text.styles import EXACT, POOR, Faces, StyleSearch, has_length
 
 _SMALLEST = 5
 """Pixels of font size. Smaller text cannot be read."""
@@ -160,6 +160,20 @@ class Finder:
         for text in texts:
             if not text.found and len(text.key) > 1:
                 self._try_in_place(text, _NEAR_MISS)
+        self._restyle(texts)
+
+    def _restyle(self, texts: Sequence[Text]) -> None:
+        """Fit each poorly fitting text again, if another has turned out to be in a font that the page does not use."""
+        found = [(text, text.found) for text in texts if text.found]
+        families = {setting.style.family for text, setting in found if setting.style.family != text.style.family}
+        faces = dict.fromkeys(sorted(families - self._faces.keys()), (400, 700))
+        for text, setting in found if faces else ():
+            if text.misfit > POOR and setting.style.family not in faces:
+                style, fit = StyleSearch(self._design, setting, text.style, faces).best()
+                if fit.misfit < text.misfit:
+                    setting = evolve(setting, style=style)
+                    self.anchors.remove(text)
+                    self._take(text, evolve(setting, lines=[own.line for own in self._fitted(setting)]), fit.misfit)
 
     def _relocate(self, texts: Sequence[Text]) -> None:
         """Look again for each label that was found far from both its neighbours, as that was another with its words."""

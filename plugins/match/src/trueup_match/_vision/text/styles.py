@@ -1,6 +1,6 @@
 """Works out the style that a found text is set in."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from attrs import evolve
 
@@ -23,6 +23,15 @@ _SIZE_RANGE = 0.13
 """The share by which a size that was guessed from a line's height may be out."""
 _LOOSE_PIXELS, _LOOSE_SHARE = 1.2, 0.007
 """By how much another rasteriser may change the length of a line."""
+_SYSTEM_FONTS = (
+    "Arial, sans-serif", '"Times New Roman", serif', '"Courier New", monospace', "system-ui, sans-serif",
+    "Georgia, serif", "Verdana, sans-serif", "monospace",
+)  # fmt: skip
+"""The fonts that a page can have without loading any."""
+POOR = 0.06
+"""If no font of the page fits better than this, the system's are tried."""
+_SAME_LETTERS = 0.025
+"""A system font is taken only if it fits better than this. One that is merely like the design's fits worse."""
 
 Faces = Mapping[str, Sequence[int]]
 """The font families that the page has, each with the weights that it draws differently."""
@@ -49,25 +58,34 @@ class StyleSearch:
         self._ems: dict[Style, float] = {}
 
     def best(self) -> tuple[Style, Fit]:
+        best = self._best_in(self._shapes_of_page())
+        if self._fits[best].misfit > POOR:
+            others = self._shapes(dict.fromkeys(_SYSTEM_FONTS, (400, 700)))
+            if self._fits[other := self._best_in(others)].misfit < _SAME_LETTERS:
+                best = other
+        return best, self._fits[best]
+
+    def _best_in(self, shapes: Iterable[Style]) -> Style:
         """Finds the font, then the size. Size and spacing can stand in for each other, so each size gets a spacing."""
         guess = self._setting.style.size
-        shapes = self._measured(list(self._shapes()))
-        first = self._best_of([style for shape in shapes for style in self._first_tries(shape, guess)])
-        self._settle(first)
-        ranked = dict.fromkeys(self._shape(style) for style in sorted(self._fits, key=self._cost))
+        firsts = [style for shape in self._measured(list(shapes)) for style in self._first_tries(shape, guess)]
+        self._settle(self._best_of(firsts))
+        ranked = dict.fromkeys(self._shape(style) for style in sorted(firsts, key=self._cost))
         step = max(round(guess / 40), 1)
         sizes = range(round(guess * (1 - _SIZE_RANGE)), round(guess * (1 + _SIZE_RANGE)) + 1, step)
         tries = [self._spaced(shape, size) for shape in list(ranked)[:2] for size in {*sizes, self._own.size}]
         best = self._best_of([*tries, *(style for shape in list(ranked)[:2] for style in self._sized(shape))])
         self._settle(best)
-        best = self._best_of(list(self._tidied(best)))
-        return best, self._fits[best]
+        return self._best_of(list(self._tidied(best)))
 
-    def _shapes(self) -> Iterator[Style]:
+    def _shapes(self, faces: Faces) -> Iterator[Style]:
+        own = self._shape(self._own._replace(casing=self._setting.style.casing))
+        return (own._replace(family=family, weight=weight) for family, weights in faces.items() for weight in weights)
+
+    def _shapes_of_page(self) -> Iterator[Style]:
         own = self._shape(self._own._replace(casing=self._setting.style.casing))
         yield own
-        for family, weights in {own.family: (400, 700), **self._faces}.items():
-            yield from (own._replace(family=family, weight=weight) for weight in weights)
+        yield from self._shapes({own.family: (400, 700), **self._faces})
         yield own._replace(slant="italic" if own.slant == "normal" else "normal")
 
     def _shape(self, style: Style) -> Style:
