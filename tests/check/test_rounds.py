@@ -6,6 +6,7 @@ import re
 import pytest
 from PIL import Image
 
+from support import PYTHON
 from trueup import Worker
 from trueup._plugins.registry import Plugins
 from trueup._plugins.tools import Call
@@ -140,3 +141,33 @@ async def test_a_block_that_a_margin_pushes_aside_was_not_centred_while_it_fille
     css = "body { margin: 0; display: flex } main { margin-left: auto; width: 100%; background: #eef }\n"
     project = make_site({"index.html": f"{HEAD}<main>See you on the night train</main>", "style.css": css})
     assert await rounds_of(project, [writing("style.css", css.replace("100%", "60%"))]) == []
+
+
+RACING_SERVER = """import http.server, itertools
+loads = itertools.count()
+class Handler(http.server.SimpleHTTPRequestHandler):
+    def do_GET(self):
+        if self.path != "/banner":
+            return super().do_GET()
+        self.send_response(200)
+        self.send_header("Cache-Control", "no-store")
+        self.end_headers()
+        self.wfile.write(b"<div style='position:absolute;inset:0;background:#fff'></div>" * (next(loads) in (1, 2, 3)))
+http.server.test(Handler, port=0, bind="127.0.0.1")
+"""
+
+
+async def test_a_page_that_varies_on_some_loads_only_does_not_drop_a_round(make_site):
+    script = "fetch('/banner').then((got) => got.text()).then((html) => document.body.innerHTML += html)"
+    files = {"index.html": HOME, "list.html": f"{LIST}<script>{script}</script>", "style.css": CSS}
+    serve = {"cmd": f"{PYTHON} -u server.py"}
+    project = make_site(files | {"photo.png": photo(), "server.py": RACING_SERVER}, serve=serve)
+    assert await rounds_of(project, [writing("style.css", CSS + ".card { padding: 12px }")]) == []
+
+
+async def test_a_box_whose_border_no_longer_shows_has_no_edge_for_text_to_touch(make_site):
+    css = CSS + ".card { border: 1px solid #ccc; background: #fff; box-shadow: none }"
+    project = make_site({"index.html": HOME, "style.css": css, "photo.png": photo()})
+    edits = (".card { padding: 16px 0 }", ".card { padding: 16px 0; border-color: #fff }")
+    [reason] = await rounds_of(project, [writing("style.css", css + edit) for edit in edits])
+    assert ("against the edge" in reason, (project / "style.css").read_text()) == (True, css + edits[1])

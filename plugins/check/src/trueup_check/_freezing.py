@@ -17,6 +17,7 @@ _LIVE = Path(__file__).with_name("js") / "live.js"
 _SCRIPTED_WIDTHS = (320, 768, 1280)
 """Where a script draws by the window's width, the page is frozen at each of these."""
 _STYLE = re.compile(r"<style.*?</style>", re.DOTALL)
+_TAG = re.compile(r"<([a-z][\w-]*)")
 _ADDRESS = re.compile(r'url\("[^"]*"\)')
 
 
@@ -30,6 +31,11 @@ class Scene:
     @property
     def markup(self) -> str:
         return _STYLE.sub("", self.file.read_text("utf-8"))
+
+    @property
+    def tags(self) -> list[str]:
+        """The name of each element, in order."""
+        return _TAG.findall(self.markup)
 
     @cached_property
     def styles(self) -> str:
@@ -51,6 +57,11 @@ class Frozen:
     """Whether the failure is that the app has no such page."""
     lack: str | None = None
     """Why some of the page's styles or data did not load, if so."""
+
+    @property
+    def first(self) -> Scene:
+        """The page as it opened."""
+        return next(iter(self.scenes.values()))
 
     def scene_at(self, width: int, scheme: Scheme) -> Scene:
         """The scene frozen at this width or the next narrower one, as what a script fitted to that still fits."""

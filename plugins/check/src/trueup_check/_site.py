@@ -16,6 +16,8 @@ from trueup_check._results import Harm, PageEdit, PageResult, Sighting, View
 from trueup_check._stage import Stage
 
 _STAGES = 2
+_MAX_RELOADS = 4
+"""A script that races with the page's styles may lose every other time, so one more load would prove little."""
 
 
 @define(kw_only=True)
@@ -122,7 +124,7 @@ class SiteComparison:
         result = await self._looked_at(rank, screen, was, now)
         view = View(screen.name, self.freezer.app.width_of(screen.target))
         errors = [self._sighting(view, harm=Harm("page-error", fault)) for fault in sorted(now.faults - was.faults)]
-        return evolve(result, sightings=(*errors, *await self._stable(screen, now, result.sightings)))
+        return evolve(result, sightings=(*errors, *await self._stable(screen, was, now, result.sightings)))
 
     def _likeness(self, screen: Screen) -> object:
         """A key that is equal for two addresses of one page."""
@@ -141,12 +143,18 @@ class SiteComparison:
         self.healths |= {name: comparison.healths[width] for name, width in own.items() if width in comparison.healths}
         return result
 
-    async def _stable(self, screen: Screen, now: Frozen, sightings: Sequence[Sighting]) -> Sequence[Sighting]:
+    async def _stable(
+        self, screen: Screen, was: Frozen, now: Frozen, sightings: Sequence[Sighting]
+    ) -> Sequence[Sighting]:
         """The sightings, except what differs from one load to the next, such as a time that the server prints."""
         if not (doubtful := [seen for seen in sightings if _is_doubtful(seen)]):
             return sightings
-        again = await self.freezer.freeze(screen.target)
-        if again.failure or not await self._differs(*(next(iter(own.scenes.values())) for own in (now, again))):
+        may_be_raced = any(seen.harm for seen in doubtful) and was.first.tags != now.first.tags
+        for _ in range(_MAX_RELOADS if may_be_raced else 1):
+            again = await self.freezer.freeze(screen.target)
+            if not again.failure and await self._differs(now.first, again.first):
+                break
+        else:
             return sightings
         what = first_few(list(dict.fromkeys(seen.element for seen in doubtful)))
         self.notes.append(f"{screen.name} differs from one load to the next, so these were not judged: {what}.")

@@ -123,12 +123,18 @@ function insets(lines) {
 
 const isPlaced = (/** @type {Element} */ element) => /absolute|fixed/.test(getComputedStyle(element).position);
 
+/** Whether its border stands out from its fill or from what is around it. @param {Element} element */
+function showsBorder(element) {
+  const ink = getComputedStyle(element).borderLeftColor;
+  return [element, parentOf(element) ?? element].some((ground) => contrastOf(ground, [ink])?.[0] !== 1);
+}
+
 /** A box with a border or a shadow all round, that does not scroll. @param {Element} element */
 function isCard(element) {
   const { boxShadow, borderWidth, overflow } = getComputedStyle(element);
   const { width, height } = element.getBoundingClientRect();
-  const isOutlined = boxShadow !== "none" || !borderWidth.split(" ").includes("0px");
-  return isOutlined && width >= MIN_BLOCK && height >= MIN_CARD_HEIGHT && !/auto|scroll/.test(overflow);
+  if (width < MIN_BLOCK || height < MIN_CARD_HEIGHT || /auto|scroll/.test(overflow)) return false;
+  return boxShadow !== "none" || (!borderWidth.split(" ").includes("0px") && showsBorder(element));
 }
 
 /** The lines that can be read without scrolling sideways, or by scrolling a panel. @param {Line[]} lines */
