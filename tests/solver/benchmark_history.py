@@ -141,14 +141,17 @@ class Spoiler:
 
     def shows(self, fault):
         text = self.texts[fault.file]
+        shots = ([picture(self.browser, url, fault.state) for url in self.urls] for _ in range(3))
         try:
             fault.file.write_bytes(spoiled(text, [fault]).encode())
             time.sleep(1)  # for the watcher
-            shots = ([picture(self.browser, url, fault.state) for url in self.urls] for _ in range(2))
-            first = next(shots)
-            return first != self.truth[fault.state] and first == next(shots)  # and not a reload that was caught
+            if (first := next(shots)) == self.truth[fault.state] or first != next(shots):  # or a reload was caught
+                return False
         finally:
             fault.file.write_bytes(text.encode())
+        time.sleep(1)
+        self.truth[fault.state] = next(shots)  # a dev server may keep some of what earlier edits made
+        return first != self.truth[fault.state]
 
     def faults(self, rng):
         pool = []

@@ -112,3 +112,10 @@ async def test_the_thirteenth_target_gets_its_turn(make_site, ui_implement):
     project = make_site(files, targets=[target | {"viewport_width": 320} for target in targets])
     await ui_implement(project, max_iters=1)
     assert git(project, "diff", "-U0").endswith("-  padding: 8px;\n+  padding: 24px;\n")
+
+
+async def test_each_of_several_widths_that_outgrow_a_window_is_made_fluid(repair):
+    body = "<header>Night train</header><main>Leaves at nine</main>"
+    css = "header {\n  width: 300px;\n  background: #eef;\n}\n\nmain {\n  width: 280px;\n  background: #fee;\n}\n"
+    _, written = await repair(body, css, css.replace("300px", "700px").replace("280px", "640px"))
+    assert ("700px" in written, "640px" in written, "@media" in written) == (True, True, False)

@@ -23,13 +23,12 @@ from trueup_solver._finish.layouts import Layouts
 from trueup_solver._finish.pixels import PixelCheck
 from trueup_solver._finish.proof import loss_of
 from trueup_solver._finish.reasons import OTHER_SCREEN, give_reasons
-from trueup_solver._finish.sections import drop_inexact, leave_unmatched
-from trueup_solver._finish.tidying import Rewrite, even_out, hoisting, merging, naming, rewrite_each
+from trueup_solver._finish.settling import Settling
+from trueup_solver._finish.tidying import Rewrite, even_out, naming
 from trueup_solver._finish.tokens import snapping
 from trueup_solver._patch.breakpoints import NewRules
 from trueup_solver._patch.conventions import Conventions
 from trueup_solver._patch.patch import Change, Costs, Patch
-from trueup_solver._search.pruning import prune
 from trueup_solver._search.search import Search
 from trueup_styles.internal import Sheets, Stylesheet
 from trueup_tokens.internal import scale_for
@@ -38,7 +37,6 @@ from trueup_web.internal import WebApp, load_script
 _SCRIPT = Path(__file__).with_name("js") / "survey.js"
 _UNSURE = 1.6
 """An edit must gain this many times as much where the design is compressed, or drawn by another rasteriser."""
-_MAX_SETTLINGS = 4
 
 
 @frozen(kw_only=True)
@@ -97,18 +95,11 @@ async def _solved(
     pixels = PixelCheck(app, evaluator, conventions, rules)
 
     await search.run()
-    width_check.barred |= await pixels.veto()
-    width_check.required |= await pixels.fit_images()
-    await width_check.enforce()
-    # Look for edits to replace those that were removed. On a drifted page those were the cause, so do not.
-    if width_check.losses and not search.has_drifted:
-        search.barred, search.required = width_check.barred | width_check.required.keys(), set(width_check.required)
-        await search.resume(cycles=1)
-        await pixels.veto()
+    settling = Settling(evaluator=evaluator, search=search, costs=costs, width_check=width_check, rules=rules)
+    await settling.screen(pixels)
     if not search.has_drifted and all(page.picture for page in designed):  # another design states each side
         await even_out(evaluator)
-    rewrites = await _rewrites(run, evaluator, conventions)
-    await _settle(evaluator, costs, width_check, rules, rewrites)
+    await settling.settle(await _rewrites(run, evaluator, conventions))
     await give_reasons(brief, evaluator, width_check.losses)
     edits = await explained(evaluator, width_check.required, run.folder)
     targets = [page.target for page in designed]
@@ -122,26 +113,6 @@ async def _rewrites(run: Run, evaluator: Evaluator, conventions: Conventions) ->
     scales = {id(scale): scale for page in evaluator.pages if (scale := await scale_for(run, page.target))}
     names = [NameFact(**fact) for page in await evaluator.survey("nameFacts") for fact in page]
     return [naming(conventions), *map(snapping, scales.values()), design_variables(names, conventions.variables)]
-
-
-async def _settle(
-    evaluator: Evaluator, costs: Costs, width_check: WidthCheck, rules: NewRules, names: list[Rewrite]
-) -> None:
-    """Remove and tidy edits until each section matches or is left as it was, and no window width is harmed."""
-    for _ in range(_MAX_SETTLINGS):
-        await prune(evaluator, costs, evaluator.residuals, width_check.required.keys())
-        if evaluator.protect_spoilt():
-            await prune(evaluator, costs, evaluator.residuals, width_check.required.keys())
-            evaluator.protect_only_left()
-        await drop_inexact(evaluator, width_check.required.keys())
-        while await leave_unmatched(evaluator):
-            await prune(evaluator, costs, evaluator.residuals, width_check.required.keys())
-        await rewrite_each(evaluator, merging, costs)
-        await rewrite_each(evaluator, hoisting(rules, width_check.barred, width_check.required.keys()), costs)
-        for rewrite in names:
-            await rewrite_each(evaluator, rewrite)
-        if not await width_check.enforce():
-            return
 
 
 def _why_nothing_is_editable(brief: Brief, pages: Sequence[OpenPage]) -> str:

@@ -133,6 +133,11 @@ class Candidate:
             lines_in(patch, self.block), self.settings(number), is_rtl=self.is_rtl, is_logical=self.is_logical
         )
 
+    def adds_to(self, patch: Patch) -> bool:
+        """Whether it sets a property that its block does not declare."""
+        lines = lines_in(patch, self.block)
+        return any(value_in(lines, name, is_rtl=self.is_rtl) is None for name in self.settings(self.start))
+
     def on(self, patch: Patch, number: float) -> Patch:
         lines = self.lines(patch, number)
         settled = lines if self.undone else tuple(self.block.dialect.settled(self.block, list(lines)))

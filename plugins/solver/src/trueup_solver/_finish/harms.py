@@ -155,8 +155,8 @@ class WidthCheck:
             if not (harms := await self._harms(view)) or not evaluator.patch:
                 return
             patch, words = evaluator.patch, f"at {view.width} px wide the page {harm_in_words(harms[0])}"
-            culprit = await self._culprit(view, harms[0])
-            if await self._is_made_fluid(patch, culprit.block, view, harms):
+            culprit, alone = await self._culprit(view, harms[0])
+            if await self._is_made_fluid(patch, alone, culprit.block, view, harms[0]):
                 new = set(changes_of(evaluator.patch)) - set(changes_of(patch))
                 self.required |= {(change.block, change.name): f"without it, {words}" for change in new}
                 self._remedied |= {(change.block, change.name): (culprit.block, culprit.name) for change in new}
@@ -166,27 +166,31 @@ class WidthCheck:
                 self.losses |= dict.fromkeys(self._sections.get((culprit.block, culprit.name), ()), words)
             await evaluator.show(confined or without(patch, culprit))
 
-    async def _is_made_fluid(self, patch: Patch, block: Block, view: View, harms: list[Harm]) -> bool:
-        for settings in _fluid_forms(patch, block, harms[0]):
+    async def _is_made_fluid(self, patch: Patch, alone: Patch, block: Block, view: View, harm: Harm) -> bool:
+        """Each remedy is tried on `alone`, in which the block's edit is the only cause of the harm."""
+        show = self._evaluator.show
+        await show(alone)
+        others = set(await self._harms(view)) - {harm}
+        for settings in _fluid_forms(patch, block, harm):
             if any((block, name) in self.barred for name in settings):
                 continue
-            await self._evaluator.show(with_lines(patch, block, assigned(lines_in(patch, block), settings)))
-            if set(await self._harms(view)) <= set(harms[1:]):
+            trial, whole = (with_lines(own, block, assigned(lines_in(own, block), settings)) for own in (alone, patch))
+            await show(trial)
+            if set(await self._harms(view)) <= others:
+                await show(whole)
                 return True
         return False
 
-    async def _culprit(self, view: View, harm: Harm) -> Change:
-        """Finds the edit behind `harm` by bisection, undoing the least useful edits first."""
+    async def _culprit(self, view: View, harm: Harm) -> tuple[Change, Patch]:
+        """Bisects for the edit behind `harm`, undoing the least useful first. Also gives the patch without those."""
         evaluator, patch = self._evaluator, self._evaluator.patch
         changes = sorted(changes_of(patch), key=lambda change: self._worth.get(change, math.inf))
         low, high = 0, len(changes)
         while high - low > 1:
-            middle, trial = (low + high) // 2, patch
-            for change in changes[:middle]:
-                trial = without(trial, change)
-            await evaluator.show(trial)
+            middle = (low + high) // 2
+            await evaluator.show(reduce(without, changes[:middle], patch))
             low, high = (middle, high) if harm in await self._harms(view) else (low, middle)
-        return changes[high - 1]
+        return changes[low], reduce(without, changes[:low], patch)
 
     def _confined(self, patch: Patch, change: Change, view: View) -> Patch | None:
         """The patch with `change` in a media query that leaves out the view's width. `None` if no query fits."""

@@ -18,8 +18,8 @@ _HEAVIEST = 3
 """Weights are capped at this. A larger one is there to protect a distance, and says no more about the match."""
 _MOST_MISSED = 1 / 3
 """A new declaration is dropped if it leaves more than this share of the distances that it moves visibly wrong."""
-_UNPAIRED = 4
-"""The weight of a text that only the page or only the design has: one for each of its edges."""
+_UNPAIRED = 2
+"""The weight of a text that only the page or only the design has. Other words in one place count on both sides."""
 _BROKEN = 3 * NOTICED
 """A distance that an edit puts this much further out is plainly worse, as when a label takes a second line."""
 _NEEDED = 0.3
@@ -47,10 +47,9 @@ async def drop_inexact(evaluator: Evaluator, required: Set[tuple[Block, str]]) -
         if not (change.was or follows(evaluator.patch, change) or (change.block, change.name) in required)
     ]
     effects = await evaluator.effects_without(changes)
-    weights, is_out = (
-        residuals.weights * (residuals.is_stated & residuals.is_linear),
-        residuals.is_noticed(evaluator.values),
-    )
+    is_out = residuals.is_noticed(evaluator.values)
+    # A length is not to blame for lines that break elsewhere, but it does get the credit for those that break right.
+    weights = residuals.weights * (residuals.is_stated & (residuals.is_linear | ~is_out))
     inexact = []
     for change, (rows, values) in zip(changes, effects, strict=True):
         moved = rows[np.abs(values - evaluator.values[rows]) > residuals.limits[rows]]
@@ -60,10 +59,15 @@ async def drop_inexact(evaluator: Evaluator, required: Set[tuple[Block, str]]) -
     await evaluator.adopt(reduce(without, inexact, evaluator.patch))
 
 
+def failing(evaluator: Evaluator) -> set[Section]:
+    """The sections that do not match, and have not been given up yet."""
+    unpaired = {section: fact.unpaired for section, fact in evaluator.sections.items()}
+    return unmatched(evaluator.residuals, evaluator.values, unpaired) - evaluator.left
+
+
 async def leave_unmatched(evaluator: Evaluator) -> bool:
     """Give up on sections that do not match, and undo the edits that serve only them. Returns whether any is new."""
-    unpaired = {section: fact.unpaired for section, fact in evaluator.sections.items()}
-    if not (new := unmatched(evaluator.residuals, evaluator.values, unpaired) - evaluator.left):
+    if not (new := failing(evaluator)):
         return False
     evaluator.leave(new)
     # Undo them together, as two edits that cancel out would each look needed. Repeat, as text may then lack room.

@@ -83,6 +83,8 @@ class Search:
         await self._repeat("style")
         self.has_drifted = self._evaluator.share_off < _BY_EYE
         await self._repeat("containers")
+        if not self.has_drifted:  # or new lengths inside a container would make up for its own wrong width
+            await self._pass("x", may_add=False)
         for name in ("x", "y"):
             await self._pass(name, may_rearrange=True)
         await self._evaluator.read_again()
@@ -97,6 +99,11 @@ class Search:
             await self._pass("y")
             if self._total(self._evaluator.residuals) > (1 - 2 * _WORTH_ANOTHER) * before:
                 return
+
+    async def refit(self) -> None:
+        """Search the lengths once more, after some edits were taken back."""
+        for name in ("x", "y"):
+            await self._pass(name)
 
     async def _repeat(self, name: str) -> float:
         gains: list[float] = []
@@ -113,11 +120,11 @@ class Search:
                 blocks.append(self._rules.beside(near, selector))
         await evaluator.add(filter(None, blocks))
 
-    async def _pass(self, name: str, *, may_rearrange: bool = False) -> float:
+    async def _pass(self, name: str, *, may_rearrange: bool = False, may_add: bool = True) -> float:
         """Run a pass, and return the share of loss removed. `may_rearrange` applies alignments first, then restarts."""
         evaluator, moves = self._evaluator, name != "style"
         residuals = evaluator.residuals.weighted(*_WEIGHTS[name])
-        candidates = await self._candidates(name)
+        candidates = [own for own in await self._candidates(name) if may_add or not own.adds_to(evaluator.patch)]
         tried = await self._prober.tried(candidates, residuals, moves=moves)
         undoings = await self._prober.undoings(name, residuals, self.required) if tried and name in ("x", "y") else []
         undoings = [undoing for undoing in undoings if undoing.candidate.block not in self._utilities]
