@@ -109,7 +109,8 @@ def unrelated(file, text):
 
 def picture(browser, url, state):
     with opened(browser, url, (1440, 900)) as page:
-        page.wait_for_timeout(1000)  # for scripts to take the page over
+        page.wait_for_load_state("networkidle")
+        page.wait_for_timeout(500)  # for scripts to take the page over
         page.add_style_tag(content=STILL)
         if state == "dark":
             page.emulate_media(color_scheme="dark")

@@ -100,3 +100,14 @@ async def test_a_colour_in_a_shorthand_is_changed_there(repair):
     css = ":root { --line: #ccc }\nhr { border-color: var(--line) }\nmain {\n  border: 1px solid var(--line);\n}\n"
     _, written = await repair(CARD + "<hr>" * 3, css, css + "main { border-color: #0f766e }")
     assert written == css.replace("solid var(--line)", "solid #0f766e")
+
+
+async def test_no_max_width_on_each_block_stands_in_for_a_wrapper(repair):
+    body = "<h1>Night train</h1><p>Leaves at nine</p><address>From 49</address>"
+    css = (
+        "h1 {\n  margin: 0;\n}\n\np {\n  margin: 4px 0;\n}\n\naddress {\n  margin: 0;\n}\n\nbody {\n  padding: 0;\n}\n"
+    )
+    banner = "<div style='height: 40px; background: #eef'></div>"
+    designed = css + "main { max-width: 300px; margin: 0 auto } h1 { margin-bottom: 40px } p { margin: 0 0 30px }"
+    _, written = await repair(banner + body, css, designed, f"{banner}<main>{body}</main>")
+    assert "max-width" not in written

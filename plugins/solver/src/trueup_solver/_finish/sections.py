@@ -1,13 +1,13 @@
 """Undoes layout edits in sections that still do not match, so each section is either fixed or left as it was."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from functools import reduce
 
 import numpy as np
 
 from trueup_solver._evaluator import Effect, Evaluator, Section
 from trueup_solver._patch.patch import Change, changes_of, follows, without
-from trueup_solver._search.loss import NOTICED, TRAIT, Residuals, Vector
+from trueup_solver._search.loss import NOTICED, TRAIT, Residuals, Role, Vector
 from trueup_styles.internal import Block
 
 _MOST_LEFT = 0.2
@@ -50,13 +50,25 @@ async def drop_inexact(evaluator: Evaluator, required: Set[tuple[Block, str]]) -
     is_out = residuals.is_noticed(evaluator.values)
     # A length is not to blame for lines that break elsewhere, but it does get the credit for those that break right.
     weights = residuals.weights * (residuals.is_stated & (residuals.is_linear | ~is_out))
-    inexact = []
+    inexact = _stand_ins_for_a_wrapper(evaluator, changes, effects)
     for change, (rows, values) in zip(changes, effects, strict=True):
         moved = rows[np.abs(values - evaluator.values[rows]) > residuals.limits[rows]]
         is_of_type = np.any(residuals.kinds[moved] == TRAIT)
         if not is_of_type and weights[moved] @ is_out[moved] > _MOST_MISSED * weights[moved].sum():
             inexact.append(change)
-    await evaluator.adopt(reduce(without, inexact, evaluator.patch))
+    await evaluator.adopt(reduce(without, dict.fromkeys(inexact), evaluator.patch))
+
+
+def _stand_ins_for_a_wrapper(
+    evaluator: Evaluator, changes: Sequence[Change], effects: Sequence[Effect]
+) -> list[Change]:
+    """The new `max-width`s that only push things aside, if there are several. One alone may be a column."""
+    found = []
+    for change, (rows, values) in zip(changes, effects, strict=True):
+        moves = (values - evaluator.values[rows])[evaluator.residuals.roles[rows] == Role.PLACE]
+        if change.name == "max-width" and len(moves) and np.ptp(moves) < 1 and abs(moves[0]) > NOTICED:
+            found.append(change)
+    return found if len(found) > 1 else []
 
 
 def failing(evaluator: Evaluator) -> set[Section]:

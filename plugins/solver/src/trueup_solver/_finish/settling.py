@@ -73,9 +73,10 @@ class Settling:
         if failing(self.evaluator) - self._hopeless and self._refits < _MAX_REFITS and self._may_search():
             self._refits += 1
             await self.search.refit()
+            await drop_inexact(self.evaluator, self.width_check.required.keys())
 
     def _may_search(self) -> bool:
-        """Tells the search what to keep off. On a drifted page the edit that went was the cause, and has no stand-in."""
+        """Tells the search what to keep off. After drift, the edit that went was the cause, and has no stand-in."""
         check = self.width_check
         self.search.barred, self.search.required = check.barred | check.required.keys(), set(check.required)
         return not self.search.has_drifted
