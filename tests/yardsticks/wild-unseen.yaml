@@ -1,16 +1,21 @@
 # Public solutions to Frontend Mentor challenges, by other people. Nothing is tuned on these.
-- {name: chat, repo: AhmedOsama06/Chat_App_Css_Illustration_Master_Project, commit: ff1d5988bf1a386b756cbf965edbfa9a05a01384}
-- {name: testimonials, repo: Ayokanmi-Adejola/Testimonial-Grid-Section, commit: 3cccf0483acfb00c7aeeb654de17d66869da096d}
-- {name: newsletter, repo: 17chasei/newsletter-sign-up-with-success-message-main, commit: 02edd3d83df3b2c0318b3350a9dea97fd8b58ca3}
-- {name: results, repo: 7shivamMali/result-summary-component, commit: 0722ace03e729b4cbc336877af7955a2260be8a7}
-- {name: stats, repo: AbdullahFarea/stats-preview-card-component-main, commit: 47b90b3850a1ce7e951eebc405a7ad7ae5f8c4bf}
-- {name: accordion, repo: Bredis79/Faq-accordion-main, commit: e31430b8cf28a274123d40f99445abb3dba98bcd}
-- {name: notifications, repo: C25A3/notifications-page-main, commit: 5800dbb0351454822a047db196943ec3bfb8d7f4}
-- {name: perfume, repo: Babsman123/product-preview, commit: 9f315112381a384a2b45339ce25cd8ea8fdf46e9}
-- {name: community, repo: Async5/single-price-grid-component-solution, commit: fc053e65235cd2cb57778eb00240bd639d9ca1f0}
-- {name: cube, repo: Alord81/NFT-preview-card-component, commit: 00d2b8fa0d4694f615d065c19528044bd9f1e792}
-- {name: huddle, repo: AhmadAboHasaan/huddle-landing-page, commit: 1554cfe24692b522b9348b54ec583dccbe5c0522}
-- {name: qr, repo: nkp1111/frontend-mentor-challenges, commit: "6e2ffdcd3e8c6abe34b0886af9527e20802c5c9c:qr-code-component-main"}
-- {name: news, repo: nkp1111/frontend-mentor-challenges, commit: "6e2ffdcd3e8c6abe34b0886af9527e20802c5c9c:news-homepage-main"}
-- {name: order, repo: nkp1111/frontend-mentor-challenges, commit: "6e2ffdcd3e8c6abe34b0886af9527e20802c5c9c:order-summary-component-main"}
-- {name: dashboard, repo: nkp1111/frontend-mentor-challenges, commit: "6e2ffdcd3e8c6abe34b0886af9527e20802c5c9c:time-tracking-dashboard-main"}
+# Each is the first that a search gave for its challenge with both designs and plain CSS. `clean` has a design that its
+# author did not draw on.
+- {name: article, repo: Allanur003/Article-preview-component, commit: 5839ef0ea11f8015d488db8f9db8fea173ef58ed}
+- {name: birthday, repo: AgeReapor/Age-Calculator-App, commit: 3a0287e429291b1db2eb4bc5529f49901f20044a}
+- {name: apparel, repo: AgnerShimokawa/base-apparel-coming-soon-page, commit: 7e2a58ccac8ac371aa30fe6d1561fca1218ed181}
+- {name: price, repo: A-Elmaghraby/Single-price-grid-component, commit: 8292bcac545aa86756cb27b174f792b3018f6a5b}
+- {name: advice, repo: Abdech/advice-generator-app-main-advice-generator-app-main-Frontend-Mentor, commit: 7edc53ed9808fdb0d11d226c2765e8f3e4e99599}
+- {name: dropdown, repo: Abduols/dropdown-navigation, commit: 9e08e99621090029dfa5fe1131601ea2fbb8d936}
+- {name: rating, repo: Akinitune/interactive-rating-component-main, commit: 80362700dcfd05da1f758d65a5d6ebfb4f6ada4a}
+- {name: ping, repo: Donlebon/FEM-Ping-Coming-Soon-Page, commit: 16e094dff4718dd90e63a488fe13bca74cdf1bcb}
+- {name: profile, repo: JosephAbuchi/fem-photo-card, commit: ddc2fcae5ff1d99e75b7b0c1fdcf3ccc6f443412}
+- {name: post, repo: Alexr6667/blog-preview-card, commit: b2bc97ae8b6840ed172077f1edc67c3fb554c06d}
+- {name: contact, repo: EmekaPaul500/contact-form-main, commit: 1e4bf87c1d9de8029963d515afc3f68393bdfa33,
+   clean: {repo: JavaneseIvankov/contact-form, commit: e9dc13c8a9eb85227e1f363f24769e901b8d50e6}}
+- {name: sunnyside, repo: Ahlam-Mohammed/Sunnyside, commit: 91569556263be4ff76828a6dff176cd991ced0f8}
+- {name: fylo, repo: Abrahanpiloto/fylo, commit: 90fcbb1d93e05018a6045b49b243e10ed21c38c6,
+   clean: {repo: Alihanayd/Fylo-landing-page, commit: 99a7b3a1d480167fee3c0ef4bf1175a4425a280a}}
+- {name: manage, repo: AzucenaGrecia/frontend-mentor-manage-landing-page-exercise, commit: 20fab660a01d3e9d9e2cff8e291bb32d1d65bd82,
+   clean: {repo: Amulya-25/manage-landing-page, commit: 7fb72e219787b7bb529a73f2960e21bc34f8fe7d}}
+- {name: blogr, repo: Baradit/blogr-landing-page-fem, commit: 7d83654fcc5d951991a3ccea01412a7746cf49d8}

@@ -1,0 +1,16 @@
+# Public solutions to Frontend Mentor challenges, by other people. Faults on these have shaped rules of the solver.
+- {name: chat, repo: AhmedOsama06/Chat_App_Css_Illustration_Master_Project, commit: ff1d5988bf1a386b756cbf965edbfa9a05a01384}
+- {name: testimonials, repo: Ayokanmi-Adejola/Testimonial-Grid-Section, commit: 3cccf0483acfb00c7aeeb654de17d66869da096d}
+- {name: newsletter, repo: 17chasei/newsletter-sign-up-with-success-message-main, commit: 02edd3d83df3b2c0318b3350a9dea97fd8b58ca3}
+- {name: results, repo: 7shivamMali/result-summary-component, commit: 0722ace03e729b4cbc336877af7955a2260be8a7}
+- {name: stats, repo: AbdullahFarea/stats-preview-card-component-main, commit: 47b90b3850a1ce7e951eebc405a7ad7ae5f8c4bf}
+- {name: accordion, repo: Bredis79/Faq-accordion-main, commit: e31430b8cf28a274123d40f99445abb3dba98bcd}
+- {name: notifications, repo: C25A3/notifications-page-main, commit: 5800dbb0351454822a047db196943ec3bfb8d7f4}
+- {name: perfume, repo: Babsman123/product-preview, commit: 9f315112381a384a2b45339ce25cd8ea8fdf46e9}
+- {name: community, repo: Async5/single-price-grid-component-solution, commit: fc053e65235cd2cb57778eb00240bd639d9ca1f0}
+- {name: cube, repo: Alord81/NFT-preview-card-component, commit: 00d2b8fa0d4694f615d065c19528044bd9f1e792}
+- {name: huddle, repo: AhmadAboHasaan/huddle-landing-page, commit: 1554cfe24692b522b9348b54ec583dccbe5c0522}
+- {name: qr, repo: nkp1111/frontend-mentor-challenges, commit: "6e2ffdcd3e8c6abe34b0886af9527e20802c5c9c:qr-code-component-main"}
+- {name: news, repo: nkp1111/frontend-mentor-challenges, commit: "6e2ffdcd3e8c6abe34b0886af9527e20802c5c9c:news-homepage-main"}
+- {name: order, repo: nkp1111/frontend-mentor-challenges, commit: "6e2ffdcd3e8c6abe34b0886af9527e20802c5c9c:order-summary-component-main"}
+- {name: dashboard, repo: nkp1111/frontend-mentor-challenges, commit: "6e2ffdcd3e8c6abe34b0886af9527e20802c5c9c:time-tracking-dashboard-main"}
