@@ -6,7 +6,7 @@ import re
 import pytest
 from PIL import Image
 
-from support import PYTHON
+from check.banner import BANNER, showing_banner
 from trueup import Worker
 from trueup._plugins.registry import Plugins
 from trueup._plugins.tools import Call
@@ -143,25 +143,9 @@ async def test_a_block_that_a_margin_pushes_aside_was_not_centred_while_it_fille
     assert await rounds_of(project, [writing("style.css", css.replace("100%", "60%"))]) == []
 
 
-RACING_SERVER = """import http.server, itertools
-loads = itertools.count()
-class Handler(http.server.SimpleHTTPRequestHandler):
-    def do_GET(self):
-        if self.path != "/banner":
-            return super().do_GET()
-        self.send_response(200)
-        self.send_header("Cache-Control", "no-store")
-        self.end_headers()
-        self.wfile.write(b"<div style='position:absolute;inset:0;background:#fff'></div>" * (next(loads) in (1, 2, 3)))
-http.server.test(Handler, port=0, bind="127.0.0.1")
-"""
-
-
 async def test_a_page_that_varies_on_some_loads_only_does_not_drop_a_round(make_site):
-    script = "fetch('/banner').then((got) => got.text()).then((html) => document.body.innerHTML += html)"
-    files = {"index.html": HOME, "list.html": f"{LIST}<script>{script}</script>", "style.css": CSS}
-    serve = {"cmd": f"{PYTHON} -u server.py"}
-    project = make_site(files | {"photo.png": photo(), "server.py": RACING_SERVER}, serve=serve)
+    files = {"index.html": HOME, "list.html": LIST + BANNER, "style.css": CSS, "photo.png": photo()}
+    project = make_site(files, serve=showing_banner(1, 3))
     assert await rounds_of(project, [writing("style.css", CSS + ".card { padding: 12px }")]) == []
 
 

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from check.banner import BANNER, showing_banner
 from solver.drifting import MOUNT, assert_restored, places, side, vite_config
 from support import ROOT, VITE_SERVER, commit_all, git, write_files
 from trueup import Config, Run
@@ -224,6 +225,25 @@ async def test_a_state_that_the_approval_lacks_may_be_lost_and_a_clone_needs_no_
     result = await ui_implement(origin.with_name("clone"))
     assert (result["score_before"], result["match_score"]) == (95, 100)
     assert_restored(origin.with_name("clone"), files)
+
+
+@pytest.mark.parametrize("is_harmful", [False, True])
+async def test_restored_styles_answer_only_for_what_they_do_to_another_page(
+    make_site, ui_implement, approved, is_harmful
+):
+    page = side({"": PAGE}, 1)[""].format("Book", "", '<a href="/other.html">More</a>')
+    other = page.replace("<main", "<main style='height: 0; overflow: hidden'" if is_harmful else "<main")
+    files = {
+        "index.html": page,
+        "other.html": other + BANNER * (not is_harmful),
+        "site.css": ".card { background: #eef; padding-bottom: «1px¦200px»; }\n",
+    }
+    targets = [{"name": "home", "viewport_width": 800}]
+    await approved(project := make_site(side(files, 1), targets=targets, serve=showing_banner(1, 99)))
+    write_files(project, side(files, 2))
+    warnings = " ".join((await ui_implement(project))["warnings"])
+    assert (project / "site.css").read_text() == side(files, 1 + is_harmful)["site.css"], warnings
+    assert ("no longer shows" in warnings) == is_harmful
 
 
 async def test_a_lost_class_that_only_set_a_variable_is_drift(make_site, ui_review, approved):

@@ -1,7 +1,7 @@
 """Compares one page of two versions, view by view."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
 
 from attrs import define, evolve, field, frozen
@@ -28,6 +28,8 @@ class Setting:
     pictures: Path | None = None
     is_repair: bool = False
     """Whether a worker made the change. A worker is held to stricter rules than a person."""
+    restored: Set[str] | None = None
+    """If the change only put earlier styles back: its classes and property names."""
     pictured: dict[object, int] = field(factory=dict)
     """For each cause that has a picture, the rank of the first page that gave one."""
     reached: set[str] = field(factory=set)
@@ -115,6 +117,7 @@ class Comparison:
             harms = {harm: named for harm, named in harms.items() if (harm.kind, named.number) not in at_rest}
             if sight is rest:
                 at_rest = {(harm.kind, named.number) for harm, named in harms.items()}
+            harms = await self._of_restoring(sight, harms)
             await self._blame(sight, harms)
             for harm, named in harms.items():
                 await self._note(harm, self._blamed.get((harm, named.number)), named, view, sight.probe)
@@ -153,6 +156,14 @@ class Comparison:
         confirmed = await self.stage.confirmed(sight.probe, doubtful) if doubtful else {}
         hidden = {named for harm, named in confirmed.items() if harm.kind == "hidden"}  # so no click reaches it either
         return confirmed | {harm: named for harm, named in sure.items() if named not in hidden}
+
+    async def _of_restoring(self, sight: Sight, harms: dict[Harm, Named]) -> dict[Harm, Named]:
+        """Drops the harms that stay when the restored styles are undone. A script drew the page otherwise by chance."""
+        if not harms or (words := self.setting.restored) is None:
+            return harms
+        own = [number for number, edit in enumerate(self._summary.edits) if _may_be_restored(edit, words)]
+        sure, doubtful = self._suspected(await self.stage.sight_without(own, sight.probe))
+        return {harm: named for harm, named in harms.items() if harm not in {*sure, *doubtful}}
 
     async def _blame(self, sight: Sight, harms: dict[Harm, Named]) -> None:
         """Finds the edit behind each harm by bisection, undoing the diff's lines from the last until it is gone."""
@@ -217,6 +228,14 @@ class Comparison:
             file = folder / f"{self.rank + 1}-{len(self._sightings) + 1}.png"
             seen = evolve(seen, picture=await self.stage.picture(probe, element, file))
         self._sightings[found] = seen
+
+
+def _may_be_restored(edit: PageEdit, words: Set[str]) -> bool:
+    if edit.kind != "attribute" or edit.property == "class":
+        return edit.can_take_back
+    was, now = (set((side or "").split(";")) for side in (edit.was, edit.now))
+    names = {part.partition(":")[0].replace("-", "").strip() for part in was ^ now}
+    return edit.property == "style" and any(word.replace("-", "").lower() in names for word in words)
 
 
 def _with_line(source: str | None) -> str | None:

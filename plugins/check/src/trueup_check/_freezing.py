@@ -58,11 +58,6 @@ class Frozen:
     lack: str | None = None
     """Why some of the page's styles or data did not load, if so."""
 
-    @property
-    def first(self) -> Scene:
-        """The page as it opened."""
-        return next(iter(self.scenes.values()))
-
     def scene_at(self, width: int, scheme: Scheme) -> Scene:
         """The scene frozen at this width or the next narrower one, as what a script fitted to that still fits."""
         keys = sorted(key for key in self.scenes if key[1] == scheme)

@@ -1,7 +1,7 @@
 """Runs the check in each round of a repair: the app after a worker's edits, against the app at the start."""
 
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -52,7 +52,7 @@ class Gate:
         self._start: tuple[Crawl, Scripts] | None = None
         self._last: tuple[Mapping[str, bytes | None], SiteComparison, list[Regression]] | None = None
         self._approved: dict[str, set[Harm]] = {}
-        self._restored: Mapping[str, bytes | None] | None = None
+        self._restored: tuple[Mapping[str, bytes | None], Set[str]] | None = None
 
     @classmethod
     def of(cls, run: Run, app: WebApp) -> Self:
@@ -61,9 +61,9 @@ class Gate:
         gate: Self = run.memo[_MEMO]
         return gate
 
-    def note_restored(self) -> None:
-        """Note that the last edits restored the approved styles, so that their colours count as no harm."""
-        self._restored = self._app.edits
+    def note_restored(self, words: Set[str]) -> None:
+        """Note that the last edits restored approved styles with those classes and properties, and did no more."""
+        self._restored = self._app.edits, words
 
     async def failure(self) -> str | None:
         """The regressions as text, or `None`. The first call, before any edit, only freezes the pages."""
@@ -101,7 +101,8 @@ class Gate:
     async def _compared(self) -> tuple[Mapping[str, bytes | None], SiteComparison, list[Regression]]:
         assert self._start
         (crawl, scripts), edits = self._start, self._app.edits
-        setting = Setting(toggles=scripts.toggles, is_repair=True)
+        restored = self._restored[1] if self._restored and self._restored[0] == edits else None
+        setting = Setting(toggles=scripts.toggles, is_repair=True, restored=restored)
         site = SiteComparison(before=crawl, freezer=crawl.freezer, setting=setting, screens=by_name(crawl.screens))
         found = []
         for page in await site.run(list(edits)):
@@ -116,8 +117,8 @@ class Gate:
         screens = {regression.view.page: crawl.screens[regression.view.page] for regression in found}
         for name, screen in screens.items():
             if name not in self._approved:
-                self._approved[name] = await self._harms_of_approval(screen, crawl, setting)
-        for own in found if self._app.edits == self._restored else ():
+                self._approved[name] = await self._harms_of_approval(screen, crawl, evolve(setting, restored=None))
+        for own in found if setting.restored is not None else ():  # approved colours are no harm
             if own.harm.kind in _OF_PAINT and approved_page(self._run, own.target):
                 self._approved[own.view.page].add(own.harm)
         excused = [own for own in found if own.harm in self._approved[own.view.page]]

@@ -149,10 +149,12 @@ class SiteComparison:
         """The sightings, except what differs from one load to the next, such as a time that the server prints."""
         if not (doubtful := [seen for seen in sightings if _is_doubtful(seen)]):
             return sightings
-        may_be_raced = any(seen.harm for seen in doubtful) and was.first.tags != now.first.tags
+        view = max(doubtful, key=lambda seen: bool(seen.harm)).views[0]
+        earlier, later = (own.scene_at(view.width, view.scheme) for own in (was, now))
+        may_be_raced = any(seen.harm for seen in doubtful) and earlier.tags != later.tags
         for _ in range(_MAX_RELOADS if may_be_raced else 1):
             again = await self.freezer.freeze(screen.target)
-            if not again.failure and await self._differs(now.first, again.first):
+            if not again.failure and await self._differs(later, again.scene_at(view.width, view.scheme), view):
                 break
         else:
             return sightings
@@ -160,13 +162,13 @@ class SiteComparison:
         self.notes.append(f"{screen.name} differs from one load to the next, so these were not judged: {what}.")
         return [seen for seen in sightings if seen not in doubtful]
 
-    async def _differs(self, one: Scene, other: Scene) -> bool:
+    async def _differs(self, one: Scene, other: Scene, view: View) -> bool:
         """Whether two scenes look different. A token or an id that is new at each load does not count."""
         if one == other:
             return False
         async with self._stage() as stage:
             await stage.load(one, other, self.setting.toggles, [])
-            await stage.show(View("", DESKTOP))
+            await stage.show(view)
             [sight] = await stage.sights(with_states=False, with_changes=False)
         return sight.healths is not None
 

@@ -31,7 +31,7 @@ async def restore(brief: Brief, app: WebApp) -> bool:
         reversals = await run_sync(_reversals, brief, run.memo[_MEMO].pop(0))
         if reversals and (edits := await _Trial(brief, app, pages, reversals).edits()):
             record_edits(run, edits, are_restored=True)
-            Gate.of(run, app).note_restored()
+            Gate.of(run, app).note_restored({word for reversal in reversals for word in reversal.words})
             return True
         if not run.memo[_MEMO] and ask_git(run.project, "rev-parse", "--is-shallow-repository") == "true":
             run.warn("This clone may lack the source as it was approved. To get it, run `git fetch --unshallow`.")
