@@ -119,3 +119,11 @@ async def test_each_of_several_widths_that_outgrow_a_window_is_made_fluid(repair
     css = "header {\n  width: 300px;\n  background: #eef;\n}\n\nmain {\n  width: 280px;\n  background: #fee;\n}\n"
     _, written = await repair(body, css, css.replace("300px", "700px").replace("280px", "640px"))
     assert ("700px" in written, "640px" in written, "@media" in written) == (True, True, False)
+
+
+async def test_a_rule_that_the_design_lacks_moves_with_its_holder(repair):
+    parts = [f"<section><h1>Train {number}</h1><p>Leaves at nine</p></section>" for number in range(4)]
+    css = "body {\n  padding-left: 100px;\n}\n\nsection {\n  padding-left: 50px;\n}\n\nhr {\n  margin: 0;\n}\n"
+    designed = css.replace("100px", "200px")
+    _, written = await repair("<hr>".join(parts), css, designed, "".join(parts))
+    assert "padding-left: 200px" in written

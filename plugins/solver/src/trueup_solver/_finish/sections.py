@@ -1,6 +1,6 @@
 """Undoes layout edits in sections that still do not match, so each section is either fixed or left as it was."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Set
 from functools import reduce
 
 import numpy as np
@@ -50,25 +50,25 @@ async def drop_inexact(evaluator: Evaluator, required: Set[tuple[Block, str]]) -
     is_out = residuals.is_noticed(evaluator.values)
     # A length is not to blame for lines that break elsewhere, but it does get the credit for those that break right.
     weights = residuals.weights * (residuals.is_stated & (residuals.is_linear | ~is_out))
-    inexact = _stand_ins_for_a_wrapper(evaluator, changes, effects)
+    inexact = []
     for change, (rows, values) in zip(changes, effects, strict=True):
         moved = rows[np.abs(values - evaluator.values[rows]) > residuals.limits[rows]]
         is_of_type = np.any(residuals.kinds[moved] == TRAIT)
         if not is_of_type and weights[moved] @ is_out[moved] > _MOST_MISSED * weights[moved].sum():
             inexact.append(change)
-    await evaluator.adopt(reduce(without, dict.fromkeys(inexact), evaluator.patch))
+    await evaluator.adopt(reduce(without, inexact, evaluator.patch))
 
 
-def _stand_ins_for_a_wrapper(
-    evaluator: Evaluator, changes: Sequence[Change], effects: Sequence[Effect]
-) -> list[Change]:
-    """The new `max-width`s that only push things aside, if there are several. One alone may be a column."""
-    found = []
-    for change, (rows, values) in zip(changes, effects, strict=True):
+async def drop_pushing_widths(evaluator: Evaluator) -> None:
+    """Undo the new `max-width`s that only push things aside, if there are several: the markup lacks their wrapper."""
+    changes = [change for change in changes_of(evaluator.patch) if change.name == "max-width" and not change.was]
+    pushing = []
+    for change, (rows, values) in zip(changes, await evaluator.effects_without(changes), strict=True):
         moves = (values - evaluator.values[rows])[evaluator.residuals.roles[rows] == Role.PLACE]
-        if change.name == "max-width" and len(moves) and np.ptp(moves) < 1 and abs(moves[0]) > NOTICED:
-            found.append(change)
-    return found if len(found) > 1 else []
+        if len(moves) and np.ptp(moves) < 1 and abs(moves[0]) > NOTICED:
+            pushing.append(change)
+    if len(pushing) > 1:
+        await evaluator.adopt(reduce(without, pushing, evaluator.patch))
 
 
 def failing(evaluator: Evaluator) -> set[Section]:

@@ -7,7 +7,7 @@ from attrs import define, field
 from trueup_solver._evaluator import Evaluator, Section
 from trueup_solver._finish.harms import WidthCheck
 from trueup_solver._finish.pixels import PixelCheck
-from trueup_solver._finish.sections import drop_inexact, failing, leave_unmatched
+from trueup_solver._finish.sections import drop_inexact, drop_pushing_widths, failing, leave_unmatched
 from trueup_solver._finish.tidying import Rewrite, hoisting, merging, rewrite_each
 from trueup_solver._patch.breakpoints import NewRules
 from trueup_solver._patch.patch import Costs
@@ -54,6 +54,7 @@ class Settling:
                 await self._prune()
                 evaluator.protect_only_left()
             await drop_inexact(evaluator, check.required.keys())
+            await drop_pushing_widths(evaluator)
             await self._refit()
             while await leave_unmatched(evaluator):
                 await self._refit()
@@ -73,7 +74,7 @@ class Settling:
         if failing(self.evaluator) - self._hopeless and self._refits < _MAX_REFITS and self._may_search():
             self._refits += 1
             await self.search.refit()
-            await drop_inexact(self.evaluator, self.width_check.required.keys())
+            await drop_pushing_widths(self.evaluator)
 
     def _may_search(self) -> bool:
         """Tells the search what to keep off. After drift, the edit that went was the cause, and has no stand-in."""

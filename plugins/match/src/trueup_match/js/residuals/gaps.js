@@ -217,6 +217,12 @@ export function gapsOf(nodes, { extra, missing }, hasEnd) {
   return { gaps: all.filter(isJudged), unjudged: all.filter((gap) => !isJudged(gap)), rearranged: chooser.rearranged };
 }
 
+/** Whether it is a block with no width of its own, such as a rule. It should follow what holds it. @param {LiveNode} node */
+function fillsItsHolder({ kind, element }) {
+  const style = element.computedStyleMap?.();
+  return kind === "box" && `${style?.get("display")} ${style?.get("width")}` === "block auto";
+}
+
 /**
  * The distances that an edit must leave as they are, since nothing would show that it had spoilt them.
  * @param {LiveNode[]} nodes @param {Gap[]} unjudged @returns {Gap[]}
@@ -230,7 +236,9 @@ export function heldGaps(nodes, unjudged) {
     chooser.span(nodes[0], [], []);
     for (const [n, node] of nodes.entries()) node.partner = partners[n];
   }
-  const near = [...chooser.gaps.values()].filter(({ to, from }) => lone.has(to.node) || lone.has(from.node));
+  const near = [...chooser.gaps.values()].filter(({ to, from, axis }) =>
+    [to, from].some(({ node }) => lone.has(node) && !(axis === "x" && fillsItsHolder(node))),
+  );
   const isOfWords = (/** @type {Gap} */ { to, from }) =>
     to.node === from.node && to.node.kind === "text" && to.side !== PITCH;
   const spaces = [...unjudged.filter(({ soft, isClearance }) => !soft && !isClearance), ...near]
