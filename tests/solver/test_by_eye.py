@@ -123,7 +123,7 @@ async def test_each_of_several_widths_that_outgrow_a_window_is_made_fluid(repair
 
 async def test_a_rule_that_the_design_lacks_moves_with_its_holder(repair):
     parts = [f"<section><h1>Train {number}</h1><p>Leaves at nine</p></section>" for number in range(4)]
-    css = "body {\n  padding-left: 100px;\n}\n\nsection {\n  padding-left: 50px;\n}\n\nhr {\n  margin: 0;\n}\n"
-    designed = css.replace("100px", "200px")
-    _, written = await repair("<hr>".join(parts), css, designed, "".join(parts))
-    assert "padding-left: 200px" in written
+    css = "body {\n  padding-left: 150px;\n}\n\nsection {\n  margin-top: 0;\n}\n\nhr {\n  margin: 0;\n}\n"
+    flat = re.sub("</?section>", "", "".join(parts))
+    _, written = await repair("<hr>".join(parts), css, "h1, p { padding-left: 250px }", flat)
+    assert "padding-left: 250px" in written
