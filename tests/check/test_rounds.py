@@ -155,3 +155,15 @@ async def test_a_box_whose_border_no_longer_shows_has_no_edge_for_text_to_touch(
     edits = (".card { padding: 16px 0 }", ".card { padding: 16px 0; border-color: #fff }")
     [reason] = await rounds_of(project, [writing("style.css", css + edit) for edit in edits])
     assert ("against the edge" in reason, (project / "style.css").read_text()) == (True, css + edits[1])
+
+
+async def test_a_button_with_no_words_may_lose_its_fill_but_not_be_painted_out(make_site):
+    css = (
+        CSS + "button { width: 48px; height: 48px; border: 0; background: #70f url(photo.png) center / 8px no-repeat }"
+    )
+    project = make_site(
+        {"index.html": HOME + "<button aria-label=Go></button>", "style.css": css, "photo.png": photo()}
+    )
+    edits = ("button { background-color: #fff }", "button { background-color: transparent }")
+    [reason] = await rounds_of(project, [writing("style.css", css + edit) for edit in edits])
+    assert ('"Go" with a contrast of only 1.0' in reason, (project / "style.css").read_text()) == (True, css + edits[1])

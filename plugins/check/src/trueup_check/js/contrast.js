@@ -92,3 +92,12 @@ export function contrastOfIcon(icon) {
   const isUnknown = !!icon.querySelector("use, image") || inks.some((ink) => ink.startsWith("url"));
   return isUnknown ? null : contrastOf(icon, [...new Set(inks.filter((ink) => ink !== "none"))]);
 }
+
+/** Of a box's fill or border with what is around it. Null if it is not meant to have a fill. @param {Element} box */
+export function contrastOfFill(box) {
+  const style = getComputedStyle(box);
+  const isOtherwiseSeen = style.boxShadow !== "none" || coveringStops(style);
+  if (!style.backgroundColor.startsWith("rgb(") || isOtherwiseSeen) return null;
+  const borders = style.borderTopWidth === "0px" ? [] : [style.borderTopColor];
+  return contrastOf(parentOf(box) ?? box, [style.backgroundColor, ...borders]);
+}

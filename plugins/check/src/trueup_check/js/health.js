@@ -16,7 +16,7 @@ import {
   unclipped,
   wordsOf,
 } from "../_checks/lines.js";
-import { contrastOf, contrastOfIcon } from "./contrast.js";
+import { contrastOf, contrastOfFill, contrastOfIcon } from "./contrast.js";
 import { allRules, breakpointsIn } from "./rules.js";
 
 /**
@@ -37,6 +37,8 @@ const MAX_HIT_TESTS = 200;
 /** What has to be seen and has no text node: icons, and the fields that are typed into. */
 const MARKS =
   "svg:not(svg *), textarea, select, input:not([type=hidden], [type=checkbox], [type=radio], [type=range], [type=color])";
+/** Controls whose icon, if they have no words, is a picture that cannot be read here. */
+const BUTTONS = ":is(button, a[href], [role=button]):not(:has(svg))";
 
 /** Names that outlast an edit: a label, and its number among those alike. @template T @param {T[]} items @param {(item: T) => string} label */
 function keyed(items, label) {
@@ -240,10 +242,12 @@ export function survey(scope = null, mayBeCovered = true) {
   const [reached, shown] = [inReach(lines), unclipped(lines)];
   const hidden = new Set(covered(shown, elements));
   const readable = reached.filter(({ node }) => !hidden.has(node));
-  const [marks, images] = [MARKS, "img"].map((kind) => scope?.filter((at) => at.matches(kind)) ?? everywhere(kind));
+  const all = (/** @type {string} */ kind) => scope?.filter((at) => at.matches(kind)) ?? everywhere(kind);
+  const buttons = all(BUTTONS).filter((button) => !button.textContent?.trim() && contrastOfFill(button));
+  const [marks, images] = [[...all(MARKS), ...buttons], all("img")];
   const [markNames, imageNames] = [keyed(marks, nameOfMark), keyed(images, nameOfImage)];
   const contrastOfMark = (/** @type {Element} */ mark) =>
-    mark.matches("svg") ? contrastOfIcon(mark) : contrastOf(mark);
+    mark.matches("svg") ? contrastOfIcon(mark) : mark.matches(BUTTONS) ? contrastOfFill(mark) : contrastOf(mark);
   /** @type {Health} */
   const health = {
     sideways: sidewaysOverflow(),

@@ -87,6 +87,8 @@ class ImageFact:
 
     block: str
     is_background: bool
+    is_found: bool
+    """Whether the element was found in the design. If not, the colour at its place may be that of anything."""
     words: dict[str, str]
     label: str
 

@@ -29,10 +29,11 @@ export function stripOf({ blocks, sheets }, block) {
   return JSON.stringify(rows[0] < rows[1] ? rows : null);
 }
 
-/** @typedef {{block: string, is_background: boolean, words: Record<string, string>, label: string}} ImageFact */
+/** @typedef {{block: string, is_background: boolean, is_found: boolean, words: Record<string, string>, label: string}} ImageFact */
 
 /** For each background image or tinted image, the last block that sets it. @param {Evaluator} evaluator */
-export function imagesOf({ blocks, sheets }) {
+export function imagesOf({ blocks, sheets, comparison }) {
+  const found = new Set(comparison?.pairs.flatMap(({ node }) => (node.partner ? [node.element] : [])));
   /** @type {Map<Element, ImageFact>} */
   const facts = new Map();
   for (const [block, [rule]] of blocks) {
@@ -46,7 +47,8 @@ export function imagesOf({ blocks, sheets }) {
       /background(-image|-size|-position)?:/.test(own) && /^url\("[^"]*"\)$/.test(style.backgroundImage);
     if (!isBackground && !(element.matches("img") && /opacity|mix-blend-mode/.test(own))) continue;
     const words = Object.fromEntries(WORDS.map((name) => [name, style.getPropertyValue(name)]));
-    facts.set(element, { block, is_background: isBackground, words, label: rule.selector });
+    const isFound = found.has(element) || element.matches("html, body");
+    facts.set(element, { block, is_background: isBackground, is_found: isFound, words, label: rule.selector });
   }
   return JSON.stringify([...facts.values()]);
 }
