@@ -127,3 +127,10 @@ async def test_a_rule_that_the_design_lacks_moves_with_its_holder(repair):
     flat = re.sub("</?section>", "", "".join(parts))
     _, written = await repair("<hr>".join(parts), css, "h1, p { padding-left: 250px }", flat)
     assert "padding-left: 250px" in written
+
+
+async def test_text_may_not_outgrow_the_height_of_a_small_phone(repair):
+    body = "<header><h1>Night train</h1></header><main>Leaves at nine</main>"
+    css = "header {\n  height: 100vh;\n  background: #eef;\n}\n\nh1 {\n  margin: 0;\n  padding-top: 500px;\n}\n"
+    _, written = await repair(body, css, css.replace("500px", "640px"))
+    assert "640px" not in written.partition("@media")[0] or "min-height" in written

@@ -91,7 +91,7 @@ async def _solved(
     before = await _loss(designed)
     await evaluator.start()
     search = Search(evaluator, conventions, costs, rules, variables, Utilities(every), run.progress)
-    width_check = WidthCheck(run, app, evaluator, rules, layouts)
+    width_check = WidthCheck(run, evaluator, rules, layouts)
     pixels = PixelCheck(app, evaluator, conventions, rules)
 
     await search.run()

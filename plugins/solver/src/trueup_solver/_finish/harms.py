@@ -14,7 +14,6 @@ from trueup_solver._patch.declarations import Settings, assigned, longhands, par
 from trueup_solver._patch.patch import Change, Patch, changes_of, lines_in, with_lines, without
 from trueup_solver._patch.values import split_number
 from trueup_styles.internal import Block, query_of
-from trueup_web.internal import WebApp
 
 _MAX_SWEEPS = 4
 _PHONE = 600
@@ -32,12 +31,9 @@ _APART = 100
 
 
 class WidthCheck:
-    def __init__(
-        self, run: Run, app: WebApp, evaluator: Evaluator, rules: NewRules, layouts: Mapping[str, Layouts]
-    ) -> None:
+    def __init__(self, run: Run, evaluator: Evaluator, rules: NewRules, layouts: Mapping[str, Layouts]) -> None:
         """`layouts` are by the name of a target."""
         self._run = run
-        self._app = app
         self._layouts = layouts
         self._evaluator = evaluator
         self._rules = rules
@@ -63,11 +59,11 @@ class WidthCheck:
             await self._add_breakpoints()
             found = [pair for own in await asyncio.gather(*map(self._harmed_views, evaluator.pages)) for pair in own]
             for page, view in found:
-                await self._resize(page, view)
+                await self._resize(view)
                 await self._clear(page, view)
             if found and sweep == _MAX_SWEEPS:
                 await evaluator.show({})
-            await asyncio.gather(*(self._resize(page, View(page.target.name, page.width)) for page in evaluator.pages))
+            await asyncio.gather(*(self._resize(View(page.target.name, page.width)) for page in evaluator.pages))
             await evaluator.pair()
             if not found:
                 break
@@ -126,8 +122,8 @@ class WidthCheck:
         """Whether the edit was added to protect another width, but moves a target away from its design."""
         return (change.block, change.name) in self.required and self._worth[change] < -_SPOILS
 
-    async def _resize(self, page: OpenPage, view: View) -> None:
-        await self._app.resize(page.page, view.width, self._layouts[view.target].height)
+    async def _resize(self, view: View) -> None:
+        await self._layouts[view.target].resize(view.width)
 
     async def _harms(self, view: View, health: Health | None = None) -> list[Harm]:
         layouts = self._layouts[view.target]
@@ -139,7 +135,7 @@ class WidthCheck:
     async def _harmed_views(self, page: OpenPage) -> list[tuple[OpenPage, View]]:
         found = []
         for view in self._layouts[page.target.name].at_start:
-            await self._resize(page, view)
+            await self._resize(view)
             found += [(page, view)] * bool(await self._harms(view, self._at_targets.get(view)))
         return found
 

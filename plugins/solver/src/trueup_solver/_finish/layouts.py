@@ -10,6 +10,9 @@ from trueup import Target
 from trueup_check.internal import HEALTH, Health, widths_between
 from trueup_web.internal import WebApp, load_script
 
+_TALLEST = 2
+"""The most that a window is tall for its width, as a small phone's is. Text may outgrow `100vh` only there."""
+
 
 class View(NamedTuple):
     """A target in a window of some width."""
@@ -45,12 +48,16 @@ class Layouts:
         """Those of the widths that this target stands for, and that are not measured yet."""
         return [width for width in self.app.widths_nearest(self.target, widths) if width not in self._seen]
 
+    async def resize(self, width: int) -> None:
+        height = self.height if width == self.width else min(self.height, _TALLEST * width)
+        await self.app.resize(self.page, width, height)
+
     async def measure(self, widths: Sequence[int]) -> None:
         """Add those widths. The page must show no edit."""
         self._seen.update(widths)
         for width in widths:
-            await self.app.resize(self.page, width, self.height)
+            await self.resize(width)
             health = await Health.of(self.script)
             if not (width < self.narrowest and health.is_unfit_for(width)):
                 self.at_start[View(self.target.name, width)] = health
-        await self.app.resize(self.page, self.width, self.height)
+        await self.resize(self.width)

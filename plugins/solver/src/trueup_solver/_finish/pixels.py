@@ -123,9 +123,8 @@ class PixelCheck:
     async def _choices(self, fact: ImageFact) -> AsyncIterator[list[Settings]]:
         """Groups of settings to try for an image. Its background colour is tried before each group of positions."""
         for choices in image_choices(fact):
-            for strip in (await self._strips(self._evaluator.blocks[fact.block]))[
-                : fact.is_background and fact.is_found
-            ]:
+            has_colour = fact.is_background and fact.is_found
+            for strip in (await self._strips(self._evaluator.blocks[fact.block]))[:has_colour]:
                 red, green, blue = self._judges[strip.page.target.name].wanted(strip.errors, strip.rows[0]).tolist()
                 conventions, colour = self._conventions, (red, green, blue, 1)
                 named = conventions.colour_variables("background-color", colour, conventions.variables)
