@@ -57,10 +57,10 @@ class WidthCheck:
         for sweep in range(_MAX_SWEEPS + 1 if start else 0):
             await self._prepare()
             await self._add_breakpoints()
-            found = [pair for own in await asyncio.gather(*map(self._harmed_views, evaluator.pages)) for pair in own]
-            for page, view in found:
+            found = [view for own in await asyncio.gather(*map(self._harmed_views, evaluator.pages)) for view in own]
+            for view in found:
                 await self._resize(view)
-                await self._clear(page, view)
+                await self._clear(view)
             if found and sweep == _MAX_SWEEPS:
                 await evaluator.show({})
             await asyncio.gather(*(self._resize(View(page.target.name, page.width)) for page in evaluator.pages))
@@ -132,14 +132,14 @@ class WidthCheck:
         harms = harms_between(layouts.at_start[view], health or await Health.of(layouts.script))
         return [harm for harm in harms if not intent.excuses(harm) and harm not in unedited]
 
-    async def _harmed_views(self, page: OpenPage) -> list[tuple[OpenPage, View]]:
+    async def _harmed_views(self, page: OpenPage) -> list[View]:
         found = []
         for view in self._layouts[page.target.name].at_start:
             await self._resize(view)
-            found += [(page, view)] * bool(await self._harms(view, self._at_targets.get(view)))
+            found += [view] * bool(await self._harms(view, self._at_targets.get(view)))
         return found
 
-    async def _clear(self, page: OpenPage, view: View) -> None:
+    async def _clear(self, view: View) -> None:
         """Remove the view's harms. The edit behind each is made fluid, moved into a media query, or dropped."""
         evaluator = self._evaluator
         if view not in self._unedited:

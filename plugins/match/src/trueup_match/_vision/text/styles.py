@@ -51,6 +51,7 @@ class StyleSearch:
         self._setting = setting
         self._own = own
         self._faces = faces
+        self._own_shape = self._shape(own._replace(casing=setting.style.casing))
         self._letters = len(setting.order(setting.sample).text)
         self._length = setting.sample.end - setting.sample.start
         self._fits: dict[Style, Fit] = {}
@@ -79,11 +80,11 @@ class StyleSearch:
         return self._best_of(list(self._tidied(best)))
 
     def _shapes(self, faces: Faces) -> Iterator[Style]:
-        own = self._shape(self._own._replace(casing=self._setting.style.casing))
+        own = self._own_shape
         return (own._replace(family=family, weight=weight) for family, weights in faces.items() for weight in weights)
 
     def _shapes_of_page(self) -> Iterator[Style]:
-        own = self._shape(self._own._replace(casing=self._setting.style.casing))
+        own = self._own_shape
         yield own
         yield from self._shapes({own.family: (400, 700), **self._faces})
         yield own._replace(slant="italic" if own.slant == "normal" else "normal")
